@@ -1,0 +1,43 @@
+/** Every label, annotation and name that Kinship shares with Argo CD or with its own earlier runs. */
+
+export const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
+export const INSTALLATION_ID = 'argocd.argoproj.io/installation-id';
+export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
+export const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';
+export const IGNORE_HEALTHCHECK = 'argocd.argoproj.io/ignore-healthcheck';
+export const IGNORE_RESTART_POLICY = 'argocd.argoproj.io/ignore-restart-policy';
+export const RESOURCE_POLICY = 'helm.sh/resource-policy';
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+export const OWN_PREFIX = 'kinship.dev/';
+/** On an annotated child: which annotations Kinship wrote, for which policy. It outlives `managedFields`. */
+export const RECEIPT = 'kinship.dev/link';
+/** On a parent: `Healthy`, `Progressing` or `Degraded`. */
+export const HEALTH = 'kinship.dev/health';
+export const HEALTH_MESSAGE = 'kinship.dev/health-message';
+/** The parent's `metadata.generation` that the verdict is about. */
+export const HEALTH_GENERATION = 'kinship.dev/health-generation';
+/** `<parent's UID>/<policy>[,<policy>…]`: tells a verdict from an operator's copy of one. */
+export const HEALTH_SOURCE = 'kinship.dev/health-source';
+/** Makes kopf overlook every annotation under the prefix. */
+export const KOPF_MANAGED = 'kinship.dev/kopf-managed';
+
+/** What Kinship may write on a child outside its own prefix, with the value where that is fixed. */
+export const CHILD_ANNOTATIONS: Readonly<Record<string, string | undefined>> = {
+  [TRACKING_ID]: undefined,
+  [INSTALLATION_ID]: undefined,
+  [SYNC_OPTIONS]: 'Prune=false,Delete=false',
+  [COMPARE_OPTIONS]: 'IgnoreExtraneous',
+  [RESOURCE_POLICY]: 'keep',
+  [IGNORE_HEALTHCHECK]: 'true',
+  [IGNORE_RESTART_POLICY]: 'true',
+};
+
+export const DEFAULT_INSTANCE_LABELS: readonly string[] = ['app.kubernetes.io/instance', 'argocd.argoproj.io/instance'];
+export const ARGOCD_MANAGERS: readonly string[] = ['argocd-controller', 'argocd-application-controller'];
+
+/** The one Namespace that can never be deleted. */
+export const ANCHOR_NAMESPACE = 'kube-system';
+export const FINALIZER = 'kinship.dev/withdraw';
+/** Field managers are `kinship`, `kinship/<policy>`, and `kinship/<policy>/event` for a link made from an Event. */
+export const MANAGER = 'kinship';

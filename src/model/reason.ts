@@ -1,0 +1,34 @@
+/** Why a child is, or is not, linked: the same word in logs, Events, metrics, status and commands. */
+export const REASONS = [
+  'Linked',
+  'Protected',
+  'NoParent',
+  'Ambiguous',
+  'Cycle',
+  'AlreadyOwned',
+  'ManagedByGit',
+  'ParentTerminating',
+  'ParentNotTracked',
+  'CrossNamespace',
+  'LabelTracking',
+  'GuardTaken',
+  'Superseded',
+  'Contested',
+  'Forbidden',
+  'ExpressionFailed',
+  'Waiting',
+] as const;
+
+export type Reason = (typeof REASONS)[number];
+
+/** Something that a decision needs and Kinship does not know. Nothing is withdrawn across a gap. */
+export interface Gap {
+  readonly reason: 'Forbidden' | 'ExpressionFailed' | 'Waiting';
+  readonly message: string;
+  /** A first list is under way, so the answer is moments off and worth waiting for. */
+  readonly brief?: boolean;
+}
+
+export function isGap(value: unknown): value is Gap {
+  return typeof value === 'object' && value !== null && 'reason' in value && 'message' in value;
+}

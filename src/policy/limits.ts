@@ -1,0 +1,23 @@
+/** Each is far above real use. Past one, that policy alone is refused. */
+export const LIMITS = {
+  /** A policy's name is part of a field manager and of generated objects' names. */
+  nameLength: 63,
+  rules: 64,
+  matchers: 16,
+  kinds: 64,
+  templates: 32,
+  templateLength: 253,
+  templateWildcards: 2,
+  templatePlaceholders: 8,
+  pathLength: 512,
+  patternLength: 1024,
+  /** Instructions in a compiled RE2 program. */
+  patternSize: 5000,
+  expressionLength: 4096,
+  expressionNodes: 1000,
+  /** `all`, `exists`, `filter` and `map` inside one another. */
+  expressionNesting: 3,
+  /** Work in one evaluation: a unit for each node of each loop turn, and for each 64 characters built or searched. */
+  expressionCost: 250_000,
+  ownerDepth: 32,
+} as const;

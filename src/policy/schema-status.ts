@@ -1,0 +1,65 @@
+/** A LinkagePolicy's status. Besides reporting, it is the controller's only memory. */
+import * as z from 'zod';
+
+const time = z.string().meta({ format: 'date-time' });
+const counts = z.record(z.string(), z.int());
+
+const contest = z.object({
+  child: z
+    .string()
+    .describe('Kind.group/namespace/name, or Kind.group/* once too many children of a kind are contested.'),
+  generation: z.int().describe('The generation of the policy that was undone. A change of the policy starts afresh.'),
+  undone: z.array(time).describe('When the link was undone. Three times in 24 hours make it Contested.'),
+  message: z.string().describe('What undid the link, and what to try.'),
+});
+
+const gate = z.object({
+  rule: z.string(),
+  digest: z.string().describe('Of requires and unless. A change of either starts afresh.'),
+  holds: z.boolean(),
+  steadySince: time.optional().describe('Since when the conditions are met again. The rule holds five minutes later.'),
+});
+
+/** What one controller reports. */
+const report = z.object({
+  counts: counts.optional().describe('Children by reason.'),
+  writtenKinds: z
+    .array(z.string())
+    .optional()
+    .describe('Kinds that may carry links of this policy. They stay watched until none does.'),
+  contests: z.array(contest).optional().describe('Links that something undid.'),
+  gates: z.array(gate).optional().describe('Rules with requires or unless that hold, or once held.'),
+});
+
+const shard = report.extend({
+  namespaces: z.array(z.string()),
+  reason: z.string(),
+  message: z.string(),
+});
+
+export const statusSchema = report.extend({
+  observedGeneration: z.int().optional(),
+  conditions: z
+    .array(
+      z.object({
+        type: z.string(),
+        status: z.enum(['True', 'False', 'Unknown']),
+        reason: z.string(),
+        message: z.string(),
+        observedGeneration: z.int().optional(),
+        lastTransitionTime: time,
+      }),
+    )
+    .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] })
+    .optional(),
+  shards: z
+    .array(shard)
+    .optional()
+    .describe('The reports of controllers that run with --namespaces. The fields above sum them up.'),
+});
+
+export type PolicyStatus = z.infer<typeof statusSchema>;
+export type Report = z.infer<typeof report>;
+export type ShardReport = z.infer<typeof shard>;
+export type Contest = z.infer<typeof contest>;
+export type GateStatus = z.infer<typeof gate>;
