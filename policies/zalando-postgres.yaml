@@ -1,0 +1,53 @@
+# Symptom: Argo CD shows a postgresql with nothing under it, and lists its StatefulSet, Services and Secrets as orphans.
+# Policy: with an operator up to 1.12, draws them under the postgresql, and keeps them when it goes. From 1.13 the
+#   operator replaces a StatefulSet or PodDisruptionBudget that gains a foreign owner or annotation, so with a later or an
+#   unknown one only Services, Secrets and PVCs are shown, at the top level. There, prefer the operator's own
+#   `enable_owner_references`. Endpoints and Patroni's ConfigMaps hold the leader lock, and are never touched.
+# Read: Zalando postgres-operator 1.6.2 to 2.0.1.
+apiVersion: kinship.dev/v1alpha1
+kind: LinkagePolicy
+metadata:
+  name: zalando-postgres
+spec:
+  parent:
+    kinds: [postgresql.acid.zalan.do]
+  rules:
+    - name: nested-up-to-1-12
+      children:
+        kinds: [StatefulSet.apps, Deployment.apps, CronJob.batch, PodDisruptionBudget.policy, Service, Secret]
+        selector:
+          matchExpressions:
+            - { key: application, operator: In, values: [spilo, spilo-logical-backup, db-connection-pooler] }
+      # A release up to 1.12, from any registry. Two unrelated operators have the same image name.
+      requires:
+        kinds: [Deployment.apps]
+        where: >-
+          object.spec.template.spec.containers.exists(c,
+            c.?image.orValue('').matches('(^|/|zalando-)postgres-operator:v?1[.]([0-9]|1[0-2])([._-][^/]*)?(@[^/]*)?$')
+            && !c.image.matches('(^|/)(crunchydata|movetokube)/'))
+      # Any other: a later release, `latest`, a bare digest, or a build from Git after 1.12 (v1.12.2-31-g1a2b3c4).
+      unless:
+        kinds: [Deployment.apps]
+        where: >-
+          object.spec.template.spec.containers.exists(c,
+            (c.name == 'postgres-operator' || c.?image.orValue('').matches('postgres-operator(-debug)?([:@][^/]*)?$'))
+            && !c.?image.orValue('').matches('(^|/)(crunchydata|movetokube)/')
+            && (!c.?image.orValue('').matches(':v?1[.]([0-9]|1[0-2])([._-][^/]*)?(@[^/]*)?$')
+              || c.image.matches(':v?1[.]12[.][0-9]+-[0-9]+-g')))
+      match:
+        - label: { key: cluster-name }
+        # For an operator whose `cluster_name_label` is another.
+        - event: { reason: StatefulSet, pattern: '^Statefulset "(?P<namespace>[^/"]+)/(?P<name>[^"]+)" has been' }
+        - event: { reason: Services, pattern: '^The service "(?P<namespace>[^/"]+)/(?P<name>[^"]+)" for role' }
+      link: Owner
+
+    - name: top-level
+      children:
+        kinds: [Service, Secret, PersistentVolumeClaim]
+        selector:
+          matchExpressions:
+            - { key: application, operator: In, values: [spilo, db-connection-pooler] }
+      match:
+        - label: { key: cluster-name }
+        - event: { reason: Services, pattern: '^The service "(?P<namespace>[^/"]+)/(?P<name>[^"]+)" for role' }
+      link: Tracking
