@@ -1,0 +1,90 @@
+# Nothing here reaches a parent or a child. `kinship generate rbac` prints what each policy needs.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: kinship
+  namespace: kinship-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kinship
+rules:
+  # `patch` is for the finalizer.
+  - apiGroups: [kinship.dev]
+    resources: [linkagepolicies]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [kinship.dev]
+    resources: [linkagepolicies/status]
+    verbs: [patch]
+  # To notice kinds as they come and go.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get, list, watch]
+  # The anchor needs this Namespace's UID.
+  - apiGroups: ['']
+    resources: [namespaces]
+    resourceNames: [kube-system]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: kinship
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: kinship
+subjects:
+  - kind: ServiceAccount
+    name: kinship
+    namespace: kinship-system
+---
+# Kubernetes keeps Events about a cluster-scoped object, such as a policy, in `default`.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: kinship-events
+  namespace: default
+rules:
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: kinship-events
+  namespace: default
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: kinship-events
+subjects:
+  - kind: ServiceAccount
+    name: kinship
+    namespace: kinship-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: kinship-leader-election
+  namespace: kinship-system
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: kinship-leader-election
+  namespace: kinship-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: kinship-leader-election
+subjects:
+  - kind: ServiceAccount
+    name: kinship
+    namespace: kinship-system
