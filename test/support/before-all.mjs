@@ -1,0 +1,3 @@
+import { ensureBuilt } from '../../scripts/ensure.mjs';
+
+export default ensureBuilt;
