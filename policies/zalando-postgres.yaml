@@ -2,7 +2,8 @@
 # Policy: with an operator up to 1.12, draws them under the postgresql, and keeps them when it goes. From 1.13 the
 #   operator replaces a StatefulSet or PodDisruptionBudget that gains a foreign owner or annotation, so with a later or an
 #   unknown one only Services, Secrets and PVCs are shown, at the top level. There, prefer the operator's own
-#   `enable_owner_references`. Endpoints and Patroni's ConfigMaps hold the leader lock, and are never touched.
+#   `enable_owner_references`; or see the last rule. Endpoints and Patroni's ConfigMaps hold the leader lock, and are
+#   never touched.
 # Read: Zalando postgres-operator 1.6.2 to 2.0.1.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy
@@ -18,6 +19,10 @@ spec:
         selector:
           matchExpressions:
             - { key: application, operator: In, values: [spilo, spilo-logical-backup, db-connection-pooler] }
+        # Not `<namespace>.<user>.<cluster>.credentials…`, which is for a cluster in some other namespace.
+        where: &local >-
+          !(object.metadata.name.startsWith(object.metadata.namespace + '.')
+            && object.metadata.name.matches('^([^.]+[.]){3}credentials[.]postgresql[.]'))
       # A release up to 1.12, from any registry. Two unrelated operators have the same image name.
       requires:
         kinds: [Deployment.apps]
@@ -47,7 +52,36 @@ spec:
         selector:
           matchExpressions:
             - { key: application, operator: In, values: [spilo, db-connection-pooler] }
+        where: *local
       match:
         - label: { key: cluster-name }
         - event: { reason: Services, pattern: '^The service "(?P<namespace>[^/"]+)/(?P<name>[^"]+)" for role' }
+      link: Tracking
+
+    # Holds once `ignored_annotations` has the six keys below in every configuration of the operator. The operator reads
+    # that only when it starts: restart it before Kinship sees the change, or it replaces the StatefulSet once.
+    - name: top-level-where-ignored
+      children:
+        kinds: [StatefulSet.apps, PodDisruptionBudget.policy]
+        selector:
+          matchLabels: { application: spilo }
+        # Where these are inherited from the postgresql, the guards would give way to an owner.
+        where: >-
+          object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('') in ['', 'Prune=false,Delete=false']
+          && object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('') in ['', 'IgnoreExtraneous']
+      requires:
+        kinds: [OperatorConfiguration.acid.zalan.do, ConfigMap]
+        where: >-
+          object.kind == 'OperatorConfiguration' || object.?data.?ignored_annotations.hasValue()
+      unless:
+        kinds: [OperatorConfiguration.acid.zalan.do, ConfigMap]
+        where: >-
+          (object.kind == 'OperatorConfiguration' || object.?data.?ignored_annotations.hasValue()
+            || object.?data.?cluster_name_label.hasValue() || object.metadata.name == 'postgres-operator')
+          && !['argocd.argoproj.io/tracking-id', 'argocd.argoproj.io/installation-id', 'argocd.argoproj.io/sync-options',
+               'argocd.argoproj.io/compare-options', 'argocd.argoproj.io/ignore-healthcheck', 'kinship.dev/link'
+            ].all(key, key in object.?configuration.?kubernetes.?ignored_annotations.orValue([])
+              || key in object.?data.?ignored_annotations.orValue('').split(','))
+      match:
+        - label: { key: cluster-name }
       link: Tracking

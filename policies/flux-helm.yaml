@@ -1,0 +1,50 @@
+# Symptom: Argo CD shows a HelmRelease with nothing under it. Under label tracking it prunes the release's objects if the
+#   release has the Application's name, which most charts put in `app.kubernetes.io/instance`.
+# Policy: draws them under the HelmRelease, and leaves deleting them to Helm. PVCs, and objects outside the HelmRelease's
+#   namespace, are guarded and shown at the top level. Add the other kinds that your charts hold.
+# Read: Flux helm-controller 1.6.3.
+apiVersion: kinship.dev/v1alpha1
+kind: LinkagePolicy
+metadata:
+  name: flux-helm
+spec:
+  parent:
+    kinds: [HelmRelease.helm.toolkit.fluxcd.io]
+  rules:
+    - name: volumes
+      children:
+        kinds: [PersistentVolumeClaim]
+        selector:
+          matchExpressions:
+            - { key: helm.toolkit.fluxcd.io/name, operator: Exists }
+      match:
+        - label: { key: helm.toolkit.fluxcd.io/name, namespaceKey: helm.toolkit.fluxcd.io/namespace }
+      link: Tracking
+      crossNamespace: true
+
+    - name: objects
+      children:
+        kinds:
+          - Deployment.apps
+          - StatefulSet.apps
+          - DaemonSet.apps
+          - CronJob.batch
+          - Service
+          - ServiceAccount
+          - ConfigMap
+          - Secret
+          - Ingress.networking.k8s.io
+          - NetworkPolicy.networking.k8s.io
+          - PodDisruptionBudget.policy
+          - HorizontalPodAutoscaler.autoscaling
+          - Role.rbac.authorization.k8s.io
+          - RoleBinding.rbac.authorization.k8s.io
+          - ClusterRole.rbac.authorization.k8s.io
+          - ClusterRoleBinding.rbac.authorization.k8s.io
+        selector:
+          matchExpressions:
+            - { key: helm.toolkit.fluxcd.io/name, operator: Exists }
+      match:
+        - label: { key: helm.toolkit.fluxcd.io/name, namespaceKey: helm.toolkit.fluxcd.io/namespace }
+      link: Owner
+      crossNamespace: true

@@ -1,0 +1,40 @@
+# Symptom: a run gets the labels and annotations of its Pipeline or Task, so Argo CD prunes it, even while it runs, or
+#   deletes it with the Application.
+# Policy: guards runs, at the top level; a failed one does not count for the Application's health. They get no owner, as
+#   Tekton Results does not clean up a run that has one. A run from the cluster resolver is only hidden from pruning.
+# Read: Tekton Pipelines 1.15.0.
+apiVersion: kinship.dev/v1alpha1
+kind: LinkagePolicy
+metadata:
+  name: tekton
+spec:
+  parent:
+    kinds: [Pipeline.tekton.dev, Task.tekton.dev]
+  rules:
+    # Not by label: a run with an embedded spec has the same label, with its own name.
+    - name: pipeline-runs
+      children:
+        kinds: [PipelineRun.tekton.dev]
+      match:
+        - expression: "{'kind': 'Pipeline', 'name': object.?spec.?pipelineRef.?name.orValue('')}"
+      link: Tracking
+      health: { ignore: true }
+
+    - name: task-runs
+      children:
+        kinds: [TaskRun.tekton.dev]
+        selector:
+          matchExpressions:
+            - { key: tekton.dev/pipelineRun, operator: DoesNotExist }
+      match:
+        - expression: "{'kind': 'Task', 'name': object.?spec.?taskRef.?name.orValue('')}"
+      link: Tracking
+      health: { ignore: true }
+
+    - name: resolved-runs
+      children:
+        kinds: [PipelineRun.tekton.dev, TaskRun.tekton.dev]
+        where: >-
+          object.?spec.?pipelineRef.?resolver.orValue('') == 'cluster'
+          || object.?spec.?taskRef.?resolver.orValue('') == 'cluster'
+      link: Protect
