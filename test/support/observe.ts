@@ -1,7 +1,8 @@
 /** What tests ask about live objects. */
+import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Api } from './api.ts';
-import { keyOf, policy, SYNC_OPTIONS, type Fields, type Obj } from './objects.ts';
+import { configMap, keyOf, policy, SYNC_OPTIONS, type Fields, type Obj } from './objects.ts';
 import { eventually } from './wait.ts';
 
 /** The live metadata. It throws if the object is gone or going, so no check passes on a deleted object. */
@@ -35,6 +36,12 @@ export async function linked(api: Api, child: Obj, parent: Obj | string, seconds
 /** Waits until the object no longer exists. */
 export async function gone(api: Api, ref: Obj, seconds?: number): Promise<void> {
   await eventually(async () => !(await api.get(ref)), `${keyOf(ref)} is gone`, seconds);
+}
+
+/** Waits until the garbage collector has caught up, so that an object's survival means something. */
+export async function collected(api: Api): Promise<void> {
+  const ownerReferences = [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'absent', uid: randomUUID() }];
+  await gone(api, await api.create(configMap(`canary-${randomUUID()}`, 'kube-system', { ownerReferences })));
 }
 
 /** Throws if an ownerReference, label or annotation differs from when each object was read. */
