@@ -4,7 +4,7 @@ import { existsSync, readFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
+export const root = fileURLToPath(new URL('..', import.meta.url));
 const readJson = (path) => JSON.parse(readFileSync(join(root, path), 'utf8'));
 
 function npm(...args) {
@@ -31,7 +31,9 @@ function dependenciesMatchLock() {
 export function ensureDependencies() {
   if (dependenciesMatchLock()) return;
   console.error('Installing dependencies with npm ci');
-  npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error');
+  // During a global install, npm's variables would make this one global too.
+  const here = ['--global=false', '--location=project'];
+  npm('ci', ...here, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error');
 }
 
 function lastChange(path) {
