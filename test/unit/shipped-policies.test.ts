@@ -1,0 +1,61 @@
+import { describe, expect, test } from '@jest/globals';
+import { readFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import { FIXTURES, readFixture, yamlNames } from '../support/operator-fixtures.ts';
+import { projectPath, readObjects } from '../support/project.ts';
+
+const POLICIES = yamlNames('policies');
+const read = (path: string) => readFileSync(projectPath(path), 'utf8');
+
+describe('policies/', () => {
+  test('has the same files as the fixtures', () => {
+    expect(POLICIES).toContain('crossplane');
+    expect(FIXTURES).toEqual(POLICIES);
+  });
+
+  test('has a row in the manual for each file, and no other', () => {
+    const rows = [...read('docs/operators.md').matchAll(/^\| \[`(.+)`\]\(\.\.\/policies\/\1\.yaml\)/gm)];
+    expect(rows.map(([, name]) => name)).toEqual(POLICIES);
+  });
+
+  test('is known to doctor, which has a setting for each operator without a policy', () => {
+    const operators: { policy?: string; setting?: string }[] = parse(read('data/operators.yaml'));
+    expect(operators.flatMap(({ policy }) => policy ?? []).sort()).toEqual(POLICIES);
+    expect(operators.filter(({ policy, setting }) => !policy && !setting)).toEqual([]);
+  });
+});
+
+describe.each(POLICIES)('policies/%s.yaml', (name) => {
+  const policies = readObjects(`policies/${name}.yaml`);
+
+  test('opens with the symptom, what it does, and the versions read', () => {
+    expect(read(`policies/${name}.yaml`)).toMatch(
+      /^# Symptom: .+\n(# {3}.+\n)*# Policy: .+\n(# {3}.+\n)*# Read: .*\d\.\d/,
+    );
+  });
+
+  test('names its policies after itself', () => {
+    for (const { metadata } of policies) expect(metadata.name).toMatch(new RegExp(`^${name}(-|$)`));
+  });
+
+  test('lets the garbage collector delete nothing, and gives data no owner', () => {
+    for (const { link, onParentDelete, children } of policies.flatMap(({ spec }) => spec.rules)) {
+      expect(onParentDelete).toBeUndefined();
+      if (link === 'Owner') expect(children.kinds.join()).not.toMatch(/PersistentVolume|Backup/);
+    }
+  });
+
+  test('has a fixture with a fault that it mends, and with a near miss', () => {
+    const { children, health, untouched } = readFixture(name);
+    const mended = [...children, ...Object.values(health)].filter((one) => one.without !== one.with);
+    expect(mended).not.toEqual([]);
+    expect(untouched).not.toEqual([]);
+  });
+
+  test('has cases in its fixture if it depends on a version', () => {
+    const gated = policies.some(({ spec }) =>
+      spec.rules.some((rule: object) => 'requires' in rule || 'unless' in rule),
+    );
+    expect(readFixture(name).versions.length > 0).toBe(gated);
+  });
+});
