@@ -17,7 +17,6 @@ const PROGRAMS = {
   'argocd-2.12.3': ['argocd-cli=2.12.3', 'argocd'],
   helm: ['kubernetes-helm=4.2.0'],
   prometheus: ['prometheus=2.34.0'],
-  promtool: ['prometheus=2.34.0'],
   actionlint: ['actionlint=1.7.12'],
   kyverno: ['kyverno-cli=1.17.1'],
   'node-24': ['nodejs=24.16.0', 'node'],
