@@ -681,6 +681,12 @@ spec:
                         enum:
                           - Unexpected
                           - Expected
+                      unselectedParent:
+                        description: "For an exposed child that names an object which the parent set leaves out. Default: Protect."
+                        type: string
+                        enum:
+                          - Protect
+                          - Ignore
                       health:
                         type: object
                         properties:

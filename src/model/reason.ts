@@ -27,6 +27,8 @@ export interface Gap {
   readonly message: string;
   /** A first list is under way, so the answer is moments off and worth waiting for. */
   readonly brief?: boolean;
+  /** It lies in a namespace that this controller was told not to watch. */
+  readonly outOfScope?: boolean;
 }
 
 export function isGap(value: unknown): value is Gap {

@@ -18,6 +18,6 @@ export const LIMITS = {
   /** `all`, `exists`, `filter` and `map` inside one another. */
   expressionNesting: 3,
   /** Work in one evaluation: a unit for each node of each loop turn, and for each 64 characters built or searched. */
-  expressionCost: 250_000,
+  expressionCost: 100_000,
   ownerDepth: 32,
 } as const;

@@ -67,6 +67,10 @@ const rule = constrained(
       .enum(['Unexpected', 'Expected'])
       .optional()
       .describe('Expected: re-creating a child is routine, and no objection to the link. Default: Unexpected.'),
+    unselectedParent: z
+      .enum(['Protect', 'Ignore'])
+      .optional()
+      .describe('For an exposed child that names an object which the parent set leaves out. Default: Protect.'),
     health: health.optional(),
   }),
   'Finds children, and says how to link them.',

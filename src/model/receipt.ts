@@ -1,0 +1,47 @@
+/**
+ * The annotation in which Kinship notes what it wrote on a child. `managedFields` says the same, but it gets wiped,
+ * and mistaking an operator's tracking-id for Kinship's own would cost the child its guards.
+ */
+import { keyOf, type Address, type Marks } from './entry.ts';
+import { TRACKING_ID } from './keys.ts';
+import { isRecord } from './object.ts';
+
+export interface Receipt {
+  /** Operators copy annotations, so a receipt counts only on the object that it names. */
+  readonly child: string;
+  readonly policy?: string;
+  readonly parent?: string;
+  readonly eventUid?: string;
+  readonly wrote: readonly string[];
+  readonly trackingId?: string;
+}
+
+export function writeReceipt(
+  child: Address,
+  policy: string | undefined,
+  { parent, eventUid, annotations }: Marks,
+): string {
+  const receipt: Receipt = {
+    child: keyOf(child),
+    policy,
+    parent: parent && keyOf(parent),
+    eventUid,
+    wrote: Object.keys(annotations),
+    trackingId: annotations[TRACKING_ID],
+  };
+  return JSON.stringify(receipt);
+}
+
+export function readReceipt(child: Address, text: string | undefined): Receipt | undefined {
+  if (text === undefined) return undefined;
+  try {
+    const value: unknown = JSON.parse(text);
+    if (!isRecord(value) || value.child !== keyOf(child) || !Array.isArray(value.wrote)) return undefined;
+    const texts = [value.policy, value.parent, value.eventUid, value.trackingId];
+    return texts.every((item) => item === undefined || typeof item === 'string')
+      ? (value as unknown as Receipt)
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}

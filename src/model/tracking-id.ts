@@ -1,0 +1,24 @@
+import type { Address } from './entry.ts';
+import { kindId } from './kind.ts';
+
+/** Argo CD's `<app>:<group>/<kind>:<namespace>/<name>`. */
+export interface TrackingId {
+  readonly application: string;
+  readonly group: string;
+  readonly kind: string;
+  /** For a cluster-scoped object, the Application's destination namespace. */
+  readonly namespace: string;
+  readonly name: string;
+}
+
+export function parseTrackingId(text: string | undefined): TrackingId | undefined {
+  const [, application = '', group = '', kind, namespace = '', name] =
+    /^([^:]*):([^/:]*)\/([^/:]+):([^/]*)\/(.+)$/.exec(text ?? '') ?? [];
+  return kind && name ? { application, group, kind, namespace, name } : undefined;
+}
+
+export function trackingIdNames(text: string | undefined, object: Address): boolean {
+  const id = text?.endsWith(object.name) ? parseTrackingId(text) : undefined;
+  if (id?.name !== object.name || kindId(id.kind, id.group) !== object.kindId) return false;
+  return !object.namespace || id.namespace === object.namespace;
+}

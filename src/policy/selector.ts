@@ -1,0 +1,37 @@
+import { own, type Dictionary } from '../model/object.ts';
+import type { LabelSelector } from './schema-sets.ts';
+
+export type Requirement = NonNullable<LabelSelector['matchExpressions']>[number];
+
+/** A selector as one list, with `matchLabels` spelled as `In`. */
+export function requirementsOf(selector: LabelSelector | undefined): Requirement[] {
+  return [
+    ...Object.entries(selector?.matchLabels ?? {}).map(([key, value]): Requirement => ({
+      key,
+      operator: 'In',
+      values: [value],
+    })),
+    ...(selector?.matchExpressions ?? []),
+  ];
+}
+
+export function satisfies(labels: Dictionary, requirements: readonly Requirement[]): boolean {
+  return requirements.every(({ key, operator, values }) => {
+    const value = own(labels, key);
+    const present = value !== undefined && (!values?.length || values.includes(value));
+    return present === (operator === 'In' || operator === 'Exists');
+  });
+}
+
+/** Reads kubectl's notation: `a=b,c!=d,e in (f,g),!h`. */
+export function parseSelector(text: string): Requirement[] {
+  return (text.trim() ? text.split(/,(?![^(]*\))/) : []).map((term): Requirement => {
+    const found = /^\s*(!?)([\w./-]+)\s*(?:(==?|!=)\s*([\w.-]*)|\s(in|notin)\s*\(([\w.,\s-]+)\))?\s*$/.exec(term);
+    const [, not, key, sign, value = '', word, list = ''] = found ?? [];
+    if (!key || (not && (sign ?? word))) throw new Error(`"${term}" is not a label requirement such as team=data`);
+    if (sign) return { key, operator: sign === '!=' ? 'NotIn' : 'In', values: [value] };
+    if (word)
+      return { key, operator: word === 'in' ? 'In' : 'NotIn', values: list.split(',').map((item) => item.trim()) };
+    return { key, operator: not ? 'DoesNotExist' : 'Exists' };
+  });
+}
