@@ -1,0 +1,42 @@
+import { allOwners, type Entry } from '../model/entry.ts';
+import type { OwnerReference } from '../model/object.ts';
+import { isGap, type Gap } from '../model/reason.ts';
+import { LIMITS } from '../policy/limits.ts';
+import type { View } from './view.ts';
+
+/** A reference, and the object that has it. */
+export interface Edge {
+  readonly from: Entry;
+  readonly reference: OwnerReference;
+}
+
+/**
+ * The references above an object, nearest first, a generation at a time. An owner is looked up only when the walk goes
+ * on past it. A Gap ends the walk.
+ */
+export function* ancestry(
+  start: Entry,
+  references: readonly OwnerReference[],
+  view: View,
+): Generator<readonly Edge[] | Gap, void, void> {
+  const seen = new Set([start.uid]);
+  let edges = references.map((reference): Edge => ({ from: start, reference }));
+  for (let depth = 0; edges.length > 0; depth++) {
+    if (depth === LIMITS.ownerDepth) {
+      return yield {
+        reason: 'Waiting',
+        message: `the chain of owners is longer than the limit of ${LIMITS.ownerDepth}`,
+      };
+    }
+    yield edges;
+    const next: Edge[] = [];
+    for (const { from, reference } of edges) {
+      if (seen.has(reference.uid)) continue;
+      seen.add(reference.uid);
+      const owner = view.owner(from, reference);
+      if (isGap(owner)) return yield owner;
+      if (owner) next.push(...allOwners(owner).map((above) => ({ from: owner, reference: above })));
+    }
+    edges = next;
+  }
+}

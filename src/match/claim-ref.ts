@@ -1,0 +1,14 @@
+import { objectOf } from '../model/entry.ts';
+import { valuesAt } from '../model/object.ts';
+import type { MatcherOf } from '../policy/policy.ts';
+import { onlyOne, type Outcome, type Search } from './outcome.ts';
+import { follow, pointerFrom } from './pointer.ts';
+
+export function matchClaimRef({ path }: MatcherOf<'claimRef'>, search: Search): Outcome | undefined {
+  const outcomes = valuesAt(objectOf(search.child), path).flatMap((value) => follow(pointerFrom(value), search) ?? []);
+  if (outcomes.length <= 1) return outcomes[0];
+  const found = outcomes.flatMap((outcome) => (outcome.type === 'found' ? [outcome.parent] : []));
+  if (found.length === outcomes.length) return onlyOne(found);
+  const message = `${path.join('.')} names ${outcomes.length} parents`;
+  return outcomes.find(({ type }) => type === 'unknown') ?? { type: 'refused', reason: 'Ambiguous', message };
+}

@@ -1,0 +1,67 @@
+import type { Entry } from '../model/entry.ts';
+import { EVENT, type Kind } from '../model/kind.ts';
+import type { FieldPath } from '../model/object.ts';
+import type { MatcherOf } from '../policy/policy.ts';
+import { gapIn, hasKind } from './membership.ts';
+import type { Outcome, Pointer, Search } from './outcome.ts';
+import { fitsKind, pointerFrom } from './pointer.ts';
+import { chooseClaimant } from './reach.ts';
+
+/** The Events that some matcher's pattern fits. They are stored apart from any that a policy selects as objects. */
+export const MENTIONS: Kind = { ...EVENT, id: 'Event (mentions)' };
+export const MENTION_FIELDS: readonly FieldPath[] = [
+  ['reason'],
+  ['message'],
+  ...['apiVersion', 'kind', 'namespace', 'name', 'uid'].map((field) => ['involvedObject', field]),
+];
+
+/** The API server keeps the Events of cluster-scoped objects here. */
+const CLUSTER_EVENTS = ['default', 'kube-system'];
+
+/** The children that an Event's message names. */
+export function mentionedIn(
+  { reason, pattern }: MatcherOf<'event'>,
+  event: Readonly<Record<string, unknown>> | undefined,
+): Pointer[] {
+  if (typeof event?.message !== 'string' || (reason !== undefined && event.reason !== reason)) return [];
+  const hasNamespace = 'namespace' in pattern.namedGroups();
+  const mentioned: Pointer[] = [];
+  for (const found = pattern.matcher(event.message); found.find();) {
+    const name = found.group('name');
+    if (name) mentioned.push({ name, namespace: (hasNamespace && found.group('namespace')) || undefined });
+  }
+  return mentioned;
+}
+
+/** Anyone who can write an Event can name any subject, so it counts only in its subject's namespace and with its UID. */
+function subjectOf(event: Entry, { parents, view }: Search): Entry[] {
+  const subject = pointerFrom(event.fields?.involvedObject);
+  if (!subject?.kind) return [];
+  return view
+    .kindsOf(parents)
+    .kinds.filter((kind) => fitsKind(subject, kind))
+    .flatMap((kind) => {
+      const atHome = kind.namespaced ? subject.namespace === event.namespace : CLUSTER_EVENTS.includes(event.namespace);
+      const parent = atHome ? view.get(kind.id, kind.namespaced ? event.namespace : '', subject.name) : undefined;
+      return parent && parent.uid === subject.uid ? [parent] : [];
+    });
+}
+
+/** The parent of a link that was made from an Event. With no record of how a link was made, it may have been. */
+function remembered({ child: { held }, parents, view }: Search): Entry | undefined {
+  const uid = held?.eventUid ?? (held?.policy === undefined ? held?.references[0]?.uid : undefined);
+  if (!uid || !held?.parent || !hasKind(parents, held.parent.kindId, view)) return undefined;
+  const parent = view.get(held.parent.kindId, held.parent.namespace, held.parent.name);
+  return parent?.uid === uid ? parent : undefined;
+}
+
+export function matchEvent(matcher: MatcherOf<'event'>, search: Search): Outcome | undefined {
+  const { child, parents, view } = search;
+  const gap = view.gap(MENTIONS.id, child.namespace || undefined) ?? gapIn(parents, view, child.namespace);
+  if (gap) return { type: 'unknown', gap };
+  const subjects = view.mentions(matcher, child).flatMap((event) => subjectOf(event, search));
+  const earlier = remembered(search);
+  const lasting = earlier && !subjects.includes(earlier) ? chooseClaimant([earlier], search) : undefined;
+  const outcome = lasting ?? chooseClaimant(subjects, search);
+  return outcome?.type === 'found' ? { ...outcome, fromEvent: true } : outcome;
+}

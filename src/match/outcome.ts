@@ -1,0 +1,52 @@
+import { messageOf } from '../model/errors.ts';
+import { nameOf, type Entry } from '../model/entry.ts';
+import type { Gap } from '../model/reason.ts';
+import type { ObjectSet, Rule } from '../policy/policy.ts';
+import type { View } from './view.ts';
+
+export interface Search {
+  readonly child: Entry;
+  readonly rule: Rule;
+  readonly parents: ObjectSet;
+  readonly view: View;
+}
+
+/** What a child says about its parent, or a parent about its child. */
+export interface Pointer {
+  readonly name: string;
+  /** `*` for any. */
+  readonly namespace?: string;
+  readonly kind?: string;
+  readonly group?: string;
+  readonly uid?: string;
+}
+
+/** A matcher that names no parent gives undefined instead, and the next one is tried. */
+export type Outcome =
+  | { readonly type: 'found'; readonly parent: Entry; readonly fromEvent?: boolean }
+  | {
+      readonly type: 'refused';
+      readonly reason: 'NoParent' | 'Ambiguous' | 'CrossNamespace';
+      readonly message: string;
+      readonly named?: Pointer;
+      /** What it names exists, but is not in the parent set. */
+      readonly unselected?: boolean;
+    }
+  | { readonly type: 'unknown'; readonly gap: Gap; readonly named?: Pointer };
+
+export function expressionGap(what: string, entry: Entry, error: unknown): Gap {
+  return { reason: 'ExpressionFailed', message: `${what} failed on ${nameOf(entry)}: ${messageOf(error)}` };
+}
+
+/** Kinship never guesses. */
+export function onlyOne(candidates: readonly Entry[]): Outcome | undefined {
+  const [parent, ...others] = candidates.length > 1 ? new Set(candidates) : candidates;
+  if (!parent || others.length === 0) return parent && { type: 'found', parent };
+  const names = [parent, ...others].map(nameOf).sort();
+  const more = names.length > 3 ? `, or ${names.length - 3} more` : '';
+  return {
+    type: 'refused',
+    reason: 'Ambiguous',
+    message: `the parent could be ${names.slice(0, 3).join(' or ')}${more}`,
+  };
+}

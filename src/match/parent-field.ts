@@ -1,0 +1,64 @@
+import { objectOf, type Entry } from '../model/entry.ts';
+import { valuesAt } from '../model/object.ts';
+import { isGap, type Gap } from '../model/reason.ts';
+import type { MatcherOf } from '../policy/policy.ts';
+import { isNarrowed } from '../policy/schema-sets.ts';
+import { gapIn, selects } from './membership.ts';
+import { expressionGap, type Outcome, type Pointer, type Search } from './outcome.ts';
+import { fitsKind, pointerFrom } from './pointer.ts';
+import { chooseClaimant } from './reach.ts';
+
+type Claims = ReadonlyMap<string, readonly Pointer[]>;
+
+/** Without it, a parent that lists a thousand children would be read whole for each of them. */
+const remembered = new WeakMap<MatcherOf<'parentField'>, { parent: Entry; claims: Claims | Gap }>();
+
+function readClaims({ field }: MatcherOf<'parentField'>, parent: Entry): Claims | Gap {
+  try {
+    const values =
+      'evaluate' in field ? valuesAt(field.evaluate(objectOf(parent)), []) : valuesAt(objectOf(parent), field);
+    const claims = new Map<string, Pointer[]>();
+    for (const pointer of values.flatMap((value) => pointerFrom(value) ?? [])) {
+      claims.set(pointer.name, [...(claims.get(pointer.name) ?? []), pointer]);
+    }
+    return claims;
+  } catch (error) {
+    return expressionGap('parentField', parent, error);
+  }
+}
+
+/** What the parent's field says, by the name of the child. */
+export function claimsOf(matcher: MatcherOf<'parentField'>, parent: Entry): Claims | Gap {
+  const last = remembered.get(matcher);
+  if (last?.parent === parent) return last.claims;
+  const claims = readClaims(matcher, parent);
+  remembered.set(matcher, { parent, claims });
+  return claims;
+}
+
+function names(pointer: Pointer, parent: Entry, { child, rule }: Search): boolean {
+  if (!fitsKind(pointer, child.kind) || (pointer.uid && pointer.uid !== child.uid)) return false;
+  if (!child.namespace) return true;
+  const namespace = pointer.namespace ?? parent.namespace;
+  // A bare name in a cluster-scoped parent could mean any namespace, so the rule must say which objects are its own.
+  return namespace ? namespace === child.namespace : isNarrowed(rule.children.spec);
+}
+
+/** An expression that throws on the child's present parent says nothing, so the link stays. */
+function failureOnLinkedParent(matcher: MatcherOf<'parentField'>, { child, parents, view }: Search): Gap | undefined {
+  const address = 'evaluate' in matcher.field ? child.held?.parent : undefined;
+  const parent = address && view.get(address.kindId, address.namespace, address.name);
+  const claims = parent && selects(parents, parent, view) !== false && claimsOf(matcher, parent);
+  return isGap(claims) ? claims : undefined;
+}
+
+export function matchParentField(matcher: MatcherOf<'parentField'>, search: Search): Outcome | undefined {
+  const { child, parents, view } = search;
+  const gap = gapIn(parents, view, child.namespace) ?? failureOnLinkedParent(matcher, search);
+  if (gap) return { type: 'unknown', gap };
+  const claimants = view.claimants(matcher, parents, child).filter((parent) => {
+    const claims = claimsOf(matcher, parent);
+    return !isGap(claims) && claims.get(child.name)?.some((pointer) => names(pointer, parent, search));
+  });
+  return chooseClaimant(claimants, search);
+}

@@ -1,0 +1,28 @@
+/** Where the parent's side decides, a tenant who can create a parent must not be able to claim others' objects. */
+import type { Entry } from '../model/entry.ts';
+import { isNarrowed } from '../policy/schema-sets.ts';
+import { choose } from './membership.ts';
+import type { Outcome, Search } from './outcome.ts';
+
+export function reaches(parent: Entry, child: Entry): boolean {
+  return parent.uid !== child.uid && (!parent.namespace || !child.namespace || parent.namespace === child.namespace);
+}
+
+/** The one parent among those that claim the child. */
+export function chooseClaimant(claimants: readonly Entry[], search: Search): Outcome | undefined {
+  const { child, rule } = search;
+  const outcome = choose(
+    claimants.filter((parent) => reaches(parent, child)),
+    search,
+  );
+  if (outcome?.type !== 'found' || child.namespace || isNarrowed(rule.children.spec)) return outcome;
+  const message =
+    'a name, parentField or event matcher needs children.selector or children.where for a cluster-scoped child';
+  const { kind, namespace, name } = outcome.parent;
+  return {
+    type: 'refused',
+    reason: 'CrossNamespace',
+    message,
+    named: { kind: kind.kind, group: kind.group, namespace, name },
+  };
+}

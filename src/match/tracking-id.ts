@@ -1,0 +1,9 @@
+import { TRACKING_ID } from '../model/keys.ts';
+import { parseTrackingId } from '../model/tracking-id.ts';
+import type { Outcome, Search } from './outcome.ts';
+import { follow } from './pointer.ts';
+
+export function matchTrackingId(search: Search): Outcome | undefined {
+  const id = parseTrackingId(search.child.annotations[TRACKING_ID]);
+  return id && follow({ name: id.name, namespace: id.namespace || undefined, kind: id.kind, group: id.group }, search);
+}
