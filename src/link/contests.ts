@@ -1,0 +1,58 @@
+/** Counts how often each link was undone. At the third time in 24 hours Kinship gives up, until the policy changes. */
+import { keyOf, parseKey, type Entry } from '../model/entry.ts';
+import type { Contest } from '../policy/schema-status.ts';
+
+const STRIKES = 3;
+const WINDOW_MS = 24 * 3_600_000;
+/** The record lives in the policy's status, which must stay small. */
+const MOST_RECORDS = 500;
+/** With this many of a kind contested, the operator objects to all of them. */
+const MOST_CONTESTED = 100;
+
+export function isContested({ undone }: Contest): boolean {
+  return undone.length >= STRIKES;
+}
+
+export class Contests {
+  private readonly byPolicy = new Map<string, Map<string, Contest>>();
+
+  restore(policy: string, generation: number, contests: readonly Contest[] = []): void {
+    const current = contests.filter((contest) => contest.generation === generation);
+    if (current.length === 0) this.byPolicy.delete(policy);
+    else this.byPolicy.set(policy, new Map(current.map((contest) => [contest.child, contest])));
+  }
+
+  /** Says whether this gave up on nothing, on the child, or on every child of its kind. */
+  strike(policy: string, generation: number, child: Entry, message: string, now: number): 'none' | 'child' | 'kind' {
+    const records = this.byPolicy.get(policy) ?? new Map<string, Contest>();
+    this.byPolicy.set(policy, records);
+    const key = keyOf(child);
+    const earlier = records.get(key)?.undone.filter((time) => now - Date.parse(time) < WINDOW_MS);
+    // Once full, it keeps those it has: if each newcomer pushed one out, a large fight would never reach three.
+    if (!earlier && this.report(policy, now).length >= MOST_RECORDS) return 'none';
+    const contest = { child: key, generation, undone: [...(earlier ?? []), new Date(now).toISOString()], message };
+    records.set(key, contest);
+    if (!isContested(contest)) return 'none';
+
+    const ofKind = [...records.values()].filter((one) => parseKey(one.child).kindId === child.kind.id);
+    if (ofKind.filter(isContested).length < MOST_CONTESTED) return 'child';
+    ofKind.forEach((one) => records.delete(one.child));
+    records.set(`${child.kind.id}/*`, { ...contest, child: `${child.kind.id}/*` });
+    return 'kind';
+  }
+
+  objection(policy: string, child: Entry): string | undefined {
+    const records = this.byPolicy.get(policy);
+    const contest = records && (records.get(`${child.kind.id}/*`) ?? records.get(keyOf(child)));
+    return contest && isContested(contest) ? contest.message : undefined;
+  }
+
+  /** Forgets strikes that have run out, and returns the rest. */
+  report(policy: string, now: number): Contest[] {
+    const records = this.byPolicy.get(policy) ?? new Map<string, Contest>();
+    for (const [key, contest] of records) {
+      if (!isContested(contest) && now - Date.parse(contest.undone.at(-1) ?? '') >= WINDOW_MS) records.delete(key);
+    }
+    return [...records.values()];
+  }
+}

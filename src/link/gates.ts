@@ -1,0 +1,70 @@
+/**
+ * A rule with `requires` or `unless` stops holding at once, and holds again only after a steady period: during an
+ * operator's upgrade, links must not come and go with each step of the rollout.
+ */
+import { createHash } from 'node:crypto';
+import type { Gap } from '../model/reason.ts';
+import type { Policy, Rule } from '../policy/policy.ts';
+import type { GateStatus } from '../policy/schema-status.ts';
+
+export const STEADY_PERIOD_MS = 5 * 60_000;
+
+const digests = new WeakMap<Rule, string>();
+
+function digestOf(rule: Rule): string {
+  const digest =
+    digests.get(rule) ??
+    createHash('sha256')
+      .update(JSON.stringify([rule.spec.requires, rule.spec.unless]))
+      .digest('hex')
+      .slice(0, 12);
+  digests.set(rule, digest);
+  return digest;
+}
+
+export function isGated(rule: Rule): boolean {
+  return rule.requires !== undefined || rule.unless !== undefined;
+}
+
+export class Gates {
+  private readonly byPolicy = new Map<string, Map<string, GateStatus>>();
+
+  constructor(private readonly periodMs = STEADY_PERIOD_MS) {}
+
+  restore(policy: string, gates: readonly GateStatus[] = []): void {
+    if (gates.length === 0) this.byPolicy.delete(policy);
+    else this.byPolicy.set(policy, new Map(gates.map((gate) => [gate.rule, gate])));
+  }
+
+  /** Returns the time at which the rule will hold again, if it is waiting for that. */
+  observe(rule: Rule, met: boolean | Gap, now: number): number | undefined {
+    const gate = this.of(rule);
+    // A rule that never held has not stopped holding.
+    if (typeof met !== 'boolean' || (!gate && !met)) return undefined;
+    const since = gate?.steadySince ? Date.parse(gate.steadySince) : now;
+    const holds = met && (!gate || gate.holds || now - since >= this.periodMs);
+    const waiting = met && !holds;
+    const gates = this.byPolicy.get(rule.policy) ?? new Map<string, GateStatus>();
+    const next = {
+      rule: rule.name,
+      digest: digestOf(rule),
+      holds,
+      ...(waiting && { steadySince: new Date(since).toISOString() }),
+    };
+    this.byPolicy.set(rule.policy, gates.set(rule.name, next));
+    return waiting ? since + this.periodMs : undefined;
+  }
+
+  settling(rule: Rule): boolean {
+    return this.of(rule)?.holds === false;
+  }
+
+  report({ rules }: Policy): GateStatus[] {
+    return rules.filter(isGated).flatMap((rule) => this.of(rule) ?? []);
+  }
+
+  private of(rule: Rule): GateStatus | undefined {
+    const gate = this.byPolicy.get(rule.policy)?.get(rule.name);
+    return gate?.digest === digestOf(rule) ? gate : undefined;
+  }
+}

@@ -1,0 +1,26 @@
+import { hasKind } from '../match/membership.ts';
+import { NO_MARKS, type Entry, type Marks } from '../model/entry.ts';
+import { COMPARE_OPTIONS, RESOURCE_POLICY, SYNC_OPTIONS } from '../model/keys.ts';
+import { kindIdOf } from '../model/kind.ts';
+import { protection } from './exposure.ts';
+import type { Knowledge } from './knowledge.ts';
+
+/** A restored Retain link has another manager. Its reference is not Kinship's to remove, and must not lose its anchor. */
+function isCopiedLink(child: Entry, knowledge: Knowledge): boolean {
+  if (!child.held?.copied) return false;
+  return knowledge.standingsFor(child.kind.id).some(({ policy }) => {
+    const parents = policy?.parent;
+    return parents && child.owners.some((owner) => hasKind(parents, kindIdOf(owner), knowledge));
+  });
+}
+
+/** What stays on a child when its link is withdrawn: nothing, but for the protection of an exposed one. */
+export function release(child: Entry, knowledge: Knowledge): Marks {
+  const { held } = child;
+  if (!held) return NO_MARKS;
+  if (isCopiedLink(child, knowledge)) return { ...NO_MARKS, anchor: held.anchor };
+  if (child.fromGit || child.owners.length > 0) return NO_MARKS;
+  if (held.anchor !== undefined || held.references.length > 0) return protection(child, 'anchor', knowledge);
+  const guarded = [SYNC_OPTIONS, COMPARE_OPTIONS, RESOURCE_POLICY].some((key) => key in held.annotations);
+  return guarded ? protection(child, 'guards', knowledge) : NO_MARKS;
+}

@@ -1,0 +1,141 @@
+/** From a rule and what its matcher found to what the rule wants on the child. */
+import type { Outcome } from '../match/outcome.ts';
+import { keyOf, nameOf, NO_MARKS, type Entry, type Marks } from '../model/entry.ts';
+import { IGNORE_HEALTHCHECK, IGNORE_RESTART_POLICY } from '../model/keys.ts';
+import type { Gap } from '../model/reason.ts';
+import type { ObjectSet, Rule } from '../policy/policy.ts';
+import type { LinkType } from '../policy/schema.ts';
+import { isSafe, protection, unlessTaken } from './exposure.ts';
+import type { Knowledge } from './knowledge.ts';
+import { patchFor } from './marks.ts';
+import { ownerLink, ownerObstacle } from './owner-link.ts';
+import { release } from './release.ts';
+import { trackingLink } from './tracking-link.ts';
+import type { Ruling, Verdict } from './verdict.ts';
+
+export interface Case {
+  readonly child: Entry;
+  readonly rule: Rule;
+  readonly parents: ObjectSet | undefined;
+  readonly knowledge: Knowledge;
+}
+
+/** Protection alone, in the manner of the link. A rule about health adds none, and takes none away. */
+function protectAs(link: LinkType, { child, knowledge }: Case): Marks {
+  if (link === 'None' || child.fromGit || child.owners.length > 0) return release(child, knowledge);
+  return protection(child, link === 'Tracking' ? 'guards' : 'anchor', knowledge);
+}
+
+/** Across a gap everything stays as it is, except that a child whose parent is named does not wait for protection. */
+function acrossGap(gap: Gap, named: boolean, link: LinkType, it: Case): Ruling {
+  const { child, knowledge } = it;
+  const held = child.held ?? NO_MARKS;
+  const urgent = named && !gap.brief && !child.fromGit && link !== 'None' && !isSafe(child, knowledge.instanceLabels);
+  const added = urgent ? protectAs(link, it) : undefined;
+  const marks = added
+    ? { ...held, anchor: added.anchor, annotations: { ...held.annotations, ...added.annotations } }
+    : held;
+  return { reason: gap.reason, message: gap.message, marks, gap };
+}
+
+function whileTerminating(parent: Entry, link: LinkType, it: Case): Ruling {
+  const { held } = it.child;
+  const message = `${nameOf(parent)} is being deleted`;
+  const linked = held?.references.length
+    ? held.references.some(({ uid }) => uid === parent.uid)
+    : held?.parent && keyOf(held.parent) === keyOf(parent);
+  if (
+    !held ||
+    !linked ||
+    !isSafe(it.child, it.knowledge.instanceLabels) ||
+    (link !== 'Owner' && held.references.length > 0)
+  ) {
+    return { reason: 'ParentTerminating', message, marks: protectAs(link, it) };
+  }
+  const unanchored = held.references.length > 0 && !it.rule.deletes && held.anchor === undefined;
+  return {
+    reason: 'ParentTerminating',
+    message,
+    marks: unanchored ? { ...held, anchor: it.knowledge.anchorUid } : held,
+  };
+}
+
+function linkTo(parent: Entry | undefined, link: LinkType, it: Case): Ruling | Gap {
+  const { child, rule, parents, knowledge } = it;
+  if (link === 'Protect' || !parent || !parents)
+    return { reason: 'Protected', message: 'anchored', marks: protectAs(link, it) };
+  if (link === 'None')
+    return { reason: 'Linked', message: `a child of ${nameOf(parent)}, for health only`, marks: protectAs(link, it) };
+  if (parent.uid === child.uid)
+    return { reason: 'Cycle', message: 'it names itself as its parent', marks: protectAs(link, it) };
+  if (parent.deleting) return whileTerminating(parent, link, it);
+  return link === 'Owner' ? ownerLink(child, parent, rule, parents, knowledge) : trackingLink(child, parent, knowledge);
+}
+
+function withHealth(ruling: Ruling, { child, rule }: Case): Ruling {
+  const { health } = rule.spec;
+  if (!health || ruling.marks === child.held) return ruling;
+  const annotated = health.longRunning && health.recognizeBy !== 'Labels' && child.kind.id === 'Pod';
+  const extra = unlessTaken(child, [
+    ...(annotated ? [IGNORE_RESTART_POLICY] : []),
+    ...(health.ignore ? [IGNORE_HEALTHCHECK] : []),
+  ]);
+  return { ...ruling, marks: { ...ruling.marks, annotations: { ...ruling.marks.annotations, ...extra } } };
+}
+
+function rulingFor(outcome: Exclude<Outcome, { type: 'unknown' }> | undefined, link: LinkType, it: Case): Ruling {
+  const { child, knowledge } = it;
+  const [owner] = child.owners;
+  if (child.fromGit)
+    return { reason: 'ManagedByGit', message: 'Argo CD applied it from Git', marks: release(child, knowledge) };
+  let ruling: Ruling | Gap;
+  if (owner && link !== 'None') {
+    ruling = {
+      reason: 'AlreadyOwned',
+      message: `it is owned by ${owner.kind} ${owner.name}`,
+      marks: release(child, knowledge),
+    };
+  } else if (outcome?.type === 'refused') {
+    if (outcome.unselected && it.rule.spec.unselectedParent === 'Ignore') {
+      return { reason: outcome.reason, message: outcome.message, marks: release(child, knowledge) };
+    }
+    ruling = { reason: outcome.reason, message: outcome.message, marks: protectAs(link, it) };
+  } else {
+    ruling = linkTo(outcome?.parent, link, it);
+  }
+  if (!('marks' in ruling)) return acrossGap(ruling, true, link, it);
+  return knowledge.refusesAnnotations(child) ? ruling : withHealth(ruling, it);
+}
+
+function unlessContested(ruling: Ruling, link: LinkType, it: Case): Ruling {
+  const objection = ruling.gap ? undefined : it.knowledge.contested(it.rule, it.child);
+  if (objection === undefined || it.child.fromGit) return ruling;
+  const inPlace = it.child.held && !patchFor(it.child, ruling.marks, it.rule.policy);
+  return inPlace && ruling.reason !== 'Protected'
+    ? ruling
+    : { reason: 'Contested', message: objection, marks: protectAs(link, it) };
+}
+
+/** `outcome` is undefined for a Protect rule that has no matcher. */
+export function verdictFor(outcome: Outcome | undefined, it: Case): Verdict {
+  const { child, rule } = it;
+  if (outcome?.type === 'unknown') {
+    const { gap, named } = outcome;
+    return { ...acrossGap(gap, named !== undefined, rule.link, it), rule, link: rule.link, named };
+  }
+  const parent = outcome?.type === 'found' ? outcome.parent : undefined;
+  const obstacle = parent && rule.link === 'Owner' ? ownerObstacle(child, parent, rule) : undefined;
+  const link = obstacle ? 'Tracking' : rule.link;
+  const { reason, message, marks, gap } = unlessContested(rulingFor(outcome, link, it), link, it);
+  const fromEvent = outcome?.type === 'found' && outcome.fromEvent && reason === 'Linked' && marks.parent;
+  return {
+    reason,
+    message: obstacle ? `${message} (Tracking instead of Owner: ${obstacle})` : message,
+    marks: fromEvent ? { ...marks, eventUid: parent?.uid } : marks,
+    gap,
+    rule,
+    link,
+    parent,
+    named: outcome?.type === 'refused' ? outcome.named : undefined,
+  };
+}
