@@ -1,0 +1,151 @@
+/** Tells Kinship's writes on an object from everyone else's. */
+import { isAnchor, isPlain, parseKey, type Address, type Held } from '../model/entry.ts';
+import { CHILD_ANNOTATIONS, INSTALLATION_ID, MANAGER, RECEIPT, TRACKING_ID } from '../model/keys.ts';
+import { kindIdOf } from '../model/kind.ts';
+import type { ManagedFieldsEntry, ObjectMeta, OwnerReference } from '../model/object.ts';
+import { readReceipt, type Receipt } from '../model/receipt.ts';
+
+export interface Provenance {
+  readonly held: Held | undefined;
+  readonly owners: readonly OwnerReference[];
+  readonly ownerUnclaimed: boolean;
+}
+
+interface Holders {
+  /** Kinship's field manager, if it holds the field. */
+  readonly ours?: string;
+  readonly others: readonly string[];
+}
+
+/** The API server's names for "nobody knows". */
+const NOBODY = ['before-first-apply', 'ancient-changes'];
+const WRITABLE = Object.keys(CHILD_ANNOTATIONS);
+const UNTOUCHED: Provenance = { held: undefined, owners: [], ownerUnclaimed: false };
+
+function holders(entries: readonly ManagedFieldsEntry[] = [], list: string, item: string): Holders {
+  let ours: string | undefined;
+  const others: string[] = [];
+  for (const { manager = '', fieldsV1 } of entries) {
+    const metadata = fieldsV1?.['f:metadata'] as Record<string, Record<string, unknown> | undefined> | undefined;
+    if (metadata?.[list]?.[item] === undefined || NOBODY.includes(manager)) continue;
+    if (manager === MANAGER || manager.startsWith(`${MANAGER}/`)) ours = manager;
+    else others.push(manager);
+  }
+  return { ours, others };
+}
+
+function ofReference({ managedFields }: ObjectMeta, { uid }: OwnerReference): Holders {
+  return holders(managedFields, 'f:ownerReferences', `k:{"uid":"${uid}"}`);
+}
+
+function ofAnnotation({ managedFields }: ObjectMeta, key: string): Holders {
+  return holders(managedFields, 'f:annotations', `f:${key}`);
+}
+
+function vouchesFor(receipt: Receipt | undefined, key: string, { annotations = {} }: ObjectMeta): boolean {
+  if (!receipt?.wrote.includes(key)) return false;
+  if (key === TRACKING_ID || key === INSTALLATION_ID) return annotations[TRACKING_ID] === receipt.trackingId;
+  return annotations[key] === CHILD_ANNOTATIONS[key];
+}
+
+function ownAnnotations(
+  metadata: ObjectMeta,
+  receipt: Receipt | undefined,
+): { annotations: Record<string, string>; manager?: string } {
+  const annotations: Record<string, string> = {};
+  let manager: string | undefined;
+  for (const key of WRITABLE) {
+    const value = metadata.annotations?.[key];
+    if (value === undefined) continue;
+    const { ours, others } = ofAnnotation(metadata, key);
+    // A manager that holds the receipt too has only restored the object, or applied it again as it was.
+    const restorers = others.length > 0 ? ofAnnotation(metadata, RECEIPT).others : [];
+    const isOurs = receipt ? vouchesFor(receipt, key, metadata) : false;
+    if (
+      (isOurs || (ours !== undefined && !copiedWithReceipt(metadata, key, receipt))) &&
+      others.every((other) => restorers.includes(other))
+    ) {
+      annotations[key] = value;
+      manager ??= ours;
+    }
+  }
+  return { annotations, manager };
+}
+
+/** An operator that copies a linked object's metadata, `managedFields` and all, makes Kinship look like the writer. */
+function copiedWithReceipt(metadata: ObjectMeta, key: string, receipt: Receipt | undefined): boolean {
+  const foreign = receipt ? undefined : metadata.annotations?.[RECEIPT];
+  return foreign !== undefined && foreign.includes(`"${key}"`) && ofAnnotation(metadata, RECEIPT).ours !== undefined;
+}
+
+interface References extends Pick<Provenance, 'owners' | 'ownerUnclaimed'> {
+  readonly anchor?: string;
+  readonly references: OwnerReference[];
+  readonly copied: boolean;
+  readonly manager?: string;
+  readonly anchorManager?: string;
+}
+
+function ownReferences(metadata: ObjectMeta, before: Held | undefined): References {
+  const all = metadata.ownerReferences ?? [];
+  const anchors = all.filter(isAnchor);
+  const anchorHolders = anchors[0] && ofReference(metadata, anchors[0]);
+  const [references, owners]: [OwnerReference[], OwnerReference[]] = [[], []];
+  let [copied, unclaimed] = [false, false];
+  let manager: string | undefined;
+  for (const reference of all.filter((one) => !anchors.includes(one))) {
+    const { ours, others } = ofReference(metadata, reference);
+    const plain = isPlain(reference);
+    unclaimed = plain && others.length === 0;
+    const remembered = before?.references.some(({ uid }) => uid === reference.uid);
+    if ((plain && ours !== undefined) || (unclaimed && (anchorHolders !== undefined || remembered))) {
+      references.push(reference);
+      manager ??= ours;
+    } else {
+      owners.push(reference);
+      copied ||= plain && others.some((other) => anchorHolders?.others.includes(other));
+    }
+  }
+  const ownerUnclaimed = unclaimed && all.length === 1 && owners.length === 1;
+  // Two anchors have two UIDs, and so one is stale. Joined, they equal no wanted anchor and get rewritten.
+  const anchor = anchors.length > 0 ? anchors.map(({ uid }) => uid).join() : undefined;
+  return { anchor, references, owners, copied, ownerUnclaimed, manager, anchorManager: anchorHolders?.ours };
+}
+
+function parentOf(
+  address: Address,
+  receipt: Receipt | undefined,
+  reference: OwnerReference | undefined,
+): Address | undefined {
+  if (receipt?.parent) return parseKey(receipt.parent);
+  return reference && { kindId: kindIdOf(reference), namespace: address.namespace, name: reference.name };
+}
+
+/** @param before What Kinship held on the last version of this object. It outlasts a wipe of `managedFields`. */
+export function provenanceOf(metadata: ObjectMeta, address: Address, before: Held | undefined): Provenance {
+  if (!metadata.ownerReferences && !metadata.annotations) return UNTOUCHED;
+  const receipt = readReceipt(address, metadata.annotations?.[RECEIPT]);
+  const { annotations, manager: annotator } = ownAnnotations(metadata, receipt);
+  const { anchor, references, owners, copied, ownerUnclaimed, manager, anchorManager } = ownReferences(
+    metadata,
+    before,
+  );
+  const [reference] = references;
+  if (!receipt && anchor === undefined && !reference && annotator === undefined)
+    return { held: undefined, owners, ownerUnclaimed };
+
+  const writer = manager ?? annotator ?? anchorManager;
+  const [, policy, source] = writer?.split('/') ?? [];
+  const remembered = writer === undefined ? before : undefined;
+  const held: Held = {
+    anchor,
+    references,
+    annotations,
+    parent: parentOf(address, receipt, reference),
+    eventUid: receipt?.eventUid ?? (source === 'event' ? reference?.uid : remembered?.eventUid),
+    policy: receipt?.policy ?? policy ?? remembered?.policy,
+    hasReceipt: receipt !== undefined,
+    copied,
+  };
+  return { held, owners, ownerUnclaimed };
+}

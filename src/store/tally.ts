@@ -1,0 +1,53 @@
+/** Counts of objects by policy, kind and state: what status, metrics and Events are made from. */
+import type { Reason } from '../model/reason.ts';
+
+export interface Facts {
+  /** '' for marks whose policy is unknown. */
+  readonly policy: string;
+  readonly kindId: string;
+  /** Absent if the policy has marks on the object, but no longer a verdict. */
+  readonly reason?: Reason;
+  /** The object has the policy's marks. */
+  readonly marked: boolean;
+  /** A write is due, or a decision is moments off. */
+  readonly pending: boolean;
+  /** The server refuses the write, or a read that the decision needs. */
+  readonly denied: boolean;
+  /** Argo CD could delete it, though the policy selects it and names its parent. */
+  readonly unprotected: boolean;
+}
+
+export interface Tally extends Facts {
+  count: number;
+  /** Why the latest object's write, or a read that its decision needs, is refused. */
+  denial?: string;
+  /** The latest object to be counted here, and what its verdict said. */
+  example?: { readonly name: string; readonly message: string };
+}
+
+export class Tallies {
+  private readonly byKey = new Map<string, Tally>();
+
+  of(facts: Facts): Tally {
+    const key = `${facts.policy} ${facts.kindId} ${facts.reason} ${+facts.marked}${+facts.pending}${+facts.denied}${+facts.unprotected}`;
+    let tally = this.byKey.get(key);
+    if (!tally) this.byKey.set(key, (tally = { ...facts, count: 0 }));
+    return tally;
+  }
+
+  /** Those that count something. */
+  all(): Tally[] {
+    for (const [key, { count }] of this.byKey) if (count === 0) this.byKey.delete(key);
+    return [...this.byKey.values()];
+  }
+
+  ofPolicy(name: string): Tally[] {
+    return this.all().filter(({ policy }) => policy === name);
+  }
+}
+
+export function countByReason(tallies: readonly Tally[]): Partial<Record<Reason, number>> {
+  const counts: Partial<Record<Reason, number>> = {};
+  for (const { reason, count } of tallies) if (reason) counts[reason] = (counts[reason] ?? 0) + count;
+  return counts;
+}
