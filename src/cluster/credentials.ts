@@ -1,0 +1,65 @@
+/** Credentials, TLS settings and proxy from @kubernetes/client-node, on one agent that keeps its connections alive. */
+import type { KubeConfig } from '@kubernetes/client-node';
+import type { Agent } from 'node:http';
+import type { RequestOptions } from 'node:https';
+import { Failure, messageOf } from '../model/errors.ts';
+
+/** Asking the library reads files or runs an exec plugin, which is too slow for every request. */
+const FRESH_FOR_MS = 30_000;
+
+export class Credentials {
+  config: KubeConfig;
+  private current: { options: Promise<RequestOptions>; until: number } | undefined;
+  private pool: { agent: Agent; identity: string } | undefined;
+
+  constructor(private readonly load: () => KubeConfig) {
+    this.config = load();
+  }
+
+  options(): Promise<RequestOptions> {
+    if (!this.current || performance.now() > this.current.until) {
+      const current = (this.current = { options: this.ask(), until: performance.now() + FRESH_FOR_MS });
+      current.options.catch(() => (current.until = performance.now() + 1000));
+    }
+    return this.current.options;
+  }
+
+  /** The server turned these down. A token may have been rotated, in its file or in the kubeconfig. */
+  renew(refused: Promise<RequestOptions>): void {
+    if (this.current?.options !== refused) return;
+    this.current = undefined;
+    try {
+      const config = this.load();
+      // Credentials for another server, as after `kubectl config use-context`, must not be sent to this one.
+      if (config.getCurrentCluster()?.server === this.config.getCurrentCluster()?.server) this.config = config;
+    } catch {
+      // A file that is being replaced: the next refusal tries again.
+    }
+  }
+
+  /** Where one connection has frozen, the idle ones probably have too. */
+  dropIdleConnections(): void {
+    for (const sockets of Object.values(this.pool?.agent.freeSockets ?? {}))
+      [...(sockets ?? [])].forEach((socket) => socket.destroy());
+  }
+
+  close(): void {
+    this.pool?.agent.destroy();
+  }
+
+  private async ask(): Promise<RequestOptions> {
+    const options: RequestOptions = {};
+    try {
+      await this.config.applyToHTTPSOptions(options);
+    } catch (error) {
+      throw new Failure(`cannot get credentials for the cluster: ${messageOf(error).trim()}`);
+    }
+    const identity = [options.ca, options.cert].join();
+    if (this.pool?.identity !== identity) {
+      this.dropIdleConnections();
+      // The library's agent honours proxy-url, but would open a connection for each request.
+      this.pool = { agent: Object.assign(options.agent as Agent, { keepAlive: true }), identity };
+    }
+    return { ...options, agent: this.pool.agent };
+  }
+}

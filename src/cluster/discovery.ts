@@ -1,0 +1,108 @@
+/** Asks the API server which kinds it serves. A group that cannot answer is doubtful, and spoils no other. */
+import { Catalog } from '../model/catalog.ts';
+import { defineKind, kindId, type Kind } from '../model/kind.ts';
+import type { Client } from './client.ts';
+
+interface Resource {
+  readonly categories?: string[];
+  readonly shortNames?: string[];
+  readonly verbs?: string[];
+}
+
+interface AggregatedResource extends Resource {
+  readonly resource: string;
+  readonly responseKind?: { readonly kind?: string };
+  readonly scope: string;
+}
+
+interface Version {
+  readonly version: string;
+  readonly freshness?: string;
+  readonly resources?: readonly AggregatedResource[];
+}
+
+/** The versions are in order of preference. */
+interface Group {
+  readonly metadata?: { readonly name?: string };
+  readonly versions?: readonly Version[];
+}
+
+/** Aggregated from Kubernetes 1.27 on; before that, and behind some proxies, a list of groups to ask one by one. */
+interface Root {
+  readonly items?: readonly Group[];
+  readonly versions?: readonly string[];
+  readonly groups?: readonly { readonly name: string; readonly versions: readonly { readonly version: string }[] }[];
+}
+
+const AGGREGATED = ['v2', 'v2beta1'].map(
+  (version) => `application/json;g=apidiscovery.k8s.io;v=${version};as=APIGroupDiscoveryList`,
+);
+
+async function askVersion(client: Client, group: string, version: string, signal?: AbortSignal): Promise<Version> {
+  try {
+    type Listed = Resource & { name: string; kind: string; namespaced: boolean };
+    const path = group ? `/apis/${group}/${version}` : `/api/${version}`;
+    const { resources } = await client.transport.json<{ resources: Listed[] }>({ path, signal, timeoutMs: 10_000 });
+    const whole = resources.filter(({ name }) => !name.includes('/'));
+    return {
+      version,
+      resources: whole.map((one) => ({
+        ...one,
+        resource: one.name,
+        responseKind: one,
+        scope: one.namespaced ? 'Namespaced' : 'Cluster',
+      })),
+    };
+  } catch {
+    return { version, freshness: 'Stale' };
+  }
+}
+
+async function groupsUnder(client: Client, path: string, signal?: AbortSignal): Promise<readonly Group[]> {
+  const root = await client.transport.json<Root>({ path, accept: [...AGGREGATED, 'application/json'].join(), signal });
+  if (root.items) return root.items;
+  const groups = root.groups ?? [{ name: '', versions: (root.versions ?? []).map((version) => ({ version })) }];
+  return Promise.all(
+    groups.map(async ({ name, versions }) => ({
+      metadata: { name },
+      versions: await Promise.all(versions.map(({ version }) => askVersion(client, name, version, signal))),
+    })),
+  );
+}
+
+export async function discover(client: Client, signal?: AbortSignal): Promise<Catalog> {
+  const groups = (await Promise.all(['/api', '/apis'].map((path) => groupsUnder(client, path, signal)))).flat();
+  const kinds: Kind[] = [];
+  const doubtful = new Set<string>();
+  const seen = new Set<string>();
+  for (const { metadata, versions = [] } of groups) {
+    const group = metadata?.name ?? '';
+    for (const { version, freshness, resources = [] } of versions) {
+      if (freshness === 'Stale') doubtful.add(group);
+      for (const { resource: plural, responseKind, scope, categories = [], shortNames = [], verbs = [] } of resources) {
+        const kind = responseKind?.kind;
+        if (!kind) continue;
+        const preferred = !seen.has(kindId(kind, group));
+        seen.add(kindId(kind, group));
+        kinds.push(
+          defineKind({
+            group,
+            version,
+            kind,
+            plural,
+            namespaced: scope === 'Namespaced',
+            preferred,
+            categories,
+            shortNames,
+            verbs,
+          }),
+        );
+      }
+    }
+  }
+  // The server lists a group's resources in no fixed order.
+  return new Catalog(
+    kinds.sort((a, b) => (a.id < b.id ? -1 : Number(a.id > b.id))),
+    doubtful,
+  );
+}

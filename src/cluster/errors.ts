@@ -1,0 +1,41 @@
+import { Failure } from '../model/errors.ts';
+import { isRecord } from '../model/object.ts';
+
+/** The API server's answer was an error, as an HTTP status or as an ERROR event in a watch. */
+export class ApiError extends Failure {
+  constructor(
+    readonly code: number,
+    message: string,
+    readonly retryAfterMs = 0,
+  ) {
+    super(message);
+  }
+
+  static from(code: number, status: unknown, retryAfter?: string): ApiError {
+    const { message, details } = isRecord(status) ? status : {};
+    const seconds = Number(retryAfter ?? (isRecord(details) ? details.retryAfterSeconds : 0));
+    const waitMs = Number.isNaN(seconds) ? Date.parse(retryAfter ?? '') - Date.now() : seconds * 1000;
+    const text = typeof message === 'string' ? message : `the API server answered ${code}`;
+    return new ApiError(
+      code,
+      code === 401 ? `the cluster does not accept the credentials: ${text}` : text,
+      Math.min(waitMs || 0, 300_000),
+    );
+  }
+
+  /** RBAC said no, as opposed to an admission plugin or the escalation check. */
+  get lacksPermission(): boolean {
+    return this.code === 403 && /cannot \w+ resource|can't delete/.test(this.message);
+  }
+}
+
+/** No answer came. */
+export class Unreachable extends Failure {}
+
+export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
+  return error instanceof ApiError && codes.includes(error.code);
+}
+
+export function retryAfterMs(error: unknown): number {
+  return error instanceof ApiError ? error.retryAfterMs : 0;
+}

@@ -1,0 +1,152 @@
+/** HTTP/1.1 to the API server. A shared HTTP/2 connection that freezes takes every watch with it, for good. */
+import http, { type IncomingMessage } from 'node:http';
+import https, { type RequestOptions } from 'node:https';
+import { urlToHttpOptions } from 'node:url';
+import { messageOf } from '../model/errors.ts';
+import { VERSION } from '../model/version.ts';
+import { sleep } from './backoff.ts';
+import type { Credentials } from './credentials.ts';
+import { ApiError, Unreachable } from './errors.ts';
+
+export interface Request {
+  readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH';
+  readonly path: string;
+  readonly accept?: string;
+  readonly body?: unknown;
+  readonly contentType?: string;
+  /** For the whole exchange, the body included. */
+  readonly timeoutMs?: number;
+  readonly signal?: AbortSignal;
+  /** Exempt from the rate limit: a Lease must not wait behind a backlog. */
+  readonly urgent?: boolean;
+  /** Called at the last moment before each attempt. It throws to stop it. */
+  readonly beforeSend?: () => void;
+}
+
+export interface TransportOptions {
+  /** Requests a second; unlimited if 0. */
+  readonly qps?: number;
+  /** `code` is `<error>` if no answer came, as in client-go. */
+  readonly onResponse?: (method: string, code: string, host: string) => void;
+}
+
+const TIMEOUT_MS = 20_000;
+
+async function readJson(response: IncomingMessage): Promise<unknown> {
+  let text = '';
+  await new Promise((resolve, reject) => {
+    response
+      .setEncoding('utf8')
+      .on('data', (chunk: string) => (text += chunk))
+      .on('end', resolve)
+      .on('error', reject);
+  });
+  return parseJson(text);
+}
+
+/** Undefined for anything else. JSON.parse's own error would quote the text, which may be a Secret. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export class Transport {
+  readonly server: URL;
+  private readonly target: RequestOptions;
+  private nextSlot = 0;
+
+  constructor(
+    readonly credentials: Credentials,
+    private readonly options: TransportOptions = {},
+  ) {
+    this.server = new URL(credentials.config.getCurrentCluster()?.server ?? '');
+    const { protocol, hostname, port } = urlToHttpOptions(this.server);
+    this.target = { protocol, hostname, port };
+  }
+
+  async json<T>(request: Request): Promise<T> {
+    const response = await this.open(request);
+    const body = await readJson(response).catch((error: unknown) => Promise.reject(this.unreachable(error)));
+    if (body === undefined)
+      throw new Unreachable(`${this.server.origin} did not answer in JSON: is it a Kubernetes API server?`);
+    return body as T;
+  }
+
+  /** Resolves when the headers of a successful answer are in. */
+  async open(request: Request, renewed = false): Promise<IncomingMessage> {
+    if (this.options.qps && !request.urgent) await this.throttle(this.options.qps, request.signal);
+    const credentials = this.credentials.options();
+    const response = await this.send(request, await credentials);
+    const code = response.statusCode ?? 0;
+    if (code < 300) return response;
+    const status = await readJson(response).catch(() => undefined);
+    if (code !== 401 || renewed) throw ApiError.from(code, status, response.headers['retry-after']);
+    this.credentials.renew(credentials);
+    return this.open(request, true);
+  }
+
+  private async throttle(qps: number, signal: AbortSignal | undefined): Promise<void> {
+    const now = performance.now();
+    // Up to a second's worth of unused slots may be spent at once.
+    this.nextSlot = Math.max(this.nextSlot, now - 1000) + 1000 / qps;
+    if (this.nextSlot > now) await sleep(this.nextSlot - now, signal);
+  }
+
+  private unreachable(error: unknown): Unreachable {
+    return new Unreachable(`cannot reach the cluster at ${this.server.origin}: ${messageOf(error)}`);
+  }
+
+  private send(request: Request, base: RequestOptions): Promise<IncomingMessage> {
+    const {
+      method = 'GET',
+      accept = 'application/json',
+      contentType = 'application/json',
+      timeoutMs = TIMEOUT_MS,
+      signal,
+    } = request;
+    request.beforeSend?.();
+    const body = request.body === undefined ? undefined : JSON.stringify(request.body);
+    const headers = {
+      ...base.headers,
+      accept,
+      'user-agent': `kinship/${VERSION}`,
+      ...(body !== undefined && { 'content-type': contentType }),
+    };
+    const path = this.server.pathname.replace(/\/$/, '') + request.path;
+    return new Promise((resolve, reject) => {
+      let answer: IncomingMessage | undefined;
+      const outgoing = (this.server.protocol === 'http:' ? http : https).request({
+        ...base,
+        ...this.target,
+        method,
+        path,
+        headers,
+        signal,
+      });
+      const deadline = setTimeout(() => {
+        const error = new Error(`no answer within ${Math.round(timeoutMs / 1000)} s`);
+        (answer ?? outgoing).destroy(error);
+        // A proxy that never answers CONNECT leaves the request without a socket, and so without an error event.
+        reject(this.unreachable(error));
+        this.credentials.dropIdleConnections();
+      }, timeoutMs);
+      outgoing.on('close', () => clearTimeout(deadline));
+      outgoing.on('response', (response) => {
+        this.options.onResponse?.(method, String(response.statusCode), this.server.host);
+        resolve((answer = response));
+      });
+      outgoing.on('error', (error: NodeJS.ErrnoException) => {
+        if (answer) return;
+        if (!signal?.aborted) this.options.onResponse?.(method, '<error>', this.server.host);
+        // The server may close an idle connection just as it is reused. Every write but a POST has a precondition.
+        const stale = outgoing.reusedSocket && error.code === 'ECONNRESET' && method !== 'POST';
+        if (stale) resolve(Promise.resolve().then(() => this.send(request, base)));
+        else reject(this.unreachable(error));
+      });
+      outgoing.end(body);
+    });
+  }
+}
