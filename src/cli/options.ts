@@ -1,0 +1,61 @@
+/** Flags that several commands share, and the readers of flags' values. */
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
+
+/** A flag that can also be set by its variable: KINSHIP_LOG_LEVEL for --log-level. */
+export function setting(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.env(`KINSHIP_${option.name().toUpperCase().replaceAll('-', '_')}`);
+}
+
+export function withClusterFlags(command: Command): Command {
+  return command
+    .addOption(
+      setting('--kubeconfig <file>', "the kubeconfig (default: $KUBECONFIG, ~/.kube/config, or the Pod's account)"),
+    )
+    .addOption(setting('--context <name>', "the kubeconfig's context"));
+}
+
+export function commaList(text: string): string[] {
+  return text
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
+
+export function instanceLabelsFlag(): Option {
+  return setting('--instance-labels <keys>', 'labels by which Argo CD tracks; "" where it tracks only by annotation')
+    .argParser(commaList)
+    .default(DEFAULT_INSTANCE_LABELS, DEFAULT_INSTANCE_LABELS.join());
+}
+
+/** Sorted, without repeats. The flag may be given more than once. */
+export function namespaceList(text: string, earlier: readonly string[] = []): string[] {
+  const names = commaList(text);
+  const wrong = names.find((name) => !/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(name));
+  if (wrong !== undefined) throw new InvalidArgumentError(`"${wrong}" is not the name of a namespace.`);
+  return [...new Set([...earlier, ...names])].sort();
+}
+
+export function wholeNumber(least: number, most: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d+$/.test(text) || Number(text) < least || Number(text) > most) {
+      throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+    }
+    return Number(text);
+  };
+}
+
+/** In milliseconds. */
+export function duration(text: string): number {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)([smh])$/.exec(text) ?? [];
+  const ms = Number(amount) * ({ s: 1000, m: 60_000, h: 3_600_000 }[unit] ?? NaN);
+  if (!(ms >= 1000 && ms <= 24 * 3_600_000))
+    throw new InvalidArgumentError('It must be from 1s to 24h, such as 30s or 5m.');
+  return ms;
+}
+
+export function boolean(text: string): boolean {
+  if (!/^(true|false|1|0|)$/i.test(text)) throw new InvalidArgumentError('It must be true or false.');
+  return /^(true|1)$/i.test(text);
+}

@@ -1,0 +1,36 @@
+import { backoffMs, sleep } from '../cluster/backoff.ts';
+import type { Client } from '../cluster/client.ts';
+import { retryAfterMs } from '../cluster/errors.ts';
+import { Failure } from '../model/errors.ts';
+import { ANCHOR_NAMESPACE } from '../model/keys.ts';
+import { NAMESPACE } from '../model/kind.ts';
+import type { Gap } from '../model/reason.ts';
+import { unlisted } from '../store/store.ts';
+import { gapFrom } from './feeds.ts';
+
+export async function readAnchorUid(client: Client, signal?: AbortSignal): Promise<string> {
+  const uid = (await client.get({ kind: NAMESPACE, name: ANCHOR_NAMESPACE }, { metadataOnly: true, signal }))?.metadata
+    .uid;
+  if (!uid) throw new Failure(`Namespace ${ANCHOR_NAMESPACE} does not exist`);
+  return uid;
+}
+
+/** Gets the UID that the anchor needs. It never changes in the life of a cluster. */
+export class Anchor {
+  gap: Gap | undefined = unlisted(NAMESPACE);
+
+  /** @param onNews Called with the UID, or with none after a failure. */
+  async find(client: Client, signal: AbortSignal, onNews: (uid?: string) => void): Promise<void> {
+    for (let failures = 1; !signal.aborted; failures++) {
+      try {
+        const uid = await readAnchorUid(client, signal);
+        this.gap = undefined;
+        return onNews(uid);
+      } catch (error) {
+        this.gap = gapFrom(error, NAMESPACE);
+        onNews();
+        await sleep(Math.max(retryAfterMs(error), backoffMs(failures, 200, 15_000)), signal);
+      }
+    }
+  }
+}

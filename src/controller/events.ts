@@ -1,0 +1,109 @@
+/** Events for what a person should look at: one for each policy and reason, updated and not repeated. */
+import { randomBytes } from 'node:crypto';
+import { pathOf, type Client } from '../cluster/client.ts';
+import { hasCode } from '../cluster/errors.ts';
+import { messageOf } from '../model/errors.ts';
+import { MANAGER } from '../model/keys.ts';
+import { EVENT, POLICY } from '../model/kind.ts';
+import type { Reason } from '../model/reason.ts';
+import type { Report } from '../policy/schema-status.ts';
+import { countByReason, type Tally } from '../store/tally.ts';
+import type { Logger } from '../telemetry/logger.ts';
+import type { Leadership } from './leadership.ts';
+import type { PolicyObject } from './policies.ts';
+import type { Readiness } from './status.ts';
+
+/** Each needs a person. The other reasons are ordinary states of a child, and are only counted. */
+const NOTEWORTHY: readonly Reason[] = [
+  'Ambiguous',
+  'Cycle',
+  'CrossNamespace',
+  'GuardTaken',
+  'Contested',
+  'Forbidden',
+  'ExpressionFailed',
+];
+/** The API server takes Events about a cluster-scoped object only here. */
+const NAMESPACE = 'default';
+const QUIET_MS = 30_000;
+
+interface Series {
+  name?: string;
+  count: number;
+  /** What is still to be said. */
+  message?: string;
+}
+
+export class Events {
+  private readonly series = new Map<string, Series>();
+  private readonly resting = new Set<string>();
+
+  constructor(
+    private readonly client: Client,
+    private readonly leadership: Leadership,
+    private readonly log: Logger,
+  ) {}
+
+  /** Tells what is worse than in the last status, so that a restart repeats nothing. */
+  compare(policy: PolicyObject, before: Report, readiness: Readiness, tallies: readonly Tally[]): void {
+    const ready = policy.status?.conditions?.find(({ type }) => type === 'Ready');
+    const isNews =
+      ready?.reason !== readiness.reason ||
+      (readiness.reason === 'Invalid' && ready.observedGeneration !== policy.metadata.generation);
+    if (isNews && (readiness.reason === 'Invalid' || readiness.reason === 'Forbidden'))
+      this.warn(policy, readiness.reason, readiness.message);
+    const counts = countByReason(tallies);
+    for (const reason of NOTEWORTHY.filter((one) => one !== readiness.reason)) {
+      const count = counts[reason] ?? 0;
+      const example = tallies.find((tally) => tally.reason === reason)?.example;
+      if (count <= (before.counts?.[reason] ?? 0) || !example) continue;
+      this.warn(policy, reason, `${example.name}${count > 1 ? ` and ${count - 1} more` : ''}: ${example.message}`);
+    }
+  }
+
+  private warn(policy: PolicyObject, reason: string, message: string): void {
+    const key = `${policy.metadata.uid}/${reason}`;
+    const series = this.series.get(key) ?? { count: 0 };
+    this.series.set(key, Object.assign(series, { count: series.count + 1, message }));
+    if (!this.resting.has(key)) this.emit(key, series, policy, reason);
+  }
+
+  private emit(key: string, series: Series, policy: PolicyObject, reason: string): void {
+    const { message } = series;
+    if (message === undefined) return void this.resting.delete(key);
+    series.message = undefined;
+    this.resting.add(key);
+    setTimeout(() => this.emit(key, series, policy, reason), QUIET_MS).unref();
+    this.log.warn(message, { policy: policy.metadata.name, reason });
+    this.send(series, policy, reason, message.slice(0, 1000)).catch((error: unknown) => {
+      series.message ??= hasCode(error, 403) ? undefined : message;
+      this.log.debug('cannot record an Event', { error: messageOf(error) });
+    });
+  }
+
+  private async send(series: Series, { metadata }: PolicyObject, reason: string, message: string): Promise<void> {
+    const call = this.leadership.guard();
+    const now = new Date().toISOString().replace(/\.\d+/, '');
+    const update = { message, count: series.count, lastTimestamp: now };
+    try {
+      const patch = { ...call, method: 'PATCH', contentType: 'application/merge-patch+json', body: update } as const;
+      if (series.name)
+        return await this.client.transport.json({ ...patch, path: pathOf(EVENT, NAMESPACE, series.name) });
+    } catch (error) {
+      // It has expired.
+      if (!hasCode(error, 404)) throw error;
+    }
+    series.name = `${metadata.name}.${randomBytes(8).toString('hex')}`;
+    const involvedObject = { apiVersion: POLICY.apiVersion, kind: POLICY.kind, name: metadata.name, uid: metadata.uid };
+    const body = {
+      ...update,
+      metadata: { name: series.name },
+      involvedObject,
+      reason,
+      type: 'Warning',
+      firstTimestamp: now,
+      source: { component: MANAGER },
+    };
+    await this.client.transport.json({ ...call, method: 'POST', path: pathOf(EVENT, NAMESPACE), body });
+  }
+}

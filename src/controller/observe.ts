@@ -1,0 +1,69 @@
+/** Connects the controller's parts to the metrics and the log. */
+import type { InformerOptions } from '../cluster/informer.ts';
+import { MENTIONS } from '../match/event.ts';
+import { messageOf } from '../model/errors.ts';
+import { EVENT, POLICY, type Kind } from '../model/kind.ts';
+import { REASONS } from '../model/reason.ts';
+import { countByReason } from '../store/tally.ts';
+import type { Context } from './context.ts';
+import type { Reporter } from './reporter.ts';
+import type { QueueOptions, WorkQueue } from './work-queue.ts';
+
+const QUEUE = { name: 'kinship' };
+
+function labelOf({ id }: Kind): string {
+  return id === MENTIONS.id ? EVENT.id : id;
+}
+
+export function informerOptions({ options, metrics, log }: Context, kind: Kind): InformerOptions {
+  return {
+    watchTimeoutMs: options.watchTimeoutMs,
+    onRestart(cause, error) {
+      metrics.watchRestarts.inc({ kind: labelOf(kind), cause });
+      if (error) log.debug('restarting a watch', { kind: labelOf(kind), error: messageOf(error) });
+    },
+  };
+}
+
+export function queueObserver({ metrics, log }: Context): QueueOptions['observe'] {
+  const [adds, retries] = [metrics.queueAdds.labels(QUEUE), metrics.queueRetries.labels(QUEUE)];
+  const [wait, work] = [metrics.queueWait.labels(QUEUE), metrics.queueWork.labels(QUEUE)];
+  adds.inc(0);
+  retries.inc(0);
+  return {
+    added: () => adds.inc(),
+    retried(key, error) {
+      retries.inc();
+      log.warn('a write failed, and will be retried', { object: key, error: messageOf(error) });
+    },
+    worked(waitedMs, workedMs) {
+      wait.observe(waitedMs / 1000);
+      work.observe(workedMs / 1000);
+    },
+  };
+}
+
+export function setGauges(context: Context, queue: WorkQueue, reporter: Reporter): void {
+  const { metrics, ledger, policies, policyWatch, store, leadership, world } = context;
+  for (const gauge of [metrics.children, metrics.unprotected, metrics.policyReady, metrics.watchInStep]) gauge.reset();
+  for (const live of policies.all.filter(({ mine }) => mine)) {
+    const policy = live.object.metadata.name;
+    const tallies = ledger.tallies.ofPolicy(policy);
+    const counts = countByReason(tallies);
+    for (const reason of REASONS) metrics.children.set({ policy, reason }, counts[reason] ?? 0);
+    const unprotected = tallies.reduce((sum, tally) => sum + (tally.unprotected ? tally.count : 0), 0);
+    metrics.unprotected.set({ policy, mode: world.standing(policy)?.mode ?? 'Enforce' }, unprotected);
+    metrics.policyReady.set({ policy }, Number(context.configured && reporter.readiness(live).reason === 'Ready'));
+  }
+  for (const { projection } of store.feeds)
+    metrics.watchInStep.set({ kind: labelOf(projection.kind) }, Number(!store.gap(projection.kind.id)));
+  metrics.watchInStep.set({ kind: POLICY.id }, Number(policyWatch.trusted));
+  metrics.leader.set({ lease: leadership.lease?.name ?? '' }, Number(leadership.leading));
+  const running = queue.runningMs.map((ms) => ms / 1000);
+  metrics.queueDepth.set(QUEUE, queue.depth);
+  metrics.queueUnfinished.set(
+    QUEUE,
+    running.reduce((a, b) => a + b, 0),
+  );
+  metrics.queueLongest.set(QUEUE, Math.max(0, ...running));
+}

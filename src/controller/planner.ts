@@ -1,0 +1,95 @@
+/** Applies changes of policies, kinds and conditions to the store, and has what they bear on decided afresh. */
+import { isGated } from '../link/gates.ts';
+import type { Standing } from '../link/knowledge.ts';
+import type { Catalog } from '../model/catalog.ts';
+import type { Rule } from '../policy/policy.ts';
+import { Plan } from '../store/plan.ts';
+import type { Feed } from '../store/store.ts';
+import type { Context } from './context.ts';
+
+function decidesAlike(a: Standing, b: Standing | undefined): boolean {
+  return a.name === b?.name && a.role === b.role && a.mode === b.mode && a.policy === b.policy;
+}
+
+export class Planner {
+  catalog: Catalog | undefined;
+  private standings: readonly Standing[] = [];
+  /** By name: the UID and generation that the memory is about. */
+  private versions = new Map<string, { uid?: string; generation?: number }>();
+  private holding = new Map<Rule, unknown>();
+  private timer: NodeJS.Timeout | undefined;
+
+  /** @param onWork Called when decisions have become due. */
+  constructor(
+    private readonly context: Context,
+    private readonly onWork: () => void,
+  ) {}
+
+  /** True if the store has a new plan. */
+  replan(): boolean {
+    const { context, catalog } = this;
+    const { store, ledger, policies, policyWatch } = context;
+    if (!catalog || !policyWatch.trusted) return false;
+    this.alignMemory();
+    const [before, standings] = [this.standings, policies.standings()];
+    const alike =
+      catalog === store.plan.catalog &&
+      before.length === standings.length &&
+      standings.every((one, i) => decidesAlike(one, before[i]));
+    if (alike && standings.every((one, i) => one.writtenKinds.join() === before[i]?.writtenKinds.join())) return false;
+    this.standings = standings;
+    store.configure(new Plan(standings, catalog));
+    context.configured = true;
+    this.reviewConditions();
+    if (!alike) ledger.sweep();
+    return true;
+  }
+
+  /** A standby's memory is not the leader's, which is in the status. */
+  takeOver(): void {
+    this.versions.clear();
+    this.alignMemory();
+    this.reviewConditions();
+  }
+
+  gapChanged({ projection: { kind } }: Feed): void {
+    const { ledger, store, world } = this.context;
+    this.reviewConditions();
+    const users = [...store.plan.kindsUsed.values()].filter((kinds) => kinds.has(kind.id));
+    // Any decision may have walked up to an owner of this kind.
+    const isAncestor = users.length === 0 || store.isDemanded(kind.id);
+    if (!world.gap(kind.id)?.brief) ledger.sweep(isAncestor ? undefined : users.flatMap((kinds) => [...kinds]));
+  }
+
+  reviewConditions(): void {
+    const { world, store, memory, ledger } = this.context;
+    const [before, now] = [this.holding, Date.now()];
+    let next = Infinity;
+    world.forgetConditions();
+    this.holding = new Map();
+    for (const { name, policy } of store.plan.standings) {
+      for (const rule of policy?.rules.filter(isGated) ?? []) {
+        next = Math.min(next, memory.gates.observe(rule, world.conditionsMet(rule), now) ?? Infinity);
+        const holds = world.holds(rule);
+        this.holding.set(rule, typeof holds === 'boolean' ? holds : holds.message);
+        if (before.get(rule) !== this.holding.get(rule)) ledger.sweep(store.plan.kindsUsed.get(name));
+      }
+    }
+    clearTimeout(this.timer);
+    if (next < Infinity) this.timer = setTimeout(() => this.reviewConditions(), next - now).unref();
+    this.onWork();
+  }
+
+  private alignMemory(): void {
+    const { policies, memory, options } = this.context;
+    const before = this.versions;
+    this.versions = new Map();
+    for (const { object } of policies.all.filter(({ mine }) => mine)) {
+      const { name, uid, generation = 0 } = object.metadata;
+      const known = before.get(name);
+      if (known?.uid !== uid) memory.restore(object, options);
+      else if (known?.generation !== generation) memory.contests.restore(name, generation);
+      this.versions.set(name, { uid, generation });
+    }
+  }
+}

@@ -1,0 +1,147 @@
+/** Takes a key, decides afresh, makes sure of what the store cannot know, and has the one write sent. */
+import { ancestry } from '../match/ancestry.ts';
+import type { Decision } from '../link/decide.ts';
+import { fieldManager } from '../link/marks.ts';
+import { allOwners, nameOf, parseKey, type Entry } from '../model/entry.ts';
+import { isGap } from '../model/reason.ts';
+import { needsWrite, type Assessment } from '../store/assessment.ts';
+import type { Context } from './context.ts';
+import type { Reporter } from './reporter.ts';
+import { describeUndoing } from './undoings.ts';
+import { Later } from './work-queue.ts';
+import { Writer } from './writer.ts';
+
+/** The parent, if the decision gives the child a reference that it does not have yet. */
+function newOwner({ child, marks, verdicts }: Decision): Entry | undefined {
+  const [reference] = marks.references;
+  return reference && !child.held?.references.some(({ uid }) => uid === reference.uid)
+    ? verdicts[0]?.parent
+    : undefined;
+}
+
+export class Reconciler {
+  private readonly writer: Writer;
+
+  constructor(
+    private readonly context: Context,
+    private readonly reporter: Reporter,
+  ) {
+    this.writer = new Writer(context);
+  }
+
+  async reconcile(key: string, since: number): Promise<void> {
+    /** UIDs of parents that the server has just shown to be alive. */
+    const confirmed = new Set<string>();
+    // Anything may change during a wait, so each is followed by a new decision, and none comes between that and the write.
+    for (let assessment = this.assess(key); assessment; assessment = this.assess(key)) {
+      const preparation = this.prepare(assessment, confirmed);
+      if (!preparation) return this.write(assessment, since);
+      await preparation;
+    }
+  }
+
+  private assess(key: string): Assessment | undefined {
+    const { store, ledger, unconfirmed, mayWrite } = this.context;
+    const { kindId, namespace, name } = parseKey(key);
+    const entry = mayWrite ? store.get(kindId, namespace, name) : undefined;
+    const assessment = entry && ledger.assess(entry);
+    if (!assessment || !needsWrite(assessment)) return undefined;
+    // A second write against the same version could only conflict.
+    if (unconfirmed.get(entry.uid)) throw new Later(200);
+    this.writer.awaitPermission(entry);
+    return assessment;
+  }
+
+  /** The next thing that must happen before the write, if any. */
+  private prepare({ decision, health }: Assessment, confirmed: Set<string>): Promise<void> | undefined {
+    const { child, marks, patch, verdicts } = decision;
+    const authors = patch ? [decision.policy] : (health?.policies ?? []);
+    const unrecorded = authors.find(
+      (policy) => policy !== undefined && !this.reporter.hasRecorded(policy, child.kind.id),
+    );
+    if (unrecorded !== undefined) return this.record(unrecorded, child);
+    if (!patch) return undefined;
+
+    const undoing = this.context.undoings.mendedBy(decision);
+    const parent = verdicts[0]?.parent;
+    const deletesWithParent =
+      marks.anchor === undefined && marks.references.length > 0 && patch.ownerReferences !== undefined;
+    // The garbage collector also strips references, and the child's watch can show that before the parent's shows why.
+    if (parent && (deletesWithParent || undoing) && !confirmed.has(parent.uid)) return this.confirm(parent, confirmed);
+    if (undoing) return this.strike(decision, undoing.policy, describeUndoing(undoing, decision));
+    if (this.mayCloseCycle(decision)) throw new Later(10);
+    return undefined;
+  }
+
+  private async record(policy: string, child: Entry): Promise<void> {
+    await this.reporter.record(policy, child.kind.id);
+    if (!this.reporter.hasRecorded(policy, child.kind.id)) throw new Later(100);
+  }
+
+  private async confirm(parent: Entry, confirmed: Set<string>): Promise<void> {
+    const fresh = await this.writer.read(parent);
+    if (fresh?.metadata.uid !== parent.uid || (fresh.metadata.deletionTimestamp && !parent.deleting))
+      throw new Later(200);
+    confirmed.add(parent.uid);
+  }
+
+  private async strike({ child }: Decision, policy: string, message: string): Promise<void> {
+    const { undoings, memory, policies, ledger, log } = this.context;
+    undoings.forget(child);
+    const generation = policies.get(policy)?.object.metadata.generation ?? 0;
+    const givenUp = memory.contests.strike(policy, generation, child, message, Date.now());
+    log.warn(`${nameOf(child)}: ${message}`, { policy, reason: givenUp === 'none' ? undefined : 'Contested' });
+    if (givenUp === 'kind') ledger.sweep([child.kind.id]);
+    // A failure here is mended by the next report, and must not keep an exposed child waiting.
+    await this.reporter.flush(policy).catch(() => undefined);
+  }
+
+  /** Two writes that are each safe by the store can close a cycle together. */
+  private mayCloseCycle(decision: Decision): boolean {
+    const { unconfirmed, world } = this.context;
+    const parent = newOwner(decision);
+    if (!parent) return false;
+    const above = [...ancestry(parent, allOwners(parent), world)].flatMap((edges) => (isGap(edges) ? [] : edges));
+    return [parent, ...above.map(({ reference }) => reference)].some(({ uid }) => unconfirmed.get(uid)?.addsOwner);
+  }
+
+  private async write({ decision, health }: Assessment, since: number): Promise<void> {
+    const { child, marks, patch, policy, verdicts } = decision;
+    const { log, metrics, undoings } = this.context;
+    const object = nameOf(child);
+    if (patch) {
+      undoings.forget(child);
+      const verdict = verdicts[0]?.rule.policy === policy ? verdicts[0] : undefined;
+      const write = {
+        patch,
+        policy,
+        manager: fieldManager(policy, marks),
+        addsOwner: newOwner(decision) !== undefined,
+        parentUid: verdict?.parent?.uid,
+      };
+      if (!(await this.writer.send(child, write))) return;
+      if (verdict?.reason === 'Linked' || verdict?.reason === 'Protected')
+        metrics.timeToLink.observe({ policy }, (performance.now() - since) / 1000);
+      log.info(`${object}: ${verdict?.message ?? 'link withdrawn'}`, {
+        policy,
+        rule: verdict?.rule.name,
+        reason: verdict?.reason,
+      });
+    } else if (health?.patch) {
+      const author = health.policies[0] ?? health.holders[0];
+      if (
+        !(await this.writer.send(child, {
+          patch: health.patch,
+          policy: author,
+          manager: fieldManager(author),
+          addsOwner: false,
+        }))
+      )
+        return;
+      log.info(`${object}: ${health.health ? `health is ${health.health.status}` : 'health verdict withdrawn'}`, {
+        policy: author,
+        detail: health.health?.message,
+      });
+    }
+  }
+}

@@ -1,0 +1,157 @@
+/** Settles each policy's status and finalizer. Nothing else writes a policy. */
+import { hasCode, retryAfterMs } from '../cluster/errors.ts';
+import { sleep } from '../cluster/backoff.ts';
+import { hasKind } from '../match/membership.ts';
+import { messageOf } from '../model/errors.ts';
+import type { Report } from '../policy/schema-status.ts';
+import { countByReason, type Tally } from '../store/tally.ts';
+import type { Context } from './context.ts';
+import { ownReport, type LivePolicy, type PolicyObject } from './policies.ts';
+import { hasFinalizer, setFinalizer, setStatus } from './policy-writer.ts';
+import { gapsOf, readinessOf } from './readiness.ts';
+import { statusFor, type Readiness } from './status.ts';
+
+/** Counts change with every link of a backlog. */
+const INTERVAL_MS = 1000;
+
+export class Reporter {
+  private timer: NodeJS.Timeout | undefined;
+  private lastRound = -Infinity;
+  /** By policy: the write under way, which the next one waits for. */
+  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly reporting = new Set<string>();
+
+  constructor(private readonly context: Context) {}
+
+  /** Has every status looked at shortly. */
+  schedule(): void {
+    this.timer ??= setTimeout(
+      () => this.round(),
+      Math.max(20, this.lastRound + INTERVAL_MS - performance.now()),
+    ).unref();
+  }
+
+  /** Whether the policy would still find a link on this kind after a crash, and cannot be deleted without withdrawing it. */
+  hasRecorded(name: string, kindId: string): boolean {
+    const object = this.context.policies.get(name)?.object;
+    if (!object || object.metadata.deletionTimestamp) return true;
+    const { namespaces } = this.context.options;
+    const report = ownReport(object.status, { namespaces });
+    return (
+      hasFinalizer(object) &&
+      (!namespaces || report !== object.status) &&
+      report.writtenKinds?.includes(kindId) === true
+    );
+  }
+
+  /** To be awaited before the policy's first write to a kind. */
+  record(name: string, kindId: string): Promise<void> {
+    return this.inTurn(name, (policy) =>
+      this.hasRecorded(name, kindId) ? Promise.resolve() : this.write(policy, kindId),
+    );
+  }
+
+  /** Writes now what a restart must not forget. */
+  flush(name: string): Promise<void> {
+    return this.inTurn(name, (policy) => this.write(policy));
+  }
+
+  readiness(policy: LivePolicy): Readiness {
+    const { ledger, world, anchor } = this.context;
+    return readinessOf(policy, ledger.tallies.ofPolicy(policy.object.metadata.name), world, anchor.gap);
+  }
+
+  private round(): void {
+    this.timer = undefined;
+    this.lastRound = performance.now();
+    const { leadership, policyWatch, policies, log } = this.context;
+    if (!leadership.leading || !policyWatch.trusted || !this.context.configured) return;
+    for (const { mine, object } of policies.all) {
+      const { name } = object.metadata;
+      if (this.reporting.has(name) || (mine && !this.isSettled(name) && !policyWatch.uninstalling)) this.schedule();
+      else if (mine) {
+        this.reporting.add(name);
+        void this.flush(name)
+          .catch(async (error: unknown) => {
+            if (!hasCode(error, 404, 409))
+              log.warn('cannot write the status', { policy: name, error: messageOf(error) });
+            await sleep(hasCode(error, 404, 409) ? 0 : retryAfterMs(error) || 2000, leadership.signal);
+            this.schedule();
+          })
+          .finally(() => this.reporting.delete(name));
+      }
+    }
+  }
+
+  /** Half-made counts would rewrite every status at every restart. */
+  private isSettled(name: string): boolean {
+    const { ledger, world, anchor } = this.context;
+    return ledger.idle && !anchor.gap?.brief && !gapsOf(name, world).some(({ brief }) => brief);
+  }
+
+  private inTurn(name: string, act: (policy: LivePolicy) => Promise<void>): Promise<void> {
+    const turn = (this.turns.get(name) ?? Promise.resolve()).then(() => {
+      const policy = this.context.policies.get(name);
+      return policy?.mine ? act(policy) : undefined;
+    });
+    const ended: Promise<unknown> = turn
+      .catch(() => undefined)
+      .then(() => this.turns.get(name) === ended && this.turns.delete(name));
+    this.turns.set(name, ended);
+    return turn;
+  }
+
+  /** Whether every object of the kind has been looked at, and none is waiting for a write that may concern the policy. */
+  private isQuiet(name: string, kindId: string): boolean {
+    const { ledger, world, unconfirmed } = this.context;
+    const due = ({ policy, kindId: id, pending }: Tally): boolean =>
+      pending && id === kindId && (policy === name || !world.standing(policy));
+    return (
+      this.isSettled(name) && !world.gap(kindId) && !ledger.tallies.all().some(due) && !unconfirmed.includesKind(kindId)
+    );
+  }
+
+  private reportOf({ object, compiled: { policy } }: LivePolicy, newKind?: string): Report {
+    const { ledger, world, memory, options } = this.context;
+    const { name, deletionTimestamp } = object.metadata;
+    const before = ownReport(object.status, options);
+    const tallies = ledger.tallies.ofPolicy(name);
+    const marked = tallies.filter((tally) => tally.marked).map(({ kindId }) => kindId);
+    const selected = (id: string): boolean =>
+      policy?.rules.some((rule) => hasKind(rule.children, id, world) || rule.rollUp) ?? true;
+    const opaque = world.standing(name)?.role === 'opaque';
+    const kept = (before.writtenKinds ?? []).filter(
+      (id) => opaque || (!deletionTimestamp && selected(id)) || !this.isQuiet(name, id),
+    );
+    return {
+      counts: this.isSettled(name) ? countByReason(tallies) : before.counts,
+      writtenKinds: [...new Set([...kept, ...(deletionTimestamp ? [] : marked), ...(newKind ? [newKind] : [])])].sort(),
+      contests: memory.contests.report(name, Date.now()),
+      gates: policy ? memory.gates.report(policy) : before.gates,
+    };
+  }
+
+  private async write(policy: LivePolicy, newKind?: string): Promise<void> {
+    const { client, leadership, policyWatch, events, options, ledger } = this.context;
+    const call = { ...leadership.guard(), urgent: true };
+    const report = this.reportOf(policy, newKind);
+    const readiness = this.readiness(policy);
+    const settled = this.isSettled(policy.object.metadata.name);
+    let object: PolicyObject = policy.object;
+    const { name, deletionTimestamp, generation } = object.metadata;
+    const done = deletionTimestamp !== undefined && (policyWatch.uninstalling || report.writtenKinds?.length === 0);
+
+    if (!deletionTimestamp && (object.spec?.mode !== 'Audit' || report.writtenKinds?.length))
+      object = await setFinalizer(client, object, true, call);
+    const status = statusFor(object, done ? undefined : report, readiness, options.namespaces, new Date());
+    if (done && (policyWatch.uninstalling || !status.writtenKinds))
+      return void (await setFinalizer(client, object, false, call));
+    const { conditions, observedGeneration } = settled ? status : (object.status ?? {});
+    // Before things have settled only the memory is written. Through JSON, so that what is absent compares as absent.
+    const wanted = JSON.parse(JSON.stringify({ ...status, conditions, observedGeneration })) as typeof status;
+    if (object.metadata.generation === generation) object = await setStatus(client, object, wanted, call);
+    if (settled)
+      events.compare(policy.object, ownReport(policy.object.status, options), readiness, ledger.tallies.ofPolicy(name));
+    if (object !== policy.object) policyWatch.accept(object);
+  }
+}

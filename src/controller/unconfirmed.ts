@@ -1,0 +1,44 @@
+import type { Entry } from '../model/entry.ts';
+import type { Store } from '../store/store.ts';
+
+interface Write {
+  readonly entry: Entry;
+  /** The version that was patched. */
+  readonly resourceVersion: string;
+  readonly addsOwner: boolean;
+  /** The server had a newer version, which the watch is yet to bring. */
+  conflicted?: boolean;
+}
+
+/** Writes that the watch has not shown yet. Until it does, the store's entry is known to be old. */
+export class Unconfirmed {
+  private readonly byUid = new Map<string, Write>();
+
+  constructor(private readonly store: Store) {}
+
+  add(entry: Entry, addsOwner: boolean): Write {
+    const write = { entry, resourceVersion: entry.resourceVersion, addsOwner };
+    this.byUid.set(entry.uid, write);
+    return write;
+  }
+
+  get(uid: string): Write | undefined {
+    const write = this.byUid.get(uid);
+    if (!write) return undefined;
+    const { kind, namespace, name } = write.entry;
+    if (this.store.get(kind.id, namespace, name)?.resourceVersion === write.resourceVersion) return write;
+    this.byUid.delete(uid);
+    return undefined;
+  }
+
+  /** Forgets the write to an entry that is being replaced, and says whether the replacement is taken to be that write. */
+  settle({ uid, resourceVersion }: Entry): boolean {
+    const write = this.byUid.get(uid);
+    this.byUid.delete(uid);
+    return write?.resourceVersion === resourceVersion && !write.conflicted;
+  }
+
+  includesKind(kindId: string): boolean {
+    return [...this.byUid.keys()].some((uid) => this.get(uid)?.entry.kind.id === kindId);
+  }
+}

@@ -1,0 +1,121 @@
+/** Sends one patch, and learns from the server's answer. */
+import { sleep } from '../cluster/backoff.ts';
+import { ApiError, hasCode, retryAfterMs } from '../cluster/errors.ts';
+import type { MetadataPatch } from '../link/marks.ts';
+import type { Entry } from '../model/entry.ts';
+import { RECEIPT } from '../model/keys.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { Context } from './context.ts';
+import { NotLeading } from './leadership.ts';
+import { DENIAL_MS } from './memory.ts';
+import { Later } from './work-queue.ts';
+
+export interface Write {
+  readonly patch: MetadataPatch;
+  readonly policy: string | undefined;
+  readonly manager: string;
+  readonly addsOwner: boolean;
+  readonly parentUid?: string;
+}
+
+/** Protection is renewed however often it is stripped, but never in a tight loop. */
+const WRITES_A_SECOND = 4;
+
+/** A mutating webhook can drop what was sent, and the answer is still 200. */
+function tookEffect({ ownerReferences, annotations = {} }: MetadataPatch, { metadata }: KubeObject): boolean {
+  const uids = (references: readonly { uid: string }[] | null | undefined): string =>
+    (references ?? [])
+      .map(({ uid }) => uid)
+      .sort()
+      .join();
+  if (ownerReferences !== undefined && uids(ownerReferences) !== uids(metadata.ownerReferences)) return false;
+  return Object.entries(annotations).every(([key, value]) => (metadata.annotations?.[key] ?? null) === value);
+}
+
+/** As on a Role, where changing anything but ownerReferences takes the right to escalate. */
+function refusedAnnotations(error: unknown, { annotations }: MetadataPatch): boolean {
+  const adds = annotations && Object.entries(annotations).some(([key, value]) => value !== null && key !== RECEIPT);
+  return (
+    adds === true && hasCode(error, 400, 403, 422) && !error.lacksPermission && !/metadata\.uid/.test(error.message)
+  );
+}
+
+export class Writer {
+  private recent = { until: 0, writes: new Map<string, number>() };
+
+  constructor(private readonly context: Context) {}
+
+  /** While RBAC refuses a kind, one object at a time finds out whether it still does. */
+  awaitPermission(entry: Entry): void {
+    const waitMs = (this.context.memory.denial(entry)?.retryAt ?? 0) - performance.now();
+    if (waitMs > 0) throw new Later(waitMs + Math.random() * DENIAL_MS);
+  }
+
+  async read(parent: Entry): Promise<KubeObject | undefined> {
+    try {
+      return await this.context.client.get(parent, { metadataOnly: true, signal: this.context.leadership.signal });
+    } catch (error) {
+      await sleep(retryAfterMs(error), this.context.leadership.signal);
+      throw error;
+    }
+  }
+
+  /** False if there is nothing more to do for now. Throws to be retried. */
+  async send(entry: Entry, write: Write): Promise<boolean> {
+    const { client, leadership, unconfirmed, undoings, memory } = this.context;
+    const { patch, policy, parentUid } = write;
+    this.pace(entry);
+    const sent = unconfirmed.add(entry, write.addsOwner);
+    let answer: KubeObject;
+    try {
+      answer = await client.patchMetadata(entry, patch, write.manager, leadership.guard());
+    } catch (error) {
+      if (hasCode(error, 404, 409)) sent.conflicted = true;
+      else unconfirmed.settle(entry);
+      return this.failed(entry, write, error);
+    }
+    this.count(policy, 'success');
+    memory.allow(entry);
+    if (tookEffect(patch, answer)) return true;
+    unconfirmed.settle(entry);
+    if (policy !== undefined)
+      undoings.add(entry, { policy, parentUid, recreated: false, at: performance.now(), by: 'an admission plugin' });
+    throw new Error('the API server accepted the patch, but did not store all of it');
+  }
+
+  private pace({ uid }: Entry): void {
+    const now = performance.now();
+    if (now > this.recent.until) this.recent = { until: now + 1000, writes: new Map() };
+    const writes = this.recent.writes.get(uid) ?? 0;
+    if (writes >= WRITES_A_SECOND) throw new Later(this.recent.until - now);
+    this.recent.writes.set(uid, writes + 1);
+  }
+
+  private async failed(entry: Entry, { patch, policy }: Write, error: unknown): Promise<false> {
+    const { memory, ledger, leadership } = this.context;
+    if (error instanceof NotLeading || !leadership.leading) return false;
+    this.count(policy, hasCode(error, 404, 409) ? 'conflict' : hasCode(error, 403) ? 'forbidden' : 'error');
+    if (hasCode(error, 404, 409)) throw new Later(10);
+    if (refusedAnnotations(error, patch) && !memory.unannotatable.has(entry.uid)) {
+      memory.unannotatable.add(entry.uid);
+      throw new Later(0);
+    }
+    if (error instanceof ApiError && error.lacksPermission) {
+      // Without the object's name, so that the policy's status does not change with each attempt.
+      memory.deny(entry, error.message.replace(/^(\S+) "[^"]*" is forbidden/, '$1 is forbidden'));
+      ledger.assess(entry);
+      throw new Later(DENIAL_MS);
+    }
+    if (hasCode(error, 400, 403, 422)) {
+      memory.rejections.set(entry.uid, { reason: 'Forbidden', message: error.message });
+      ledger.assess(entry);
+    }
+    // The worker stays taken, so that a server under load sees fewer writes from the whole queue.
+    await sleep(retryAfterMs(error), leadership.signal);
+    throw error;
+  }
+
+  private count(policy: string | undefined, result: string): void {
+    this.context.metrics.writes.inc({ policy: policy ?? '', result });
+  }
+}
