@@ -1,7 +1,8 @@
 /** Takes a key, decides afresh, makes sure of what the store cannot know, and has the one write sent. */
 import { ancestry } from '../match/ancestry.ts';
+import type { HealthDecision } from '../link/decide-health.ts';
 import type { Decision } from '../link/decide.ts';
-import { fieldManager } from '../link/marks.ts';
+import { fieldManager, type MetadataPatch } from '../link/marks.ts';
 import { allOwners, nameOf, parseKey, type Entry } from '../model/entry.ts';
 import { isGap } from '../model/reason.ts';
 import { needsWrite, type Assessment } from '../store/assessment.ts';
@@ -35,8 +36,10 @@ export class Reconciler {
     // Anything may change during a wait, so each is followed by a new decision, and none comes between that and the write.
     for (let assessment = this.assess(key); assessment; assessment = this.assess(key)) {
       const preparation = this.prepare(assessment, confirmed);
-      if (!preparation) return this.write(assessment, since);
-      await preparation;
+      const { decision, health } = assessment;
+      if (preparation) await preparation;
+      else if (decision.patch) return this.writeMarks(decision, decision.patch, since);
+      else return health && this.writeHealth(decision.child, health);
     }
   }
 
@@ -105,43 +108,30 @@ export class Reconciler {
     return [parent, ...above.map(({ reference }) => reference)].some(({ uid }) => unconfirmed.get(uid)?.addsOwner);
   }
 
-  private async write({ decision, health }: Assessment, since: number): Promise<void> {
-    const { child, marks, patch, policy, verdicts } = decision;
+  private async writeMarks(decision: Decision, patch: MetadataPatch, since: number): Promise<void> {
+    const { child, marks, policy, verdicts } = decision;
     const { log, metrics, undoings } = this.context;
-    const object = nameOf(child);
-    if (patch) {
-      undoings.forget(child);
-      const verdict = verdicts[0]?.rule.policy === policy ? verdicts[0] : undefined;
-      const write = {
-        patch,
-        policy,
-        manager: fieldManager(policy, marks),
-        addsOwner: newOwner(decision) !== undefined,
-        parentUid: verdict?.parent?.uid,
-      };
-      if (!(await this.writer.send(child, write))) return;
-      if (verdict?.reason === 'Linked' || verdict?.reason === 'Protected')
-        metrics.timeToLink.observe({ policy }, (performance.now() - since) / 1000);
-      log.info(`${object}: ${verdict?.message ?? 'link withdrawn'}`, {
-        policy,
-        rule: verdict?.rule.name,
-        reason: verdict?.reason,
-      });
-    } else if (health?.patch) {
-      const author = health.policies[0] ?? health.holders[0];
-      if (
-        !(await this.writer.send(child, {
-          patch: health.patch,
-          policy: author,
-          manager: fieldManager(author),
-          addsOwner: false,
-        }))
-      )
-        return;
-      log.info(`${object}: ${health.health ? `health is ${health.health.status}` : 'health verdict withdrawn'}`, {
-        policy: author,
-        detail: health.health?.message,
-      });
-    }
+    undoings.forget(child);
+    const verdict = verdicts[0]?.rule.policy === policy ? verdicts[0] : undefined;
+    const { reason, rule, parent, message = 'link withdrawn' } = verdict ?? {};
+    const write = {
+      patch,
+      policy,
+      manager: fieldManager(policy, marks),
+      addsOwner: newOwner(decision) !== undefined,
+      parentUid: parent?.uid,
+    };
+    if (!(await this.writer.send(child, write))) return;
+    if (reason === 'Linked' || reason === 'Protected')
+      metrics.timeToLink.observe({ policy }, (performance.now() - since) / 1000);
+    log.info(`${nameOf(child)}: ${message}`, { policy, rule: rule?.name, reason });
+  }
+
+  private async writeHealth(parent: Entry, { patch, policies, holders, health }: HealthDecision): Promise<void> {
+    const policy = policies[0] ?? holders[0];
+    if (!patch || !(await this.writer.send(parent, { patch, policy, manager: fieldManager(policy), addsOwner: false })))
+      return;
+    const news = health ? `health is ${health.status}` : 'health verdict withdrawn';
+    this.context.log.info(`${nameOf(parent)}: ${news}`, { policy, detail: health?.message });
   }
 }

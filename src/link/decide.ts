@@ -21,6 +21,15 @@ export interface Decision {
 
 const NO_VERDICTS: readonly Verdict[] = [];
 
+function verdictsOn(child: Entry, standings: readonly Standing[], knowledge: Knowledge): Verdict[] {
+  const verdicts: Verdict[] = [];
+  for (const { role, policy } of standings) {
+    const verdict = role === 'active' && policy && judge(child, policy, knowledge);
+    if (verdict) verdicts.push(verdict);
+  }
+  return verdicts;
+}
+
 function enforces(verdict: Verdict | undefined, knowledge: Knowledge): verdict is Verdict {
   return verdict !== undefined && knowledge.standing(verdict.rule.policy)?.mode === 'Enforce';
 }
@@ -90,11 +99,7 @@ export function decide(entry: Entry, knowledge: Knowledge): Decision {
   });
   if (standings.length === 0) return unchanged(NO_VERDICTS);
 
-  const all: Verdict[] = [];
-  for (const { role, policy } of standings) {
-    const verdict = role === 'active' && policy && judge(child, policy, knowledge);
-    if (verdict) all.push(verdict);
-  }
+  const all = verdictsOn(child, standings, knowledge);
   // A cluster-scoped child belongs to the shard that watches its parent.
   if (!child.namespace && all.some(({ gap }) => gap?.outOfScope)) return unchanged(NO_VERDICTS);
 

@@ -9,7 +9,8 @@ import { resolveKinds, type Resolution } from '../policy/kinds.ts';
 import { setsOf, type MatcherOf, type ObjectSet, type Policy } from '../policy/policy.ts';
 import { Projection } from './projection.ts';
 
-interface Need {
+/** A kind, and the fields of it that are read. */
+export interface Need {
   readonly kind: Kind;
   readonly paths: readonly FieldPath[];
 }
@@ -34,8 +35,10 @@ export class Plan {
   constructor(
     standings: readonly Standing[],
     readonly catalog: Catalog,
+    extra: readonly Need[] = [],
   ) {
     for (const standing of [...standings].sort(byPrecedence)) this.admit(standing);
+    for (const need of extra) this.add(need, '');
     for (const [id, { kind, paths }] of this.needs) this.projections.set(id, new Projection(kind, paths));
   }
 

@@ -121,6 +121,16 @@ function parentOf(
   return reference && { kindId: kindIdOf(reference), namespace: address.namespace, name: reference.name };
 }
 
+function authorOf(
+  receipt: Receipt | undefined,
+  manager: string | undefined,
+  reference: OwnerReference | undefined,
+): Pick<Held, 'policy' | 'eventUid'> | undefined {
+  if (receipt || manager === undefined) return receipt;
+  const [, policy, source] = manager.split('/');
+  return { policy, eventUid: source === 'event' ? reference?.uid : undefined };
+}
+
 /** @param before What Kinship held on the last version of this object. It outlasts a wipe of `managedFields`. */
 export function provenanceOf(metadata: ObjectMeta, address: Address, before: Held | undefined): Provenance {
   if (!metadata.ownerReferences && !metadata.annotations) return UNTOUCHED;
@@ -134,16 +144,14 @@ export function provenanceOf(metadata: ObjectMeta, address: Address, before: Hel
   if (!receipt && anchor === undefined && !reference && annotator === undefined)
     return { held: undefined, owners, ownerUnclaimed };
 
-  const writer = manager ?? annotator ?? anchorManager;
-  const [, policy, source] = writer?.split('/') ?? [];
-  const remembered = writer === undefined ? before : undefined;
+  const { policy, eventUid } = authorOf(receipt, manager ?? annotator ?? anchorManager, reference) ?? before ?? {};
   const held: Held = {
     anchor,
     references,
     annotations,
     parent: parentOf(address, receipt, reference),
-    eventUid: receipt?.eventUid ?? (source === 'event' ? reference?.uid : remembered?.eventUid),
-    policy: receipt?.policy ?? policy ?? remembered?.policy,
+    eventUid,
+    policy,
     hasReceipt: receipt !== undefined,
     copied,
   };
