@@ -66,7 +66,8 @@ export class Cluster extends Api {
   /** Ends every process that was started on this cluster, Argo CD and Kinship included, and removes its files. */
   async stop(): Promise<void> {
     this.closeConnections();
-    await Promise.all(this.daemons.map((daemon) => daemon.kill()));
+    // A start that was interrupted may add one meanwhile.
+    while (this.daemons.some(({ running }) => running)) await Promise.all(this.daemons.map((daemon) => daemon.kill()));
     this.folder.remove();
   }
 

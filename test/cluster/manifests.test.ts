@@ -1,0 +1,104 @@
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { cpSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import {
+  Api,
+  Cluster,
+  Controller,
+  eventually,
+  install,
+  obj,
+  parseObjects,
+  policy,
+  projectPath,
+  readyCondition,
+  rule,
+  waitFor,
+} from '../support/index.ts';
+
+const NAMESPACE = 'kinship-system';
+let cluster: Cluster;
+let deployment;
+
+beforeAll(async () => {
+  cluster = await Cluster.start({ policyCrd: false, controllers: ['deployment', 'replicaset', 'disruption'] });
+  await install(cluster);
+  deployment = await cluster.get(obj('apps/v1', 'Deployment', 'kinship', NAMESPACE));
+});
+
+afterAll(() => cluster?.stop());
+
+/** What the server says that an account may do in a namespace, as `resource: verbs`. */
+async function rights(token, namespace) {
+  const api = new Api(cluster.port, token);
+  const path = '/apis/authorization.k8s.io/v1/selfsubjectrulesreviews';
+  const { status } = await api.request('POST', path, { spec: { namespace } }).finally(() => api.closeConnections());
+  return status.resourceRules.map(
+    ({ resources, resourceNames = [], verbs }) => `${[...resources, ...resourceNames].join(' ')}: ${verbs.join(' ')}`,
+  );
+}
+
+test('both replicas pass the restricted Pod Security Standard, which the namespace enforces', async () => {
+  const { matchLabels } = deployment.spec.selector;
+  await eventually(async () => expect(await cluster.list('v1', 'Pod', NAMESPACE)).toHaveLength(2));
+
+  const spec = structuredClone(deployment.spec.template.spec);
+  expect(spec.containers[0].securityContext.readOnlyRootFilesystem).toBe(true);
+  delete spec.securityContext.seccompProfile;
+  const lax = obj('v1', 'Pod', 'lax', NAMESPACE, { labels: matchLabels }, { spec });
+  await expect(cluster.create(lax)).rejects.toThrow(/violates PodSecurity .*restricted/);
+});
+
+test('the disruption budget and the metrics Service select those replicas', async () => {
+  const budget = obj('policy/v1', 'PodDisruptionBudget', 'kinship', NAMESPACE);
+  await eventually(async () =>
+    expect((await cluster.get(budget)).status).toMatchObject({ expectedPods: 2, desiredHealthy: 1 }),
+  );
+  const { spec } = await cluster.get(obj('v1', 'Service', 'kinship-metrics', NAMESPACE));
+  expect(deployment.spec.template.metadata.labels).toMatchObject(spec.selector);
+  expect(spec.ports[0].targetPort).toBe(deployment.spec.template.spec.containers[0].ports[0].name);
+});
+
+test('the base roles grant these rights and no others, so they reach no parent or child', async () => {
+  await cluster.create(obj('v1', 'ServiceAccount', 'nobody', NAMESPACE));
+  const everyone = await rights(await cluster.serviceAccountToken(NAMESPACE, 'nobody'), NAMESPACE);
+  const token = await cluster.serviceAccountToken();
+  const granted = async (namespace) => (await rights(token, namespace)).filter((r) => !everyone.includes(r)).sort();
+  const everywhere = [
+    'customresourcedefinitions: get list watch',
+    'linkagepolicies/status: patch',
+    'linkagepolicies: get list watch patch',
+    'namespaces kube-system: get',
+  ];
+  expect(await granted('kube-system')).toEqual(everywhere);
+  expect(await granted('default')).toEqual([...everywhere, 'events: create patch'].sort());
+  expect(await granted(NAMESPACE)).toEqual([...everywhere, 'leases: get create update'].sort());
+});
+
+test("with the Deployment's arguments and account, Kinship leads, answers its probes and reports on a policy", async () => {
+  const [container] = deployment.spec.template.spec.containers;
+  const [command, ...flags] = container.args;
+  expect(command).toBe('run');
+  const token = await cluster.serviceAccountToken();
+  const kubeconfig = cluster.writeKubeconfig({ token, namespace: NAMESPACE });
+  const controller = await Controller.start(cluster, { flags, kubeconfig });
+  for (const probe of [container.livenessProbe, container.readinessProbe]) {
+    expect((await controller.fetch(probe.httpGet.path)).status).toBe(200);
+  }
+  const leases = () => cluster.list('coordination.k8s.io/v1', 'Lease', NAMESPACE);
+  await waitFor(async () => (await leases())[0]?.spec.holderIdentity, 'the lease is taken');
+
+  await cluster.create(policy('no-rights', 'ConfigMap', [rule('Secret', { label: { key: 'of' } })]));
+  await eventually(async () =>
+    expect(await readyCondition(cluster, 'no-rights')).toMatchObject({ status: 'False', reason: 'Forbidden' }),
+  );
+});
+
+test("the image has the package's version, and an overlay can point it at a registry", async () => {
+  const { version } = JSON.parse(readFileSync(projectPath('package.json'), 'utf8'));
+  const images = [{ name: 'argocd-kinship', newName: 'registry.example.com/kinship' }];
+  const overlay = dirname(cluster.save('overlay/kustomization.yaml', { resources: ['base'], images }));
+  cpSync(projectPath('manifests'), join(overlay, 'base'), { recursive: true });
+  const built = parseObjects(await cluster.kubectl(['kustomize', overlay])).find(({ kind }) => kind === 'Deployment');
+  expect(built.spec.template.spec.containers[0].image).toBe(`registry.example.com/kinship:${version}`);
+});
