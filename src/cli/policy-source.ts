@@ -1,0 +1,46 @@
+/** The policies that a command works on: its POLICY… arguments, or else the cluster's. */
+import type { Client } from '../cluster/client.ts';
+import type { ClusterChoice } from '../cluster/kubeconfig.ts';
+import { hasCode } from '../cluster/errors.ts';
+import { Policies, type LivePolicy } from '../controller/policies.ts';
+import { readPolicies } from '../input/policies.ts';
+import { UsageError } from '../model/errors.ts';
+import { POLICY } from '../model/kind.ts';
+import { describeProblem, type Policy } from '../policy/policy.ts';
+
+export const POLICY_ARGUMENT = "files, folders, or - for standard input (default: the cluster's policies)";
+
+/** The cluster's code is loaded only here, so that work on files does without it. */
+export async function withClient<T>(choice: ClusterChoice, work: (client: Client) => Promise<T>): Promise<T> {
+  const client = (await import('../cluster/client.ts')).Client.connect(choice);
+  try {
+    return await work(client);
+  } finally {
+    client.close();
+  }
+}
+
+/** Invalid ones too. None if the CRD is not installed. */
+export async function clusterPolicies(client: Client): Promise<LivePolicy[]> {
+  const policies = new Policies({ policySelector: [] });
+  try {
+    for await (const { items } of client.pages({ kind: POLICY })) items?.forEach((item) => policies.put(item));
+  } catch (error) {
+    if (!hasCode(error, 404)) throw error;
+  }
+  return policies.all;
+}
+
+export function describeInvalid({ object, compiled: { problems = [] } }: LivePolicy): string[] {
+  return problems.map((problem) => `policy ${object.metadata.name}: ${describeProblem(problem)}`);
+}
+
+/** At least one policy, and all of them valid, or a UsageError. It connects only if there is no path. */
+export async function loadPolicies(paths: readonly string[], choice: ClusterChoice): Promise<Policy[]> {
+  if (paths.length > 0) return readPolicies(paths);
+  const live = await withClient(choice, clusterPolicies);
+  if (live.length === 0) throw new UsageError('the cluster has no LinkagePolicy: name a policy file or folder');
+  const problems = live.flatMap(describeInvalid);
+  if (problems.length > 0) throw new UsageError(problems.join('\n'));
+  return live.flatMap(({ compiled }) => compiled.policy ?? []);
+}

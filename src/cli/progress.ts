@@ -1,0 +1,23 @@
+import { harmless, isTerminal } from './output.ts';
+
+const QUIET_MS = 500;
+const REDRAW_MS = 100;
+const ERASE = '\r\x1b[K';
+
+/** Shows what `work` last reported on one line of standard error: only on a terminal, and only once it has taken a while. */
+export async function withProgress<T>(work: (report: (text: string) => void) => Promise<T>): Promise<T> {
+  if (!isTerminal(process.stderr)) return work(() => undefined);
+  const start = performance.now();
+  let [text, shown] = ['', ''];
+  const timer = setInterval(() => {
+    if (text === shown || performance.now() - start < QUIET_MS) return;
+    shown = text;
+    process.stderr.write(ERASE + harmless(text).slice(0, (process.stderr.columns || 80) - 1));
+  }, REDRAW_MS);
+  try {
+    return await work((latest) => (text = latest));
+  } finally {
+    clearInterval(timer);
+    if (shown) process.stderr.write(ERASE);
+  }
+}
