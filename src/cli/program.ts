@@ -14,7 +14,7 @@ const GENERATORS: Table = {
 
   // admission
 
-  // argocd-cm
+  'argocd-cm': { summary: "Argo CD's health checks", load: () => import('./generate-argocd-cm.ts') },
 
   // bundle
 };
