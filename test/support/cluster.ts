@@ -9,9 +9,15 @@ import { program } from './programs.ts';
 import { readObjects } from './project.ts';
 import { eventually } from './wait.ts';
 
-const CONTROLLERS = [
-  ...['garbagecollector', 'namespace', 'serviceaccount', 'clusterrole-aggregation'],
-  ...['statefulset', 'deployment', 'replicaset', 'pvc-protection'],
+export const CONTROLLERS = [
+  'garbagecollector',
+  'namespace',
+  'serviceaccount',
+  'clusterrole-aggregation',
+  'statefulset',
+  'deployment',
+  'replicaset',
+  'pvc-protection',
 ];
 
 /** Go's collector takes a good part of a server's start-up, and these servers are small and short-lived. */

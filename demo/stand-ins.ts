@@ -1,0 +1,62 @@
+/**
+ * Stand-ins for what cannot run without containers. Each creates, once, the objects that the real program would, with
+ * the same names, labels and owners. Nothing here knows of Kinship.
+ */
+import type { Cluster } from '../test/support/cluster.ts';
+import { crd, obj, pod, pvc, secret, workload, type Obj } from '../test/support/objects.ts';
+import { waitFor } from '../test/support/wait.ts';
+
+export const POSTGRES_OPERATOR_VERSION = 'v1.12.2';
+
+export const OPERATOR_CRDS: Obj[] = [
+  crd('acid.zalan.do', 'postgresql'),
+  crd('storage.example.org', 'Bucket', { categories: ['claim'] }),
+  crd('storage.example.org', 'XBucket', { scope: 'Cluster', categories: ['composite'] }),
+];
+
+/** Zalando's operator labels its children and gives them no owner. */
+export async function standInForPostgresOperator(cluster: Cluster, postgres: Obj): Promise<void> {
+  // The policy reads the operator's version from its Deployment, which has no replicas here.
+  const image = `postgres-operator:${POSTGRES_OPERATOR_VERSION}`;
+  const operators = await cluster.namespace('operators');
+  await cluster.create(
+    workload('Deployment', 'postgres-operator', operators, { name: 'postgres-operator' }, { image }),
+  );
+
+  const { name, namespace = '' } = postgres.metadata;
+  const labels = { application: 'spilo', 'cluster-name': name, team: postgres.spec.teamId };
+  const statefulSet = workload('StatefulSet', name, namespace, labels, { replicas: postgres.spec.numberOfInstances });
+  statefulSet.spec.updateStrategy = { type: 'OnDelete' };
+  statefulSet.spec.volumeClaimTemplates = [{ metadata: { name: 'pgdata' }, spec: pvc('', '').spec }];
+  const ports = { spec: { ports: [{ port: 5432 }] } };
+  const budget = { spec: { minAvailable: 1 } };
+  await cluster.createAll(
+    statefulSet,
+    obj('v1', 'Service', name, namespace, { labels }, ports),
+    obj('v1', 'Service', `${name}-repl`, namespace, { labels }, ports),
+    secret(`postgres.${name}.credentials.postgresql.acid.zalan.do`, namespace, { labels }),
+    obj('policy/v1', 'PodDisruptionBudget', `postgres-${name}-pdb`, namespace, { labels }, budget),
+  );
+  await standInForKubelet(cluster, statefulSet);
+  await cluster.patch(postgres, { status: { PostgresClusterStatus: 'Running' } }, 'status');
+}
+
+/** The real StatefulSet controller makes the Pods and claims. This reports them running and bound. */
+async function standInForKubelet(cluster: Cluster, statefulSet: Obj): Promise<void> {
+  const { name, namespace = '' } = statefulSet.metadata;
+  const running = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
+  for (let ordinal = 0; ordinal < statefulSet.spec.replicas; ordinal++) {
+    const replica = await waitFor(() => cluster.get(pod(`${name}-${ordinal}`, namespace)), 'a Pod is created');
+    await cluster.patch(pvc(`pgdata-${name}-${ordinal}`, namespace), { status: { phase: 'Bound' } }, 'status');
+    await cluster.patch(replica, { status: running }, 'status');
+  }
+}
+
+/** Crossplane makes a cluster-scoped composite for a claim, and copies the claim's labels, Argo CD's among them. */
+export async function standInForCrossplane(cluster: Cluster, claim: Obj): Promise<Obj> {
+  const { apiVersion, kind, metadata } = claim;
+  const { name, namespace } = metadata;
+  const labels = { ...metadata.labels, 'crossplane.io/claim-name': name, 'crossplane.io/claim-namespace': namespace };
+  const spec = { ...claim.spec, claimRef: { apiVersion, kind, namespace, name } };
+  return cluster.create(obj(apiVersion, 'XBucket', `${name}-x7k2p`, undefined, { labels }, { spec }));
+}

@@ -1,0 +1,87 @@
+import {
+  ArgoCd,
+  Controller,
+  eventually,
+  guarded,
+  keyOf,
+  metadata,
+  obj,
+  projectPath,
+  readObjects,
+  type Cluster,
+  type Obj,
+  type Tree,
+} from '../test/support/index.ts';
+import { drawTree, heading, say } from './print.ts';
+import { POSTGRES_OPERATOR_VERSION, standInForCrossplane, standInForPostgresOperator } from './stand-ins.ts';
+
+const APP = 'shop';
+const POLICIES = ['policies/zalando-postgres.yaml', 'policies/crossplane.yaml'];
+
+/** Argo CD's cache follows the cluster with a delay, so this waits for the state that the step should bring about. */
+async function showTree(argo: ArgoCd, composite: Obj, what: string, reached: (tree: Tree) => boolean): Promise<void> {
+  const read = async (): Promise<string> => {
+    const tree = await argo.tree(APP);
+    const settled = Object.values(tree.nodes).every(({ health }) => health !== 'Progressing');
+    const drawing = drawTree(APP, tree, (await guarded(argo.cluster, composite)) ? [keyOf(composite)] : []);
+    if (!settled || !reached(tree)) throw new Error(drawing);
+    return drawing;
+  };
+  say(await eventually(read, what));
+}
+
+/** Returns the composite. */
+async function deploy(argo: ArgoCd): Promise<Obj> {
+  const { cluster } = argo;
+  await argo.deploy(APP, projectPath('demo', 'repository'));
+  say(`Argo CD synced Application "${APP}" from a local Git repository: a Postgres cluster and a Crossplane claim.`);
+  const postgres = await cluster.get(obj('acid.zalan.do/v1', 'postgresql', 'orders', APP));
+  const claim = await cluster.get(obj('storage.example.org/v1', 'Bucket', 'invoices', APP));
+  if (!postgres || !claim) throw new Error('Argo CD did not create what is in demo/repository.');
+  await standInForPostgresOperator(cluster, postgres);
+  say(`A stand-in for Zalando's postgres-operator ${POSTGRES_OPERATOR_VERSION} created the database's objects.`);
+  say('A stand-in for the kubelet reported its Pods as running.');
+  const composite = await standInForCrossplane(cluster, claim);
+  say("A stand-in for Crossplane created the claim's composite, and copied Argo CD's tracking label to it.");
+  return composite;
+}
+
+async function startKinship(cluster: Cluster): Promise<Controller> {
+  for (const file of POLICIES) {
+    for (const policy of readObjects(file)) await cluster.apply(policy);
+    say(`Applied ${file}.`);
+  }
+  const controller = await Controller.start(cluster);
+  say('`kinship run` is ready.');
+  return controller;
+}
+
+export async function tellStory(cluster: Cluster): Promise<{ argo: ArgoCd; controller: Controller }> {
+  const settings = { 'application.instanceLabelKey': 'argocd.argoproj.io/instance' };
+  const argo = await ArgoCd.start(cluster, { tracking: 'label', settings });
+  const { gitVersion } = await cluster.request('GET', '/version');
+  const { Version } = await argo.api('GET', '/api/version');
+  const release = (version: string): string | undefined => /\d+\.\d+\.\d+/.exec(version)?.[0];
+  say(`Kubernetes ${release(gitVersion)} and Argo CD ${release(Version) ?? ''} are up. Argo CD tracks by label.`);
+
+  heading('2. Deploy from Git');
+  const composite = await deploy(argo);
+
+  heading("3. Before Kinship: Argo CD's resource tree");
+  const atRisk = ({ prunable, orphans }: Tree): boolean =>
+    prunable.includes(keyOf(composite)) && orphans.includes('Pod/orders-1');
+  await showTree(argo, composite, 'Argo CD sees what the operators created', atRisk);
+
+  heading('4. Start Kinship');
+  const controller = await startKinship(cluster);
+
+  heading("5. With Kinship: Argo CD's resource tree");
+  const mended = ({ sync, orphans }: Tree): boolean => sync === 'Synced' && orphans.length === 0;
+  await showTree(argo, composite, 'Argo CD shows every child', mended);
+
+  heading('6. Sync with pruning');
+  const { phase } = await argo.sync(APP);
+  await metadata(cluster, composite);
+  say(`The sync ended as ${phase}, and ${keyOf(composite)} is still there.`);
+  return { argo, controller };
+}
