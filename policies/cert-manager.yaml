@@ -10,6 +10,7 @@ spec:
   parent:
     kinds: [Certificate.cert-manager.io]
     where: '!object.spec.?isCA.orValue(false)'
+  ancestorKinds: [Ingress.networking.k8s.io, Gateway.gateway.networking.k8s.io]
   rules:
     - name: secrets
       children:

@@ -9,6 +9,7 @@ metadata:
 spec:
   parent:
     kinds: [ExternalSecret.external-secrets.io]
+  ancestorKinds: [ClusterExternalSecret.external-secrets.io]
   rules:
     - name: secrets
       children:

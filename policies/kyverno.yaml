@@ -25,4 +25,5 @@ spec:
       match:
         - label: { key: generate.kyverno.io/policy-name }
       link: Tracking
+      unselectedParent: Ignore
       recreated: Expected

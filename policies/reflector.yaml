@@ -10,7 +10,14 @@ spec:
   parent:
     kinds: [Secret, ConfigMap]
     where: object.metadata.?annotations[?'reflector.v1.k8s.emberstack.com/reflection-allowed'].orValue('').matches('^(?i)true$')
-  ancestorKinds: [Certificate.cert-manager.io, ExternalSecret.external-secrets.io, SealedSecret.bitnami.com]
+  ancestorKinds:
+    [
+      Certificate.cert-manager.io,
+      ExternalSecret.external-secrets.io,
+      SealedSecret.bitnami.com,
+      ClusterExternalSecret.external-secrets.io,
+      Ingress.networking.k8s.io,
+    ]
   rules:
     - name: copies
       children:

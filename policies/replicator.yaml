@@ -13,7 +13,14 @@ spec:
     where: >-
       object.metadata.?annotations[?'replicator.v1.mittwald.de/replicate-to'].hasValue()
       || object.metadata.?annotations[?'replicator.v1.mittwald.de/replicate-to-matching'].hasValue()
-  ancestorKinds: [Certificate.cert-manager.io, ExternalSecret.external-secrets.io, SealedSecret.bitnami.com]
+  ancestorKinds:
+    [
+      Certificate.cert-manager.io,
+      ExternalSecret.external-secrets.io,
+      SealedSecret.bitnami.com,
+      ClusterExternalSecret.external-secrets.io,
+      Ingress.networking.k8s.io,
+    ]
   rules:
     - name: copies
       children:

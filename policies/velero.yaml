@@ -1,6 +1,6 @@
 # Symptom: Velero copies a Schedule's labels and annotations to its Backups, so Argo CD prunes them, or deletes them with
 #   the Application.
-# Policy: guards them, at the top level. A failed Backup does not count for the Application's health.
+# Policy: guards them, at the top level. Expiry is still Velero's job.
 # Read: Velero 1.18.1.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy
@@ -19,4 +19,3 @@ spec:
       match:
         - label: { key: velero.io/schedule-name }
       link: Tracking
-      health: { ignore: true }

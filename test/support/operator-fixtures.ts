@@ -113,6 +113,7 @@ const BUILT_IN: Record<string, Fields> = {
   Service: service('', ''),
   PersistentVolumeClaim: pvc('', ''),
   PodDisruptionBudget: { apiVersion: 'policy/v1', spec: { minAvailable: 1 } },
+  Ingress: { apiVersion: 'networking.k8s.io/v1', spec: { rules: [{ host: 'example.com' }] } },
   NetworkPolicy: { apiVersion: 'networking.k8s.io/v1', spec: { podSelector: {} } },
   Role: { apiVersion: RBAC },
   RoleBinding: { apiVersion: RBAC },
