@@ -1,0 +1,84 @@
+/** What is known of the Argo CD that manages the cluster, and which Application it takes an object for. */
+import type { Entry } from '../model/entry.ts';
+import { INSTALLATION_ID, TRACKING_ID } from '../model/keys.ts';
+import type { Kind } from '../model/kind.ts';
+import { own, type Dictionary } from '../model/object.ts';
+import { parseTrackingId } from '../model/tracking-id.ts';
+
+export type TrackingMethod = 'label' | 'annotation' | 'annotation+label';
+
+export interface Application {
+  readonly namespace: string;
+  readonly name: string;
+  readonly project: string;
+  readonly destination: { readonly server?: string; readonly name?: string; readonly namespace?: string };
+  readonly prunesAutomatically: boolean;
+  readonly syncOptions: readonly string[];
+  /** By `keyOf`, whether Git had the object when Argo CD last compared the two. */
+  readonly inGit: ReadonlyMap<string, boolean>;
+  /** Its last operation has finished, and was a selective sync that someone asked for. */
+  readonly staleOperation: boolean;
+  /** Why its AppProject does not permit the object. Absent if the project could not be read. */
+  readonly refusal?: (entry: Entry) => string | undefined;
+}
+
+/** Each optional field is absent where it could not be learnt. */
+export interface ArgoCd {
+  readonly method?: TrackingMethod;
+  /** The tracking label, or those that it may be. */
+  readonly labelKeys: readonly string[];
+  readonly installationId?: string;
+  /** Major and minor. */
+  readonly version?: readonly [number, number];
+  readonly excludes?: (kind: Kind) => boolean;
+  /** The Lua that replaces the health check of Pods; '' for none. */
+  readonly podCheck?: string;
+  /** Those that deploy to this cluster, by the name that tracking metadata gives them. */
+  readonly applications?: ReadonlyMap<string, Application>;
+  /** Only the Applications in Argo CD's own namespace could be read. */
+  readonly ownNamespaceOnly?: boolean;
+  /** `key=value` of each label by which Argo CD was seen to track an object that it applied. */
+  readonly labelsInUse?: ReadonlySet<string>;
+}
+
+/** An Application's hold on an object. */
+export interface Claim {
+  readonly name: string;
+  readonly application?: Application;
+  /** The label that makes it, or undefined for a tracking-id. */
+  readonly label?: string;
+  /** What must be so for the claim to hold, and could not be checked. */
+  readonly assumes: readonly string[];
+}
+
+/** Argo CD leaves these out whatever its settings say. */
+export function isAlwaysExcluded({ id, group }: Kind): boolean {
+  return ['Event', 'Lease.coordination.k8s.io'].includes(id) || ['events.k8s.io', 'metrics.k8s.io'].includes(group);
+}
+
+export function isAtLeast({ version }: ArgoCd, major: number, minor: number): boolean | undefined {
+  return version && (version[0] === major ? version[1] >= minor : version[0] > major);
+}
+
+function claimBy(label: string | undefined, name: string, argocd: ArgoCd): Claim | undefined {
+  const application = argocd.applications?.get(name);
+  const listed = argocd.applications !== undefined && !(argocd.ownNamespaceOnly && name.includes('_'));
+  if (!name || (listed && !application)) return undefined;
+  const assumes = [
+    ...(argocd.method ? [] : [`Argo CD tracks by ${label ? `the label ${label}` : 'annotation'}`]),
+    ...(application ? [] : [`Application ${name} exists`]),
+  ];
+  // Helm and many operators set the same label, so without the facts it counts only where Argo CD is seen to use it.
+  if (label && assumes.length > 0 && argocd.labelsInUse?.has(`${label}=${name}`) === false) return undefined;
+  return { name, application, label, assumes };
+}
+
+/** @param annotations Everyone's, Kinship's included. */
+export function claimOn({ labels }: Entry, annotations: Dictionary, argocd: ArgoCd): Claim | undefined {
+  const { method, installationId, labelKeys } = argocd;
+  const id = method === 'label' ? undefined : parseTrackingId(annotations[TRACKING_ID]);
+  const ours = !installationId || annotations[INSTALLATION_ID] === installationId;
+  const claim = id && ours ? claimBy(undefined, id.application, argocd) : undefined;
+  if (claim || (method && method !== 'label')) return claim;
+  return labelKeys.map((key) => claimBy(key, own(labels, key) ?? '', argocd)).find(Boolean);
+}

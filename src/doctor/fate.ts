@@ -1,0 +1,149 @@
+/** What Argo CD will do with an object: where it draws it, and whether it prunes or deletes it. No I/O. */
+import { addressOf, keyOf, NO_MARKS, type Address, type Entry, type Marks } from '../model/entry.ts';
+import { COMPARE_OPTIONS, RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../model/keys.ts';
+import { CRD, kindIdOf } from '../model/kind.ts';
+import type { Dictionary, FieldPath } from '../model/object.ts';
+import { trackingIdNames } from '../model/tracking-id.ts';
+import { LIMITS } from '../policy/limits.ts';
+import type { Store } from '../store/store.ts';
+import { claimOn, isAlwaysExcluded, isAtLeast, type ArgoCd, type Claim } from './argocd.ts';
+import {
+  CLAIM_TEMPLATES,
+  inferredOwner,
+  mayHaveInferredOwner,
+  OWNER_ANNOTATIONS,
+  STATEFUL_SET,
+} from './inferred-owners.ts';
+
+export { describeFate } from './fate-text.ts';
+
+export interface Fate {
+  readonly drawn: 'top' | 'under' | 'nowhere';
+  /** Why it is drawn nowhere. */
+  readonly hiddenBy?: 'untracked' | 'anchor' | 'owner' | 'exclusion' | 'project';
+  /** The owner that it is drawn under, or hidden with. */
+  readonly owner?: Address;
+  /** The Application's hold on it, or on the ancestor that it is drawn under. */
+  readonly claim?: Claim;
+  readonly inGit: boolean;
+  /** Whether it has an owner in Argo CD's eyes: a real one, the anchor, or one that Argo CD infers. */
+  readonly owned: boolean;
+  /** By the next sync with pruning. */
+  readonly pruned: boolean;
+  /** With the Application: by Argo CD, or by the garbage collector after its owners. */
+  readonly deleted: boolean;
+  /** It is not in Git, and makes the Application OutOfSync for that. */
+  readonly outOfSync: boolean;
+  /** What all this takes for granted, because it could not be read. */
+  readonly assumes: readonly string[];
+}
+
+const [HOOK, HELM_HOOK] = ['argocd.argoproj.io/hook', 'helm.sh/hook'];
+
+/** What an Entry of the kind must have kept, beyond the usual, for its fate to be right. */
+export function fatePaths(kindId: string): FieldPath[] {
+  const annotations = [HOOK, HELM_HOOK, ...OWNER_ANNOTATIONS].map((key) => ['metadata', 'annotations', key]);
+  return kindId === STATEFUL_SET ? [...annotations, CLAIM_TEMPLATES] : annotations;
+}
+
+export function isHook({ annotations }: Entry): boolean {
+  const hook = annotations[HOOK];
+  return hook === undefined ? (annotations[HELM_HOOK] ?? 'crd-install') !== 'crd-install' : hook !== 'Skip';
+}
+
+function optionsOf(value: string | undefined): string[] {
+  return value?.split(',').map((option) => option.trim()) ?? [];
+}
+
+const UNTOUCHED = { inGit: false, owned: false, pruned: false, deleted: false, outOfSync: false, assumes: [] };
+const UNTRACKED: Fate = { ...UNTOUCHED, drawn: 'nowhere', hiddenBy: 'untracked' };
+const EXCLUDED: Fate = { ...UNTOUCHED, drawn: 'nowhere', hiddenBy: 'exclusion' };
+
+export class Fates {
+  /** Those of owners, which many objects share. */
+  private readonly known = new Map<Entry, Fate>();
+
+  /** @param store Where owners and StatefulSets are looked up. What it lacks becomes an assumption. */
+  constructor(
+    readonly argocd: ArgoCd,
+    private readonly store?: Store,
+  ) {}
+
+  /** @param marks What Kinship has written, or will. Pass a Decision's marks for the fate after its write. */
+  of(entry: Entry, marks: Marks = entry.held ?? NO_MARKS, depth = 0): Fate {
+    if (isAlwaysExcluded(entry.kind) || this.argocd.excludes?.(entry.kind)) return EXCLUDED;
+    const annotations = marks === NO_MARKS ? entry.annotations : { ...marks.annotations, ...entry.annotations };
+    const claim = claimOn(entry, annotations, this.argocd);
+    const inGit = claim !== undefined && (claim.application?.inGit.get(keyOf(entry)) ?? entry.fromGit);
+    const owners = [...entry.owners, ...marks.references].map((reference): Address => ({
+      kindId: kindIdOf(reference),
+      namespace: entry.namespace,
+      name: reference.name,
+    }));
+    const inferred = inferredOwner(entry, this.store);
+    let fate: Fate;
+    if (owners.length > 0 || inferred || marks.anchor !== undefined) {
+      fate = this.ofOwned(owners, inferred, marks.anchor !== undefined, depth);
+      if (inGit) fate = { ...fate, drawn: 'top', hiddenBy: undefined, claim, inGit, assumes: claim.assumes };
+    } else fate = claim ? this.ofClaimed(entry, annotations, claim, inGit) : UNTRACKED;
+
+    if (fate.drawn === 'nowhere' || !fate.claim?.application?.refusal?.(entry)) return fate;
+    const deleted = fate.owned && fate.deleted;
+    return { ...fate, drawn: 'nowhere', hiddenBy: 'project', pruned: false, deleted, outOfSync: false };
+  }
+
+  private ofClaimed(entry: Entry, annotations: Dictionary, claim: Claim, inGit: boolean): Fate {
+    const assumes = [...claim.assumes];
+    if (!inGit && mayHaveInferredOwner(entry, this.store)) assumes.push('it is not the claim of a StatefulSet');
+    const forbids = (action: 'Prune' | 'Delete'): boolean => {
+      const options = optionsOf(annotations[SYNC_OPTIONS]).filter((option) => option.startsWith(`${action}=`));
+      if (options.length > 0) return options.includes(`${action}=false`);
+      if (!claim.application?.syncOptions.includes(`${action}=false`)) return false;
+      const heeded = isAtLeast(this.argocd, 3, 4);
+      if (heeded === undefined)
+        assumes.push(`Argo CD is older than 3.4, and ignores the Application's ${action}=false`);
+      return heeded === true;
+    };
+    const namesItself = claim.label !== undefined || trackingIdNames(annotations[TRACKING_ID], addressOf(entry));
+    const extraneous = !inGit && namesItself && !isHook(entry);
+    const kept = entry.kind.id === CRD.id || optionsOf(annotations[RESOURCE_POLICY]).includes('keep');
+    return {
+      drawn: 'top',
+      claim,
+      inGit,
+      owned: false,
+      pruned: extraneous && !forbids('Prune'),
+      deleted: !kept && !forbids('Delete'),
+      outOfSync: extraneous && !optionsOf(annotations[COMPARE_OPTIONS]).includes('IgnoreExtraneous'),
+      assumes,
+    };
+  }
+
+  private ofOwned(real: readonly Address[], inferred: Address | undefined, anchored: boolean, depth: number): Fate {
+    const owners = [...real, ...(inferred ? [inferred] : [])];
+    const fates = owners.map((owner) => this.ofOwner(owner, depth));
+    const shown = fates.findIndex(({ drawn }) => drawn !== 'nowhere');
+    // The garbage collector knows only real owners, and waits for the last of them.
+    const deleted = !anchored && real.length > 0 && fates.slice(0, real.length).every((fate) => fate.deleted);
+    const common = { ...UNTOUCHED, owned: true, deleted };
+    const above = fates[shown];
+    return above
+      ? { ...common, drawn: 'under', owner: owners[shown], claim: above.claim, assumes: above.assumes }
+      : { ...common, drawn: 'nowhere', hiddenBy: owners.length > 0 ? 'owner' : 'anchor', owner: owners[0] };
+  }
+
+  private ofOwner({ kindId, namespace, name }: Address, depth: number): Fate {
+    const { store } = this;
+    const owner = store?.get(kindId, namespace, name);
+    if (!owner) {
+      if (store?.table(kindId) && !store.gap(kindId, namespace)) return UNTRACKED;
+      return { ...UNTOUCHED, drawn: 'top', deleted: true, assumes: ['its owner is in an Application'] };
+    }
+    let fate = this.known.get(owner);
+    if (fate || depth > LIMITS.ownerDepth) return fate ?? UNTRACKED;
+    // Owners can form a cycle.
+    this.known.set(owner, UNTRACKED);
+    this.known.set(owner, (fate = this.of(owner, undefined, depth + 1)));
+    return fate;
+  }
+}

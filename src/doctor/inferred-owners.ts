@@ -1,0 +1,53 @@
+/** The four owners that Argo CD makes up for itself. Like a real one, each hides the object's tracking metadata. */
+import type { Address, Entry } from '../model/entry.ts';
+import { valuesAt, type FieldPath } from '../model/object.ts';
+import type { Store } from '../store/store.ts';
+import type { KeysOf } from '../store/table.ts';
+
+export const STATEFUL_SET = 'StatefulSet.apps';
+export const CLAIM_TEMPLATES: FieldPath = ['spec', 'volumeClaimTemplates', 'metadata', 'name'];
+
+const ACCOUNT_NAME = 'kubernetes.io/service-account.name';
+const ACCOUNT_UID = 'kubernetes.io/service-account.uid';
+const OPERATOR_GROUP = 'olm.operatorGroup';
+export const OWNER_ANNOTATIONS = [ACCOUNT_NAME, ACCOUNT_UID, OPERATOR_GROUP];
+
+const claimStems: KeysOf = ({ namespace, name, fields }) =>
+  valuesAt(fields, CLAIM_TEMPLATES).map((template) => `${namespace}/${String(template)}-${name}`);
+
+function stemOf({ kind, name }: Entry): string | undefined {
+  return kind.id === 'PersistentVolumeClaim' ? /^(.+-.+)-\d+$/.exec(name)?.[1] : undefined;
+}
+
+function statefulSetOf(claim: Entry, store: Store | undefined): string | undefined {
+  const [stem, table] = [stemOf(claim), store?.table(STATEFUL_SET)];
+  if (!stem || !table) return undefined;
+  // Argo CD's pattern is not anchored at the start of the name.
+  for (let start = 0; start < stem.length; start++) {
+    const [owner] = table.lookUp(claimStems, claimStems, `${claim.namespace}/${stem.slice(start)}`);
+    if (owner) return owner.name;
+  }
+  return undefined;
+}
+
+/** Whether it is named like a StatefulSet's claim, while the StatefulSets are unknown. */
+export function mayHaveInferredOwner(entry: Entry, store: Store | undefined): boolean {
+  if (!stemOf(entry)) return false;
+  return !store?.table(STATEFUL_SET) || store.gap(STATEFUL_SET, entry.namespace) !== undefined;
+}
+
+export function inferredOwner(entry: Entry, store: Store | undefined): Address | undefined {
+  const { kind, namespace, annotations } = entry;
+  const owner = (kindId: string, name: string | undefined): Address | undefined =>
+    name ? { kindId, namespace, name } : undefined;
+  switch (kind.id) {
+    case 'Endpoints':
+      return owner('Service', entry.owners.length === 0 ? entry.name : undefined);
+    case 'Secret':
+      return owner('ServiceAccount', annotations[ACCOUNT_UID] && annotations[ACCOUNT_NAME]);
+    case 'ClusterServiceVersion.operators.coreos.com':
+      return owner('OperatorGroup.operators.coreos.com', annotations[OPERATOR_GROUP]);
+    default:
+      return owner(STATEFUL_SET, statefulSetOf(entry, store));
+  }
+}
