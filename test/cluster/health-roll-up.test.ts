@@ -18,6 +18,7 @@ import {
   crd,
   eventually,
   gone,
+  kinship,
   metadata,
   obj,
   ownedBy,
@@ -282,6 +283,29 @@ test.concurrent('an Audit policy writes no verdict', async () => {
   await settle();
   await untouched(cluster, parent);
 });
+
+test.concurrent(
+  "the checks for a group's kinds come from the cluster, and merge into argocd-cm as the manual says",
+  async () => {
+    const settings = await cluster.create(
+      configMap('argocd-cm', await cluster.namespace('argocd'), {}, { data: { url: 'kept' } }),
+    );
+    const stdin = JSON.stringify(policy('group', '*.example.com', rollsUp()));
+    const { stdout } = await kinship(['generate', 'argocd-cm', '-'], { stdin, kubeconfig: cluster.kubeconfig });
+    await cluster.kubectl([
+      '-n',
+      'argocd',
+      'patch',
+      'configmap',
+      'argocd-cm',
+      '--patch-file',
+      cluster.save('checks.yaml', stdout),
+    ]);
+    const kinds = ['example.com_Db', 'example.com_Grant', 'example.com_Kopf', 'kinship.dev_LinkagePolicy'];
+    const keys = Object.keys((await cluster.get(settings))!.data);
+    expect(keys).toEqual([...kinds.map((kind) => `resource.customizations.health.${kind}`), 'url']);
+  },
+);
 
 test('a restart writes no verdict that still holds, and catches up with one that does not', async () => {
   const [steady, changed] = [await family('steady', rollsUp()), await family('changed', rollsUp())];
