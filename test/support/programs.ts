@@ -16,6 +16,8 @@ const PROGRAMS = {
   'argocd-3.4.3': ['argocd-cli=3.4.3', 'argocd'],
   'argocd-2.12.3': ['argocd-cli=2.12.3', 'argocd'],
   helm: ['kubernetes-helm=4.2.0'],
+  'helm-3': ['kubernetes-helm=3.19.0', 'helm'],
+  kustomize: ['kustomize=5.8.1'],
   prometheus: ['prometheus=2.34.0'],
   actionlint: ['actionlint=1.7.12'],
   kyverno: ['kyverno-cli=1.17.1'],
@@ -27,7 +29,7 @@ export type Program = keyof typeof PROGRAMS;
 /** One install at a time on a machine, since installers share a package cache. */
 const INSTALL_LOCK = 19_999;
 
-function cacheFolder(): string {
+export function cacheFolder(): string {
   const { KINSHIP_LAB_CACHE, XDG_CACHE_HOME } = process.env;
   return resolve(KINSHIP_LAB_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'kinship', 'programs'));
 }

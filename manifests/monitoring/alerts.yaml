@@ -1,0 +1,79 @@
+# Prometheus rules. Every replica reports the same children, and each shard has its own Lease, so no rule sums over
+# replicas or lets one shard stand for another. `cluster` and `namespace` are kept where Prometheus adds them.
+groups:
+  - name: kinship
+    rules:
+      # Standbys count too: the children are most at risk while nobody leads.
+      - alert: KinshipExposedChildrenUnprotected
+        expr: max by (cluster, namespace, policy) (kinship_exposed_unprotected_children{mode="Enforce"}) > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Argo CD could prune or delete objects that an operator created.
+          description: Policy {{ $labels.policy }} has at least {{ $value }} exposed children without protection.
+          runbook: docs/monitoring.md#kinshipexposedchildrenunprotected
+
+      # Only a leader learns what becomes of a write, so these two ask no standby.
+      - alert: KinshipLinksContested
+        expr: |-
+          sum by (cluster, namespace, policy) (
+            kinship_children{reason="Contested"} and on (cluster, job, instance) kinship_leader == 1
+          ) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: An operator keeps undoing links, and Kinship has stopped writing them.
+          description: Policy {{ $labels.policy }} has {{ $value }} contested children.
+          runbook: docs/monitoring.md#kinshiplinkscontested
+
+      - alert: KinshipPolicyNotReady
+        expr: |-
+          min by (cluster, namespace, policy) (
+            kinship_policy_ready and on (cluster, job, instance) kinship_leader == 1
+          ) == 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A LinkagePolicy cannot do its work.
+          description: Policy {{ $labels.policy }} is not Ready. `kubectl get linkagepolicies -o wide` says why.
+          runbook: docs/monitoring.md#kinshippolicynotready
+
+      - alert: KinshipNoLeader
+        expr: max by (cluster, namespace, lease) (kinship_leader) == 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Kinship runs, but no replica may write.
+          description: No replica holds Lease {{ $labels.lease }}, so new children are neither linked nor protected.
+          runbook: docs/monitoring.md#kinshipnoleader
+
+      # Prometheus cannot know which shards should run, so this misses one that has been gone for six hours. The chart
+      # does know, and asks for each Lease by name.
+      - alert: KinshipAbsent
+        expr: |-
+          (
+            group by (cluster, namespace, lease) (last_over_time(kinship_leader[6h]))
+            unless group by (cluster, namespace, lease) (kinship_leader)
+          )
+          or on () absent(kinship_leader)
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Kinship is down, or is not scraped.
+          description: Prometheus sees no replica{{ with $labels.lease }} for Lease {{ . }}{{ end }}.
+          runbook: docs/monitoring.md#kinshipabsent
+
+      - alert: KinshipWatchStalled
+        expr: min by (cluster, namespace, instance, kind) (kinship_watch_in_step) == 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: Kinship no longer sees changes to a kind.
+          description: The watch of {{ $labels.kind }} on {{ $labels.instance }} is out of step with the cluster.
+          runbook: docs/monitoring.md#kinshipwatchstalled

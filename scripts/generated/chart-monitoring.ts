@@ -1,0 +1,27 @@
+/** The alerts and the dashboard, in the forms that Kustomize and the chart need. */
+import { readFileSync } from 'node:fs';
+import { parse, stringify } from 'yaml';
+import { dashboard } from './chart-dashboard.ts';
+
+const ALERTS = 'manifests/monitoring/alerts.yaml';
+
+export function generatedYaml(source: string, content: unknown): string {
+  const yaml = stringify(content, { aliasDuplicateObjects: false, lineWidth: 0, version: '1.1' });
+  return `# Generated from ${source} by \`npm run generate\`.\n${yaml}`;
+}
+
+export function monitoringFiles(): Record<string, string> {
+  const spec: unknown = parse(readFileSync(ALERTS, 'utf8'));
+  const json = `${JSON.stringify(dashboard(), null, 2)}\n`;
+  return {
+    'manifests/monitoring/dashboard.json': json,
+    'manifests/monitoring/prometheus-rule.yaml': generatedYaml(ALERTS, {
+      apiVersion: 'monitoring.coreos.com/v1',
+      kind: 'PrometheusRule',
+      metadata: { name: 'kinship', namespace: 'kinship-system' },
+      spec,
+    }),
+    'manifests/chart/files/dashboard.json': json,
+    'manifests/chart/files/alerts.yaml': generatedYaml(ALERTS, spec),
+  };
+}

@@ -1,0 +1,163 @@
+/** The alert rules, through promtool's unit tests. A sample stands for a minute. */
+import { afterAll, describe, expect, test } from '@jest/globals';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'yaml';
+import { projectPath, run, tempFolder } from '../support/index.ts';
+import { promtool } from '../support/promtool.ts';
+
+const RULES = projectPath('manifests/monitoring/alerts.yaml');
+const { rules } = parse(readFileSync(RULES, 'utf8')).groups[0];
+const tool = await promtool();
+const folder = tempFolder();
+afterAll(() => folder.remove());
+
+/** Two shards of two replicas. `a0` and `b0` lead, unless a case says otherwise. */
+const LEADERS = { a0: '1x30', a1: '0x30', b0: '1x30', b1: '0x30' };
+
+interface Case {
+  leaders?: Record<string, string | undefined>;
+  /** By series without its target's labels, and then by replica. */
+  series?: Record<string, Record<string, string>>;
+  /** By minute: every alert that fires then, as its name, labels and description. */
+  firing: Record<number, [string, Record<string, string>, string][]>;
+}
+
+const namespace = 'kinship-system';
+const UNPROTECTED = 'kinship_exposed_unprotected_children{policy="pg",mode="Enforce"}';
+const CONTESTED = 'kinship_children{policy="pg",reason="Contested"}';
+const READY = 'kinship_policy_ready{policy="pg"}';
+const IN_STEP = 'kinship_watch_in_step{kind="Secret"}';
+const unprotected = (count: number): Case['firing'][0][0] => [
+  'KinshipExposedChildrenUnprotected',
+  { namespace, policy: 'pg' },
+  `Policy pg has at least ${count} exposed children without protection.`,
+];
+const noLeader = (lease: string): Case['firing'][0][0] => [
+  'KinshipNoLeader',
+  { namespace, lease },
+  `No replica holds Lease ${lease}, so new children are neither linked nor protected.`,
+];
+const everywhere = (values: string): Record<string, string> => ({ a0: values, a1: values, b0: values, b1: values });
+
+const CASES: Record<string, Case> = {
+  'nothing fires while all is well': {
+    series: {
+      [UNPROTECTED]: everywhere('0x30'),
+      [CONTESTED]: everywhere('0x30'),
+      'kinship_children{policy="pg",reason="Linked"}': everywhere('9x30'),
+      [READY]: everywhere('1x30'),
+      [IN_STEP]: everywhere('1x30'),
+    },
+    firing: { 30: [] },
+  },
+  'unprotected children give one alert, which does not count them twice, and ends': {
+    series: { [UNPROTECTED]: { a0: '3x10 0x19', a1: '3x10 0x19', b0: '0x30', b1: '0x30' } },
+    firing: { 4: [], 5: [unprotected(3)], 11: [] },
+  },
+  'unprotected children are reported while nobody leads': {
+    leaders: { a0: '0x30' },
+    series: { [UNPROTECTED]: { a0: '2x30', a1: '2x30' } },
+    firing: { 5: [unprotected(2), noLeader('a')] },
+  },
+  'an Audit policy is not expected to protect': {
+    series: { [UNPROTECTED.replace('Enforce', 'Audit')]: everywhere('7x30') },
+    firing: { 30: [] },
+  },
+  'contests are summed over shards, not over replicas, and outlast a change of leader': {
+    leaders: { a0: '1x2 0x27', a1: '0x2 1x27' },
+    series: { [CONTESTED]: { a0: '2x30', a1: '2x30', b0: '1x30', b1: '1x30' } },
+    firing: {
+      4: [],
+      5: [['KinshipLinksContested', { namespace, policy: 'pg' }, 'Policy pg has 3 contested children.']],
+    },
+  },
+  'what a former leader remembers raises no alert': {
+    series: { [CONTESTED]: { a0: '0x30', a1: '4x30' }, [READY]: { a0: '1x30', a1: '0x30' } },
+    firing: { 30: [] },
+  },
+  'a policy that is not Ready in one shard is not Ready': {
+    series: { [READY]: { ...everywhere('1x30'), b0: '0x30' } },
+    firing: {
+      9: [],
+      10: [
+        [
+          'KinshipPolicyNotReady',
+          { namespace, policy: 'pg' },
+          'Policy pg is not Ready. `kubectl get linkagepolicies -o wide` says why.',
+        ],
+      ],
+    },
+  },
+  "one shard's leader does not stand for another's": {
+    leaders: { b0: '0x30' },
+    firing: { 4: [], 5: [noLeader('b')] },
+  },
+  'the loss of a leader raises no alert when its standby takes over': {
+    leaders: { a0: '1x4 stale', a1: '0x5 1x24' },
+    firing: { 10: [], 30: [] },
+  },
+  'a shard whose replicas are all gone is missed': {
+    leaders: { b0: '1x4 stale', b1: '0x4 stale' },
+    firing: { 9: [], 10: [['KinshipAbsent', { namespace, lease: 'b' }, 'Prometheus sees no replica for Lease b.']] },
+  },
+  'a Kinship that was never scraped is missed': {
+    leaders: { a0: undefined, a1: undefined, b0: undefined, b1: undefined },
+    firing: { 5: [['KinshipAbsent', {}, 'Prometheus sees no replica.']] },
+  },
+  'a stalled watch is reported on a standby too, and a brief one is not': {
+    series: { [IN_STEP]: { a0: '1x3 0x5 1x20', a1: '0x30' } },
+    firing: {
+      9: [],
+      10: [
+        [
+          'KinshipWatchStalled',
+          { namespace, instance: 'a1', kind: 'Secret' },
+          'The watch of Secret on a1 is out of step with the cluster.',
+        ],
+      ],
+    },
+  },
+};
+
+function promtoolTest({ leaders, series = {}, firing }: Case): object {
+  const sample = (name: string, replica: string, values: string | undefined): object[] =>
+    values ? [{ series: name.replace('{', `{job="k",namespace="${namespace}",instance="${replica}",`), values }] : [];
+  const input_series = [
+    ...Object.entries({ ...LEADERS, ...leaders }).flatMap(([replica, values]) =>
+      sample(`kinship_leader{lease="${replica[0]}"}`, replica, values),
+    ),
+    ...Object.entries(series).flatMap(([name, replicas]) =>
+      Object.entries(replicas).flatMap(([replica, values]) => sample(name, replica, values)),
+    ),
+  ];
+  const alert_rule_test = Object.entries(firing).flatMap(([minute, alerts]) =>
+    rules.map((rule: any) => ({
+      eval_time: `${minute}m`,
+      alertname: rule.alert,
+      exp_alerts: alerts
+        .filter(([name]) => name === rule.alert)
+        .map(([, labels, description]) => ({
+          exp_labels: { ...rule.labels, ...labels },
+          exp_annotations: { ...rule.annotations, description },
+        })),
+    })),
+  );
+  return { rule_files: [RULES], tests: [{ interval: '1m', input_series, alert_rule_test }] };
+}
+
+(tool ? describe : describe.skip)('with promtool', () => {
+  test.concurrent.each(Object.entries(CASES))('%s', async (name, scenario) => {
+    const file = join(folder.path, `${name.replace(/\W/g, '-')}.json`);
+    writeFileSync(file, JSON.stringify(promtoolTest(scenario)));
+    const { code, stdout, stderr } = await run(tool!, ['test', 'rules', file]);
+    expect(stdout + stderr).toContain('SUCCESS');
+    expect(code).toBe(0);
+  });
+});
+
+test.each<any>(rules)('$alert fires in some case, and points at its entry in the runbook', ({ alert, annotations }) => {
+  expect(JSON.stringify(CASES)).toContain(`"${alert}"`);
+  expect(annotations.runbook).toBe(`docs/monitoring.md#${alert.toLowerCase()}`);
+  expect(readFileSync(projectPath('docs/monitoring.md'), 'utf8')).toContain(`\n### ${alert}\n`);
+});
