@@ -1,8 +1,9 @@
 /** Every committed file that is derived from another. `npm run generate` writes them, and a test fails when one is stale. */
 import { monitoringFiles } from './chart-monitoring.ts';
+import { confinementFiles } from './confinement.ts';
 import { schemaFiles } from './schema.ts';
 
 /** Maps a path from the project's root to its content. */
 export async function generatedFiles(): Promise<Record<string, string>> {
-  return { ...schemaFiles(), ...monitoringFiles() };
+  return { ...schemaFiles(), ...confinementFiles(), ...monitoringFiles() };
 }

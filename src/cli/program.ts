@@ -10,9 +10,9 @@ interface Listing {
 type Table = Readonly<Record<string, Listing>>;
 
 const GENERATORS: Table = {
-  // rbac
+  rbac: { summary: 'the roles that policies need', load: () => import('./generate-rbac.ts') },
 
-  // admission
+  admission: { summary: 'protection that beats pruning', load: () => import('./generate-admission.ts') },
 
   'argocd-cm': { summary: "Argo CD's health checks", load: () => import('./generate-argocd-cm.ts') },
 

@@ -1,0 +1,141 @@
+/** MutatingAdmissionPolicies that anchor a child before Argo CD can see it. Each rule gets its own, and fails alone. */
+import type { Catalog } from '../model/catalog.ts';
+import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { ObjectSet, Policy } from '../policy/policy.ts';
+import { OWNERS, quote } from './admission-cel.ts';
+import { needsAnchor } from './admission-exposure.ts';
+import { selectionFor } from './admission-rule.ts';
+import { labelsFor, type Generated, type Note } from './resources-output.ts';
+import { emptyCategories, groupsBy, pluralsOf, resourcesOf, type Resource, type ResourceOptions } from './resources.ts';
+
+const GROUP = 'admissionregistration.k8s.io';
+/** The best first. All three have the same fields. */
+export const ADMISSION_VERSIONS = ['v1', 'v1beta1', 'v1alpha1'] as const;
+export type AdmissionVersion = (typeof ADMISSION_VERSIONS)[number];
+
+export interface AdmissionOptions extends ResourceOptions {
+  readonly apiVersion: AdmissionVersion;
+  /** As the controller has them. Default: its default. */
+  readonly instanceLabels?: readonly string[];
+  /** For `run --namespaces`: namespaced children only in these. Default: the whole cluster. */
+  readonly namespaces?: readonly string[];
+  /** Leaves an update alone if OwnerReferencesPermissionEnforcement would refuse it for the new reference. */
+  readonly openshift?: boolean;
+}
+
+interface Mutation {
+  readonly name: string;
+  readonly resources: readonly Resource[];
+  readonly children?: ObjectSet;
+  readonly conditions: Readonly<Record<string, string>>;
+  readonly patch: string;
+}
+
+const UID = 'string(params.metadata.uid)';
+const ADD_ANCHOR = `[JSONPatch{op: 'add', path: '/metadata/ownerReferences', value: [{'apiVersion': 'v1', 'kind': 'Namespace', 'name': ${quote(ANCHOR_NAMESPACE)}, 'uid': ${UID}}]}]`;
+const IS_STALE = `owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == ${quote(ANCHOR_NAMESPACE)} && !owner.?controller.orValue(false) && !owner.?blockOwnerDeletion.orValue(false) && owner.uid != ${UID}`;
+const RENEW_ANCHOR = `${OWNERS}.filter(owner, ${IS_STALE}).map(owner, JSONPatch{op: 'replace', path: '/metadata/ownerReferences/' + string(${OWNERS}.map(each, string(each.uid)).indexOf(string(owner.uid))) + '/uid', value: ${UID}})`;
+const MAY_CHANGE_OWNERS = "request.operation == 'CREATE' || authorizer.requestResource.check('delete').allowed()";
+
+/** Undefined if the cluster has no MutatingAdmissionPolicy. */
+export function servedAdmissionVersion(catalog: Catalog): AdmissionVersion | undefined {
+  return ADMISSION_VERSIONS.find((version) => catalog.find(`MutatingAdmissionPolicy.${GROUP}`, version));
+}
+
+function objectsFor(mutation: Mutation, policy: Policy, options: AdmissionOptions): KubeObject[] {
+  const { name, resources, children, patch } = mutation;
+  const { namespaces = [] } = options;
+  const head = (kind: string): KubeObject => ({
+    apiVersion: `${GROUP}/${options.apiVersion}`,
+    kind,
+    metadata: { name, labels: labelsFor(policy.name) },
+  });
+  const inNamespaces = [
+    ...(children?.namespaceSelector ?? []),
+    ...(namespaces.length > 0 ? [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: namespaces }] : []),
+  ];
+  const conditions = { ...mutation.conditions, ...(options.openshift && { 'may-change-owners': MAY_CHANGE_OWNERS }) };
+  const spec = {
+    failurePolicy: 'Ignore',
+    reinvocationPolicy: 'Never',
+    paramKind: { apiVersion: 'v1', kind: 'Namespace' },
+    matchConstraints: {
+      resourceRules: groupsBy(resources, ({ group, version }) => `${group}/${version}`).map((alike) => ({
+        apiGroups: [alike[0].group],
+        apiVersions: [alike[0].version ?? '*'],
+        resources: pluralsOf(alike),
+        operations: ['CREATE', 'UPDATE'],
+        // Argo CD shows a default that the server adds to a list as a difference.
+        scope: '*',
+      })),
+      ...(children?.selector.length && { objectSelector: { matchExpressions: children.selector } }),
+      ...(inNamespaces.length > 0 && { namespaceSelector: { matchExpressions: inNamespaces } }),
+    },
+    matchConditions: Object.entries(conditions).map(([name, expression]) => ({ name, expression })),
+    mutations: [{ patchType: 'JSONPatch', jsonPatch: { expression: patch } }],
+  };
+  const paramRef = { name: ANCHOR_NAMESPACE, parameterNotFoundAction: 'Allow' };
+  return [
+    { ...head('MutatingAdmissionPolicy'), spec },
+    { ...head('MutatingAdmissionPolicyBinding'), spec: { policyName: name, paramRef } },
+  ];
+}
+
+function notesOnKinds({ spec }: ObjectSet, catalog: Catalog, options: AdmissionOptions): Omit<Note, 'policy'>[] {
+  const empty = emptyCategories(spec, catalog);
+  const remedy = 'generate again with a cluster that serves them, or name their API groups with --category-groups';
+  const categories = options.categoryGroups?.length ? [] : (spec.categories ?? []);
+  return [
+    ...resourcesOf(spec, catalog, options).unknown.map((message) => ({ message, incomplete: true })),
+    ...categories.map((category) => ({
+      message: empty.includes(category)
+        ? `no kind of category ${category} is known, so NONE IS COVERED: ${remedy}`
+        : `kinds that join category ${category} later are not covered: ${remedy}`,
+    })),
+  ];
+}
+
+function admissionForPolicy(policy: Policy, catalog: Catalog, options: AdmissionOptions): Generated {
+  if (policy.mode === 'Audit')
+    return {
+      objects: [],
+      notes: [{ policy: policy.name, message: 'skipped: it is in Audit, which changes no child' }],
+    };
+  const { instanceLabels = DEFAULT_INSTANCE_LABELS } = options;
+  const resolve = ({ spec }: ObjectSet): readonly Resource[] => resourcesOf(spec, catalog, options).resources;
+  const linking = policy.rules.filter(({ link }) => link !== 'None');
+  const mutations: Mutation[] = [];
+  const notes: Note[] = [];
+  for (const rule of linking) {
+    const { children } = rule;
+    const { conditions, remarks } = selectionFor(rule, { policy, instanceLabels, resourcesOf: resolve });
+    const own = [...remarks.map((message) => ({ message })), ...notesOnKinds(children, catalog, options)];
+    notes.push(...own.map((note) => ({ policy: policy.name, rule: rule.name, ...note })));
+    if (!conditions) continue;
+    mutations.push({
+      // A rule's name has no dot, so no two of these are alike.
+      name: `kinship-anchor.${policy.name}.${rule.name}`,
+      resources: resolve(children),
+      children,
+      conditions: { ...conditions, ...needsAnchor(instanceLabels) },
+      patch: ADD_ANCHOR,
+    });
+  }
+  // This adds no anchor, so it is as safe for a skipped rule as for any.
+  mutations.push({
+    name: `kinship-renew.${policy.name}`,
+    resources: linking.flatMap(({ children }) => resolve(children)),
+    conditions: { 'has-a-stale-anchor': `${OWNERS}.exists(owner, ${IS_STALE})` },
+    patch: RENEW_ANCHOR,
+  });
+  if (linking.length === 0) notes.push({ policy: policy.name, message: 'it links nothing, so it needs no admission' });
+  const needed = mutations.filter(({ resources }) => resources.length > 0);
+  return { objects: needed.flatMap((mutation) => objectsFor(mutation, policy, options)), notes };
+}
+
+/** @param catalog The cluster's, or KNOWN_KINDS. */
+export function generateAdmission(policies: readonly Policy[], catalog: Catalog, options: AdmissionOptions): Generated {
+  const parts = policies.map((policy) => admissionForPolicy(policy, catalog, options));
+  return { objects: parts.flatMap(({ objects }) => objects), notes: parts.flatMap(({ notes }) => notes) };
+}
