@@ -9,6 +9,7 @@ import { POLICY } from '../model/kind.ts';
 import { describeProblem, type Policy } from '../policy/policy.ts';
 
 export const POLICY_ARGUMENT = "files, folders, or - for standard input (default: the cluster's policies)";
+export const NO_POLICY = 'the cluster has no LinkagePolicy: name a policy file or folder';
 
 /** The cluster's code is loaded only here, so that work on files does without it. */
 export async function withClient<T>(choice: ClusterChoice, work: (client: Client) => Promise<T>): Promise<T> {
@@ -39,7 +40,7 @@ export function describeInvalid({ object, compiled: { problems = [] } }: LivePol
 export async function loadPolicies(paths: readonly string[], choice: ClusterChoice): Promise<Policy[]> {
   if (paths.length > 0) return readPolicies(paths);
   const live = await withClient(choice, clusterPolicies);
-  if (live.length === 0) throw new UsageError('the cluster has no LinkagePolicy: name a policy file or folder');
+  if (live.length === 0) throw new UsageError(NO_POLICY);
   const problems = live.flatMap(describeInvalid);
   if (problems.length > 0) throw new UsageError(problems.join('\n'));
   return live.flatMap(({ compiled }) => compiled.policy ?? []);

@@ -22,7 +22,7 @@ const GENERATORS: Table = {
 const COMMANDS: Table = {
   // doctor, suggest
 
-  // validate, plan, explain, tree, unlink
+  validate: { summary: 'check policies', load: () => import('./validate.ts') },
 
   generate: {
     summary: 'print YAML to commit beside a policy',

@@ -1,11 +1,18 @@
 /** From the paths that a user gives to the text in them. */
-import { createReadStream, readdirSync, realpathSync, statSync } from 'node:fs';
+import { createReadStream, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { TextDecoder } from 'node:util';
 import { messageOf, UsageError } from '../model/errors.ts';
 import { inMebibytes, INPUT_LIMITS } from './limits.ts';
 
-export const STDIN = '-';
+const STDIN = '-';
+const [LF, CR] = [10, 13];
+const PIECE = 1 << 20;
+
+/** A file's text as UTF-8. It stays bytes, which take no room on the heap and have no limit of 512 MiB. */
+export interface Source {
+  readonly name: string;
+  readonly bytes: Buffer;
+}
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: 'no such file or folder',
@@ -44,51 +51,66 @@ function* walk(path: string, named: boolean, seen: Set<string>): Generator<strin
 }
 
 /** Each file once. A folder gives its YAML and JSON files at any depth, but for hidden ones. */
-export function filesIn(paths: readonly string[]): string[] {
+function filesIn(paths: readonly string[]): string[] {
   const seen = new Set<string>();
   return [...new Set(paths)].flatMap((path) => (path === STDIN ? [path] : [...walk(path, true, seen)]));
 }
 
-/** By its byte order mark, or else by where the zero byte of a first ASCII character is. */
-function encodingOf([first, second, third, fourth]: Uint8Array): string {
-  if ((first === 0 && second === 0) || (third === 0 && fourth === 0)) return 'utf-32';
-  if ((first === 0xff && second === 0xfe) || second === 0) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || first === 0 ? 'utf-16be' : 'utf-8';
+function tooLarge(): Error {
+  return new Error(`it is larger than the limit of ${inMebibytes(INPUT_LIMITS.fileBytes)}`);
 }
 
-async function* bytesOf(path: string): AsyncGenerator<Buffer, void, void> {
-  const tooLarge = (): UsageError =>
-    new UsageError(`${fileName(path)}: it is larger than the limit of ${inMebibytes(INPUT_LIMITS.fileBytes)}`);
-  if (path !== STDIN && statSync(path).size > INPUT_LIMITS.fileBytes) throw tooLarge();
+/** No text starts with three zero bytes, so an endless stream of them is refused at once. */
+async function drain(stream: AsyncIterable<Buffer>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
   let size = 0;
-  let head: Buffer | undefined = Buffer.alloc(0);
-  for await (const chunk of (path === STDIN ? process.stdin : createReadStream(path)) as AsyncIterable<Buffer>) {
+  for await (const chunk of stream) {
     if ((size += chunk.length) > INPUT_LIMITS.fileBytes) throw tooLarge();
-    // The first piece must be long enough to show its encoding.
-    if (head) head = Buffer.concat([head, chunk]);
-    if (size < 4) continue;
-    yield head ?? chunk;
-    head = undefined;
+    chunks.push(chunk);
+    if (chunks.length === 1 && chunk.includes('\0\0\0')) break;
   }
-  if (head?.length) yield head;
+  return Buffer.concat(chunks);
 }
 
-/** The file's text, piece by piece, without a byte order mark and with `\n` at the end of each line. */
-export async function* textOf(path: string): AsyncGenerator<string, void, void> {
-  let decoder: TextDecoder | undefined;
-  let carried = '';
+/** Kept, as it may be asked for both policies and objects. */
+let stdin: Promise<Buffer> | undefined;
+
+function bytesAt(path: string): Buffer | Promise<Buffer> {
+  if (path === STDIN) return (stdin ??= drain(process.stdin));
+  const stats = statSync(path);
+  if (stats.size > INPUT_LIMITS.fileBytes) throw tooLarge();
+  return stats.isFile() ? readFileSync(path) : drain(createReadStream(path));
+}
+
+/** UTF-16 shows by its byte order mark, or else by the zero byte of a first ASCII character. */
+function asUtf8(bytes: Buffer): Buffer {
+  const [first, second] = bytes;
+  const little = (first === 0xff && second === 0xfe) || second === 0;
+  if (!little && !(first === 0xfe && second === 0xff) && first !== 0) return bytes;
+  const decoder = new TextDecoder(little ? 'utf-16le' : 'utf-16be');
+  const pieces: Buffer[] = [];
+  for (let at = 0; at < bytes.length; at += PIECE)
+    pieces.push(Buffer.from(decoder.decode(bytes.subarray(at, at + PIECE), { stream: true })));
+  return Buffer.concat(pieces);
+}
+
+async function read(path: string): Promise<Source> {
   try {
-    for await (const bytes of bytesOf(path)) {
-      if (!decoder && encodingOf(bytes) === 'utf-32')
-        throw new UsageError(`${fileName(path)}: it is not UTF-8 or UTF-16 text`);
-      decoder ??= new TextDecoder(encodingOf(bytes));
-      const text = carried + decoder.decode(bytes, { stream: true });
-      if (text.includes('\0')) throw new UsageError(`${fileName(path)}: it is not UTF-8 or UTF-16 text`);
-      carried = /\r{1,2}$/.exec(text.slice(-2))?.[0] ?? '';
-      yield text.slice(0, text.length - carried.length).replace(/\r\r\n|\r\n?/g, '\n');
-    }
+    const bytes = asUtf8(await bytesAt(path));
+    if (bytes.includes(0)) throw new Error('it is not UTF-8 or UTF-16 text');
+    if (!bytes.includes(LF)) for (let at = 0; (at = bytes.indexOf(CR, at)) >= 0;) bytes[at] = LF;
+    return { name: fileName(path), bytes };
   } catch (error) {
     throw unreadable(path, error);
   }
-  yield (carried && '\n') + (decoder?.decode() ?? '');
+}
+
+/** Files, folders and `-`, one at a time. */
+export async function* sourcesIn(paths: readonly string[]): AsyncGenerator<Source, void, void> {
+  for (const path of filesIn(paths)) yield await read(path);
+}
+
+/** The text of one file, or of `-`, with `\n` at the end of each line. */
+export async function* textOf(path: string): AsyncGenerator<string, void, void> {
+  yield new TextDecoder().decode((await read(path)).bytes).replace(/\r+\n/g, '\n');
 }
