@@ -3,11 +3,12 @@ import type { ClusterChoice } from '../cluster/kubeconfig.ts';
 import { generateArgoCdCm, needsCatalog } from '../generate/argocd-cm.ts';
 import { textOf } from '../input/files.ts';
 import type { Catalog } from '../model/catalog.ts';
-import { Failure, messageOf, UsageError } from '../model/errors.ts';
+import { UsageError } from '../model/errors.ts';
 import type { Policy } from '../policy/policy.ts';
+import { clusterKinds } from './generate-shared.ts';
 import { namespaceList, withClusterFlags } from './options.ts';
 import { outputFlag, printData, printYaml, warn } from './output.ts';
-import { loadPolicies, POLICY_ARGUMENT, withClient } from './policy-source.ts';
+import { loadPolicies, POLICY_ARGUMENT } from './policy-source.ts';
 
 interface Flags extends ClusterChoice {
   readonly namespace?: string;
@@ -44,12 +45,9 @@ async function readCheck(file: string): Promise<string> {
 async function catalogFor(policies: readonly Policy[], choice: ClusterChoice): Promise<Catalog | undefined> {
   const policy = policies.find(needsCatalog);
   if (!policy) return undefined;
-  try {
-    return await withClient(choice, (await import('../cluster/discovery.ts')).discover);
-  } catch (error) {
-    const message = `policy ${policy.name}: name each parent as Kind.group, or give a cluster to look them up in: ${messageOf(error)}`;
-    throw error instanceof UsageError ? new UsageError(message) : new Failure(message);
-  }
+  const catalog = await clusterKinds(choice);
+  if (catalog) return catalog;
+  throw new UsageError(`policy ${policy.name}: name each parent as Kind.group, or give a cluster to look them up in`);
 }
 
 function wrapped(paragraph: string): string {

@@ -1,4 +1,5 @@
 /** The entries of argocd-cm that make Argo CD read what Kinship writes about health. */
+import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
 import { Catalog } from '../model/catalog.ts';
 import { UsageError } from '../model/errors.ts';
 import { kindId, POLICY, splitKindId } from '../model/kind.ts';
@@ -32,19 +33,15 @@ export interface ArgoCdCm {
   readonly warnings: readonly string[];
 }
 
-const CORE_KINDS = new Set(
-  `ConfigMap Endpoints LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate
-  ReplicationController ResourceQuota Secret Service ServiceAccount`.split(/\s+/),
-);
-
 /** The kinds that a set names in full, and the part of it that only a cluster can resolve. */
 function splitKinds({ spec }: ObjectSet): { named: string[]; open: string[]; categories: string[] } {
   const named: string[] = [];
   const open: string[] = [];
   for (const text of spec.kinds ?? []) {
     const { kind, group } = parseKindName(text);
-    if (kind === '*' || (group === undefined && !CORE_KINDS.has(kind))) open.push(text);
-    else named.push(kindId(kind, group ?? ''));
+    const id = group === undefined ? resolveKinds({ kinds: [text] }, BUILTIN_KINDS).kinds[0]?.id : kindId(kind, group);
+    if (kind === '*' || id === undefined) open.push(text);
+    else named.push(id);
   }
   return { named, open, categories: spec.categories ?? [] };
 }

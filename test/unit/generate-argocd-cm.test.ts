@@ -33,6 +33,7 @@ function saved(name: string, text: string) {
 test('a check is replaced only where a policy needs it', () => {
   expect(keysOf([policy('p', 'Db.example.com', [healthRule({ ignore: true })])])).toEqual([POLICY_KEY]);
   expect(keysOf([rollsUp('Db.v1beta1.example.com')])).toEqual([`${HEALTH}example.com_Db`, POLICY_KEY]);
+  expect(keysOf([rollsUp('Deployment')])).toEqual([`${HEALTH}apps_Deployment`, POLICY_KEY]);
   expect(keysOf([rollsUp('ConfigMap')])).toEqual([`${HEALTH}ConfigMap`, POLICY_KEY]);
   expect(keysOf([policy('p', 'Db.example.com', [healthRule({ longRunning: true })])])).toEqual([
     POLICY_KEY,
