@@ -100,9 +100,10 @@ export async function discover(client: Client, signal?: AbortSignal): Promise<Ca
       }
     }
   }
-  // The server lists a group's resources in no fixed order.
-  return new Catalog(
-    kinds.sort((a, b) => (a.id < b.id ? -1 : Number(a.id > b.id))),
-    doubtful,
-  );
+  return new Catalog(sorted(kinds), doubtful);
+}
+
+/** The server lists a group's resources in no fixed order. */
+export function sorted(kinds: Kind[]): Kind[] {
+  return kinds.sort((a, b) => (a.id < b.id ? -1 : Number(a.id > b.id)));
 }

@@ -61,7 +61,7 @@ class Informer {
     this.options.onRestart?.(hasCode(error, 410) ? 'expired' : 'error', error);
     // One dropped connection is no worse than a time-out, and a new CRD's first watches get 429.
     const tolerated = hasCode(error, 403, 404) ? 0 : hasCode(error, 429) ? 2 : 1;
-    if (++this.failures <= tolerated) return;
+    if (++this.failures <= tolerated && retryAfterMs(error) <= 1000) return;
     this.reported = true;
     this.emit({ type: 'failed', error });
   }

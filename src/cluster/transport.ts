@@ -57,6 +57,8 @@ export class Transport {
   readonly server: URL;
   private readonly target: RequestOptions;
   private nextSlot = 0;
+  /** By method and path. */
+  private readonly notBefore = new Map<string, number>();
 
   constructor(
     readonly credentials: Credentials,
@@ -77,15 +79,29 @@ export class Transport {
 
   /** Resolves when the headers of a successful answer are in. */
   async open(request: Request, renewed = false): Promise<IncomingMessage> {
+    const subject = `${request.method ?? 'GET'} ${request.path.split('?')[0]}`;
+    const waitMs = (this.notBefore.get(subject) ?? 0) - performance.now();
+    if (waitMs > 0) await sleep(waitMs, request.signal);
     if (this.options.qps && !request.urgent) await this.throttle(this.options.qps, request.signal);
     const credentials = this.credentials.options();
     const response = await this.send(request, await credentials);
     const code = response.statusCode ?? 0;
     if (code < 300) return response;
     const status = await readJson(response).catch(() => undefined);
-    if (code !== 401 || renewed) throw ApiError.from(code, status, response.headers['retry-after']);
-    this.credentials.renew(credentials);
-    return this.open(request, true);
+    if (code === 401 && !renewed) {
+      this.credentials.renew(credentials);
+      return this.open(request, true);
+    }
+    const error = ApiError.from(code, status, response.headers['retry-after']);
+    if (error.retryAfterMs > 0) this.holdBack(subject, error.retryAfterMs);
+    throw error;
+  }
+
+  /** News can bring a caller back before its own pause has ended, so Retry-After is kept here for all of them. */
+  private holdBack(subject: string, ms: number): void {
+    const until = performance.now() + ms;
+    this.notBefore.set(subject, until);
+    setTimeout(() => this.notBefore.get(subject) === until && this.notBefore.delete(subject), ms).unref();
   }
 
   private async throttle(qps: number, signal: AbortSignal | undefined): Promise<void> {

@@ -15,6 +15,8 @@ const DURATION_S = 15;
 /** A leader stops this long after its last renewal began: five seconds before anyone else may start. */
 const RENEW_DEADLINE_MS = 10_000;
 const RETRY_MS = 2000;
+/** Stopping waits no longer than this for the server, or for credentials. */
+const HAND_BACK_MS = 5000;
 
 export interface LeaseName {
   readonly namespace: string;
@@ -83,14 +85,20 @@ export class Leadership {
   async stop(): Promise<void> {
     this.stopping.abort();
     this.resign();
-    await this.campaign;
     if (!this.lease) return;
+    const done = new AbortController();
+    await Promise.race([this.handBack(this.lease), sleep(HAND_BACK_MS, done.signal)]);
+    done.abort();
+  }
+
+  private async handBack(lease: LeaseName): Promise<void> {
+    await this.campaign;
     try {
-      const options = { urgent: true, timeoutMs: 2000 };
-      const current = await this.client.get<Lease>({ kind: LEASE, ...this.lease }, options);
-      if (current?.spec?.holderIdentity !== this.identity) return;
-      const spec = { ...current.spec, holderIdentity: '', leaseDurationSeconds: 1, renewTime: microTime() };
-      await this.save(this.lease, { ...current, spec }, options);
+      await this.release(lease).catch((error: unknown) => {
+        // The renewal that was just cut short may have reached the server all the same.
+        if (hasCode(error, 409)) return this.release(lease);
+        throw error;
+      });
     } catch (error) {
       this.log.warn('cannot release the lease', { error: messageOf(error) });
     }
@@ -116,14 +124,9 @@ export class Leadership {
 
   private async acquireOrRenew(lease: LeaseName, options: CallOptions): Promise<boolean> {
     const current = await this.client.get<Lease>({ kind: LEASE, ...lease }, options);
-    const { holderIdentity, leaseDurationSeconds = DURATION_S, acquireTime, leaseTransitions } = current?.spec ?? {};
-    const record = JSON.stringify(current?.spec ?? null);
-    // Deleting the Lease does not stop its holder, so the time that it had left still counts.
-    const vanished = !current && !this.leading && this.observed !== undefined;
-    if (current && this.observed?.record !== record) this.observed = { record, at: performance.now() };
+    if (this.isTaken(current)) return false;
+    const { holderIdentity, acquireTime, leaseTransitions } = current?.spec ?? {};
     const ours = holderIdentity === this.identity;
-    const unexpired = performance.now() - (this.observed?.at ?? 0) < leaseDurationSeconds * 1000;
-    if ((vanished || (holderIdentity && !ours)) && unexpired) return false;
     const spec = {
       holderIdentity: this.identity,
       leaseDurationSeconds: DURATION_S,
@@ -135,6 +138,24 @@ export class Leadership {
     return true;
   }
 
+  /** Whether another process may still be writing. */
+  private isTaken(current: Lease | undefined): boolean {
+    const { holderIdentity, leaseDurationSeconds = DURATION_S } = current?.spec ?? {};
+    const record = JSON.stringify(current?.spec);
+    if (current && this.observed?.record !== record) this.observed = { record, at: performance.now() };
+    if (!this.observed || performance.now() - this.observed.at >= leaseDurationSeconds * 1000) return false;
+    // Deleting the Lease does not stop its holder, so the time that it had left still counts.
+    return current ? Boolean(holderIdentity) && holderIdentity !== this.identity : !this.leading;
+  }
+
+  private async release(lease: LeaseName): Promise<void> {
+    const options = { urgent: true, timeoutMs: 2000 };
+    const current = await this.client.get<Lease>({ kind: LEASE, ...lease }, options);
+    if (current?.spec?.holderIdentity !== this.identity) return;
+    const spec = { ...current.spec, holderIdentity: '', leaseDurationSeconds: 1, renewTime: microTime() };
+    await this.save(lease, { ...current, spec }, options);
+  }
+
   private async save({ namespace, name }: LeaseName, lease: Lease, options: CallOptions): Promise<void> {
     const exists = lease.metadata.resourceVersion !== undefined;
     const path = pathOf(LEASE, namespace, exists ? name : undefined);
@@ -143,6 +164,7 @@ export class Leadership {
 
   private lead(until: number): void {
     if (!this.leading) this.resign();
+    if (until <= performance.now()) return;
     this.validUntil = until;
     clearTimeout(this.expiry);
     if (until < Infinity) this.expiry = setTimeout(() => this.resign(), until - performance.now()).unref();
