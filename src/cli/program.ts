@@ -23,6 +23,10 @@ const COMMANDS: Table = {
   // doctor, suggest
 
   validate: { summary: 'check policies', load: () => import('./validate.ts') },
+  plan: { summary: 'show what policies would change', load: () => import('./plan.ts') },
+  explain: { summary: 'say why one object is linked or not', load: () => import('./explain.ts') },
+  tree: { summary: "draw a parent's family", load: () => import('./tree.ts') },
+  unlink: { summary: "withdraw a policy's links without the controller", load: () => import('./unlink.ts') },
 
   generate: {
     summary: 'print YAML to commit beside a policy',

@@ -2,6 +2,7 @@
 import PQueue from 'p-queue';
 import type { Client } from '../cluster/client.ts';
 import { ApiError, hasCode } from '../cluster/errors.ts';
+import type { Gap } from '../model/reason.ts';
 import type { Assessment } from '../store/assessment.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import type { Feed } from '../store/store.ts';
@@ -24,7 +25,7 @@ export async function fillFromCluster(
 ): Promise<void> {
   const feeds = snapshot.unfilled;
   const progress = { listsDone: 0, lists: feeds.length, objects: 0 };
-  const list = async (feed: Feed): Promise<void> => {
+  const list = async (feed: Feed): Promise<Gap | undefined> => {
     const { kind } = feed.projection;
     try {
       for await (const { items } of client.pages(collectionOf(feed))) {
@@ -32,15 +33,22 @@ export async function fillFromCluster(
         progress.objects += items?.length ?? 0;
         onProgress?.(progress);
       }
-      feed.gap = undefined;
+      return undefined;
     } catch (error) {
       if (!(error instanceof ApiError) || hasCode(error, 401)) throw error;
-      feed.gap = gapFrom(error, kind);
+      return gapFrom(error, kind);
     }
+  };
+  const fill = async (feed: Feed): Promise<void> => {
+    const { kind } = feed.projection;
+    const { options, knownAtHome } = snapshot.store;
+    feed.gap = await list(feed);
+    const mayBeAtHome = feed.gap?.reason === 'Forbidden' && kind.namespaced && !feed.namespace && options.homeNamespace;
+    if (mayBeAtHome && !(await list({ ...feed, namespace: options.homeNamespace }))) knownAtHome.add(kind.id);
     progress.listsDone++;
   };
   const queue = new PQueue({ concurrency: LISTS_AT_ONCE });
-  await queue.addAll(feeds.map((feed) => () => list(feed))).finally(() => queue.clear());
+  await queue.addAll(feeds.map((feed) => () => fill(feed))).finally(() => queue.clear());
 }
 
 /** False if the user may not read Namespace kube-system. Decisions then use an anchor that some child has, or a stand-in. */

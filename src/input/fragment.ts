@@ -1,5 +1,5 @@
 /** A piece of a file that parses on its own. Its errors name a place, and never quote the text: that may be a Secret. */
-import { CORE_SCHEMA, FAILSAFE_SCHEMA, load, Type, YAMLException, type LoadOptions, type Schema } from 'js-yaml';
+import { CORE_SCHEMA, FAILSAFE_SCHEMA, load, Type, YAMLException, type Schema } from 'js-yaml';
 import { UsageError } from '../model/errors.ts';
 import type { Span } from './cut.ts';
 import type { Source } from './files.ts';
@@ -91,7 +91,7 @@ export class Fragment {
     const options = { schema: SCHEMAS[reading], maxDepth: INPUT_LIMITS.nesting, maxTotalMergeKeys: room / 8 };
     let value: unknown;
     try {
-      value = load(this.text, options as LoadOptions);
+      value = load(this.text, options);
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       throw new BadInput(this.placeAt(error.mark?.position ?? 0), describeFault(error.reason));

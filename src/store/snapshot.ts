@@ -3,10 +3,11 @@ import { decide } from '../link/decide.ts';
 import type { Standing } from '../link/knowledge.ts';
 import { MENTIONS } from '../match/event.ts';
 import type { Catalog } from '../model/catalog.ts';
-import type { Entry } from '../model/entry.ts';
+import { isAnchor, type Entry } from '../model/entry.ts';
 import { ANCHOR_NAMESPACE } from '../model/keys.ts';
 import { EVENT, kindIdOf, NAMESPACE } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
+import type { Gap } from '../model/reason.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Assessment } from './assessment.ts';
 import { Ledger } from './ledger.ts';
@@ -20,6 +21,22 @@ export interface SnapshotOptions extends StoreOptions {
   /** Kinds and fields to load beyond what the policies need. */
   readonly extra?: readonly Need[];
   readonly memory?: Memory;
+  /** Where to look for a kind that the user may not list in all namespaces. */
+  readonly homeNamespace?: string;
+}
+
+/** A kind may be known in one namespace, while the gap stays for every question that reaches beyond it. */
+class PartialStore extends Store {
+  readonly knownAtHome = new Set<string>();
+
+  constructor(override readonly options: SnapshotOptions) {
+    super(options);
+  }
+
+  override gap(kindId: string, namespace?: string): Gap | undefined {
+    const known = this.knownAtHome.has(kindId) && namespace === this.options.homeNamespace;
+    return known ? undefined : super.gap(kindId, namespace);
+  }
 }
 
 /** How a policy from a file stands. */
@@ -28,11 +45,11 @@ export function freshStanding(policy: Policy, mode = policy.mode): Standing {
 }
 
 export class Snapshot {
-  readonly store: Store;
+  readonly store: PartialStore;
   readonly world: World;
 
   constructor(options: SnapshotOptions) {
-    this.store = new Store(options);
+    this.store = new PartialStore(options);
     this.world = new World(this.store);
     if (options.memory) this.world.memory = options.memory;
     this.store.configure(new Plan(options.standings, options.catalog, options.extra));
@@ -81,25 +98,33 @@ export class Snapshot {
 }
 
 /** Fills a snapshot from saved objects, each with its `apiVersion` and `kind`. What is not among them does not exist. */
-export function assessObjects(snapshot: Snapshot, objects: readonly KubeObject[]): Assessment[] {
+export function fillFromObjects(snapshot: Snapshot, objects: readonly KubeObject[]): void {
   const { store, world } = snapshot;
+  let anchor: string | undefined;
   const byKind = new Map<string, KubeObject[]>();
   for (const object of objects) {
     const id = kindIdOf({ apiVersion: object.apiVersion ?? '', kind: object.kind ?? '' });
     const ofKind = byKind.get(id) ?? [];
     ofKind.push(object);
     byKind.set(id, ofKind);
-    if (id === NAMESPACE.id && object.metadata.name === ANCHOR_NAMESPACE)
-      world.anchorUid = object.metadata.uid ?? world.anchorUid;
+    if (id === NAMESPACE.id && object.metadata.name === ANCHOR_NAMESPACE) anchor = object.metadata.uid ?? anchor;
+    // Without kube-system, the anchors that are in place must not look stale.
+    anchor ??= object.metadata.ownerReferences?.find(isAnchor)?.uid;
   }
-  for (;;) {
-    for (const feed of snapshot.unfilled) {
-      const { id } = feed.projection.kind;
-      for (const object of byKind.get(id === MENTIONS.id ? EVENT.id : id) ?? []) {
-        if (feed.namespace === undefined || feed.namespace === object.metadata.namespace) store.put(id, object);
-      }
-      feed.gap = undefined;
+  world.anchorUid = anchor ?? world.anchorUid;
+  for (const feed of snapshot.unfilled) {
+    const { id } = feed.projection.kind;
+    for (const object of byKind.get(id === MENTIONS.id ? EVENT.id : id) ?? []) {
+      if (feed.namespace === undefined || feed.namespace === object.metadata.namespace) store.put(id, object);
     }
+    feed.gap = undefined;
+  }
+}
+
+/** Fills the snapshot, with the owners that its decisions turn out to need, and decides. */
+export function assessObjects(snapshot: Snapshot, objects: readonly KubeObject[]): Assessment[] {
+  for (;;) {
+    fillFromObjects(snapshot, objects);
     const assessments = snapshot.assess();
     if (snapshot.unfilled.length === 0) return assessments;
   }

@@ -1,0 +1,64 @@
+import type { Client } from '../cluster/client.ts';
+import { discover } from '../cluster/discovery.ts';
+import { hasCode } from '../cluster/errors.ts';
+import type { LivePolicy } from '../controller/policies.ts';
+import { assessCluster, fillFromCluster, type Progress } from '../controller/snapshot.ts';
+import { resourceName } from '../model/kind.ts';
+import { discoveryGap } from '../policy/kinds.ts';
+import { setsOf, type Policy } from '../policy/policy.ts';
+import type { Snapshot } from '../store/snapshot.ts';
+import type { Origin } from './origin.ts';
+import { counted, listed } from './output.ts';
+import { clusterPolicies } from './policy-source.ts';
+
+export function describeProgress({ listsDone, lists, objects }: Progress): string {
+  return `Read ${listsDone} of ${counted(lists, 'kind')}, ${counted(objects, 'object')}`;
+}
+
+/** @param confined Only the home namespace was asked for, so that to be kept to it is no loss. */
+export function describeSkipped({ store }: Snapshot, confined: boolean): string[] {
+  const [forbidden, atHome, failed] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const { gap, projection } of store.feeds) {
+    if (!gap || gap.brief) continue;
+    if (gap.reason !== 'Forbidden') failed.add(gap.message);
+    else (store.knownAtHome.has(projection.kind.id) ? atHome : forbidden).add(resourceName(projection.kind));
+  }
+  const home = `namespace ${store.options.homeNamespace}`;
+  return [
+    ...(forbidden.size > 0 ? [`skipped ${listed(forbidden)}, which you may not list`] : []),
+    ...(atHome.size > 0 && !confined ? [`read ${listed(atHome)} only in ${home}: you may not list them in all`] : []),
+    ...failed,
+  ];
+}
+
+function unserved({ store: { plan } }: Snapshot, given: readonly Policy[]): string[] {
+  const missing = new Set(given.flatMap(setsOf).flatMap((set) => plan.kindsOf(set).missing));
+  if (missing.size === 0) return [];
+  const doubts = [...plan.catalog.doubtful].map((group) => discoveryGap(group).message);
+  return [`the cluster does not serve ${listed(missing)}`, ...doubts];
+}
+
+export async function clusterOrigin(
+  client: Client,
+  given: readonly Policy[],
+  namespace: string | undefined,
+  report: (text: string) => void,
+): Promise<Origin> {
+  const notes: string[] = [];
+  const unreadable = (error: unknown): LivePolicy[] => {
+    if (!hasCode(error, 403) || given.length === 0) throw error;
+    notes.push("you may not list the cluster's own policies, so none of them was taken into account");
+    return [];
+  };
+  const catalog = await discover(client);
+  const onProgress = (progress: Progress): void => report(describeProgress(progress));
+  return {
+    catalog,
+    given,
+    live: await clusterPolicies(client).catch(unreadable),
+    namespace: namespace || (client.namespace ?? 'default'),
+    fill: (snapshot) => fillFromCluster(snapshot, client, onProgress),
+    assess: (snapshot) => assessCluster(snapshot, client, onProgress),
+    notes: (snapshot) => [...notes, ...describeSkipped(snapshot, Boolean(namespace)), ...unserved(snapshot, given)],
+  };
+}

@@ -1,0 +1,80 @@
+import { Policies } from '../controller/policies.ts';
+import { hasInstanceLabel } from '../link/exposure.ts';
+import { readObjects, type SavedObject } from '../input/objects.ts';
+import { savedKinds, type SavedKinds } from '../input/saved-kinds.ts';
+import { slimmer } from '../input/slim.ts';
+import { CRD, EVENT, kindIdOf, NAMESPACE, POLICY } from '../model/kind.ts';
+import { setsOf, type Policy } from '../policy/policy.ts';
+import type { Assessment } from '../store/assessment.ts';
+import { assessObjects, fillFromObjects, type Snapshot } from '../store/snapshot.ts';
+import type { Origin } from './origin.ts';
+import { listed } from './output.ts';
+
+/** Without these a rule decides otherwise than in the cluster, whereas a kind of child that is left out is only left out. */
+function lacking({ store: { plan } }: Snapshot, { present }: SavedKinds): Set<string> {
+  const policies = plan.standings.flatMap(({ policy }) => policy ?? []);
+  const decisive = policies.flatMap(({ parent, rules }) => [
+    parent,
+    ...rules.flatMap(({ requires, unless }) => [requires, unless]),
+  ]);
+  const names = decisive.flatMap((set) =>
+    !set || plan.kindsOf(set).kinds.some(({ id }) => present.has(id)) ? [] : (set.spec.kinds ?? []),
+  );
+  const sets = policies.flatMap(setsOf);
+  const needs = (wanted: boolean, id: string, purpose: string): string[] =>
+    wanted && !present.has(id) ? [`${id} (for ${purpose})`] : [];
+  const byCategory = sets.some(({ spec }) => spec.categories);
+  const byNamespace = sets.some(({ namespaceSelector }) => namespaceSelector.length > 0);
+  return new Set([
+    ...needs(byCategory, CRD.id, 'categories'),
+    ...needs(byNamespace, NAMESPACE.id, 'namespaceSelector'),
+    ...needs(plan.eventMatchers.length > 0, EVENT.id, 'event matchers'),
+    ...names,
+  ]);
+}
+
+/** Whether it might be from Git, or have a link that is some policy's, and only `managedFields` could tell. */
+function needsManagers({ decision: { child, patch } }: Assessment, instanceLabels: readonly string[]): boolean {
+  if (child.ownerUnclaimed) return true;
+  return patch !== undefined && (child.held ? !child.held.policy : hasInstanceLabel(child, instanceLabels));
+}
+
+export async function savedOrigin(
+  paths: readonly string[],
+  given: readonly Policy[],
+  namespace: string | undefined,
+): Promise<Origin> {
+  const saved = await readObjects(paths, given.length > 0 ? slimmer(given) : undefined);
+  const kinds = savedKinds(saved.objects);
+  // As `kubectl apply` would place them.
+  const objects = saved.objects.map((object): SavedObject => {
+    const homeless = !object.metadata.namespace && kinds.catalog.find(kindIdOf(object))?.namespaced;
+    return homeless ? { ...object, metadata: { ...object.metadata, namespace: namespace ?? 'default' } } : object;
+  });
+  const live = new Policies({ policySelector: [] });
+  if (given.length === 0) for (const object of objects) if (kindIdOf(object) === POLICY.id) live.put(object);
+
+  const notes = (snapshot: Snapshot, assessments: readonly Assessment[]): string[] => {
+    const { store } = snapshot;
+    const [absent, guessed] = [lacking(snapshot, kinds), [...kinds.guessed].filter((id) => store.table(id))];
+    const stripped =
+      objects.some(({ metadata }) => metadata.resourceVersion) &&
+      !objects.some(({ metadata }) => metadata.managedFields) &&
+      assessments.some((one) => needsManagers(one, store.options.instanceLabels));
+    return [
+      ...saved.notes,
+      absent.size > 0 && `the saved objects have no ${listed(absent, 'or')}: the result is for a cluster with none`,
+      guessed.length > 0 && `took ${listed(guessed)} for cluster-scoped: add a namespace, or the CRD, if that is wrong`,
+      stripped && 'who wrote a label or an ownerReference is unknown: save with kubectl get --show-managed-fields',
+    ].filter((note) => note !== false);
+  };
+  return {
+    catalog: kinds.catalog,
+    given,
+    live: live.all,
+    namespace,
+    fill: (snapshot) => fillFromObjects(snapshot, objects),
+    assess: (snapshot) => assessObjects(snapshot, objects),
+    notes,
+  };
+}

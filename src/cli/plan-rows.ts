@@ -1,0 +1,65 @@
+/** An outcome as `-o json` gives it. */
+import type { Health } from '../health/builtin.ts';
+import type { Verdict } from '../link/verdict.ts';
+import { keyOf } from '../model/entry.ts';
+import type { Reason } from '../model/reason.ts';
+import type { LinkType } from '../policy/schema.ts';
+import { changesOf, parentOf, referenceTo, type Change, type Reference } from './changes.ts';
+import type { Outcome, Survey } from './survey.ts';
+
+export interface Row {
+  readonly child: Reference;
+  readonly parent: Reference | null;
+  /** Null, as is the reason, if no rule matches. */
+  readonly link: LinkType | null;
+  readonly reason: Reason | null;
+  readonly message: string;
+  readonly policy: string | null;
+  readonly rule: string | null;
+  readonly audit: boolean;
+  readonly changes: readonly Change[];
+  /** The other policies that match the child. */
+  readonly others?: readonly { readonly policy: string; readonly rule: string; readonly reason: Reason }[];
+  readonly parentHealth?: Health;
+}
+
+export const UNMATCHED = 'no rule matches it';
+
+/** The first verdict of the policies that were asked about. */
+export function verdictIn({ decision }: Outcome, focus: Survey['focus']): Verdict | undefined {
+  return decision.verdicts.find(({ rule }) => focus.has(rule.policy));
+}
+
+export function rowOf(outcome: Outcome, verdict: Verdict | undefined, { snapshot, outcomes }: Survey): Row {
+  const { child, verdicts, patch } = outcome.decision;
+  const holder = child.held?.policy ?? null;
+  const row: Row = {
+    child: referenceTo(child),
+    parent: null,
+    link: null,
+    reason: null,
+    message: UNMATCHED,
+    policy: holder,
+    rule: null,
+    audit: outcome.audit,
+    changes: changesOf(child, patch),
+  };
+  if (!verdict) return row;
+  const { link, reason, message, rule, parent } = verdict;
+  const others = verdicts
+    .filter((other) => other !== verdict)
+    .map((other) => ({ policy: other.rule.policy, rule: other.rule.name, reason: other.reason }));
+  return {
+    ...row,
+    parent: parentOf(verdict, snapshot.world),
+    link,
+    reason,
+    message,
+    policy: rule.policy,
+    rule: rule.name,
+    // The winner's write concerns this policy only if it takes this policy's link away.
+    changes: reason === 'Superseded' && holder !== rule.policy ? [] : row.changes,
+    others: others.length > 0 ? others : undefined,
+    parentHealth: parent && rule.rollUp && outcomes.get(keyOf(parent))?.health?.health,
+  };
+}

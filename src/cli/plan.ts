@@ -1,0 +1,106 @@
+import { Command, Option } from 'commander';
+import type { HealthDecision } from '../link/decide-health.ts';
+import { nameOf } from '../model/entry.ts';
+import { UsageError } from '../model/errors.ts';
+import { REASONS } from '../model/reason.ts';
+import { changesOf, colored, describeVerdict, diffLines, inOrder } from './changes.ts';
+import { withOrigin, withOriginFlags, type OriginFlags } from './origin.ts';
+import { colors, counted, harmless, outputFlag, print, printData, warn, type Format } from './output.ts';
+import { rowOf, UNMATCHED, verdictIn, type Row } from './plan-rows.ts';
+import { NO_POLICY, POLICY_ARGUMENT } from './policy-source.ts';
+import { survey, type Outcome, type Survey } from './survey.ts';
+
+interface Flags extends OriginFlags {
+  readonly output: Format;
+  readonly exitCode?: boolean;
+}
+
+/** What the policies that were asked about make of one object: as a child, as a parent, or both. */
+interface Item {
+  readonly outcome: Outcome;
+  readonly row?: Row;
+  readonly health?: HealthDecision;
+}
+
+function concerns(namespace: string, { decision: { child, verdicts } }: Outcome): boolean {
+  const parents = [child.held?.parent, ...verdicts.map(({ parent, named }) => parent ?? named)];
+  return [child, ...parents].some((object) => object?.namespace === namespace);
+}
+
+function itemFor(outcome: Outcome, all: Survey): Item[] {
+  const { child, patch, verdicts } = outcome.decision;
+  const verdict = verdictIn(outcome, all.focus);
+  const holder = child.held?.policy;
+  const withdrawn = patch && (holder === undefined ? verdicts.length === 0 : all.focus.has(holder));
+  const row = verdict || withdrawn ? rowOf(outcome, verdict ?? verdicts[0], all) : undefined;
+  const { policies = [], holders = [] } = outcome.health ?? {};
+  const health = [...policies, ...holders].some((name) => all.focus.has(name)) ? outcome.health : undefined;
+  return row || health?.health || health?.patch ? [{ outcome, row, health }] : [];
+}
+
+function changes({ row, health }: Item): boolean {
+  return Boolean(row?.changes.length) || health?.patch !== undefined;
+}
+
+function linesOf(item: Item, { focus }: Survey): string[] {
+  const { outcome, row, health } = item;
+  const { child, verdicts } = outcome.decision;
+  const name = colors.bold(harmless(nameOf(child))) + (outcome.audit && changes(item) ? ' (Audit)' : '');
+  const verdict = verdictIn(outcome, focus) ?? verdicts[0];
+  const lines = row ? [`${name}  ${verdict ? describeVerdict(verdict) : UNMATCHED}`, ...diffLines(row.changes)] : [];
+  for (const other of verdicts) if (row && other !== verdict) lines.push(`  ${describeVerdict(other)}`);
+  if (!health?.health && !health?.patch) return lines;
+  const news = health.health ? `its children make it ${health.health.status}` : 'no rule rolls up its health';
+  return [...lines, `${name}  ${news}`, ...diffLines(changesOf(child, health.patch))];
+}
+
+function summary(items: readonly Item[]): string[] {
+  const rows = items.flatMap(({ row }) => row ?? []);
+  if (items.length === 0) return ['No rule matches any object.'];
+  const count = (reason: Row['reason']): number => rows.filter((row) => row.reason === reason).length;
+  const parts = [...REASONS, null]
+    .filter((reason) => count(reason) > 0)
+    .map((reason) => `${count(reason).toLocaleString('en')} ${reason ? colored(reason) : 'no longer matched'}`);
+  const changing = items.filter(changes);
+  const audited = changing.filter(({ outcome }) => outcome.audit).length;
+  const condition = audited === changing.length ? '' : `, ${audited.toLocaleString('en')} of them only`;
+  const effect = `${counted(changing.length, 'object')} would change${audited > 0 ? `${condition} under Enforce` : ''}.`;
+  const children = `${counted(rows.length, 'child', 'children')}${parts.length > 0 ? ': ' : ''}${parts.join(', ')}.`;
+  return ['', `${children} ${changing.length > 0 ? effect : 'Nothing would change.'}`];
+}
+
+async function plan(paths: string[], flags: Flags): Promise<void> {
+  const { namespace, instanceLabels, output } = flags;
+  const all = await withOrigin(paths, flags, (origin) => {
+    if (origin.given.length + origin.live.length > 0) return survey(origin, { instanceLabels, namespace });
+    throw new UsageError(flags.from ? NO_POLICY.replace('the cluster has', 'the saved objects have') : NO_POLICY);
+  });
+  const items = [...all.outcomes.values()]
+    .filter((outcome) => !namespace || concerns(namespace, outcome))
+    .flatMap((outcome) => itemFor(outcome, all))
+    .sort((a, b) => inOrder(a.outcome.decision.child, b.outcome.decision.child));
+  process.exitCode = Number(flags.exitCode === true && items.some(changes));
+  if (output === 'text') print([...items.flatMap((item) => linesOf(item, all)), ...summary(items)]);
+  else
+    printData(
+      items.flatMap(({ row }) => row ?? []),
+      output,
+    );
+  all.notes.forEach(warn);
+}
+
+export function command(): Command {
+  const start = new Command('plan')
+    .description('Show every child for which a matcher names a parent, and what would change on it. It writes nothing.')
+    .argument('[policy...]', POLICY_ARGUMENT);
+  return withOriginFlags(start, 'only the children in this namespace, and those of its parents (default: all)')
+    .addOption(new Option('-A, --all-namespaces', 'the default').conflicts('namespace').hideHelp())
+    .option('--exit-code', 'exit with 1 if anything would change')
+    .addOption(outputFlag())
+    .addHelpText(
+      'after',
+      '\nExamples:\n  kinship plan policies/crossplane.yaml\n' +
+        '  kubectl get dbs,secrets -A -o yaml --show-managed-fields | kinship plan policy.yaml --from -',
+    )
+    .action(plan);
+}

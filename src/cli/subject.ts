@@ -1,0 +1,53 @@
+/** The object that `explain` and `tree` are about, named as kubectl takes it. */
+import { closest, closestKind, didYouMean, kindsSpelled } from '../input/spelling.ts';
+import { isWatchable, type Catalog } from '../model/catalog.ts';
+import type { Entry } from '../model/entry.ts';
+import { Failure, UsageError } from '../model/errors.ts';
+import { resourceName, type Kind } from '../model/kind.ts';
+import type { Store } from '../store/store.ts';
+import { listed } from './output.ts';
+
+export const SUBJECT_ARGUMENT = 'KIND/NAME or KIND NAME, as kubectl takes it: pvc/data, deployments.apps web';
+
+export interface Subject {
+  readonly kindText: string;
+  readonly name: string;
+  /** The arguments that are left. */
+  readonly paths: readonly string[];
+}
+
+export function parseSubject(first: string, rest: readonly string[]): Subject {
+  const whole = first.includes('/');
+  const [kindText, name, surplus] = whole ? first.split('/') : [first, rest[0]];
+  if (!kindText || !name || surplus !== undefined)
+    throw new UsageError(`"${first}" names no object: write KIND/NAME, and -n for its namespace`);
+  return { kindText, name, paths: whole ? rest : rest.slice(1) };
+}
+
+export function kindOf({ kindText }: Subject, catalog: Catalog): Kind {
+  const kinds = kindsSpelled(kindText, catalog);
+  const [kind] = kinds;
+  if (!kind) throw new UsageError(`there is no kind ${kindText}${didYouMean(closestKind(kindText, catalog)?.id)}`);
+  if (kinds.length > 1) throw new UsageError(`${kindText} could be ${listed(kinds.map(resourceName), 'or')}`);
+  if (!isWatchable(kind)) throw new UsageError(`${resourceName(kind)} cannot be watched, and so are never linked`);
+  return kind;
+}
+
+/** @param namespace Undefined for any, if only one has the name. */
+export function findSubject({ name }: Subject, kind: Kind, namespace: string | undefined, store: Store): Entry {
+  const within = kind.namespaced ? namespace : '';
+  const gap = store.gap(kind.id, within);
+  if (gap) throw new Failure(gap.message);
+  const all = [...(store.table(kind.id)?.entries() ?? [])];
+  const namesakes = all.filter((entry) => entry.name === name);
+  const [found, other] = namesakes.filter((entry) => entry.namespace === (within ?? entry.namespace));
+  const homes = listed(
+    namesakes.map((entry) => `-n ${entry.namespace}`),
+    'or',
+  );
+  if (other) throw new UsageError(`several namespaces have a ${kind.kind} ${name}: add ${homes}`);
+  if (found) return found;
+  const neighbours = all.filter((entry) => entry.namespace === (within ?? entry.namespace)).map((entry) => entry.name);
+  const meant = namesakes.length > 0 ? homes : closest(name, neighbours);
+  throw new Failure(`there is no ${kind.kind} ${name}${within ? ` in namespace ${within}` : ''}${didYouMean(meant)}`);
+}

@@ -1,0 +1,145 @@
+/** The reads and writes of `unlink`. */
+import type { Client } from '../cluster/client.ts';
+import { sleep } from '../cluster/backoff.ts';
+import { discover } from '../cluster/discovery.ts';
+import { ApiError, hasCode } from '../cluster/errors.ts';
+import { standingOf, type LivePolicy, type PolicyObject } from '../controller/policies.ts';
+import { setFinalizer } from '../controller/policy-writer.ts';
+import { fillFromCluster, learnAnchor } from '../controller/snapshot.ts';
+import type { Standing } from '../link/knowledge.ts';
+import { fieldManager } from '../link/marks.ts';
+import type { Catalog } from '../model/catalog.ts';
+import type { Entry } from '../model/entry.ts';
+import { ANCHOR_NAMESPACE } from '../model/keys.ts';
+import { POLICY, splitKindId } from '../model/kind.ts';
+import { discoveryGap } from '../policy/kinds.ts';
+import { Plan } from '../store/plan.ts';
+import { Snapshot } from '../store/snapshot.ts';
+import { describeProgress, describeSkipped } from './origin-cluster.ts';
+import { holderOf, UNKNOWN, withdrawalOf, type Request, type Withdrawal } from './unlink-decide.ts';
+
+export interface Search extends Request {
+  readonly live: readonly LivePolicy[];
+  readonly instanceLabels: readonly string[];
+  readonly namespace?: string;
+}
+
+const ATTEMPTS = 10;
+
+/** The policies that were asked for, and those that write the same kinds and may be the holders of a link. */
+function standingsFor({ names, live }: Search, catalog: Catalog): Standing[] {
+  const all = live.map((policy): Standing => ({ ...standingOf(policy, {}), role: 'withdrawing' }));
+  const knowsKinds = (name: string): boolean =>
+    all.some((one) => one.name === name && (one.policy !== undefined || one.writtenKinds.length > 0));
+  const ids = catalog.watchable().flatMap(({ id, verbs }) => (verbs.includes('patch') ? [id] : []));
+  if (names && [...names].every(knowsKinds)) {
+    const plan = new Plan(all, catalog);
+    const rivals = ids.map((id) => plan.standingsFor(id)).filter((ones) => ones.some(({ name }) => names.has(name)));
+    return all.filter((one) => names.has(one.name) || rivals.some((ones) => ones.includes(one)));
+  }
+  const writtenKinds = ids.filter((id) => splitKindId(id).kind !== 'Event');
+  return [...all, { name: UNKNOWN, mode: 'Enforce', role: 'withdrawing', writtenKinds }];
+}
+
+export class Unlinker {
+  private anchorKnown = false;
+
+  private constructor(
+    private readonly client: Client,
+    private readonly search: Search,
+    private readonly snapshot: Snapshot,
+  ) {}
+
+  static async open(client: Client, search: Search, report: (text: string) => void): Promise<Unlinker> {
+    const catalog = await discover(client);
+    const { instanceLabels, namespace: homeNamespace } = search;
+    const snapshot = new Snapshot({ standings: standingsFor(search, catalog), catalog, instanceLabels, homeNamespace });
+    const unlinker = new Unlinker(client, search, snapshot);
+    unlinker.anchorKnown = await learnAnchor(snapshot, client);
+    do {
+      await fillFromCluster(snapshot, client, (progress) => report(describeProgress(progress)));
+      // To tell whose a link is can take owners of further kinds.
+      unlinker.withdrawals();
+    } while (snapshot.unfilled.length > 0);
+    return unlinker;
+  }
+
+  /** Where links may be that could not be seen. */
+  get blindSpots(): string[] {
+    const { standings, catalog } = this.snapshot.store.plan;
+    const hidesLinks = (group: string): boolean =>
+      standings.some(
+        ({ name, writtenKinds }) => name === UNKNOWN || writtenKinds.some((id) => splitKindId(id).group === group),
+      );
+    return [
+      ...describeSkipped(this.snapshot, Boolean(this.search.namespace)),
+      ...[...catalog.doubtful].filter(hidesLinks).map((group) => discoveryGap(group).message),
+    ];
+  }
+
+  /** Links that no policy is known to have made. */
+  get strays(): Entry[] {
+    const isStray = (entry: Entry): boolean => holderOf(entry, this.snapshot.world) === undefined;
+    return this.search.names ? this.entries().filter((entry) => entry.held?.parent && isStray(entry)) : [];
+  }
+
+  withdrawals(): Withdrawal[] {
+    return this.entries().flatMap((entry) => withdrawalOf(entry, this.search, this.snapshot.world) ?? []);
+  }
+
+  /** After a conflict it reads the object and decides again. Returns why it failed, if it did. */
+  async carryOut(planned: Withdrawal): Promise<string | undefined> {
+    let now: Withdrawal | undefined = planned;
+    for (let attempt = 1; now?.patch; attempt++) {
+      const { child, patch, marks, policy }: Withdrawal = now;
+      if (now.exposes && !planned.exposes) return 'it has become exposed since it was listed';
+      // An anchor with any other UID would have the garbage collector delete the child.
+      if (patch?.ownerReferences && marks.anchor !== undefined && !this.anchorKnown)
+        return `it needs the anchor, and you may not get Namespace ${ANCHOR_NAMESPACE}`;
+      try {
+        await this.client.patchMetadata(child, patch ?? {}, fieldManager(policy));
+        return undefined;
+      } catch (error) {
+        if (!(error instanceof ApiError) || error.code === 401) throw error;
+        if (error.code === 404) return undefined;
+        if (attempt === ATTEMPTS || ![409, 429, 500, 503].includes(error.code)) return error.message;
+        await sleep(error.retryAfterMs || Math.random() * 20 * attempt);
+        now = await this.afresh(child);
+      }
+    }
+    return undefined;
+  }
+
+  async releaseFinalizer({ metadata: { name, uid } }: PolicyObject): Promise<void> {
+    for (let attempt = 1; ; attempt++) {
+      const policy = await this.client.get<PolicyObject>({ kind: POLICY, name });
+      if (!policy || policy.metadata.uid !== uid) return;
+      try {
+        await setFinalizer(this.client, policy, false);
+        return;
+      } catch (error) {
+        if (attempt === ATTEMPTS || !hasCode(error, 404, 409)) throw error;
+      }
+    }
+  }
+
+  private entries(): Entry[] {
+    const { namespace } = this.search;
+    return [...this.snapshot.store.entries()].filter(
+      (entry) => !namespace || entry.namespace === namespace || entry.held?.parent?.namespace === namespace,
+    );
+  }
+
+  private async afresh(child: Entry): Promise<Withdrawal | undefined> {
+    const { store, world } = this.snapshot;
+    const metadataOnly = store.plan.projections.get(child.kind.id)?.metadataOnly;
+    // A list, so that no right is needed beyond those of the first reading.
+    const { kind, namespace, name } = child;
+    const fieldSelector = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
+    for await (const { items } of this.client.pages({ kind, namespace, metadataOnly, fieldSelector })) {
+      const entry = items?.[0] && store.put(kind.id, items[0]);
+      if (entry) return withdrawalOf(entry, this.search, world);
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,39 @@
+/** Cuts a saved object down before its kind's part is known: a CRD later in the file may put it in any category. */
+import { healthPaths } from '../health/builtin.ts';
+import { MENTION_FIELDS } from '../match/event.ts';
+import { CRD, EVENT } from '../model/kind.ts';
+import { isRecord, type FieldPath, type ManagedFieldsEntry } from '../model/object.ts';
+import { setsOf, type Policy } from '../policy/policy.ts';
+import { Projection } from '../store/projection.ts';
+import type { SavedObject } from './objects.ts';
+import { CRD_FIELDS, kindShownBy } from './saved-kinds.ts';
+
+const READ_BY_KIND = new Map<string, readonly FieldPath[]>([
+  [CRD.id, CRD_FIELDS],
+  [EVENT.id, MENTION_FIELDS],
+  // Argo CD takes a StatefulSet for the owner of its claims.
+  ['StatefulSet.apps', [['spec', 'volumeClaimTemplates', 'metadata', 'name']]],
+]);
+
+function aboutMetadata({ manager, time, fieldsV1 }: ManagedFieldsEntry): ManagedFieldsEntry {
+  return { manager, time, fieldsV1: isRecord(fieldsV1) ? { 'f:metadata': fieldsV1['f:metadata'] } : undefined };
+}
+
+/** Keeps the metadata, and each field that one of the policies reads on any kind. */
+export function slimmer(policies: readonly Policy[]): (object: SavedObject) => SavedObject {
+  const reads = policies.flatMap(setsOf).flatMap((set) => set.reads);
+  const rollsUp = policies.some(({ rules }) => rules.some(({ rollUp }) => rollUp));
+  const projections = new Map<string, Projection>();
+  return (object) => {
+    const { apiVersion, kind, metadata } = object;
+    let projection = projections.get(`${apiVersion} ${kind}`);
+    if (!projection) {
+      const shown = kindShownBy(object, true);
+      const paths = [...reads, ...(READ_BY_KIND.get(shown.id) ?? []), ...(rollsUp ? healthPaths(shown.id) : [])];
+      projections.set(`${apiVersion} ${kind}`, (projection = new Projection(shown, paths)));
+    }
+    const managedFields = metadata.managedFields?.map(aboutMetadata);
+    const kept = managedFields ? { ...metadata, managedFields } : metadata;
+    return { ...projection.fieldsOf(object), apiVersion, kind, metadata: kept };
+  };
+}
