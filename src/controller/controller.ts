@@ -34,7 +34,7 @@ export class Controller {
   constructor(private readonly context: Context) {
     const { client, store, ledger, memory, metrics, options } = context;
     this.feeds = new Feeds(client, store, (kind) => informerOptions(context, kind));
-    this.planner = new Planner(context, () => this.wake());
+    this.planner = new Planner(context);
     this.reporter = new Reporter(context);
     const reconciler = new Reconciler(context, this.reporter);
     this.queue = new WorkQueue({
@@ -45,6 +45,7 @@ export class Controller {
     store.onChange = (change) => this.changed(change);
     store.onDemand = () => this.feeds.align();
     ledger.onAssessment = (assessment, live) => this.assessed(assessment, live);
+    ledger.onSweep = () => this.wake();
     ledger.onConditions = () => this.planner.reviewConditions();
     ledger.denialFor = (entry) => memory.denial(entry)?.gap ?? memory.rejections.get(entry.uid);
     metrics.onScrape = () => setGauges(context, this.queue, this.reporter);
@@ -122,6 +123,7 @@ export class Controller {
     if (gap && !gap.brief) this.context.log.warn(gap.message, { ...fields, reason: gap.reason });
     else if (!gap) this.context.log.debug('in step', fields);
     this.planner.gapChanged(feed);
+    this.wake();
   }
 
   private changed(change: Change): void {

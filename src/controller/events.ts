@@ -61,7 +61,7 @@ export class Events {
     }
   }
 
-  private warn(policy: PolicyObject, reason: string, message: string): void {
+  warn(policy: PolicyObject, reason: string, message: string): void {
     const key = `${policy.metadata.uid}/${reason}`;
     const series = this.series.get(key) ?? { count: 0 };
     this.series.set(key, Object.assign(series, { count: series.count + 1, message }));

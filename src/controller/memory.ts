@@ -6,6 +6,7 @@ import type { Gap } from '../model/reason.ts';
 import type { Rule } from '../policy/policy.ts';
 import type { Memory } from '../store/world.ts';
 import { ownReport, type PolicyObject, type Shard } from './policies.ts';
+import { Repairs } from './repairs.ts';
 
 /** How soon a write that RBAC refused is tried again, for one object of that kind and namespace. */
 export const DENIAL_MS = 5000;
@@ -13,6 +14,7 @@ export const DENIAL_MS = 5000;
 export class ControllerMemory implements Memory {
   readonly gates: Gates;
   readonly contests = new Contests();
+  readonly repairs = new Repairs();
   /** UIDs of objects on which the server has refused annotations. */
   readonly unannotatable = new Set<string>();
   /** By UID: why admission turned down the last write to that one object. */
@@ -32,7 +34,9 @@ export class ControllerMemory implements Memory {
   /** To be called when an entry is replaced or removed. */
   forget({ uid }: Entry, next: Entry | undefined): void {
     this.rejections.delete(uid);
-    if (next?.uid !== uid) this.unannotatable.delete(uid);
+    if (next?.uid === uid) return;
+    this.unannotatable.delete(uid);
+    this.repairs.forget(uid);
   }
 
   settling(rule: Rule): boolean {

@@ -19,11 +19,7 @@ export class Planner {
   private holding = new Map<Rule, unknown>();
   private timer: NodeJS.Timeout | undefined;
 
-  /** @param onWork Called when decisions have become due. */
-  constructor(
-    private readonly context: Context,
-    private readonly onWork: () => void,
-  ) {}
+  constructor(private readonly context: Context) {}
 
   /** True if the store has a new plan. */
   replan(): boolean {
@@ -77,7 +73,6 @@ export class Planner {
     }
     clearTimeout(this.timer);
     if (next < Infinity) this.timer = setTimeout(() => this.reviewConditions(), next - now).unref();
-    this.onWork();
   }
 
   private alignMemory(): void {

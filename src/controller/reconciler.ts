@@ -1,9 +1,11 @@
 /** Takes a key, decides afresh, makes sure of what the store cannot know, and has the one write sent. */
+import type { Target } from '../cluster/client.ts';
 import { ancestry } from '../match/ancestry.ts';
 import type { HealthDecision } from '../link/decide-health.ts';
 import type { Decision } from '../link/decide.ts';
 import { fieldManager, type MetadataPatch } from '../link/marks.ts';
 import { allOwners, nameOf, parseKey, type Entry } from '../model/entry.ts';
+import { POLICY } from '../model/kind.ts';
 import { isGap } from '../model/reason.ts';
 import { needsWrite, type Assessment } from '../store/assessment.ts';
 import type { Context } from './context.ts';
@@ -31,7 +33,7 @@ export class Reconciler {
   }
 
   async reconcile(key: string, since: number): Promise<void> {
-    /** UIDs of parents that the server has just shown to be alive. */
+    /** What the server has just confirmed: a living parent by its UID, an absent object by kind and name. */
     const confirmed = new Set<string>();
     // Anything may change during a wait, so each is followed by a new decision, and none comes between that and the write.
     for (let assessment = this.assess(key); assessment; assessment = this.assess(key)) {
@@ -65,6 +67,8 @@ export class Reconciler {
     if (unrecorded !== undefined) return this.record(unrecorded, child);
     if (!patch) return undefined;
 
+    const absentee = this.absentees(child).find(({ kind, name }) => !confirmed.has(`${kind.id}/${name}`));
+    if (absentee) return this.confirmAbsent(absentee, confirmed);
     const undoing = this.context.undoings.mendedBy(decision);
     const parent = verdicts[0]?.parent;
     const deletesWithParent =
@@ -86,6 +90,27 @@ export class Reconciler {
     if (fresh?.metadata.uid !== parent.uid || (fresh.metadata.deletionTimestamp && !parent.deleting))
       throw new Later(200);
     confirmed.add(parent.uid);
+  }
+
+  /**
+   * The policy and the parent of the child's present link, if the store lacks them. Another shard or an earlier leader
+   * may have made the link from news that a lagging watch has yet to bring here.
+   */
+  private absentees({ held }: Entry): Target[] {
+    const { policies, store } = this.context;
+    const { policy, parent } = held ?? {};
+    const watched = parent && store.table(parent.kindId) && !store.gap(parent.kindId, parent.namespace);
+    const kind =
+      watched && !store.get(parent.kindId, parent.namespace, parent.name) && store.plan.catalog.find(parent.kindId);
+    return [
+      ...(policy !== undefined && !policies.get(policy) ? [{ kind: POLICY, name: policy }] : []),
+      ...(kind ? [{ kind, namespace: parent.namespace, name: parent.name }] : []),
+    ];
+  }
+
+  private async confirmAbsent(target: Target, confirmed: Set<string>): Promise<void> {
+    if (await this.writer.read(target)) throw new Later(500);
+    confirmed.add(`${target.kind.id}/${target.name}`);
   }
 
   private async strike({ child }: Decision, policy: string, message: string): Promise<void> {
@@ -128,10 +153,18 @@ export class Reconciler {
   }
 
   private async writeHealth(parent: Entry, { patch, policies, holders, health }: HealthDecision): Promise<void> {
+    const { log, memory } = this.context;
     const policy = policies[0] ?? holders[0];
+    const waitMs = holders.length === 0 ? memory.repairs.waitMs(parent.uid, performance.now()) : 0;
+    if (waitMs > 0) throw new Later(waitMs);
     if (!patch || !(await this.writer.send(parent, { patch, policy, manager: fieldManager(policy), addsOwner: false })))
       return;
     const news = health ? `health is ${health.status}` : 'health verdict withdrawn';
-    this.context.log.info(`${nameOf(parent)}: ${news}`, { policy, detail: health?.message });
+    log.info(`${nameOf(parent)}: ${news}`, { policy, detail: health?.message });
+    if (holders.length === 0 && memory.repairs.note(parent.uid, performance.now())) {
+      const owner = policy === undefined ? undefined : this.context.policies.get(policy);
+      const message = `${nameOf(parent)}: its health verdict keeps being stripped or overwritten, and is renewed ever more slowly`;
+      if (owner) this.context.events.warn(owner.object, 'Contested', message);
+    }
   }
 }

@@ -6,9 +6,12 @@ interface Write {
   /** The version that was patched. */
   readonly resourceVersion: string;
   readonly addsOwner: boolean;
-  /** The server had a newer version, which the watch is yet to bring. */
-  conflicted?: boolean;
+  /** When the server said that it has another version, which the watch is yet to bring. */
+  conflictedAt?: number;
 }
+
+/** A starting server or a webhook can answer 404 or 409 too, and then no other version comes. */
+const CONFLICT_MS = 2000;
 
 /** Writes that the watch has not shown yet. Until it does, the store's entry is known to be old. */
 export class Unconfirmed {
@@ -26,7 +29,8 @@ export class Unconfirmed {
     const write = this.byUid.get(uid);
     if (!write) return undefined;
     const { kind, namespace, name } = write.entry;
-    if (this.store.get(kind.id, namespace, name)?.resourceVersion === write.resourceVersion) return write;
+    const overdue = performance.now() - (write.conflictedAt ?? Infinity) > CONFLICT_MS;
+    if (!overdue && this.store.get(kind.id, namespace, name)?.resourceVersion === write.resourceVersion) return write;
     this.byUid.delete(uid);
     return undefined;
   }
@@ -35,7 +39,7 @@ export class Unconfirmed {
   settle({ uid, resourceVersion }: Entry): boolean {
     const write = this.byUid.get(uid);
     this.byUid.delete(uid);
-    return write?.resourceVersion === resourceVersion && !write.conflicted;
+    return write?.resourceVersion === resourceVersion && write.conflictedAt === undefined;
   }
 
   includesKind(kindId: string): boolean {

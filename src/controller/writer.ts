@@ -1,5 +1,6 @@
 /** Sends one patch, and learns from the server's answer. */
 import { sleep } from '../cluster/backoff.ts';
+import type { Target } from '../cluster/client.ts';
 import { ApiError, hasCode, retryAfterMs } from '../cluster/errors.ts';
 import type { MetadataPatch } from '../link/marks.ts';
 import type { Entry } from '../model/entry.ts';
@@ -51,9 +52,9 @@ export class Writer {
     if (waitMs > 0) throw new Later(waitMs + Math.random() * DENIAL_MS);
   }
 
-  async read(parent: Entry): Promise<KubeObject | undefined> {
+  async read(target: Target): Promise<KubeObject | undefined> {
     try {
-      return await this.context.client.get(parent, { metadataOnly: true, signal: this.context.leadership.signal });
+      return await this.context.client.get(target, { metadataOnly: true, signal: this.context.leadership.signal });
     } catch (error) {
       await sleep(retryAfterMs(error), this.context.leadership.signal);
       throw error;
@@ -70,7 +71,7 @@ export class Writer {
     try {
       answer = await client.patchMetadata(entry, patch, write.manager, leadership.guard());
     } catch (error) {
-      if (hasCode(error, 404, 409)) sent.conflicted = true;
+      if (hasCode(error, 404, 409)) sent.conflictedAt = performance.now();
       else unconfirmed.settle(entry);
       return this.failed(entry, write, error);
     }

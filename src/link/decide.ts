@@ -57,9 +57,15 @@ function keeperOf(child: Entry, verdicts: readonly Verdict[], knowledge: Knowled
   const holder = held.policy === undefined ? undefined : knowledge.standing(held.policy);
   if (holder) return keeps(holder) ? holder : undefined;
   const standings = knowledge.standingsFor(child.kind.id);
-  const mayHold = ({ name, writtenKinds }: Standing): boolean =>
-    writtenKinds.includes(child.kind.id) || verdicts.some(({ rule }) => rule.policy === name);
-  return standings.every(keeps) ? standings[0] : standings.find((standing) => keeps(standing) && mayHold(standing));
+  if (standings.every(keeps)) return standings[0];
+  const hasWritten = ({ writtenKinds }: Standing): boolean =>
+    held.parent !== undefined && writtenKinds.includes(child.kind.id);
+  const wouldMake = ({ policy }: Standing): boolean =>
+    policy !== undefined && judge(child, policy, knowledge)?.marks.parent?.name === held.parent?.name;
+  if (standings.some((one) => one.role === 'withdrawing' && hasWritten(one) && wouldMake(one))) return undefined;
+  return standings.find(
+    (one) => keeps(one) && (hasWritten(one) || verdicts.some(({ rule }) => rule.policy === one.name)),
+  );
 }
 
 /** Two shards must come to the same answer, though neither can evaluate the other's policy. */

@@ -35,7 +35,7 @@ export function awaitsCollector(child: Entry, verdict: Verdict | undefined, know
   const kindId = kindIdOf(reference);
   const parent = knowledge.get(kindId, child.namespace, reference.name);
   if (parent?.uid === reference.uid && !parent.deleting) return false;
-  if ((verdict?.parent ?? verdict?.named)?.name === reference.name) return verdict?.rule.deletes === true;
+  if (verdict?.rule.deletes && (verdict.parent ?? verdict.named)?.name === reference.name) return true;
   return knowledge.standingsFor(child.kind.id).some(({ role, mode, policy }) => {
     if (role !== 'active' || mode !== 'Enforce' || !policy?.parent) return false;
     if (!hasKind(policy.parent, kindId, knowledge) && knowledge.catalog.find(kindId)) return false;

@@ -44,6 +44,8 @@ export class Ledger {
   readonly tallies = new Tallies();
   /** `live` if it follows a change, and not a sweep of a whole kind. */
   onAssessment: (assessment: Assessment, live: boolean) => void = () => undefined;
+  /** A sweep has been asked for, and `work` should be called. */
+  onSweep: () => void = () => undefined;
   /** Some rule's `requires` or `unless` may have changed. */
   onConditions: () => void = () => undefined;
   denialFor: (entry: Entry) => Gap | undefined = () => undefined;
@@ -96,6 +98,7 @@ export class Ledger {
       const entries = this.world.store.table(id)?.entries();
       if (entries && (counted.has(id) || this.world.standingsFor(id).length > 0)) this.sweeps.set(id, entries);
     }
+    this.onSweep();
   }
 
   /** Makes the decisions that are due, changes before sweeps, until none is left or `enough` says so. */

@@ -1,0 +1,119 @@
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { BY_LABEL, DB, DB_CRD } from '../cluster/family.ts';
+import {
+  ArgoCd,
+  Cluster,
+  collected,
+  configMap,
+  Controller,
+  copiedFrom,
+  eventually,
+  gone,
+  metadata,
+  obj,
+  policy,
+  rule,
+  SYNC_OPTIONS,
+  untouched,
+  type Fields,
+  type Obj,
+} from '../support/index.ts';
+
+describe.each([
+  ['3.4.3', 'annotation'],
+  ['3.4.3', 'label'],
+  ['2.12.3', 'annotation'],
+  ['2.12.3', 'label'],
+] as const)('Argo CD %s, tracking by %s', (version, tracking) => {
+  let cluster: Cluster;
+  let argocd: ArgoCd;
+  const children: Record<string, Obj> = {};
+  const parent = (name: string) => obj('example.com/v1', 'Db', name, 'shop');
+  const inGit = configMap('in-git', 'shop', { labels: { db: 'one', link: 'owner' } });
+  const tree = () => argocd.tree('shop');
+  const alive = (...except: string[]) =>
+    Promise.all(
+      Object.entries(children).flatMap(([name, child]) => (except.includes(name) ? [] : metadata(cluster, child))),
+    );
+
+  beforeAll(async () => {
+    cluster = await Cluster.start({ crds: [DB_CRD], controllers: ['garbagecollector'] });
+    argocd = await ArgoCd.start(cluster, { version, tracking });
+    await argocd.deploy('shop', [parent('one'), parent('two'), inGit]);
+    const copy = copiedFrom((await cluster.get(parent('one')))!);
+    const add = async (name: string, link: string, { labels, annotations }: Fields = {}, db = 'one') =>
+      (children[name] = await cluster.create(
+        configMap(name, 'shop', { labels: { ...labels, db, link }, annotations }),
+      ));
+    await add('owned', 'owner');
+    await add('owned-exposed', 'owner', copy);
+    await add('owned-by-two', 'owner', copy, 'two');
+    await add('parentless', 'owner', copy, 'absent');
+    await add('deleted', 'delete');
+    await add('tracked', 'tracking');
+    await add('tracked-exposed', 'tracking', copy);
+    await add('guard-taken', 'tracking', {
+      ...copy,
+      annotations: { ...copy.annotations, [SYNC_OPTIONS]: 'Validate=false' },
+    });
+    await add('protected', 'protect', copy);
+  });
+  afterAll(() => cluster?.stop());
+
+  test('without Kinship, children are hidden or at risk', () =>
+    eventually(async () => {
+      const { orphans, prunable, nodes } = await tree();
+      expect(orphans).toEqual(expect.arrayContaining(['ConfigMap/owned', 'ConfigMap/tracked']));
+      expect(nodes['ConfigMap/protected']?.parents).toEqual([]);
+      expect(prunable.includes('ConfigMap/tracked-exposed')).toBe(tracking === 'label');
+    }));
+
+  test('each link is drawn as documented, and the Application is Synced', async () => {
+    const having = (link: string) => ({ kinds: ['ConfigMap'], selector: { matchLabels: { link } } });
+    await cluster.create(
+      policy('p', DB, [
+        rule(having('owner'), BY_LABEL),
+        rule(having('delete'), BY_LABEL, { onParentDelete: 'Delete' }),
+        rule(having('tracking'), BY_LABEL, { link: 'Tracking' }),
+        rule(having('protect'), [], { link: 'Protect' }),
+      ]),
+    );
+    const applied = (await cluster.get(inGit))!;
+    await Controller.start(cluster);
+    await eventually(async () => {
+      const { nodes, sync, health, prunable } = await tree();
+      const place = (name: string) =>
+        nodes[`ConfigMap/${name}`]?.parents.filter((key) => key.startsWith('Db/')).join() ?? 'hidden';
+      const atTopIfTracked = tracking === 'annotation' ? '' : 'hidden';
+      expect(Object.fromEntries(Object.keys(children).map((name) => [name, place(name)]))).toEqual({
+        owned: 'Db/one',
+        'owned-exposed': 'Db/one',
+        'owned-by-two': 'Db/two',
+        parentless: 'hidden',
+        deleted: 'Db/one',
+        tracked: atTopIfTracked,
+        'tracked-exposed': '',
+        'guard-taken': atTopIfTracked,
+        protected: 'hidden',
+      });
+      expect([sync, health, prunable]).toEqual(['Synced', 'Healthy', []]);
+    });
+    await untouched(cluster, applied);
+  });
+
+  test('a sync prunes the parent and what came from Git, and only a Delete child goes with them', async () => {
+    await argocd.commit('shop', [parent('two')]);
+    await argocd.sync('shop');
+    for (const each of [parent('one'), inGit, children.deleted!]) await gone(cluster, each);
+    await collected(cluster);
+    await argocd.sync('shop');
+    expect(await alive('deleted')).toHaveLength(8);
+  });
+
+  test('the children outlive the Application', async () => {
+    await argocd.delete('shop');
+    await gone(cluster, parent('two'));
+    await collected(cluster);
+    expect(await alive('deleted')).toHaveLength(8);
+  });
+});

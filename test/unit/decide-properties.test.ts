@@ -1,0 +1,279 @@
+/** Random histories of objects and policies, with Kinship's writes applied between the changes. */
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { decide } from '../../src/link/decide.ts';
+import { isExposed, isSafe } from '../../src/link/exposure.ts';
+import type { Standing } from '../../src/link/knowledge.ts';
+import { MENTIONS } from '../../src/match/event.ts';
+import { keyOf, type Entry } from '../../src/model/entry.ts';
+import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
+import { kindIdOf } from '../../src/model/kind.ts';
+import { Ledger } from '../../src/store/ledger.ts';
+import { Plan } from '../../src/store/plan.ts';
+import { countByReason } from '../../src/store/tally.ts';
+import {
+  event,
+  INSTANCE,
+  ownedBy,
+  policy,
+  rule,
+  SYNC_OPTIONS,
+  TRACKING_ID,
+  type Fields,
+  type Obj,
+} from '../support/objects.ts';
+import { afterDecision, ANCHOR_UID, CATALOG, DB, snapshotOf, standing, thing, trackedAs, withMeta } from './scene.ts';
+
+const KINDS = [DB, 'ConfigMap', 'Pod', 'Volume.example.com'];
+const name = fc.constantFrom('x', 'y', 'x-y');
+const maybe = <T>(arbitrary: fc.Arbitrary<T>) => fc.option(arbitrary, { nil: undefined, freq: 2 });
+const place = fc.record({
+  id: fc.constantFrom(DB, DB, 'ConfigMap', ...KINDS),
+  name,
+  namespace: fc.constantFrom('a', 'a', 'a', 'b'),
+});
+
+const ruleSpec = fc
+  .record({
+    match: fc.subarray(
+      [
+        { label: { key: 'db', namespaceKey: 'ns' } },
+        { name: { templates: ['{parent}', '{parent}-y'] } },
+        { parentField: { path: 'spec.child' } },
+        { event: { pattern: 'made (?P<name>.+)' } },
+        { trackingId: {} },
+      ],
+      { minLength: 1, maxLength: 3 },
+    ),
+    link: fc.constantFrom<Fields>({}, {}, { onParentDelete: 'Delete' }, { link: 'Tracking' }, { link: 'Protect' }),
+    crossNamespace: fc.boolean(),
+  })
+  .map(({ match, link, crossNamespace }) => rule({ kinds: KINDS, where: 'true' }, match, { ...link, crossNamespace }));
+
+const step = fc.oneof(
+  {
+    weight: 6,
+    arbitrary: fc.record({
+      type: fc.constant('put'),
+      place,
+      db: maybe(name),
+      ns: maybe(fc.constant('a')),
+      exposed: fc.boolean(),
+      child: maybe(name),
+      annotations: fc.constantFrom<Fields>({}, {}, trackedAs('x'), trackedAs('y'), {
+        [SYNC_OPTIONS]: 'Validate=false',
+      }),
+    }),
+  },
+  {
+    weight: 3,
+    arbitrary: fc.record({
+      type: fc.constantFrom('delete', 'terminate', 'wipe', 'strip', 'own', 'tell', 'tell'),
+      place,
+      child: name,
+    }),
+  },
+  {
+    weight: 2,
+    arbitrary: fc.record({
+      type: fc.constant('policy'),
+      name: fc.constantFrom('p', 'q'),
+      rules: fc.array(ruleSpec, { minLength: 1, maxLength: 2 }),
+      mode: fc.constantFrom('Enforce', 'Enforce', 'Enforce', 'Audit'),
+      role: fc.constantFrom('active', 'active', 'active', 'withdrawing'),
+    }),
+  },
+);
+
+class History {
+  readonly objects = new Map<string, Obj>();
+  readonly standings = new Map<string, Standing>();
+  readonly snapshot = snapshotOf([], []);
+  readonly ledger = new Ledger(this.snapshot.world);
+  private readonly due = new Set<string>();
+  private serial = 0;
+
+  constructor(private readonly onWrite: (history: History, before: Obj, after: Obj, entry: Entry) => void) {
+    this.snapshot.store.onChange = (change) => this.ledger.note(change);
+    this.ledger.onAssessment = ({ decision }) => decision.patch && this.due.add(keyOf(decision.child));
+  }
+
+  take(change: any): void {
+    if (change.type === 'policy') return this.configure(change);
+    const fresh = thing(change.place.id, change.place.name, {
+      namespace: change.place.namespace,
+      uid: `uid-${this.serial++}`,
+    });
+    const old = this.objects.get(this.key(fresh));
+    if (change.type === 'put') {
+      const labels = JSON.parse(
+        JSON.stringify({ db: change.db, ns: change.ns, [INSTANCE]: change.exposed ? 'app' : undefined }),
+      );
+      this.put({
+        ...withMeta(old ?? withMeta(fresh, { annotations: change.annotations }), { labels }),
+        spec: { child: change.child },
+      });
+    } else if (old && change.type === 'delete') {
+      this.objects.delete(this.key(old));
+      const entry = this.entry(old);
+      if (entry) this.snapshot.store.remove(entry);
+    } else if (old && change.type === 'tell') this.put(event('e', old, 'Made', `made ${change.child}`));
+    else if (old) {
+      const landlord = [
+        ...(old.metadata.ownerReferences ?? []),
+        ...ownedBy(thing('Secret', `s${this.serial}`)).ownerReferences,
+      ];
+      const edits: Fields = {
+        terminate: { deletionTimestamp: 'now' },
+        wipe: { managedFields: [] },
+        strip: { ownerReferences: [] },
+        own: { ownerReferences: landlord },
+      };
+      this.put(withMeta(old, edits[change.type]));
+    }
+  }
+
+  /** Applies Kinship's writes, one at a time, until none is due. */
+  converge(): void {
+    for (let writes = 0; ; writes++) {
+      expect(writes).toBeLessThan(100);
+      for (const feed of this.snapshot.unfilled) this.fill(feed);
+      this.ledger.work();
+      const [key] = this.due;
+      if (key === undefined && this.snapshot.unfilled.length === 0) return;
+      this.due.delete(key!);
+      const before = this.objects.get(key!);
+      const entry = before && this.entry(before);
+      const decision = entry && decide(entry, this.snapshot.world);
+      if (!before || !decision?.patch) continue;
+      const after = afterDecision(before, decision);
+      this.put(after);
+      this.onWrite(this, before, after, entry!);
+    }
+  }
+
+  entry(object: Obj): Entry | undefined {
+    return this.snapshot.store.get(kindIdOf(object), object.metadata.namespace ?? '', object.metadata.name);
+  }
+
+  byUid(uid: string): Obj | undefined {
+    return [...this.objects.values()].find(({ metadata }) => metadata.uid === uid);
+  }
+
+  private key(object: Obj): string {
+    return `${kindIdOf(object)}/${object.metadata.namespace ?? ''}/${object.metadata.name}`;
+  }
+
+  private shelf(object: Obj): string {
+    return object.kind === 'Event' ? MENTIONS.id : kindIdOf(object);
+  }
+
+  private put(object: Obj): void {
+    this.objects.set(this.key(object), object);
+    this.snapshot.store.put(this.shelf(object), object);
+  }
+
+  private fill(feed: any): void {
+    for (const object of this.objects.values()) if (this.shelf(object) === feed.projection.kind.id) this.put(object);
+    feed.gap = undefined;
+    this.ledger.sweep();
+  }
+
+  private configure({ name, rules, mode, role }: any): void {
+    this.standings.set(name, standing(policy(name, DB, rules, { mode }), { role, writtenKinds: KINDS }));
+    this.snapshot.store.configure(new Plan([...this.standings.values()], CATALOG));
+    this.ledger.sweep();
+  }
+}
+
+function holds(
+  onWrite: ConstructorParameters<typeof History>[0],
+  atRest: (history: History) => void = () => undefined,
+): number {
+  let writes = 0;
+  const first = fc.record({
+    type: fc.constant('policy'),
+    name: fc.constant('p'),
+    rules: fc.tuple(ruleSpec),
+    mode: fc.constant('Enforce'),
+    role: fc.constant('active'),
+  });
+  const property = fc.property(first, fc.array(step, { minLength: 15, maxLength: 40 }), (start, steps) => {
+    const history = new History((...write) => (writes++, onWrite(...write)));
+    for (const change of [start, ...steps]) {
+      history.take(change);
+      history.converge();
+    }
+    atRest(history);
+  });
+  fc.assert(property, {
+    seed: Number(process.env.KINSHIP_TEST_SEED ?? 20261225),
+    numRuns: Number(process.env.KINSHIP_TEST_RUNS ?? 150),
+  });
+  return writes;
+}
+
+const references = (object: Obj): Fields[] => object.metadata.ownerReferences ?? [];
+const added = (before: Obj, after: Obj) =>
+  references(after).filter(({ uid }) => uid !== ANCHOR_UID && !references(before).some((old) => old.uid === uid));
+
+test('no history yields a forbidden reference, a cycle, or a tracking-id that names the child', () => {
+  let links = 0;
+  holds((history, before, after) => {
+    for (const reference of added(before, after)) {
+      links++;
+      const parent = history.byUid(reference.uid)!;
+      expect(Object.keys(reference).sort()).toEqual(['apiVersion', 'kind', 'name', 'uid']);
+      expect(parent.metadata.namespace).toBe(after.metadata.namespace);
+      expect(parent.metadata.deletionTimestamp).toBeUndefined();
+      expect(references(after).filter(({ controller }) => controller)).toEqual([]);
+      const above = (object?: Obj, depth = 0): string[] =>
+        object && depth < 10
+          ? references(object).flatMap(({ uid }) => [uid, ...above(history.byUid(uid), depth + 1)])
+          : [];
+      expect(above(after)).not.toContain(after.metadata.uid);
+    }
+    if (after.metadata.annotations?.[TRACKING_ID] !== before.metadata.annotations?.[TRACKING_ID])
+      expect(history.entry(after)!.fromGit).toBe(false);
+  });
+  expect(links).toBeGreaterThan(100);
+});
+
+test('no write leaves a Retain reference without the anchor', () => {
+  const writes = holds((history, before, after, entry) => {
+    const lone = (object: Obj) =>
+      references(object).filter(({ controller }, _, all) => !controller && !all.some(({ uid }) => uid === ANCHOR_UID));
+    if (lone(after).every((reference) => lone(before).some(({ uid }) => uid === reference.uid))) return;
+    expect(decide(entry, history.snapshot.world).verdicts[0]?.rule.deletes).toBe(true);
+  });
+  expect(writes).toBeGreaterThan(300);
+});
+
+test("no write exposes a child, or changes someone else's value", () => {
+  holds((history, before, after, entry) => {
+    const now = history.entry(after)!;
+    if (!entry.fromGit && isSafe(entry, DEFAULT_INSTANCE_LABELS))
+      expect(isSafe(now, DEFAULT_INSTANCE_LABELS)).toBe(true);
+    expect(isExposed(now, DEFAULT_INSTANCE_LABELS)).toBe(isExposed(entry, DEFAULT_INSTANCE_LABELS));
+    expect(after.metadata.annotations ?? {}).toMatchObject(entry.annotations);
+    expect(references(after).filter(({ controller }) => controller)).toEqual(
+      references(before).filter(({ controller }) => controller),
+    );
+    if (now.held?.annotations[TRACKING_ID])
+      expect(Object.keys(now.held.annotations).join()).toMatch(/sync-options|resource-policy/);
+  });
+});
+
+test('deciding twice changes nothing, and following changes ends where a fresh start does', () => {
+  holds(
+    (history, _, after) => expect(decide(history.entry(after)!, history.snapshot.world).patch).toBeUndefined(),
+    ({ standings, objects, ledger }) => {
+      const fresh = snapshotOf([...standings.values()], [...objects.values()]).assess();
+      expect(fresh.flatMap(({ decision }) => decision.patch ?? [])).toEqual([]);
+      const counts: Fields = {};
+      for (const { reason } of fresh.flatMap(({ decision }) => decision.verdicts))
+        counts[reason] = (counts[reason] ?? 0) + 1;
+      expect(countByReason(ledger.tallies.all())).toEqual(counts);
+    },
+  );
+});

@@ -1,0 +1,128 @@
+/** Plain objects and policies for the tests of pure logic. */
+import type { Decision } from '../../src/link/decide.ts';
+import type { Standing } from '../../src/link/knowledge.ts';
+import { fieldManager, type MetadataPatch } from '../../src/link/marks.ts';
+import { Catalog } from '../../src/model/catalog.ts';
+import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
+import { defineKind, kindIdOf, NAMESPACE } from '../../src/model/kind.ts';
+import type { Gap } from '../../src/model/reason.ts';
+import { compilePolicy } from '../../src/policy/compile.ts';
+import { describeProblem } from '../../src/policy/policy.ts';
+import { assessObjects, freshStanding, Snapshot } from '../../src/store/snapshot.ts';
+import { NO_MEMORY, type Memory } from '../../src/store/world.ts';
+import { decide } from '../../src/link/decide.ts';
+import { obj, type Fields, type Obj } from '../support/objects.ts';
+
+export const DB = 'Db.example.com';
+export const BY_LABEL = { label: { key: 'db' } };
+export const ANCHOR_UID = 'anchor-uid';
+
+const kind = (group: string, name: string, namespaced = true) =>
+  defineKind({ group, version: 'v1', kind: name, plural: `${name.toLowerCase()}s`, namespaced });
+
+export const CATALOG = new Catalog([
+  NAMESPACE,
+  ...['ConfigMap', 'Secret', 'Pod'].map((name) => kind('', name)),
+  ...['Deployment', 'ReplicaSet'].map((name) => kind('apps', name)),
+  ...['Db', 'Cache'].map((name) => kind('example.com', name)),
+  kind('example.com', 'Volume', false),
+]);
+
+/** An object with a UID that follows from its name. Pass '' as the namespace of a cluster-scoped one. */
+export function thing(id: string, name: string, meta: Fields = {}, fields: Fields = {}): Obj {
+  const { apiVersion, kind, namespaced } = CATALOG.find(id)!;
+  const namespace = namespaced ? (meta.namespace ?? 'a') : undefined;
+  return obj(apiVersion, kind, name, namespace, { uid: `${kind}-${namespace}-${name}`, ...meta, namespace }, fields);
+}
+
+export const db = (name: string, meta?: Fields, fields?: Fields) => thing(DB, name, meta, fields);
+
+export const childOf = (parent: string, name = 'child', meta: Fields = {}, id = 'ConfigMap') =>
+  thing(id, name, { ...meta, labels: { db: parent, ...meta.labels } });
+
+export const trackedAs = (name: string) => ({ 'argocd.argoproj.io/tracking-id': `app:example.com/Db:a/${name}` });
+
+export function standing(document: Obj, more: Partial<Standing> = {}): Standing {
+  const { policy, problems } = compilePolicy(document);
+  if (!policy) throw new Error(problems.map(describeProblem).join('\n'));
+  return { ...freshStanding(policy), ...more };
+}
+
+export interface Setting {
+  gaps?: Record<string, Gap>;
+  memory?: Partial<Memory>;
+  namespaces?: string[];
+  catalog?: Catalog;
+}
+
+export function snapshotOf(policies: (Obj | Standing)[], objects: Obj[], setting: Setting = {}): Snapshot {
+  const snapshot = new Snapshot({
+    standings: policies.map((one) => ('role' in one ? (one as Standing) : standing(one as Obj))),
+    catalog: setting.catalog ?? CATALOG,
+    instanceLabels: DEFAULT_INSTANCE_LABELS,
+    namespaces: setting.namespaces,
+    memory: { ...NO_MEMORY, ...setting.memory },
+  });
+  snapshot.world.anchorUid = ANCHOR_UID;
+  assessObjects(snapshot, objects);
+  for (const feed of snapshot.store.feeds) feed.gap = setting.gaps?.[feed.projection.kind.id];
+  snapshot.world.forgetConditions();
+  return snapshot;
+}
+
+/** The object with the patch merged in, and `managedFields` naming the manager for what it added. */
+export function patched(object: Obj, { ownerReferences, annotations }: MetadataPatch, manager: string): Obj {
+  const next = JSON.parse(JSON.stringify(object)) as Obj;
+  const { metadata } = next;
+  const entries: Fields[] = (metadata.managedFields ??= []);
+  const hold = (list: string, item: string, held: boolean) => {
+    for (const entry of entries) delete entry.fieldsV1?.['f:metadata'][list]?.[item];
+    if (held) entries.push({ manager, fieldsV1: { 'f:metadata': { [list]: { [item]: {} } } } });
+  };
+  if (ownerReferences !== undefined) {
+    const uids = (references?: readonly Fields[] | null) => (references ?? []).map(({ uid }) => uid);
+    const [before, after] = [uids(metadata.ownerReferences), uids(ownerReferences)];
+    for (const uid of [...before, ...after]) {
+      if (before.includes(uid) !== after.includes(uid))
+        hold('f:ownerReferences', `k:{"uid":"${uid}"}`, after.includes(uid));
+    }
+    metadata.ownerReferences = ownerReferences ?? undefined;
+  }
+  for (const [key, value] of Object.entries(annotations ?? {})) {
+    metadata.annotations = { ...metadata.annotations, [key]: value ?? undefined };
+    hold('f:annotations', `f:${key}`, value !== null);
+  }
+  return JSON.parse(JSON.stringify(next));
+}
+
+export function afterDecision(object: Obj, { patch, policy, marks }: Decision): Obj {
+  return patch ? patched(object, patch, fieldManager(policy, marks)) : object;
+}
+
+export const ownersOf = ({ metadata }: Obj): string[] =>
+  (metadata.ownerReferences ?? []).map(({ kind, name }: Fields) => `${kind}/${name}`).sort();
+
+/** Decides about `child` among the other objects, and gives the child as the write would leave it. */
+export function decided(policies: (Obj | Standing)[], child: Obj, others: Obj[] = [], setting?: Setting) {
+  const { store, world } = snapshotOf(policies, [child, ...others], setting);
+  const decision = decide(store.get(kindIdOf(child), child.metadata.namespace ?? '', child.metadata.name)!, world);
+  const after = afterDecision(child, decision);
+  const { 'kinship.dev/link': receipt, ...annotations } = after.metadata.annotations ?? {};
+  const [verdict] = decision.verdicts;
+  return {
+    decision,
+    after,
+    receipt,
+    annotations,
+    owners: ownersOf(after),
+    writes: decision.patch !== undefined,
+    reason: verdict?.reason,
+    message: verdict?.message,
+    link: verdict?.link,
+    parent: verdict?.parent?.name,
+  };
+}
+
+export function withMeta(object: Obj, meta: Fields): Obj {
+  return { ...object, metadata: { ...object.metadata, ...meta } };
+}
