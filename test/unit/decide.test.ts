@@ -260,7 +260,8 @@ describe('withdrawal', () => {
     const byName = [
       policy('p', DB, [rule(children, { name: { templates: ['{parent}-x'] } }, { onParentDelete: 'Delete' })]),
     ];
-    for (const policies of [deleting, byName]) {
+    const thenRetain = [policy('p', DB, [...byName[0]!.spec.rules, rule('ConfigMap', BY_LABEL)])];
+    for (const policies of [deleting, byName, thenRetain]) {
       const { after } = decided(policies, childOf('one', 'one-x', EXPOSED), [one]);
       for (const others of [[], [db('one', GOING)], [db('one', { uid: 'new' })]])
         expect(decided(policies, after, others).writes).toBe(false);
