@@ -20,7 +20,8 @@ const GENERATORS: Table = {
 };
 
 const COMMANDS: Table = {
-  // doctor, suggest
+  doctor: { summary: 'find what Argo CD would prune, delete or hide by mistake', load: () => import('./doctor.ts') },
+  suggest: { summary: 'print Audit policies for the families in the cluster', load: () => import('./suggest.ts') },
 
   validate: { summary: 'check policies', load: () => import('./validate.ts') },
   plan: { summary: 'show what policies would change', load: () => import('./plan.ts') },

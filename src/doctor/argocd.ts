@@ -7,6 +7,9 @@ import { parseTrackingId } from '../model/tracking-id.ts';
 
 export type TrackingMethod = 'label' | 'annotation' | 'annotation+label';
 
+/** The cluster that Argo CD itself runs in. */
+export const IN_CLUSTER = { server: 'https://kubernetes.default.svc', name: 'in-cluster' } as const;
+
 export interface Application {
   readonly namespace: string;
   readonly name: string;

@@ -22,9 +22,9 @@ function onSync({ pruned, inGit, owned, outOfSync, claim }: Fate): string {
   return owned ? 'It is in Git, but having an owner it will not be pruned when it leaves.' : 'It is in Git.';
 }
 
-function onDeletion({ deleted, owned }: Fate): string {
+function onDeletion({ deleted, collected }: Fate): string {
   if (!deleted) return 'It stays when the Application is deleted.';
-  return `It is deleted with the Application${owned ? ', by the garbage collector' : ''}.`;
+  return `It is deleted with the Application${collected ? ', by the garbage collector' : ''}.`;
 }
 
 /** Whole sentences: where it is drawn, what a sync does, what deleting the Application does, and any assumptions. */

@@ -32,6 +32,8 @@ export interface Fate {
   readonly pruned: boolean;
   /** With the Application: by Argo CD, or by the garbage collector after its owners. */
   readonly deleted: boolean;
+  /** It is the garbage collector that does so. */
+  readonly collected?: boolean;
   /** It is not in Git, and makes the Application OutOfSync for that. */
   readonly outOfSync: boolean;
   /** What all this takes for granted, because it could not be read. */
@@ -59,6 +61,12 @@ const UNTOUCHED = { inGit: false, owned: false, pruned: false, deleted: false, o
 const UNTRACKED: Fate = { ...UNTOUCHED, drawn: 'nowhere', hiddenBy: 'untracked' };
 const EXCLUDED: Fate = { ...UNTOUCHED, drawn: 'nowhere', hiddenBy: 'exclusion' };
 
+function withinProject(fate: Fate, entry: Entry): Fate {
+  if (fate.drawn === 'nowhere' || !fate.claim?.application?.refusal?.(entry)) return fate;
+  const deleted = fate.collected === true;
+  return { ...fate, drawn: 'nowhere', hiddenBy: 'project', pruned: false, deleted, outOfSync: false };
+}
+
 export class Fates {
   /** Those of owners, which many objects share. */
   private readonly known = new Map<Entry, Fate>();
@@ -75,21 +83,11 @@ export class Fates {
     const annotations = marks === NO_MARKS ? entry.annotations : { ...marks.annotations, ...entry.annotations };
     const claim = claimOn(entry, annotations, this.argocd);
     const inGit = claim !== undefined && (claim.application?.inGit.get(keyOf(entry)) ?? entry.fromGit);
-    const owners = [...entry.owners, ...marks.references].map((reference): Address => ({
-      kindId: kindIdOf(reference),
-      namespace: entry.namespace,
-      name: reference.name,
-    }));
-    const inferred = inferredOwner(entry, this.store);
-    let fate: Fate;
-    if (owners.length > 0 || inferred || marks.anchor !== undefined) {
-      fate = this.ofOwned(owners, inferred, marks.anchor !== undefined, depth);
-      if (inGit) fate = { ...fate, drawn: 'top', hiddenBy: undefined, claim, inGit, assumes: claim.assumes };
-    } else fate = claim ? this.ofClaimed(entry, annotations, claim, inGit) : UNTRACKED;
-
-    if (fate.drawn === 'nowhere' || !fate.claim?.application?.refusal?.(entry)) return fate;
-    const deleted = fate.owned && fate.deleted;
-    return { ...fate, drawn: 'nowhere', hiddenBy: 'project', pruned: false, deleted, outOfSync: false };
+    const alone = claim ? this.ofClaimed(entry, annotations, claim, inGit) : UNTRACKED;
+    const owned = this.ofOwned(entry, marks, alone, depth);
+    if (!owned) return withinProject(alone, entry);
+    const { assumes } = alone;
+    return withinProject(inGit ? { ...owned, drawn: 'top', hiddenBy: undefined, claim, inGit, assumes } : owned, entry);
   }
 
   private ofClaimed(entry: Entry, annotations: Dictionary, claim: Claim, inGit: boolean): Fate {
@@ -119,13 +117,26 @@ export class Fates {
     };
   }
 
-  private ofOwned(real: readonly Address[], inferred: Address | undefined, anchored: boolean, depth: number): Fate {
+  /** Undefined if it has no owner. @param alone Its fate without one. */
+  private ofOwned(entry: Entry, marks: Marks, alone: Fate, depth: number): Fate | undefined {
+    const real = [...entry.owners, ...marks.references].map((reference): Address => ({
+      kindId: kindIdOf(reference),
+      namespace: entry.namespace,
+      name: reference.name,
+    }));
+    const [inferred, anchored] = [inferredOwner(entry, this.store), marks.anchor !== undefined];
+    if (real.length === 0 && !inferred && !anchored) return undefined;
     const owners = [...real, ...(inferred ? [inferred] : [])];
     const fates = owners.map((owner) => this.ofOwner(owner, depth));
-    const shown = fates.findIndex(({ drawn }) => drawn !== 'nowhere');
     // The garbage collector knows only real owners, and waits for the last of them.
-    const deleted = !anchored && real.length > 0 && fates.slice(0, real.length).every((fate) => fate.deleted);
-    const common = { ...UNTOUCHED, owned: true, deleted };
+    const collected = !anchored && real.length > 0 && fates.slice(0, real.length).every((fate) => fate.deleted);
+    // Argo CD forgets this owner as soon as it has deleted it, and then finds the claim's own tracking metadata.
+    const uncovered = !anchored && real.length === 0 && inferred?.kindId === STATEFUL_SET && fates[0]?.deleted === true;
+    if (uncovered && alone.deleted && fates[0]?.claim?.name === alone.claim?.name)
+      return { ...alone, drawn: 'under', owner: inferred, owned: true, pruned: false, outOfSync: false };
+
+    const common = { ...UNTOUCHED, owned: true, deleted: collected, collected };
+    const shown = fates.findIndex(({ drawn }) => drawn !== 'nowhere');
     const above = fates[shown];
     return above
       ? { ...common, drawn: 'under', owner: owners[shown], claim: above.claim, assumes: above.assumes }

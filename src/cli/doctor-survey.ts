@@ -1,0 +1,197 @@
+/** Reads the cluster and its Argo CD for `doctor` and `suggest`. */
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { InvalidArgumentError, type Command } from 'commander';
+import type { Client } from '../cluster/client.ts';
+import { discover } from '../cluster/discovery.ts';
+import { ApiError } from '../cluster/errors.ts';
+import type { ClusterChoice } from '../cluster/kubeconfig.ts';
+import { standingOf } from '../controller/policies.ts';
+import { assessCluster } from '../controller/snapshot.ts';
+import { isAlwaysExcluded } from '../doctor/argocd.ts';
+import type { Visit } from '../doctor/diagnose.ts';
+import { fatePaths, Fates } from '../doctor/fate.ts';
+import { isCustom } from '../doctor/kinds.ts';
+import { locate, serversOf } from '../doctor/locate.ts';
+import { readOperators } from '../doctor/operators.ts';
+import { readArgoCd } from '../doctor/read-argocd.ts';
+import { orRefusal } from '../doctor/reading.ts';
+import { settingsIn } from '../doctor/settings.ts';
+import { isAppliedByArgoCd, NO_TRACE, traceOf, type Trace } from '../doctor/traces.ts';
+import { readPolicies } from '../input/policies.ts';
+import type { Standing } from '../link/knowledge.ts';
+import type { Catalog } from '../model/catalog.ts';
+import type { Entry } from '../model/entry.ts';
+import { Failure, UsageError } from '../model/errors.ts';
+import { NAMESPACE, resourceName } from '../model/kind.ts';
+import { resolveKinds } from '../policy/kinds.ts';
+import { Plan } from '../store/plan.ts';
+import { freshStanding, Snapshot } from '../store/snapshot.ts';
+import { instanceLabelsFlag, namespaceList, setting, withClusterFlags } from './options.ts';
+import { counted, warn } from './output.ts';
+import { clusterPolicies, withClient } from './policy-source.ts';
+import { withProgress } from './progress.ts';
+
+export interface SurveyFlags extends ClusterChoice {
+  readonly namespace?: string;
+  readonly argocdContext?: string;
+  readonly argocdNamespace?: string;
+  readonly instanceLabels: readonly string[];
+}
+
+function oneNamespace(text: string): string {
+  const [name, ...more] = namespaceList(text);
+  if (name === undefined || more.length > 0) throw new InvalidArgumentError('It must be one namespace.');
+  return name;
+}
+
+export function withSurveyFlags(command: Command): Command {
+  return withClusterFlags(command)
+    .option('-n, --namespace <name>', 'look only at this namespace (default: all)', oneNamespace)
+    .option('-A, --all-namespaces', 'look at all namespaces, which is the default')
+    .addOption(setting('--argocd-context <name>', "the kubeconfig's context for Argo CD, if it is in another cluster"))
+    .addOption(
+      setting('--argocd-namespace <name>', "Argo CD's namespace (default: found from its Applications)").argParser(
+        oneNamespace,
+      ),
+    )
+    .addOption(instanceLabelsFlag());
+}
+
+function packagePath(name: string): string {
+  let folder = dirname(fileURLToPath(import.meta.url));
+  while (!existsSync(join(folder, 'package.json')) && folder !== dirname(folder)) folder = dirname(folder);
+  return join(folder, name);
+}
+
+/** Only those whose parents the cluster can have: the others would have bodies read for nothing. */
+async function shippedStandings(catalog: Catalog, installed: ReadonlySet<string>): Promise<Map<Standing, string>> {
+  const standings = new Map<Standing, string>();
+  const folder = packagePath('policies');
+  for (const file of readdirSync(folder).filter((name) => name.endsWith('.yaml'))) {
+    for (const policy of await readPolicies([join(folder, file)])) {
+      const applies = !policy.parent || resolveKinds(policy.parent.spec, catalog).kinds.length > 0;
+      if (applies && !installed.has(policy.name))
+        standings.set(freshStanding(policy, 'Audit'), basename(file, '.yaml'));
+    }
+  }
+  return standings;
+}
+
+async function installedStandings(client: Client, catalog: Catalog, notes: string[]): Promise<Standing[]> {
+  const live = await orRefusal(clusterPolicies(client));
+  // A refusal is named with the other kinds that are skipped.
+  return (live instanceof ApiError ? [] : live).map((one): Standing => {
+    const standing = standingOf(one, {});
+    if (new Plan([standing], catalog).projections.get('Secret')?.metadataOnly !== false) return standing;
+    notes.push(`skipped policy ${standing.name}: it reads more of a Secret than its metadata`);
+    return { ...standing, role: 'opaque', policy: undefined };
+  });
+}
+
+function notesOnGaps({ store, world }: Snapshot): string[] {
+  const failed = store.feeds.filter(({ gap }) => gap);
+  const forbidden = failed.filter(({ gap }) => gap?.reason === 'Forbidden');
+  const names = [...new Set(forbidden.map(({ projection }) => resourceName(projection.kind)))].sort();
+  return [
+    ...(names.length > 0
+      ? [`skipped ${counted(names.length, 'kind')} that you may not list: ${names.join(', ')}`]
+      : []),
+    ...failed.flatMap((feed) => (forbidden.includes(feed) ? [] : `skipped a kind: ${feed.gap?.message}`)),
+    ...[...world.catalog.doubtful].map((group) => `skipped the API group ${group}: it does not answer`),
+  ];
+}
+
+/** A clean bill of health for a cluster that was not read would be a lie. */
+function checkReach({ store }: Snapshot, namespace: string | undefined): void {
+  if (!store.feeds.some(({ projection, gap }) => projection.kind.namespaced && !gap)) {
+    const where = namespace ? `namespace ${namespace}` : 'all namespaces at once: choose one with -n';
+    throw new Failure(`you may list nothing in ${where}`);
+  }
+  if (namespace && !store.gap(NAMESPACE.id) && !store.get(NAMESPACE.id, '', namespace))
+    throw new UsageError(`there is no namespace ${namespace}`);
+}
+
+async function visit(
+  flags: SurveyFlags,
+  [client, argoCdClient]: readonly [Client, Client],
+  notes: string[],
+  report: (text: string) => void,
+): Promise<Visit> {
+  const { namespace } = flags;
+  report('reading Argo CD');
+  const [catalog, installation] = await Promise.all([
+    discover(client),
+    readArgoCd(argoCdClient, flags.argocdNamespace),
+  ]);
+  notes.push(...installation.notes);
+  const instanceLabels = installation.settings
+    ? settingsIn(installation.settings, undefined).labelKeys
+    : flags.instanceLabels;
+  const live = await installedStandings(client, catalog, notes);
+  const installed = new Set(live.map(({ name }) => name));
+  const shipped = await shippedStandings(catalog, installed);
+  const kinds = catalog.watchable().filter((kind) => !isAlwaysExcluded(kind));
+  const snapshot = new Snapshot({
+    standings: [...live, ...shipped.keys()],
+    catalog,
+    instanceLabels,
+    namespaces: namespace === undefined ? undefined : [namespace],
+    extra: kinds.map((kind) => ({ kind, paths: fatePaths(kind.id) })),
+  });
+  const traces = new Map<Entry, Trace>();
+  snapshot.store.onChange = ({ next, object }) => {
+    if (next && object && (next.owners.length === 0 || isCustom(next.kind))) traces.set(next, traceOf(next, object));
+  };
+  const assessments = await assessCluster(snapshot, client, ({ listsDone, lists, objects }) =>
+    report(`read ${listsDone} of ${counted(lists, 'kind')}, ${counted(objects, 'object')}`),
+  );
+  checkReach(snapshot, namespace);
+  notes.push(...notesOnGaps(snapshot));
+
+  const { argocd, strangers } = locate(installation, {
+    store: snapshot.store,
+    applied: [...traces].flatMap(([entry, trace]) => (isAppliedByArgoCd(entry, trace) ? entry : [])),
+    servers: serversOf(client.transport.server, argoCdClient.transport.server),
+    instanceLabels,
+  });
+  if (strangers.length > 0) {
+    const names = `${strangers.slice(0, 5).join(', ')}${strangers.length > 5 ? ', …' : ''}`;
+    notes.push(
+      `skipped what ${counted(strangers.length, 'Application')} left here that the Argo CD in ${installation.namespace} does not deploy here (${names}): for another Argo CD, use --argocd-context or --argocd-namespace`,
+    );
+  }
+  const verdicts = new Map(assessments.map(({ decision }) => [decision.child.uid, decision.verdicts]));
+  report('looking for parents');
+  return {
+    survey: {
+      snapshot,
+      fates: new Fates(argocd, snapshot.store),
+      namespace,
+      operators: readOperators(packagePath('data/operators.yaml')),
+      installed,
+      shipped: new Map([...shipped].map(([{ name }, file]) => [name, file])),
+      traceOf: (entry) => traces.get(entry) ?? NO_TRACE,
+      verdictsOn: ({ uid }) => verdicts.get(uid) ?? [],
+    },
+    client,
+    argoCdClient,
+    argoCdNamespace: installation.namespace,
+    onSkip: (note) => notes.push(note),
+  };
+}
+
+/** Runs `work` on a survey, and then says on standard error what had to be skipped. */
+export async function withSurvey<T>(flags: SurveyFlags, work: (visit: Visit) => Promise<T>): Promise<T> {
+  const notes: string[] = [];
+  const run = (client: Client, argoCdClient: Client): Promise<T> =>
+    withProgress(async (report) => work(await visit(flags, [client, argoCdClient], notes, report)));
+  const result = await withClient(flags, (client) =>
+    flags.argocdContext === undefined
+      ? run(client, client)
+      : withClient({ ...flags, context: flags.argocdContext }, (other) => run(client, other)),
+  );
+  new Set(notes).forEach(warn);
+  return result;
+}

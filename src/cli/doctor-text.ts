@@ -1,0 +1,73 @@
+/** Findings for people: by family, the worst first, with each fault and each remedy said once. */
+import type { ArgoCd } from '../doctor/argocd.ts';
+import { RISKS, type Finding, type ObjectName, type Risk } from '../doctor/finding.ts';
+import { groupBy } from '../doctor/kin.ts';
+import { colors, counted, harmless } from './output.ts';
+
+const MOST_OBJECTS = 10;
+
+function named({ kind, namespace, name }: ObjectName): string {
+  return harmless(`${kind} ${namespace ? `${namespace}/` : ''}${name}`);
+}
+
+function painted(risk: Risk): string {
+  const rank = RISKS.indexOf(risk);
+  if (rank <= RISKS.indexOf('DeadOwner')) return colors.red(risk);
+  return rank <= RISKS.indexOf('NeverPruned') ? colors.yellow(risk) : colors.cyan(risk);
+}
+
+function context({ object, parent, application, detail }: Finding): string {
+  const home = parent?.namespace === object.namespace ? undefined : parent?.namespace;
+  const whose = detail ?? (parent && `of ${named({ ...parent, namespace: home })}`);
+  const where = application && object.kind !== 'Application' && `in Application ${application}`;
+  return harmless([whose, where].filter(Boolean).join(', '));
+}
+
+function faultLines(alike: readonly Finding[]): string[] {
+  const shown = alike.slice(0, MOST_OBJECTS);
+  const width = Math.max(...shown.map(({ object }) => named(object).length));
+  const assumes = [...new Set(shown.flatMap((finding) => finding.assumes ?? []))];
+  return [
+    ...shown.slice(0, 1).map(({ risk, message }) => `  ${painted(risk)}: ${harmless(message)}`),
+    ...shown.map((one) => `    ${named(one.object).padEnd(width)}  ${colors.dim(context(one))}`.trimEnd()),
+    ...(alike.length > shown.length ? [`    and ${alike.length - shown.length} more, which -o json lists`] : []),
+    ...(assumes.length > 0 ? [colors.dim(`    This assumes that ${harmless(assumes.join(', and that '))}.`)] : []),
+  ];
+}
+
+function familyLines([family, findings]: [string, Finding[]]): string[] {
+  const remedies = [...groupBy(findings, ({ remedy }) => remedy)].flatMap(([remedy, mended]) => [
+    ...[...groupBy(mended, ({ message }) => message).values()].flatMap(faultLines),
+    `  ${colors.green('Remedy')}: ${harmless(remedy)}`,
+  ]);
+  return [colors.bold(harmless(family)), ...remedies, ''];
+}
+
+/** An object that is both pruned and deleted with its Application is listed once. */
+function withoutRepeats(findings: readonly Finding[]): Finding[] {
+  const having = (risk: Risk): Set<string> =>
+    new Set(findings.flatMap((one) => (one.risk === risk ? JSON.stringify(one.object) : [])));
+  const [pruned, deleted] = [having('Prune'), having('Delete')];
+  return findings.flatMap((finding) => {
+    const key = JSON.stringify(finding.object);
+    if (finding.risk === 'Delete' && pruned.has(key)) return [];
+    const both = finding.risk === 'Prune' && deleted.has(key);
+    return both ? { ...finding, message: `${finding.message} So does deleting the Application.` } : finding;
+  });
+}
+
+function basis({ method, labelKeys, applications }: ArgoCd): string {
+  const tracking = method && `Argo CD tracks by ${method === 'label' ? `the label ${labelKeys.join()}` : method}`;
+  const count = applications && `${counted(applications.size, 'Application')} for this cluster`;
+  return harmless([tracking, count].flatMap((part) => (part ? ` ${part}.` : [])).join(''));
+}
+
+export function findingLines(all: readonly Finding[], objects: number, argocd: ArgoCd): string[] {
+  const findings = withoutRepeats(all);
+  const counts = [...groupBy(findings, ({ risk }) => risk)].map(([risk, { length }]) => `${length} ${risk}`);
+  const summary = findings.length === 0 ? 'No findings' : counts.join(', ');
+  return [
+    ...[...groupBy(findings, ({ family }) => family)].flatMap(familyLines),
+    `${summary} among ${counted(objects, 'object')}.${basis(argocd)}`,
+  ];
+}

@@ -1,0 +1,51 @@
+/** What to do about a child: a policy that is there, one that is shipped, the operator's own setting, or `suggest`. */
+import type { Verdict } from '../link/verdict.ts';
+import { CHILD_ANNOTATIONS, SYNC_OPTIONS } from '../model/keys.ts';
+import type { Remedy } from './finding.ts';
+import { soleParent } from './kin.ts';
+import type { Patient } from './patient.ts';
+
+const GUARDS = `${SYNC_OPTIONS}: ${CHILD_ANNOTATIONS[SYNC_OPTIONS]}`;
+const BY_ANNOTATION = 'Have Argo CD track by annotation: under label tracking, Kinship cannot show it safely.';
+
+function byInstalled({ rule, reason }: Verdict, { survey }: Patient): string {
+  const explain = `\`kinship explain\` says more`;
+  if (survey.snapshot.world.standing(rule.policy)?.mode === 'Audit')
+    return `Policy ${rule.policy} matches it, but is in Audit: check \`kinship plan\`, then set \`mode: Enforce\`.`;
+  return ['Linked', 'Protected', 'NoParent'].includes(reason)
+    ? `Policy ${rule.policy} matches it, and has not been applied: check that Kinship runs and may write it.`
+    : `Policy ${rule.policy} matches it, with the reason ${reason}: ${explain}.`;
+}
+
+function byPolicy(verdict: Verdict, patient: Patient): Remedy {
+  if (verdict.reason === 'LabelTracking') return { remedy: BY_ANNOTATION };
+  const policy = patient.survey.shipped.get(verdict.rule.policy);
+  return policy === undefined
+    ? { remedy: byInstalled(verdict, patient) }
+    : { remedy: `Install the shipped policy ${policy} (policies/${policy}.yaml).`, policy };
+}
+
+/** @param unknown What to say if no policy, operator or clue is known. */
+export function remedyFor(patient: Patient, unknown?: string): Remedy {
+  const { verdict, operator, kin, fate, survey } = patient;
+  const setting = operator?.setting;
+  const withSetting = (first: Remedy, joint = ''): Remedy =>
+    setting ? { ...first, remedy: `${first.remedy} ${joint}${setting}`, setting } : first;
+  if (verdict) return withSetting(byPolicy(verdict, patient), "The operator's own way: ");
+  if (operator?.policy) {
+    const { policy } = operator;
+    const evaluated = survey.installed.has(policy) || [...survey.shipped.values()].includes(policy);
+    return evaluated
+      ? withSetting({
+          remedy: `The shipped policy ${policy} leaves it alone: its opening comment says what it covers.`,
+        })
+      : withSetting({ remedy: `See the shipped policy ${policy} (policies/${policy}.yaml).`, policy });
+  }
+  if (operator) return withSetting({ remedy: 'No policy is safe with this operator.' });
+  if (unknown) return { remedy: unknown };
+  if (soleParent(kin) && kin?.clues.some(({ matcher }) => matcher))
+    return { remedy: '`kinship suggest` prints a policy for it.' };
+  if (fate.drawn === 'nowhere') return { remedy: 'Write a policy that says which parent is its own.' };
+  const label = fate.claim?.label ? 'Have Argo CD track by annotation, select' : 'Select';
+  return { remedy: `${label} it with a \`link: Protect\` rule, or have whatever makes it set \`${GUARDS}\`.` };
+}

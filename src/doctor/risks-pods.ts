@@ -1,0 +1,58 @@
+/** Ready Pods that Argo CD shows as Progressing for ever, because they are not restarted. */
+import type { Client } from '../cluster/client.ts';
+import { ApiError } from '../cluster/errors.ts';
+import type { Entry } from '../model/entry.ts';
+import { IGNORE_RESTART_POLICY } from '../model/keys.ts';
+import { kindIdOf } from '../model/kind.ts';
+import { isRecord, valuesAt, type KubeObject } from '../model/object.ts';
+import { isAtLeast } from './argocd.ts';
+import { isHook } from './fate.ts';
+import type { Finding } from './finding.ts';
+import type { Patient } from './patient.ts';
+import { collect } from './reading.ts';
+import { remedyFor } from './remedy.ts';
+import type { Survey } from './survey.ts';
+
+const MESSAGE = 'It is ready, but its restartPolicy is not Always, so Argo CD shows it as Progressing.';
+const LUA = 'Merge `kinship generate argocd-cm` into argocd-cm.';
+
+function isReadyAndOpenEnded(pod: KubeObject): boolean {
+  const conditions = valuesAt(pod, ['status', 'conditions']).filter(isRecord);
+  const ready = conditions.some(({ type, status }) => type === 'Ready' && status === 'True');
+  return ready && valuesAt(pod, ['spec', 'activeDeadlineSeconds']).length === 0;
+}
+
+function stuck(patient: Patient): Finding[] {
+  const { entry, fate, verdict, survey } = patient;
+  const { argocd } = survey.fates;
+  // These are meant to end, and until then Progressing is right.
+  const ends = isHook(entry) || entry.owners.some((owner) => kindIdOf(owner) === 'Job.batch');
+  if (ends || entry.deleting || fate.drawn === 'nowhere') return [];
+  const hasCheck = Boolean(argocd.podCheck);
+  if ((entry.annotations[IGNORE_RESTART_POLICY] ?? entry.held?.annotations[IGNORE_RESTART_POLICY]) === 'true') {
+    const heeded = argocd.podCheck !== '' || isAtLeast(argocd, 3, 6);
+    return heeded ? [] : [patient.finding('StuckProgressing', MESSAGE, { remedy: LUA })];
+  }
+  const byLabels = verdict?.rule.spec.health?.recognizeBy === 'Labels' && survey.installed.has(verdict.rule.policy);
+  if (hasCheck && byLabels) return [];
+  const unknown = 'If it is meant to run for ever, select it with a rule that has `health: {longRunning: true}`.';
+  const remedy = remedyFor(patient, unknown);
+  return [
+    patient.finding('StuckProgressing', MESSAGE, hasCheck ? remedy : { ...remedy, remedy: `${remedy.remedy} ${LUA}` }),
+  ];
+}
+
+/** The server picks the Pods, so few bodies are sent. */
+export async function podRisks(survey: Survey, client: Client, examine: (entry: Entry) => Patient): Promise<Finding[]> {
+  const { store, world } = survey.snapshot;
+  const { podCheck } = survey.fates.argocd;
+  const kind = world.catalog.find('Pod');
+  // What someone else's Lua makes of a Pod cannot be known.
+  if (!kind || store.gap('Pod', survey.namespace) || (podCheck && !podCheck.includes(IGNORE_RESTART_POLICY))) return [];
+  const fieldSelector = 'spec.restartPolicy!=Always,status.phase=Running';
+  const pods = await collect(client, { kind, namespace: survey.namespace, fieldSelector }, (pod) =>
+    isReadyAndOpenEnded(pod) ? store.get('Pod', pod.metadata.namespace ?? '', pod.metadata.name) : undefined,
+  );
+  if (pods instanceof ApiError) throw pods;
+  return pods.map(examine).flatMap(stuck);
+}

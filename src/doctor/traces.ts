@@ -1,0 +1,61 @@
+/** What a diagnosis needs of an object's metadata beyond its Entry: who wrote it, and what it was copied from. */
+import type { Address, Entry } from '../model/entry.ts';
+import { ARGOCD_MANAGERS, LAST_APPLIED, MANAGER } from '../model/keys.ts';
+import { kindIdOf } from '../model/kind.ts';
+import type { Dictionary, KubeObject, ManagedFieldsEntry } from '../model/object.ts';
+import { intern } from '../store/intern.ts';
+import { APPLICATION } from './application.ts';
+
+export interface Trace {
+  /** The field managers of the object itself, and of its status. */
+  readonly writers: readonly string[];
+  readonly statusWriters: readonly string[];
+  readonly created: string;
+  /** Those whose value could be a name. */
+  readonly annotations: Dictionary;
+  /** What its `last-applied-configuration` is of, if that is another object. */
+  readonly copyOf?: Address;
+}
+
+export const NO_TRACE: Trace = { writers: [], statusWriters: [], created: '', annotations: {} };
+const NAME = /^[\w.:-]{1,253}$/;
+
+function managersOf(entries: readonly ManagedFieldsEntry[]): readonly string[] {
+  const names = entries.flatMap(({ manager }) => (manager && manager.split('/')[0] !== MANAGER ? manager : []));
+  return intern([...new Set(names)]);
+}
+
+function copyOf(entry: Entry, text: string | undefined): Address | undefined {
+  if (!text || entry.fromGit) return undefined;
+  try {
+    const { apiVersion = '', kind = '', metadata } = JSON.parse(text) as KubeObject;
+    const { name, namespace = entry.namespace } = metadata;
+    const kindId = kindIdOf({ apiVersion, kind });
+    return kindId === entry.kind.id && name === entry.name ? undefined : { kindId, namespace, name };
+  } catch {
+    return undefined;
+  }
+}
+
+export function traceOf(entry: Entry, { metadata }: KubeObject): Trace {
+  const { managedFields = [], annotations = {}, creationTimestamp = '' } = metadata;
+  return {
+    writers: managersOf(managedFields.filter(({ subresource }) => !subresource)),
+    statusWriters: managersOf(managedFields.filter(({ fieldsV1 }) => fieldsV1?.['f:status'] !== undefined)),
+    created: creationTimestamp,
+    annotations: intern(
+      Object.fromEntries(Object.entries(annotations).map(([key, value]) => [key, NAME.test(value) ? value : ''])),
+    ),
+    copyOf: copyOf(entry, annotations[LAST_APPLIED]),
+  };
+}
+
+/** Argo CD writes to every Application, whoever made it. */
+export function isAppliedByArgoCd({ kind, fromGit }: Entry, { writers }: Trace): boolean {
+  return fromGit && kind.id !== APPLICATION.id && writers.some((writer) => ARGOCD_MANAGERS.includes(writer));
+}
+
+/** Made with a tool that people deploy with, and so not by an operator. */
+export function isHandMade({ writers }: Trace): boolean {
+  return writers.length > 0 && writers.every((writer) => /^(kubectl|helm$|oc$|terraform|pulumi|argocd)/i.test(writer));
+}
