@@ -1,6 +1,7 @@
 /** Reads test/fixtures/operators/, and plays an operator from its fixture. docs/operators.md describes the format. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'yaml';
+import { likelyPlural } from '../../src/model/builtin-kinds.ts';
 import type { Api } from './api.ts';
 import { crd, event, keyOf, obj, ownedBy, pod, pvc, service, workload, type Fields, type Obj } from './objects.ts';
 import { projectPath } from './project.ts';
@@ -76,15 +77,11 @@ export function readFixture(name: string, app = 'app'): Fixture {
 export function crdsOf({ defines }: Fixture): Obj[] {
   return defines.map(({ apiVersion, kind, scope, categories }) => {
     const [group = '', version] = apiVersion.split('/');
-    const definition = crd(group, kind, { version, scope, categories, plural: pluralOf(kind) });
+    const definition = crd(group, kind, { version, scope, categories, plural: likelyPlural(kind) });
     // The server asks for this in any group under k8s.io.
     definition.metadata.annotations = { 'api-approved.kubernetes.io': 'unapproved, a stand-in' };
     return definition;
   });
-}
-
-function pluralOf(kind: string): string {
-  return `${kind.toLowerCase().replace(/y$/, 'ie').replace(/ch$/, 'che')}s`;
 }
 
 export function operatorDeployment(name: string, image: string): Obj {

@@ -1,6 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
+import { KNOWN_KINDS } from '../../src/generate/resources-known.ts';
+import type { Fields } from '../support/objects.ts';
 import { FIXTURES, readFixture, yamlNames } from '../support/operator-fixtures.ts';
 import { projectPath, readObjects } from '../support/project.ts';
 
@@ -43,6 +45,16 @@ describe.each(POLICIES)('policies/%s.yaml', (name) => {
       expect(onParentDelete).toBeUndefined();
       if (link === 'Owner') expect(children.kinds.join()).not.toMatch(/PersistentVolume|Backup/);
     }
+  });
+
+  test('names only kinds whose RBAC can be generated without a cluster', () => {
+    const sets = policies.flatMap(({ spec }) => [
+      spec.parent,
+      { kinds: spec.ancestorKinds },
+      ...spec.rules.flatMap((rule: Fields) => [rule.children, rule.requires, rule.unless]),
+    ]);
+    const kinds: string[] = sets.flatMap((set) => set?.kinds ?? []);
+    expect(kinds.filter((kind) => !kind.startsWith('*') && !KNOWN_KINDS.find(kind))).toEqual([]);
   });
 
   test('has a fixture with a fault that it mends, and with a near miss', () => {
