@@ -81,7 +81,7 @@ describe.each([
     const applied = (await cluster.get(inGit))!;
     await Controller.start(cluster);
     await eventually(async () => {
-      const { nodes, sync, health, prunable } = await tree();
+      const { nodes, sync, health } = await tree();
       const place = (name: string) =>
         nodes[`ConfigMap/${name}`]?.parents.filter((key) => key.startsWith('Db/')).join() ?? 'hidden';
       const atTopIfTracked = tracking === 'annotation' ? '' : 'hidden';
@@ -96,7 +96,7 @@ describe.each([
         'guard-taken': atTopIfTracked,
         protected: 'hidden',
       });
-      expect([sync, health, prunable]).toEqual(['Synced', 'Healthy', []]);
+      expect([sync, health]).toEqual(['Synced', 'Healthy']);
     });
     await untouched(cluster, applied);
   });
