@@ -4,6 +4,7 @@ import {
   eventually,
   guarded,
   keyOf,
+  kinship,
   metadata,
   obj,
   projectPath,
@@ -46,6 +47,13 @@ async function deploy(argo: ArgoCd): Promise<Obj> {
   return composite;
 }
 
+async function doctor(cluster: Cluster): Promise<void> {
+  const { code, stdout, stderr } = await kinship(['doctor'], { kubeconfig: cluster.kubeconfig });
+  // Exit code 1 with a report means that it has findings.
+  if (code === 2 || !stdout) throw new Error(`kinship doctor failed: ${stderr}`);
+  say(stdout);
+}
+
 async function startKinship(cluster: Cluster): Promise<Controller> {
   for (const file of POLICIES) {
     for (const policy of readObjects(file)) await cluster.apply(policy);
@@ -72,14 +80,17 @@ export async function tellStory(cluster: Cluster): Promise<{ argo: ArgoCd; contr
     prunable.includes(keyOf(composite)) && orphans.includes('Pod/orders-1');
   await showTree(argo, composite, 'Argo CD sees what the operators created', atRisk);
 
-  heading('4. Start Kinship');
+  heading('4. What `kinship doctor` finds');
+  await doctor(cluster);
+
+  heading('5. Start Kinship');
   const controller = await startKinship(cluster);
 
-  heading("5. With Kinship: Argo CD's resource tree");
+  heading("6. With Kinship: Argo CD's resource tree");
   const mended = ({ sync, orphans }: Tree): boolean => sync === 'Synced' && orphans.length === 0;
   await showTree(argo, composite, 'Argo CD shows every child', mended);
 
-  heading('6. Sync with pruning');
+  heading('7. Sync with pruning');
   const { phase } = await argo.sync(APP);
   await metadata(cluster, composite);
   say(`The sync ended as ${phase}, and ${keyOf(composite)} is still there.`);

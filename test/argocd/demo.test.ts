@@ -25,12 +25,13 @@ test("the demo shows Argo CD's tree before and after Kinship, stays up on reques
   try {
     await waitFor(() => text.includes('/metrics') || demo.exitCode !== null, 'the demo ends its story', 170);
     expect(text).toContain('The cluster stays up');
-    const [, , deploy, before, , after, sync] = text.split(/^\d\. /m);
+    const [, , deploy, before, doctor, , after, sync] = text.split(/^\d\. /m);
 
     expect(deploy).toMatch(/stand-in for Zalando's postgres-operator[^]*stand-in for Crossplane/);
     expect(before).toContain('Application/shop  OutOfSync');
     expect(before).toContain('XBucket/invoices-x7k2p  the next sync prunes this');
     expect(before).toMatch(/orphans[^]* StatefulSet\/orders/);
+    expect(doctor).toMatch(/Prune[^]*invoices-x7k2p/);
     expect(after).toContain('Application/shop  Synced  Healthy');
     expect(after).toMatch(/^ {2}├─ XBucket\/invoices-x7k2p {2}kept by Prune=false$/m);
     expect(after).toMatch(
