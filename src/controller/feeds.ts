@@ -9,8 +9,8 @@ import { resourceName, type Kind } from '../model/kind.ts';
 import type { Gap } from '../model/reason.ts';
 import { unlisted, type Feed, type Store } from '../store/store.ts';
 
-export function collectionOf({ projection: { kind, metadataOnly }, namespace }: Feed): Collection {
-  return { kind, namespace, metadataOnly };
+export function collectionOf({ projection: { kind, metadataOnly, fieldSelector }, namespace }: Feed): Collection {
+  return { kind, namespace, metadataOnly, fieldSelector };
 }
 
 export function gapFrom(error: unknown, kind: Kind): Gap {

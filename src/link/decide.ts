@@ -1,6 +1,7 @@
 /** The one function that the controller and every command share. It does no I/O. */
 import { NO_MARKS, type Entry, type Marks } from '../model/entry.ts';
 import { awaitsCollector, withDeleteLinkAdopted } from './delete-link.ts';
+import { isSafe, protection } from './exposure.ts';
 import { judge } from './judge.ts';
 import { byPrecedence, type Knowledge, type Standing } from './knowledge.ts';
 import { patchFor, type MetadataPatch } from './marks.ts';
@@ -82,6 +83,13 @@ function parentIsUnknown({ held, namespace }: Entry, winner: Verdict | undefined
   return !winner?.parent || (gap.outOfScope === true && !namespace);
 }
 
+/** A cluster-scoped child belongs to the shard that watches its parent. */
+function isAnotherShards({ held }: Entry, verdicts: readonly Verdict[], knowledge: Knowledge): boolean {
+  if (verdicts.some(({ gap }) => gap?.outOfScope)) return true;
+  if (!held?.parent || !knowledge.gap(held.parent.kindId, held.parent.namespace)?.outOfScope) return false;
+  return held.policy === undefined || knowledge.standing(held.policy)?.role === 'active';
+}
+
 function superseded(verdict: Verdict, by: string): Verdict {
   return verdict.gap ? verdict : { ...verdict, reason: 'Superseded', message: `policy ${by} comes first` };
 }
@@ -91,6 +99,17 @@ function mustWait(child: Entry, winner: Verdict | undefined, knowledge: Knowledg
   if (child.deleting) return true;
   if (!child.held || winner?.gap || child.fromGit || child.owners.length > 0) return false;
   return parentIsUnknown(child, winner, knowledge) || awaitsCollector(child, winner, knowledge);
+}
+
+/** Protection outranks precedence: a winner that is about health only must not leave a rival's exposed child at risk. */
+function withProtection(marks: Marks, child: Entry, verdicts: readonly Verdict[], knowledge: Knowledge): Marks {
+  const keepsSafe = (some: Marks): boolean =>
+    isSafe({ ...child, held: { ...some, hasReceipt: false, copied: false } }, knowledge.instanceLabels);
+  if (verdicts.length < 2 || keepsSafe(marks)) return marks;
+  const rival = verdicts.find((verdict) => enforces(verdict, knowledge) && keepsSafe(verdict.marks));
+  if (!rival) return marks;
+  const { anchor, annotations } = protection(child, rival.link === 'Tracking' ? 'guards' : 'anchor', knowledge);
+  return { ...marks, anchor, annotations: { ...marks.annotations, ...annotations } };
 }
 
 export function decide(entry: Entry, knowledge: Knowledge): Decision {
@@ -106,8 +125,7 @@ export function decide(entry: Entry, knowledge: Knowledge): Decision {
   if (standings.length === 0) return unchanged(NO_VERDICTS);
 
   const all = verdictsOn(child, standings, knowledge);
-  // A cluster-scoped child belongs to the shard that watches its parent.
-  if (!child.namespace && all.some(({ gap }) => gap?.outOfScope)) return unchanged(NO_VERDICTS);
+  if (!child.namespace && isAnotherShards(child, all, knowledge)) return unchanged(NO_VERDICTS);
 
   const first = winnerAmong(all, child, knowledge);
   const verdicts = first
@@ -120,7 +138,7 @@ export function decide(entry: Entry, knowledge: Knowledge): Decision {
   }
   if (mustWait(child, winner, knowledge)) return unchanged(verdicts);
 
-  const marks = winner?.marks ?? release(child, knowledge);
+  const marks = winner ? withProtection(winner.marks, child, all, knowledge) : release(child, knowledge);
   const policy = winner && marks !== child.held ? winner.rule.policy : child.held?.policy;
   return { child, verdicts, marks, policy, patch: patchFor(child, marks, policy) };
 }

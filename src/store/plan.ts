@@ -39,7 +39,9 @@ export class Plan {
   ) {
     for (const standing of [...standings].sort(byPrecedence)) this.admit(standing);
     for (const need of extra) this.add(need, '');
-    for (const [id, { kind, paths }] of this.needs) this.projections.set(id, new Projection(kind, paths));
+    for (const [id, { kind, paths }] of this.needs) {
+      this.projections.set(id, new Projection(kind, paths, id === MENTIONS.id ? this.eventSelector() : undefined));
+    }
   }
 
   kindsOf(set: ObjectSet): Resolution {
@@ -50,6 +52,17 @@ export class Plan {
 
   standingsFor(kindId: string): readonly Standing[] {
     return this.standingsByKind.get(kindId) ?? [];
+  }
+
+  /** Most Events are about Pods. A field selector has no "or", so it helps only while all subjects are of one kind. */
+  private eventSelector(): string | undefined {
+    const told = this.standings.filter(({ policy }) =>
+      policy?.rules.some(({ matchers }) => matchers.some(({ type }) => type === 'event')),
+    );
+    const [only, other] = new Set(
+      told.flatMap(({ policy }) => (policy?.parent ? this.kindsOf(policy.parent).kinds.map(({ kind }) => kind) : [])),
+    );
+    return only && !other ? `involvedObject.kind=${only}` : undefined;
   }
 
   private admit(standing: Standing): void {

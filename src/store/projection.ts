@@ -68,6 +68,8 @@ export class Projection {
   constructor(
     readonly kind: Kind,
     paths: readonly FieldPath[] = [],
+    /** Spares the server sending objects that would be dropped anyway. */
+    readonly fieldSelector?: string,
   ) {
     const secret = kind.id === 'Secret';
     this.paths = paths.filter((path) => !inEveryEntry(path) && !(secret && SECRET_FIELDS.includes(path[0] ?? '')));
@@ -84,7 +86,11 @@ export class Projection {
     const { apiVersion, plural, namespaced } = other.kind;
     const sameKind =
       this.kind.apiVersion === apiVersion && this.kind.plural === plural && this.kind.namespaced === namespaced;
-    return sameKind && other.paths.every((path) => this.paths.some((kept) => isPrefix(kept, path)));
+    return (
+      sameKind &&
+      this.fieldSelector === other.fieldSelector &&
+      other.paths.every((path) => this.paths.some((kept) => isPrefix(kept, path)))
+    );
   }
 
   keepsAnnotation(key: string): boolean {

@@ -337,6 +337,11 @@ describe('several policies', () => {
     }
   });
 
+  test('a policy that is being deleted knows its wiped link, though a frozen policy has written the kind too', () => {
+    const leaving = standing(owner[0], { role: 'withdrawing', writtenKinds: ['ConfigMap'] });
+    expect(decided([opaque('a'), leaving], wiped(linkedBy(owner)), [one]).owners).toEqual([]);
+  });
+
   test("of two shards only the lower name takes the other's link", () => {
     expect(decided([opaque('p'), named('z', { link: 'Tracking' })], linkedBy(owner), [one])).toMatchObject({
       reason: 'Superseded',
@@ -346,6 +351,13 @@ describe('several policies', () => {
       owners: [],
       annotations: GUARDS,
     });
+  });
+
+  test('a winner that is about health only leaves no exposed child of a rival unprotected', () => {
+    const policies = [named('a', { link: 'None', health: { ignore: true } }), ...owner];
+    const { after, owners } = decided(policies, childOf('one', 'c', EXPOSED), [one]);
+    expect(owners).toEqual([ANCHOR]);
+    expect(decided(policies, after, [one]).writes).toBe(false);
   });
 
   test('a policy whose expression throws holds up no other', () => {

@@ -63,8 +63,7 @@ export function snapshotOf(policies: (Obj | Standing)[], objects: Obj[], setting
     namespaces: setting.namespaces,
     memory: { ...NO_MEMORY, ...setting.memory },
   });
-  snapshot.world.anchorUid = ANCHOR_UID;
-  assessObjects(snapshot, objects);
+  assessObjects(snapshot, [thing('Namespace', 'kube-system', { uid: ANCHOR_UID }), ...objects]);
   for (const feed of snapshot.store.feeds) feed.gap = setting.gaps?.[feed.projection.kind.id];
   snapshot.world.forgetConditions();
   return snapshot;
