@@ -1,4 +1,5 @@
 import { Subject, type Subscription } from 'rxjs';
+import { backoffMs } from '../cluster/backoff.ts';
 import type { Client } from '../cluster/client.ts';
 import { hasCode } from '../cluster/errors.ts';
 import { inform, type InformerOptions } from '../cluster/informer.ts';
@@ -65,7 +66,7 @@ export class PolicyWatch {
     this.policies.put(object);
     // No policy can be created while the CRD is being deleted.
     if (!earlier && !deletionTimestamp && this.deletions.size === 0) this.uninstalled = false;
-    if (deletionTimestamp && !this.deletions.has(uid)) void this.askWhy(uid);
+    if (deletionTimestamp && !this.deletions.has(uid)) void this.askWhy(name, uid);
   }
 
   private delete(name: string): void {
@@ -73,23 +74,37 @@ export class PolicyWatch {
     this.policies.delete(name);
   }
 
-  private async askWhy(uid: string | undefined): Promise<void> {
+  private async askWhy(name: string, uid: string | undefined, failures = 0): Promise<void> {
     this.deletions.set(uid, undefined);
-    let going = false;
+    let going: boolean;
     try {
-      const definition = await this.client.get(
-        { kind: CRD, name: resourceName(POLICY) },
-        { metadataOnly: true, urgent: true },
-      );
-      going = !definition || definition.metadata.deletionTimestamp !== undefined;
+      going = await this.definitionIsGoing(name);
     } catch (error) {
-      if (!hasCode(error, 403))
-        return void setTimeout(() => this.deletions.has(uid) && void this.askWhy(uid), 1000).unref();
+      if (failures === 0)
+        this.log.warn('cannot tell a deleted policy from an uninstall; writing nothing meanwhile', {
+          policy: name,
+          error: messageOf(error),
+        });
+      const again = (): void => void (this.deletions.has(uid) && this.askWhy(name, uid, failures + 1));
+      return void setTimeout(again, backoffMs(failures + 1, 500, 15_000)).unref();
     }
     if (going && !this.uninstalled) this.log.info('the LinkagePolicy CRD is being deleted; all links stay as they are');
     this.uninstalled ||= going;
     if (this.deletions.has(uid)) this.deletions.set(uid, going);
     this.changes.next();
+  }
+
+  private async definitionIsGoing(policyName: string): Promise<boolean> {
+    const options = { metadataOnly: true, urgent: true };
+    try {
+      const definition = await this.client.get({ kind: CRD, name: resourceName(POLICY) }, options);
+      return !definition || definition.metadata.deletionTimestamp !== undefined;
+    } catch (error) {
+      if (!hasCode(error, 403)) throw error;
+      // An uninstall deletes Kinship's role as well, and then this fails too. A role that only lacks CRDs passes.
+      await this.client.get({ kind: POLICY, name: policyName }, options);
+      return false;
+    }
   }
 
   private complain(error: unknown): void {
