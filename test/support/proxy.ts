@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Agent, createServer, request, type Server } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { buffer, text } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import type { Cluster } from './cluster.ts';
 import type { Fields } from './objects.ts';
 
@@ -13,6 +13,7 @@ export class Call {
   readonly at = performance.now();
   readonly method: string;
   readonly url: URL;
+  body = '';
   /** The status that the client got. */
   code: number | undefined;
   /** Nothing more reaches the client, not even the end. */
@@ -64,6 +65,11 @@ export class Call {
       ...(retryAfterSeconds && { 'retry-after': retryAfterSeconds }),
     };
     this.response.writeHead(code, headers).end(JSON.stringify(status));
+  }
+
+  /** What a failed expectation prints. */
+  toJSON(): string {
+    return `${this.method} ${this.request.url} ${this.body} -> ${this.code}`;
   }
 
   freeze(): void {
@@ -143,14 +149,14 @@ export class FaultProxy {
   }
 
   private async pass(call: Call): Promise<void> {
-    const body = await buffer(call.request);
+    call.body = await text(call.request);
     for (const fault of [...this.faults]) if (call.isOpen && !call.frozen) await fault(call);
     if (!call.isOpen || call.frozen) return;
     const { method, url, response } = call;
     const target = { host: '127.0.0.1', port: this.cluster.port, path: url.pathname + url.search };
     const outgoing = request({ ...target, agent: this.agent, method, headers: call.request.headers });
     if (call.isWatch) response.once('close', () => outgoing.destroy());
-    const [answer] = (await once(outgoing.on('error', () => {}).end(body), 'response')) as [IncomingMessage];
+    const [answer] = (await once(outgoing.on('error', () => {}).end(call.body), 'response')) as [IncomingMessage];
     call.code = answer.statusCode;
     const { 'content-type': type = 'text/plain', 'retry-after': retryAfter } = answer.headers;
     const send = (chunk: string): void => {

@@ -1,0 +1,349 @@
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import {
+  ANCHOR,
+  Cluster,
+  configMap,
+  crd,
+  eventually,
+  gone,
+  linked,
+  obj,
+  owners,
+  policy,
+  policyStatus,
+  readyCondition,
+  rule,
+  secret,
+  settle,
+  waitFor,
+} from '../support/index.ts';
+import { FaultProxy, incompleteDiscovery, smallPages, type Call } from '../support/proxy.ts';
+import { BY_LABEL, DB, DB_CRD, db, Stage } from '../support/proxy-stage.ts';
+
+const [ENGINE, PART] = [crd('redefined.example.com', 'Engine'), crd('redefined.example.com', 'Part')];
+const REMOTE = crd('aggregated.example.com', 'Remote');
+const CLAIM = crd('late.example.com', 'Claim', { categories: ['late'] });
+
+let cluster: Cluster;
+beforeAll(async () => {
+  cluster = await Cluster.start({ controllers: false, crds: [DB_CRD, ENGINE, PART, REMOTE, CLAIM] });
+});
+afterAll(() => cluster?.stop());
+
+const discoveries = (proxy: FaultProxy) => proxy.calls.filter(({ path, code }) => path === '/apis' && code).length;
+
+describe('with a fault between Kinship and the API server', () => {
+  test.concurrent('a frozen watch is replaced, and what it missed is linked', async () => {
+    const stage = await Stage.set(cluster, 'frozen');
+    const { controller, proxy } = await stage.runProxied({ flags: ['--watch-timeout=1s'] });
+    const before = await stage.linkedChild();
+
+    const stop = proxy.inject((call) => call.freeze());
+    proxy.watches().forEach((call) => call.freeze());
+    await cluster.create(db('two', stage.name));
+    const missed = await stage.child('two');
+    await eventually(async () => (await controller.metric('kinship_watch_in_step', { kind: 'ConfigMap' })) === 0);
+    expect(await owners(cluster, missed)).toEqual([]);
+    stop();
+
+    await linked(cluster, missed, 'Db/two');
+    expect(await stage.rewritten(before)).toEqual([]);
+    await controller.stop();
+  });
+
+  test.concurrent('after 410 in a watch, what was deleted or replaced meanwhile is noticed', async () => {
+    const stage = await Stage.set(cluster, 'expired');
+    const [deleted, replaced] = await cluster.createAll(db('deleted', stage.name), db('replaced', stage.name));
+    const { controller, proxy } = await stage.runProxied();
+    const [steady, orphan, adopted, removed] = await Promise.all([
+      stage.linkedChild(),
+      stage.linkedChild('deleted'),
+      stage.linkedChild('replaced'),
+      stage.linkedChild(),
+    ]);
+    await eventually(async () => (await policyStatus(cluster, stage.name)).counts?.Linked === 4);
+
+    const watches = [...proxy.watches('dbs'), ...proxy.watches('configmaps')];
+    watches.forEach((call) => call.freeze());
+    for (const object of [deleted, replaced, removed]) await cluster.delete(object);
+    const { metadata } = await cluster.create(db('replaced', stage.name));
+    watches.forEach((call) => call.refuse(410));
+
+    await stage.withdrawn(orphan);
+    await eventually(async () => (await cluster.get(adopted))?.metadata.ownerReferences?.[0].uid === metadata.uid);
+    await eventually(async () =>
+      expect((await policyStatus(cluster, stage.name)).counts).toEqual({ Linked: 2, NoParent: 1 }),
+    );
+    expect(await controller.metric('kinship_watch_restarts_total', { cause: 'expired' })).toBe(2);
+    expect(await stage.rewritten(steady)).toEqual([]);
+    await controller.stop();
+  });
+
+  test.concurrent('after 410 in a paged list, it lists again and withdraws nothing on half a list', async () => {
+    const stage = await Stage.set(cluster, 'paged');
+    const names = ['a', 'b', 'c', 'd'];
+    await cluster.createAll(...names.map((name) => db(name, stage.name)));
+    const { controller, proxy } = await stage.runProxied({}, (proxy) => proxy.inject(smallPages('dbs', 2)));
+    const children = await Promise.all(names.map((name) => stage.linkedChild(name)));
+
+    const stop = proxy.inject((call) => call.url.searchParams.has('continue') && call.refuse(410));
+    proxy.watches('dbs').forEach((call) => call.refuse(410));
+    await eventually(() => proxy.calls.filter(({ code }) => code === 410).length >= 2);
+    // It was on the first page of the lists that failed.
+    await cluster.delete(db('a', stage.name));
+    stop();
+
+    await stage.withdrawn(children[0]);
+    expect(await stage.rewritten(...children.slice(1))).toEqual([]);
+    await controller.stop();
+  });
+
+  test.concurrent(
+    'in a storm of 429 no request is repeated before Retry-After, and every child is linked',
+    async () => {
+      const stage = await Stage.set(cluster, 'throttled');
+      const children = await stage.backlog(12);
+      const subject = ({ method, path }: Call) => `${method} ${path}`;
+      const { controller, proxy } = await stage.runProxied(
+        { flags: ['--leader-elect', '--leader-elect-namespace=default'] },
+        (proxy) =>
+          proxy.inject(
+            (call) => proxy.calls.find((one) => subject(one) === subject(call)) === call && call.refuse(429, 2),
+          ),
+      );
+      await eventually(() => proxy.writes('configmaps').length > 0);
+      // News of a child must not cut its wait short.
+      for (const child of children) await cluster.patch(child, { metadata: { labels: { touched: 'yes' } } });
+      await stage.allLinked();
+
+      const refused = proxy.calls.filter(({ code }) => code === 429);
+      const early = refused.filter((first) =>
+        proxy.calls.some(
+          (call) =>
+            call !== first && subject(call) === subject(first) && call.at > first.at && call.at < first.at + 1950,
+        ),
+      );
+      expect(refused.length).toBeGreaterThan(children.length);
+      expect(early.map(subject)).toEqual([]);
+      await controller.stop();
+    },
+  );
+
+  test.concurrent('in a storm of 500 it backs off and keeps every link, and afterwards it catches up', async () => {
+    const stage = await Stage.set(cluster, 'failing');
+    const { controller, proxy } = await stage.runProxied();
+    const before = await stage.linkedChild();
+
+    const stop = proxy.inject((call) => call.refuse(500));
+    await stage.backlog(10);
+    await eventually(() => new Set(proxy.writes('configmaps').map(({ path }) => path)).size === 11);
+    proxy.resetConnections();
+    await eventually(async () => (await controller.metric('kinship_watch_in_step')) === 0);
+    const count = proxy.calls.length;
+    await settle(2);
+    expect(proxy.calls.length - count).toBeLessThan(40);
+    expect((await controller.fetch('/healthz')).status).toBe(200);
+    stop();
+
+    await stage.allLinked();
+    expect(await stage.rewritten(before)).toEqual([]);
+    await controller.stop();
+  });
+
+  test.concurrent(
+    'a write is tried again after a 404 or a 409 that no change explains, or an answer that is lost',
+    async () => {
+      const stage = await Stage.set(cluster, 'misled');
+      await stage.backlog(3);
+      const faults = [
+        (call: Call) => call.refuse(404),
+        (call: Call) => call.refuse(409),
+        (call: Call) => (call.edit = () => call.reset()),
+      ];
+      const { controller } = await stage.runProxied({}, (proxy) =>
+        proxy.inject((call) => call.isWrite && call.concerns('configmaps') && faults.shift()?.(call)),
+      );
+      await stage.allLinked();
+      expect(faults).toEqual([]);
+      expect((await policyStatus(cluster, stage.name)).shards[0].contests).toBeUndefined();
+      await controller.stop();
+    },
+  );
+
+  test.concurrent('started while discovery is incomplete and CRDs cannot be listed, it withdraws nothing', async () => {
+    const byName = { name: { templates: ['{parent}-data'] } };
+    const stage = await Stage.set(cluster, 'starting', [rule('ConfigMap', byName)], { categories: ['late'] });
+    const claim = (name: string) => obj('late.example.com/v1', 'Claim', name, stage.name);
+    const [, child] = await cluster.createAll(claim('old'), configMap('old-data', stage.name));
+    const first = await stage.run();
+    await linked(cluster, child, 'Claim/old');
+    await first.stop();
+
+    let failures = 3;
+    const { controller, proxy } = await stage.runProxied({}, (proxy) => {
+      proxy.inject(incompleteDiscovery((group) => group.endsWith('example.com')));
+      proxy.inject((call) => call.concerns('customresourcedefinitions') && failures-- > 0 && call.refuse(503));
+    });
+    const [, later] = await cluster.createAll(claim('new'), configMap('new-data', stage.name));
+    await linked(cluster, later, 'Claim/new');
+    expect(proxy.writes('old-data')).toEqual([]);
+    await controller.stop();
+  });
+
+  test.concurrent('a kind without a CRD that drops out of discovery keeps its links', async () => {
+    const stage = await Stage.set(cluster, 'dropped', undefined, 'Lease.coordination.k8s.io');
+    const lease = await cluster.create(obj('coordination.k8s.io/v1', 'Lease', 'one', stage.name));
+    const { controller, proxy } = await stage.runProxied();
+    const child = await stage.child();
+    await linked(cluster, child, lease);
+
+    proxy.inject(incompleteDiscovery((group) => group === 'coordination.k8s.io'));
+    const seen = discoveries(proxy);
+    proxy.watches('customresourcedefinitions').forEach((call) => call.refuse(410));
+    await eventually(() => discoveries(proxy) >= seen + 2);
+    await linked(cluster, await stage.child(), lease);
+    expect(proxy.writes(child.metadata.name)).toHaveLength(1);
+    await controller.stop();
+  });
+
+  test.concurrent('an unavailable aggregated API keeps its links, and holds up no other kind', async () => {
+    const stage = await Stage.set(cluster, 'aggregated');
+    const remote = obj('aggregated.example.com/v1', 'Remote', 'far', stage.name);
+    const [, , child] = await cluster.createAll(
+      remote,
+      stage.own(policy('remote', 'Remote.aggregated.example.com', [rule('Secret', { label: { key: 'remote' } })])),
+      secret('near', stage.name, { labels: { remote: 'far' } }),
+    );
+    const first = await stage.run();
+    await linked(cluster, child, remote);
+    await first.stop();
+
+    // The group is handed to a Service that does not exist, and its CRD is hidden: a real aggregated API has none.
+    const apiService = obj('apiregistration.k8s.io/v1', 'APIService', 'v1.aggregated.example.com');
+    await cluster.patch(apiService, {
+      metadata: { labels: null },
+      spec: { service: { namespace: stage.name, name: 'absent' }, insecureSkipTLSVerify: true },
+    });
+    await eventually(async () => (await cluster.send('GET', '/apis/aggregated.example.com/v1')).code === 503);
+    for (const aggregatedDiscovery of [true, false]) {
+      const { controller, proxy } = await stage.runProxied({}, (proxy) =>
+        proxy.inject((call) => {
+          if (!aggregatedDiscovery && /^\/apis?$/.test(call.path)) call.request.headers.accept = 'application/json';
+          if (call.isList && call.concerns('customresourcedefinitions'))
+            call.edit = (list) =>
+              (list.items = list.items.filter((one: any) => one.metadata.name !== REMOTE.metadata.name));
+        }),
+      );
+      await stage.linkedChild();
+      await eventually(async () => (await readyCondition(cluster, 'remote'))?.reason === 'Waiting');
+      expect(proxy.writes('secrets')).toEqual([]);
+      await controller.stop();
+    }
+  });
+
+  test.concurrent('a CRD of parents or of children may be deleted and redefined, at another version', async () => {
+    const group = 'redefined.example.com';
+    const stage = await Stage.set(cluster, 'redefined', [rule(`Part.${group}`, BY_LABEL)], `Engine.${group}`);
+    const engine = (version: string) => obj(`${group}/${version}`, 'Engine', 'one', stage.name);
+    const part = (version: string) => obj(`${group}/${version}`, 'Part', 'bolt', stage.name, { labels: { db: 'one' } });
+    const remove = async (definition: typeof PART) => {
+      await cluster.delete(definition);
+      await gone(cluster, definition);
+    };
+    await cluster.createAll(engine('v1'), part('v1'));
+    const controller = await stage.run();
+    await linked(cluster, part('v1'), 'Engine/one');
+
+    await remove(ENGINE);
+    await stage.withdrawn(part('v1'));
+    await eventually(async () =>
+      expect((await readyCondition(cluster, stage.name))?.message).toContain(`serve Engine.${group}`),
+    );
+    await cluster.define(crd(group, 'Engine', { version: 'v2' }));
+    await cluster.create(engine('v2'));
+    await linked(cluster, part('v1'), 'Engine/one');
+
+    for (const version of ['v1', 'v2']) {
+      await remove(PART);
+      await cluster.define(crd(group, 'Part', { version }));
+      await linked(cluster, await cluster.create(part(version)), 'Engine/one');
+    }
+    await eventually(async () => (await readyCondition(cluster, stage.name))?.status === 'True');
+    await controller.stop();
+  });
+
+  test.concurrent('after SIGKILL in the middle of a backlog, each child has still been written once', async () => {
+    const stage = await Stage.set(cluster, 'killed');
+    const children = await stage.backlog(100);
+    let stop = () => {};
+    const { controller, proxy } = await stage.runProxied({}, (proxy) => {
+      stop = proxy.inject((call) => call.isWrite && proxy.writes('configmaps').length > 40 && call.freeze());
+    });
+    await eventually(() => proxy.writes('configmaps').some(({ frozen }) => frozen));
+    await controller.kill();
+    await eventually(() => proxy.writes('configmaps').every(({ code, frozen }) => code || frozen));
+    expect(await stage.unlinkedCount()).toBeGreaterThanOrEqual(60);
+    stop();
+
+    await controller.restart();
+    await stage.allLinked();
+    await controller.stop();
+    const written = proxy.writes('configmaps').filter(({ frozen }) => !frozen);
+    expect(written.map(({ path }) => path.split('/').pop()).sort()).toEqual(
+      children.map(({ metadata }) => metadata.name).sort(),
+    );
+  });
+
+  test.concurrent(
+    'policies share one watch of a kind, which is paged and asks for metadata until one reads more',
+    async () => {
+      const stage = await Stage.set(cluster, 'shared');
+      await cluster.create(stage.own(policy('shared-too', DB, [rule('ConfigMap', { label: { key: 'other' } })])));
+      const { controller, proxy } = await stage.runProxied();
+      await stage.linkedChild();
+      const reads = proxy.calls.filter((call) => call.concerns('configmaps') && !call.isWrite);
+      expect(reads.map(({ url, request }) => [Object.fromEntries(url.searchParams), request.headers.accept])).toEqual([
+        [{ limit: '500' }, expect.stringContaining('as=PartialObjectMetadataList;')],
+        [
+          expect.objectContaining({ watch: 'true', allowWatchBookmarks: 'true', timeoutSeconds: expect.any(String) }),
+          expect.stringContaining('as=PartialObjectMetadata;'),
+        ],
+      ]);
+
+      const reader = await cluster.create(
+        stage.own(policy('shared-reader', DB, [rule('ConfigMap', { claimRef: { path: 'data.db' } })])),
+      );
+      await linked(
+        cluster,
+        await cluster.create(configMap('by-data', stage.name, {}, { data: { db: 'one' } })),
+        'Db/one',
+      );
+      const accepts = () => proxy.watches('configmaps').map(({ request }) => request.headers.accept);
+      await eventually(() => expect(accepts()).toEqual(['application/json']));
+      await cluster.delete(reader);
+      await eventually(() => expect(accepts()).toEqual([expect.stringContaining('PartialObjectMetadata')]));
+      await controller.stop();
+    },
+  );
+});
+
+test('across a restart of the API server, whose discovery is at first incomplete, no link is written again', async () => {
+  const stage = await Stage.set(cluster, 'restarted');
+  const { controller, proxy } = await stage.runProxied();
+  const before = await stage.linkedChild();
+
+  await cluster.stopApiServer();
+  proxy.inject(incompleteDiscovery((group) => group === 'example.com'));
+  await eventually(async () => (await controller.metric('kinship_watch_in_step')) === 0);
+  const newcomer = await stage.run({ kubeconfig: proxy.kubeconfig(), wait: false });
+  expect(await waitFor(() => newcomer.fetch('/readyz'))).toMatchObject({ status: 503 });
+  const seen = discoveries(proxy);
+  await cluster.startApiServer();
+
+  await stage.linkedChild();
+  await newcomer.ready();
+  expect(discoveries(proxy)).toBeGreaterThan(seen);
+  expect(proxy.writes(before.metadata.name)).toHaveLength(1);
+  expect(await owners(cluster, before)).toEqual(['Db/one', ANCHOR]);
+  expect(controller.running).toBe(true);
+});
