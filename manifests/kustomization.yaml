@@ -5,6 +5,7 @@ resources:
   - crd.yaml
   - namespace.yaml
   - rbac.yaml
+  - confinement.yaml
   - deployment.yaml
   - pdb.yaml
   - service.yaml

@@ -1,0 +1,264 @@
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { generateConfinement } from '../../src/generate/confinement.ts';
+import { applyAll, generate } from '../support/generated.ts';
+import {
+  ANCHOR,
+  annotations,
+  Api,
+  Cluster,
+  configMap,
+  Controller,
+  crd,
+  event,
+  eventually,
+  gone,
+  guarded,
+  install,
+  INSTANCE,
+  linked,
+  obj,
+  ownedBy,
+  owners,
+  pod,
+  policy,
+  pvc,
+  readyCondition,
+  rule,
+  secret,
+  service,
+  SYNC_OPTIONS,
+  TRACKING_ID,
+  untouched,
+  workload,
+  type Fields,
+  type Obj,
+} from '../support/index.ts';
+
+const RBAC = 'rbac.authorization.k8s.io';
+const BY_LABEL = { label: { key: 'db' } };
+const db = (name: string, namespace: string, meta?: Fields, fields?: Fields): Obj =>
+  obj('example.com/v1', 'Db', name, namespace, meta, fields);
+
+let cluster: Cluster;
+
+beforeAll(async () => {
+  cluster = await Cluster.start({
+    controllers: false,
+    crds: [crd('example.com', 'Db')],
+    apiServerFlags: ['--enable-admission-plugins=OwnerReferencesPermissionEnforcement'],
+  });
+  await install(cluster);
+});
+afterAll(() => cluster?.stop());
+
+describe('an account that RBAC allows everything', () => {
+  let account: Api;
+  let names = 0;
+  const fresh = (meta?: Fields): Promise<Obj> =>
+    cluster.create(secret(`s${names++}`, 'a', meta, { stringData: { password: 'one', user: 'two' } }));
+  const refusal = (message: RegExp): RegExp => new RegExp(`HTTP 403.*kinship.a.broad-confinement.*${message.source}`);
+
+  beforeAll(async () => {
+    await cluster.namespace('a');
+    const grant = {
+      roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: 'cluster-admin' },
+      subjects: [{ kind: 'ServiceAccount', name: 'broad', namespace: 'a' }],
+    };
+    await applyAll(cluster, [
+      obj('v1', 'ServiceAccount', 'broad', 'a'),
+      obj(`${RBAC}/v1`, 'ClusterRoleBinding', 'broad', undefined, {}, grant),
+      ...(generateConfinement({ serviceAccount: { namespace: 'a', name: 'broad' } }) as Obj[]),
+    ]);
+    account = new Api(cluster.port, await cluster.serviceAccountToken('a', 'broad'));
+    await eventually(async () => {
+      await expect(account.patch(await fresh(), { data: null })).rejects.toThrow(refusal(/nothing but metadata/));
+    });
+  });
+  afterAll(() => account?.closeConnections());
+
+  const reference = { apiVersion: 'v1', kind: 'ConfigMap', name: 'x', uid: 'x' };
+  const annotated = (values: Fields): Fields => ({ metadata: { annotations: values } });
+  const owned = (...ownerReferences: Fields[]): Fields => ({ metadata: { ownerReferences } });
+
+  test.each<[string, Fields, Fields, RegExp]>([
+    ["change a Secret's data", {}, { data: { password: 'eA==' } }, /nothing but metadata/],
+    ['add data through stringData', {}, { stringData: { more: 'x' } }, /nothing but metadata/],
+    ['remove one key of the data', {}, { data: { user: null } }, /nothing but metadata/],
+    ['add a top-level field', {}, { immutable: true }, /nothing but metadata/],
+    ['add a label', {}, { metadata: { labels: { a: 'b' } } }, /no metadata but/],
+    ['remove the labels', { labels: { a: 'b' } }, { metadata: { labels: null } }, /no metadata but/],
+    ['add a finalizer', {}, { metadata: { finalizers: ['kinship.dev/withdraw'] } }, /no metadata but/],
+    ['remove a finalizer', { finalizers: ['a.io/b'] }, { metadata: { finalizers: null } }, /no metadata but/],
+    ["add another's annotation", {}, annotated({ 'kinship.dev/other': 'b' }), /its own annotations/],
+    ["change another's annotation", { annotations: { a: 'b' } }, annotated({ a: 'c' }), /its own annotations/],
+    ["remove another's annotation", { annotations: { a: 'b' } }, annotated({ a: null }), /its own annotations/],
+    ['write other sync-options', {}, annotated({ [SYNC_OPTIONS]: 'Replace=true' }), /its own values/],
+    [
+      "remove another's sync-options",
+      { annotations: { [SYNC_OPTIONS]: 'Prune=false' } },
+      annotated({ [SYNC_OPTIONS]: null }),
+      /its own values/,
+    ],
+    ['write a controller reference', {}, owned({ ...reference, controller: true }), /controller or block/],
+    ['block the deletion of an owner', {}, owned({ ...reference, blockOwnerDeletion: true }), /controller or block/],
+    [
+      "remove a controller's reference",
+      { ownerReferences: [{ ...reference, controller: true }] },
+      owned(),
+      /controller or block/,
+    ],
+  ])('cannot %s, and others still can', async (_what, meta, change, message) => {
+    const before = await fresh(meta);
+    await expect(account.patch(before, change)).rejects.toThrow(refusal(message));
+    expect(await cluster.get(before)).toEqual(before);
+    expect(await cluster.patch(before, change)).not.toEqual(before);
+  });
+
+  test('cannot make an object look as if it came from Git, nor hide that it did', async () => {
+    const volume = obj('storage.k8s.io/v1', 'StorageClass', 'fast', undefined, {}, { provisioner: 'none' });
+    const cases = [
+      [configMap('own', 'a'), 'app:/ConfigMap:a/own'],
+      [volume, 'app:storage.k8s.io/StorageClass:anywhere/fast'],
+    ] as const;
+    for (const [object, id] of cases) {
+      await cluster.create(object);
+      await account.patch(object, annotated({ [TRACKING_ID]: `${id}-parent` }));
+      await expect(account.patch(object, annotated({ [TRACKING_ID]: id }))).rejects.toThrow(refusal(/itself/));
+      await cluster.patch(object, annotated({ [TRACKING_ID]: id }));
+      await expect(account.patch(object, annotated({ [TRACKING_ID]: null }))).rejects.toThrow(refusal(/itself/));
+    }
+  });
+
+  test('cannot change a spec, a status or a field of any other name', async () => {
+    const [deployment, custom, role] = await cluster.createAll(
+      workload('Deployment', 'web', 'a', { app: 'web' }),
+      db('odd', 'a', {}, { 'odd-field': [{ in: 1.5 }], empty: {}, spec: { size: 1 } }),
+      obj(`${RBAC}/v1`, 'Role', 'reader', 'a'),
+    );
+    const rules = [{ apiGroups: [''], resources: ['pods'], verbs: ['get'] }];
+    const changes: [Obj, Fields][] = [
+      [deployment, { spec: { replicas: 3 } }],
+      [custom, { 'odd-field': [{ in: 2 }] }],
+      [custom, { empty: null }],
+      [role, { rules }],
+    ];
+    for (const [object, change] of changes) {
+      await expect(account.patch(object, change)).rejects.toThrow(refusal(/nothing but metadata/));
+      await account.patch(object, owned(reference));
+    }
+    await expect(account.patch(custom, { status: { ready: true } }, 'status')).rejects.toThrow(refusal(/subresource/));
+  });
+
+  test('cannot create or delete', async () => {
+    const existing = await fresh();
+    const denied = refusal(/create or delete/);
+    await expect(account.create(secret('new', 'a'))).rejects.toThrow(denied);
+    await expect(account.apply(secret('new', 'a'))).rejects.toThrow(denied);
+    await expect(account.delete(existing)).rejects.toThrow(denied);
+    await expect(account.request('DELETE', await account.collectionPath(existing))).rejects.toThrow(denied);
+    await untouched(cluster, existing);
+  });
+
+  test('writes Leases only in its namespace, and Events only about policies', async () => {
+    const lease = (namespace: string): Obj => obj('coordination.k8s.io/v1', 'Lease', 'kinship', namespace);
+    const denied = refusal(/create or delete/);
+    await account.patch(await account.create(lease('a')), { spec: { holderIdentity: 'me' } });
+    await expect(account.delete(lease('a'))).rejects.toThrow(denied);
+    await expect(account.create(lease('kube-system'))).rejects.toThrow(denied);
+
+    const own = await account.create(event('own', policy('p', undefined, []), 'Contested', 'one'));
+    await account.patch(own, { message: 'two' });
+    const foreign = event('foreign', configMap('x', 'default'), 'Made', 'one');
+    await expect(account.create(foreign)).rejects.toThrow(denied);
+    await expect(account.patch(await cluster.create(foreign), { message: 'two' })).rejects.toThrow(refusal(/metadata/));
+  });
+
+  test('changes nothing of a policy but its status and its own finalizer', async () => {
+    const live = await cluster.create(policy('other', 'Db.example.com', [rule('LimitRange', BY_LABEL)]));
+    await cluster.patch(live, { metadata: { finalizers: ['a.io/b'] } });
+    await account.patch(live, { metadata: { finalizers: ['a.io/b', 'kinship.dev/withdraw'] } });
+    await account.patch(live, { status: { observedGeneration: 1 } }, 'status');
+    await expect(account.patch(live, { spec: { mode: 'Audit' } })).rejects.toThrow(refusal(/nothing but metadata/));
+    await expect(account.patch(live, { metadata: { finalizers: null } })).rejects.toThrow(refusal(/but its own/));
+    await expect(account.patch(live, owned(reference))).rejects.toThrow(refusal(/no metadata but/));
+    await cluster.patch(live, { metadata: { finalizers: null } });
+    await cluster.delete(live);
+  });
+});
+
+describe('the controller, confined, where changing ownerReferences takes delete', () => {
+  let controller: Controller;
+
+  beforeAll(async () => {
+    const kubeconfig = await cluster.serviceAccountKubeconfig();
+    controller = await Controller.start(cluster, { kubeconfig, flags: ['--leader-elect'] });
+  });
+
+  test.concurrent('links only with --openshift, and still cannot delete', async () => {
+    const wanted = policy('openshift', 'Db.example.com', [rule('ServiceAccount', BY_LABEL)]);
+    await applyAll(cluster, await generate(cluster, 'rbac', [wanted]));
+    const [parent, child] = await cluster.createAll(
+      db('one', await cluster.namespace('openshift')),
+      obj('v1', 'ServiceAccount', 'child', 'openshift', { labels: { db: 'one' } }),
+      wanted,
+    );
+    await eventually(async () => {
+      const events = await cluster.list('v1', 'Event', 'default');
+      expect(events.map(({ message }) => message).join()).toContain("resource you can't delete");
+    });
+    await untouched(cluster, child);
+
+    await applyAll(cluster, await generate(cluster, 'rbac', [wanted], '--openshift'));
+    await linked(cluster, child, parent);
+    const account = new Api(cluster.port, await cluster.serviceAccountToken());
+    await expect(account.delete(child)).rejects.toThrow(/kinship-confinement.*create or delete/);
+    account.closeConnections();
+  });
+
+  test.concurrent('makes and withdraws every kind of write', async () => {
+    const ns = await cluster.namespace('writes');
+    const labels = { db: 'one' };
+    const tracked = { [TRACKING_ID]: `app:apps/Deployment:${ns}/one`, 'argocd.argoproj.io/installation-id': 'here' };
+    const one = workload('Deployment', 'one', ns, { app: 'one' });
+    const parent = await cluster.create({ ...one, metadata: { ...one.metadata, annotations: tracked } });
+    const [retained, deleted, guardedChild, kept, hidden, worker] = await cluster.createAll(
+      secret('retained', ns, { labels }, { stringData: { password: 'one' } }),
+      service('deleted', ns, { labels }),
+      pvc('guarded', ns, { labels }),
+      pvc('kept', ns, { labels, annotations: { ...tracked, [SYNC_OPTIONS]: 'Replace=true' } }),
+      configMap('hidden', ns, { labels: { [INSTANCE]: 'app' } }),
+      pod('worker', ns, { labels, ...ownedBy(parent) }),
+    );
+    const wanted = policy('writes', 'Deployment.apps', [
+      rule('Secret', BY_LABEL),
+      rule('Service', BY_LABEL, { onParentDelete: 'Delete' }),
+      rule('PersistentVolumeClaim', BY_LABEL, { link: 'Tracking' }),
+      rule('ConfigMap', [], { link: 'Protect' }),
+      rule('Pod', BY_LABEL, { link: 'None', health: { longRunning: true, ignore: true, rollUp: {} } }),
+    ]);
+    await applyAll(cluster, await generate(cluster, 'rbac', [wanted], '--openshift'));
+    await cluster.create(wanted);
+    await eventually(async () => {
+      expect(await owners(cluster, retained)).toEqual(['Deployment/one', ANCHOR]);
+      expect(await owners(cluster, deleted)).toEqual(['Deployment/one']);
+      expect(await owners(cluster, hidden)).toEqual([ANCHOR]);
+      expect(await guarded(cluster, guardedChild)).toBe(true);
+      expect(await annotations(cluster, guardedChild)).toMatchObject(tracked);
+      expect(await annotations(cluster, kept)).toMatchObject({ 'helm.sh/resource-policy': 'keep' });
+      expect(await annotations(cluster, worker)).toMatchObject({ 'argocd.argoproj.io/ignore-restart-policy': 'true' });
+      expect(await annotations(cluster, parent)).toMatchObject({ 'kinship.dev/health': 'Progressing' });
+      expect(await readyCondition(cluster, 'writes')).toMatchObject({ status: 'True' });
+    });
+
+    // It takes its anchor off beside a controller's reference, which it must send back as it was.
+    const { metadata } = (await cluster.get(hidden))!;
+    const ownerReferences = [...metadata.ownerReferences, ...ownedBy(parent).ownerReferences];
+    await cluster.patch(hidden, { metadata: { ownerReferences } });
+    await eventually(async () => expect(await owners(cluster, hidden)).toEqual(['Deployment/one']));
+
+    await cluster.delete(wanted);
+    await gone(cluster, wanted);
+    await untouched(cluster, retained, deleted, guardedChild, worker, parent);
+    expect(controller.log()).not.toContain('kinship-confinement');
+  });
+});
