@@ -6,17 +6,19 @@ import {
   type AdmissionOptions,
   type AdmissionVersion,
 } from '../generate/admission.ts';
-import { KNOWN_KINDS } from '../generate/resources-known.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { Failure } from '../model/errors.ts';
 import {
+  catalogFrom,
   categoryGroupsFlag,
   clusterKinds,
+  crdsFlag,
   offlineFlag,
   printGenerated,
+  someNamespaces,
   type GeneratorFlags,
 } from './generate-shared.ts';
-import { instanceLabelsFlag, namespaceList, withClusterFlags } from './options.ts';
+import { instanceLabelsFlag, withClusterFlags } from './options.ts';
 import { outputFlag, warn } from './output.ts';
 import { loadPolicies, POLICY_ARGUMENT } from './policy-source.ts';
 
@@ -37,7 +39,7 @@ async function run(paths: string[], flags: GeneratorFlags & Partial<AdmissionOpt
   const policies = await loadPolicies(paths, flags);
   const cluster = await clusterKinds(flags);
   const options = { ...flags, apiVersion: flags.apiVersion ?? versionFor(cluster) };
-  printGenerated(generateAdmission(policies, cluster ?? KNOWN_KINDS, options), 'admission', flags);
+  printGenerated(generateAdmission(policies, await catalogFrom(cluster, flags), options), 'admission', flags);
 }
 
 export function command(): Command {
@@ -50,9 +52,10 @@ export function command(): Command {
       ),
     )
     .addOption(instanceLabelsFlag())
-    .option('--namespaces <names>', 'namespaced children only in these, for `run --namespaces`', namespaceList)
+    .option('--namespaces <names>', 'namespaced children only in these, for `run --namespaces`', someNamespaces)
     .option('--openshift', 'leave alone an update that OpenShift would refuse for a new ownerReference')
     .addOption(categoryGroupsFlag())
+    .addOption(crdsFlag())
     .addOption(offlineFlag())
     .addOption(outputFlag(['yaml', 'json']))
     .addHelpText('after', '\nExample:\n  kinship generate admission policies/crossplane.yaml | kubectl apply -f -')

@@ -7,7 +7,7 @@ import { OWNERS, quote } from './admission-cel.ts';
 import { needsAnchor } from './admission-exposure.ts';
 import { selectionFor } from './admission-rule.ts';
 import { labelsFor, type Generated, type Note } from './resources-output.ts';
-import { emptyCategories, groupsBy, pluralsOf, resourcesOf, type Resource, type ResourceOptions } from './resources.ts';
+import { categoryGaps, groupsBy, pluralsOf, resourcesOf, type Resource, type ResourceOptions } from './resources.ts';
 
 const GROUP = 'admissionregistration.k8s.io';
 /** The best first. All three have the same fields. */
@@ -83,16 +83,9 @@ function objectsFor(mutation: Mutation, policy: Policy, options: AdmissionOption
 }
 
 function notesOnKinds({ spec }: ObjectSet, catalog: Catalog, options: AdmissionOptions): Omit<Note, 'policy'>[] {
-  const empty = emptyCategories(spec, catalog);
-  const remedy = 'generate again with a cluster that serves them, or name their API groups with --category-groups';
-  const categories = options.categoryGroups?.length ? [] : (spec.categories ?? []);
   return [
     ...resourcesOf(spec, catalog, options).unknown.map((message) => ({ message, incomplete: true })),
-    ...categories.map((category) => ({
-      message: empty.includes(category)
-        ? `no kind of category ${category} is known, so NONE IS COVERED: ${remedy}`
-        : `kinds that join category ${category} later are not covered: ${remedy}`,
-    })),
+    ...categoryGaps(spec.categories ?? [], catalog, options).remarks.map((message) => ({ message })),
   ];
 }
 

@@ -39,7 +39,7 @@ export function needsOf(
   policy: Policy,
   catalog: Catalog,
   options: ResourceOptions,
-): { needs: Need[]; unknown: string[] } {
+): { needs: Need[]; unknown: string[]; leftOver: string[] } {
   const needs: Need[] = [];
   const unknown = new Set<string>();
   const resolve = (set: Pick<ObjectSetSpec, 'kinds' | 'categories'> = {}): readonly Resource[] => {
@@ -70,9 +70,9 @@ export function needsOf(
   }
 
   // Links of an earlier version of the policy are yet to be withdrawn. A kind that has gone has none.
-  for (const resource of resourcesOf({ kinds: writtenKinds(policy) }, catalog).resources) {
-    const stillWritten = needs.some(({ kind, access }) => kind?.id === resource.kind?.id && access !== 'read');
-    if (!stillWritten) need('own', [resource]);
-  }
-  return { needs, unknown: [...unknown] };
+  const leftOver = resourcesOf({ kinds: writtenKinds(policy) }, catalog).resources.filter(
+    (written) => !needs.some(({ kind, access }) => kind?.id === written.kind?.id && access !== 'read'),
+  );
+  need('own', leftOver);
+  return { needs, unknown: [...unknown], leftOver: leftOver.flatMap(({ kind }) => kind?.id ?? []) };
 }

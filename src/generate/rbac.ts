@@ -5,7 +5,7 @@ import { setsOf, type Policy } from '../policy/policy.ts';
 import { needsOf, type Access, type Need } from './rbac-needs.ts';
 import { readerLabel } from './resources-known.ts';
 import { DEFAULT_ACCOUNT, labelsFor, prefixFor, type Account, type Generated, type Note } from './resources-output.ts';
-import { emptyCategories, groupsBy, pluralsOf, type ResourceOptions } from './resources.ts';
+import { categoryGaps, groupsBy, pluralsOf, type ResourceOptions } from './resources.ts';
 
 export interface RbacOptions extends ResourceOptions {
   /** Default: kinship-system/kinship. */
@@ -67,24 +67,16 @@ function binding({ kind, metadata }: KubeObject, account: Account, namespace = m
   };
 }
 
-/** RBAC knows no categories. Where their kinds are unknown, the roles that the operator makes for them at least give reading. */
-function forCategories(
-  policy: Policy,
-  catalog: Catalog,
-  options: RbacOptions,
-): { labels: string[]; remarks: string[] } {
-  const categories = [...new Set(setsOf(policy).flatMap(({ spec }) => spec.categories ?? []))];
-  if (categories.length === 0 || options.categoryGroups?.length) return { labels: [], remarks: [] };
-  const empty = emptyCategories({ categories }, catalog);
-  const remedy = 'generate again with a cluster that serves them, or name their API groups with --category-groups';
-  const remarks = categories.map((category) => {
-    const label = readerLabel(category);
-    if (!empty.includes(category)) return `kinds that join category ${category} later are not covered: ${remedy}`;
-    return label === undefined
-      ? `no kind of category ${category} is known, so NONE IS COVERED: ${remedy}`
-      : `no kind of category ${category} is known, so it gets reading only, through the ClusterRoles labelled ${label}. KINSHIP CANNOT WRITE to these kinds until you ${remedy}`;
-  });
-  return { labels: [...new Set(empty.flatMap((category) => readerLabel(category) ?? []))], remarks };
+/** Where a category's kinds are unknown, the roles that its operator makes for each of them at least give reading. */
+function readerLabels(categories: readonly string[]): string[] {
+  return [...new Set(categories.flatMap((category) => readerLabel(category) ?? []))];
+}
+
+function withoutKinds(categories: readonly string[]): string {
+  const labels = readerLabels(categories).join(' or ');
+  return labels
+    ? `KINSHIP CAN WRITE TO NONE, and reads only what the ClusterRoles labelled ${labels} grant`
+    : 'NONE IS COVERED';
 }
 
 function remarksOnScope(policy: Policy, needs: readonly Need[], aggregates: boolean): string[] {
@@ -100,8 +92,10 @@ function remarksOnScope(policy: Policy, needs: readonly Need[], aggregates: bool
 function rbacForPolicy(policy: Policy, catalog: Catalog, options: RbacOptions): Generated {
   const { serviceAccount: account = DEFAULT_ACCOUNT, namespaces = [] } = options;
   const name = `${prefixFor(account)}:policy:${policy.name}`;
-  const { needs, unknown } = needsOf(policy, catalog, options);
-  const { labels, remarks } = forCategories(policy, catalog, options);
+  const { needs, unknown, leftOver } = needsOf(policy, catalog, options);
+  const categories = setsOf(policy).flatMap(({ spec }) => spec.categories ?? []);
+  const gaps = categoryGaps(categories, catalog, options, withoutKinds);
+  const [labels, remarks] = [readerLabels(gaps.empty), [...gaps.remarks]];
 
   const grant = (some: readonly Need[], namespace?: string): KubeObject[] => {
     const granted = role(policy, name, namespace, { rules: rulesFor(some, options) });
@@ -120,6 +114,8 @@ function rbacForPolicy(policy: Policy, catalog: Catalog, options: RbacOptions): 
   }
 
   if (namespaces.length > 0) remarks.push(...remarksOnScope(policy, needs, labels.length > 0));
+  if (leftOver.length > 0)
+    remarks.push(`it may write to ${leftOver.join(', ')} only to withdraw links: generate again when they are gone`);
   if (policy.mode === 'Audit' && !options.readOnly)
     remarks.push('it is in Audit, which writes nothing: generate again when it enforces');
   const notes: Note[] = [

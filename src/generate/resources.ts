@@ -2,7 +2,7 @@
 import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { kindId, type Kind } from '../model/kind.ts';
-import { parseKindName, resolveKinds } from '../policy/kinds.ts';
+import { discoveryGap, parseKindName, resolveKinds } from '../policy/kinds.ts';
 import type { ObjectSetSpec } from '../policy/schema-sets.ts';
 import { KNOWN_KINDS } from './resources-known.ts';
 
@@ -47,7 +47,10 @@ function named(text: string, catalog: Catalog): Resource[] | string {
   const known = KNOWN_KINDS.find(kindId(kind, group ?? ''));
   const kinds = served.kinds.length > 0 ? served.kinds : known ? [known] : [];
   if (kinds.length > 0) return kinds.map((one) => resourceOf(one, version));
-  return served.gap?.message ?? `the resource name of ${text} is not known: use a cluster that serves it`;
+  return (
+    served.gap?.message ??
+    `the resource name of ${text} is not known: use a cluster that serves it, or give its CRD with --crds`
+  );
 }
 
 export function resourcesOf(
@@ -66,9 +69,30 @@ export function resourcesOf(
   };
 }
 
-/** The categories of which the catalog has no kind. */
-export function emptyCategories({ categories = [] }: Pick<ObjectSetSpec, 'categories'>, catalog: Catalog): string[] {
-  return categories.filter((category) => resolveKinds({ categories: [category] }, catalog).kinds.length === 0);
+export interface CategoryGaps {
+  /** The categories of which no kind is known. */
+  readonly empty: readonly string[];
+  readonly remarks: readonly string[];
+}
+
+/** Neither RBAC nor admission can select by category. `outcome` says what becomes of the empty ones. */
+export function categoryGaps(
+  categories: readonly string[],
+  catalog: Catalog,
+  { categoryGroups = [] }: ResourceOptions,
+  outcome: (empty: readonly string[]) => string = () => 'NONE IS COVERED',
+): CategoryGaps {
+  const all = categoryGroups.length > 0 ? [] : [...new Set(categories)];
+  const empty = all.filter((category) => resolveKinds({ categories: [category] }, catalog).kinds.length === 0);
+  const served = all.filter((category) => !empty.includes(category));
+  const remedy = 'generate again with a cluster that serves them, or name their API groups with --category-groups';
+  const unanswered = served.length > 0 ? [...catalog.doubtful] : [];
+  const remarks = [
+    empty.length > 0 && `no kind of category ${empty.join(' or ')} is known, so ${outcome(empty)}: ${remedy}`,
+    served.length > 0 && `kinds that join category ${served.join(' or ')} later are not covered: ${remedy}`,
+    ...unanswered.map((group) => `${discoveryGap(group).message}, so none of them is covered`),
+  ];
+  return { empty, remarks: remarks.filter((remark) => remark !== false) };
 }
 
 /** The names for one rule of a Role or an admission policy: sorted, and only `*` if that is among them. */
