@@ -9,7 +9,7 @@ import { setsOf, type Policy } from '../policy/policy.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import type { Origin } from './origin.ts';
 import { counted, listed } from './output.ts';
-import { clusterPolicies } from './policy-source.ts';
+import { clusterPolicies, NO_POLICY } from './policy-source.ts';
 
 export function describeProgress({ listsDone, lists, objects }: Progress): string {
   return `Read ${listsDone} of ${counted(lists, 'kind')}, ${counted(objects, 'object')}`;
@@ -44,18 +44,23 @@ export async function clusterOrigin(
   namespace: string | undefined,
   report: (text: string) => void,
 ): Promise<Origin> {
-  const notes: string[] = [];
+  let liveForbidden = false;
   const unreadable = (error: unknown): LivePolicy[] => {
-    if (!hasCode(error, 403) || given.length === 0) throw error;
-    notes.push("you may not list the cluster's own policies, so none of them was taken into account");
+    if (!hasCode(error, 403)) throw error;
+    liveForbidden = true;
     return [];
   };
   const catalog = await discover(client);
+  const live = await clusterPolicies(client).catch(unreadable);
+  const notes = liveForbidden
+    ? ["you may not list the cluster's own policies, so none of them was taken into account"]
+    : [];
   const onProgress = (progress: Progress): void => report(describeProgress(progress));
   return {
     catalog,
     given,
-    live: await clusterPolicies(client).catch(unreadable),
+    live,
+    noPolicy: liveForbidden ? "you may not list the cluster's policies: name a policy file or folder" : NO_POLICY,
     namespace: namespace || (client.namespace ?? 'default'),
     fill: (snapshot) => fillFromCluster(snapshot, client, onProgress),
     assess: (snapshot) => assessCluster(snapshot, client, onProgress),

@@ -72,6 +72,7 @@ export async function savedOrigin(
     catalog: kinds.catalog,
     given,
     live: live.all,
+    noPolicy: 'the saved objects have no LinkagePolicy: name a policy file or folder',
     namespace,
     fill: (snapshot) => fillFromObjects(snapshot, objects),
     assess: (snapshot) => assessObjects(snapshot, objects),

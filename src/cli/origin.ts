@@ -24,6 +24,8 @@ export interface Origin {
   readonly given: readonly Policy[];
   /** The policies that are in the cluster, or among the saved objects. */
   readonly live: readonly LivePolicy[];
+  /** What to say if there are neither. */
+  readonly noPolicy: string;
   /** That of `-n`, or else of the kubeconfig's context. Saved objects have no context. */
   readonly namespace: string | undefined;
   fill(snapshot: Snapshot): Promise<void> | void;

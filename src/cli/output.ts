@@ -2,6 +2,9 @@
 import { Option } from 'commander';
 import picocolors from 'picocolors';
 import { Document, Scalar, visit } from 'yaml';
+import { harmless, harmlessLines } from '../model/text.ts';
+
+export { harmless };
 
 export type Format = 'text' | 'json' | 'yaml';
 
@@ -18,23 +21,6 @@ function colorsFor(stream: NodeJS.WriteStream): ReturnType<typeof picocolors.cre
 }
 
 export const colors = colorsFor(process.stdout);
-
-/** Characters that move the cursor, start an escape sequence, break a line or turn the direction of writing. */
-const UNSAFE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029\ufeff\ufffe\uffff]/gu;
-
-function escaped(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-}
-
-/** Text from a cluster or a file, as one line that a terminal shows and does not obey. Apply it before any colour. */
-export function harmless(text: string): string {
-  return text.replace(UNSAFE, (character) => (character === '\n' ? '\\n' : escaped(character)));
-}
-
-/** The same for text of several lines. */
-export function harmlessLines(text: string): string {
-  return text.split('\n').map(harmless).join('\n');
-}
 
 /** `1 child`, `2 children`. */
 export function counted(count: number, one: string, many = `${one}s`): string {
@@ -56,13 +42,9 @@ export function warn(message: string): void {
   process.stderr.write(`${colorsFor(process.stderr).yellow('warning:')} ${harmless(message)}\n`);
 }
 
-/** Both printers leave some unsafe characters as they are, and only ever inside double quotes. */
-function withEscapes(printed: string): string {
-  return printed.replace(UNSAFE, (character) => ('\n\t'.includes(character) ? character : escaped(character)));
-}
-
+/** Both printers leave some unsafe characters as they are, but only inside double quotes, where an escape means the same. */
 export function toJson(value: unknown): string {
-  return `${withEscapes(JSON.stringify(value, undefined, 2))}\n`;
+  return `${harmlessLines(JSON.stringify(value, undefined, 2))}\n`;
 }
 
 /** Go's reader takes more for a number than either version of YAML does, and PyYAML cannot read a bare `=`. */
@@ -74,8 +56,9 @@ export function yamlDocument(value: unknown): Document {
   visit(document, {
     Scalar(_key, node) {
       if (typeof node.value !== 'string') return;
-      const text = node.value.replaceAll('\n', '');
-      if (MISTAKABLE.test(node.value) || harmless(text) !== text) node.type = Scalar.QUOTE_DOUBLE;
+      // As a block, text of nothing but spaces and line feeds would lose its spaces.
+      if (MISTAKABLE.test(node.value) || !node.value.trim() || harmlessLines(node.value) !== node.value)
+        node.type = Scalar.QUOTE_DOUBLE;
     },
   });
   return document;
@@ -85,14 +68,25 @@ export function yamlDocument(value: unknown): Document {
 export function toYaml(documents: readonly unknown[], comment?: string): string {
   const heading = comment?.split('\n').map((line) => `${`# ${harmless(line)}`.trimEnd()}\n`) ?? [];
   const texts = documents.map((one) => (one instanceof Document ? one : yamlDocument(one)).toString({ lineWidth: 0 }));
-  return heading.join('') + withEscapes(texts.join('---\n'));
+  return heading.join('') + harmlessLines(texts.join('---\n'));
 }
 
 export function printYaml(documents: readonly unknown[], comment?: string): void {
   process.stdout.write(toYaml(documents, comment));
 }
 
+/** A long list is printed this many items at a time, so that its text is never held whole. */
+const BATCH = 100;
+
 /** One value, in the format of `-o`. */
 export function printData(value: unknown, format: Exclude<Format, 'text'>): void {
-  process.stdout.write(format === 'json' ? toJson(value) : toYaml([value]));
+  if (!Array.isArray(value) || value.length <= BATCH) {
+    process.stdout.write(format === 'json' ? toJson(value) : toYaml([value]));
+    return;
+  }
+  for (let at = 0; at < value.length; at += BATCH) {
+    const batch = value.slice(at, at + BATCH);
+    const [before, after] = [at === 0 ? '[' : ',', at + BATCH < value.length ? '' : '\n]\n'];
+    process.stdout.write(format === 'json' ? before + toJson(batch).slice(1, -3) + after : toYaml([batch]));
+  }
 }

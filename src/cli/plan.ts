@@ -7,7 +7,7 @@ import { changesOf, colored, describeVerdict, diffLines, inOrder } from './chang
 import { withOrigin, withOriginFlags, type OriginFlags } from './origin.ts';
 import { colors, counted, harmless, outputFlag, print, printData, warn, type Format } from './output.ts';
 import { rowOf, UNMATCHED, verdictIn, type Row } from './plan-rows.ts';
-import { NO_POLICY, POLICY_ARGUMENT } from './policy-source.ts';
+import { POLICY_ARGUMENT } from './policy-source.ts';
 import { survey, type Outcome, type Survey } from './survey.ts';
 
 interface Flags extends OriginFlags {
@@ -73,13 +73,14 @@ async function plan(paths: string[], flags: Flags): Promise<void> {
   const { namespace, instanceLabels, output } = flags;
   const all = await withOrigin(paths, flags, (origin) => {
     if (origin.given.length + origin.live.length > 0) return survey(origin, { instanceLabels, namespace });
-    throw new UsageError(flags.from ? NO_POLICY.replace('the cluster has', 'the saved objects have') : NO_POLICY);
+    throw new UsageError(origin.noPolicy);
   });
   const items = [...all.outcomes.values()]
     .filter((outcome) => !namespace || concerns(namespace, outcome))
     .flatMap((outcome) => itemFor(outcome, all))
     .sort((a, b) => inOrder(a.outcome.decision.child, b.outcome.decision.child));
-  process.exitCode = Number(flags.exitCode === true && items.some(changes));
+  const undecided = items.some(({ outcome }) => verdictIn(outcome, all.focus)?.gap);
+  process.exitCode = Number(undecided || (flags.exitCode === true && items.some(changes)));
   if (output === 'text') print([...items.flatMap((item) => linesOf(item, all)), ...summary(items)]);
   else
     printData(

@@ -5,7 +5,7 @@ import type { Entry } from '../model/entry.ts';
 import { Failure, UsageError } from '../model/errors.ts';
 import { resourceName, type Kind } from '../model/kind.ts';
 import type { Store } from '../store/store.ts';
-import { listed } from './output.ts';
+import { harmless, listed } from './output.ts';
 
 export const SUBJECT_ARGUMENT = 'KIND/NAME or KIND NAME, as kubectl takes it: pvc/data, deployments.apps web';
 
@@ -49,5 +49,7 @@ export function findSubject({ name }: Subject, kind: Kind, namespace: string | u
   if (found) return found;
   const neighbours = all.filter((entry) => entry.namespace === (within ?? entry.namespace)).map((entry) => entry.name);
   const meant = namesakes.length > 0 ? homes : closest(name, neighbours);
-  throw new Failure(`there is no ${kind.kind} ${name}${within ? ` in namespace ${within}` : ''}${didYouMean(meant)}`);
+  throw new Failure(
+    `there is no ${kind.kind} ${name}${within ? ` in namespace ${within}` : ''}${didYouMean(meant && harmless(meant))}`,
+  );
 }

@@ -1,13 +1,14 @@
 /** The controller's decisions, as they would be if the given policies were applied beside those that are there. */
+import { isDeepStrictEqual } from 'node:util';
 import { ControllerMemory } from '../controller/memory.ts';
 import { standingOf } from '../controller/policies.ts';
+import { isGated } from '../link/gates.ts';
 import type { Standing } from '../link/knowledge.ts';
 import { keyOf } from '../model/entry.ts';
-import { setsOf } from '../policy/policy.ts';
+import { setsOf, type ObjectSet } from '../policy/policy.ts';
 import { needsWrite, type Assessment } from '../store/assessment.ts';
 import { Plan, type Need } from '../store/plan.ts';
 import { freshStanding, Snapshot } from '../store/snapshot.ts';
-import { isDeepStrictEqual } from 'node:util';
 import type { Origin } from './origin.ts';
 import { describeInvalid } from './policy-source.ts';
 
@@ -57,10 +58,9 @@ function relevant(origin: Origin, focus: ReadonlySet<string>, kindId: string | u
 
 /** Whether a decision about one namespace can depend on another, as on an operator's Deployment. */
 function looksAfar({ policy }: Standing, plan: Plan): boolean {
-  return (policy?.rules ?? []).some(
-    ({ requires, unless, spec, children }) =>
-      requires ?? unless ?? (spec.crossNamespace || plan.kindsOf(children).kinds.some(({ namespaced }) => !namespaced)),
-  );
+  if (!policy) return false;
+  const isGlobal = (set: ObjectSet): boolean => plan.kindsOf(set).kinds.some(({ namespaced }) => !namespaced);
+  return setsOf(policy).some(isGlobal) || policy.rules.some((rule) => isGated(rule) || rule.spec.crossNamespace);
 }
 
 /** A change to a policy makes the controller forget what was contested. */

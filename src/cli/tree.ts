@@ -69,7 +69,7 @@ async function tree(first: string, rest: string[], flags: Flags): Promise<void> 
     const namespace = kind.namespaced ? origin.namespace : undefined;
     const all = await survey(origin, { instanceLabels: flags.instanceLabels, namespace, extra: [{ kind, paths: [] }] });
     const root = findSubject(subject, kind, namespace, all.snapshot.store);
-    const hint = all.focus.size === 0 ? ['there is no policy: name a policy file or folder'] : [];
+    const hint = all.focus.size === 0 ? [origin.noPolicy] : [];
     return { family: familyOf(root, all), notes: [...hint, ...all.notes] };
   });
   const title = colors.bold(harmless(nameOf(family.entry))) + (family.children.length > 0 ? '' : '  has no children');

@@ -31,7 +31,7 @@ const WRITES_AT_ONCE = 8;
 
 function preview(due: readonly Withdrawal[]): string[] {
   const exposed = due.filter(({ exposes }) => exposes);
-  const heading = `Argo CD can then prune ${counted(exposed.length, 'object')}, or delete with the Application:`;
+  const heading = `This lets Argo CD prune or delete ${counted(exposed.length, 'object')}:`;
   return [
     ...due.flatMap(({ child, patch }) => [colors.bold(harmless(nameOf(child))), ...diffLines(changesOf(child, patch))]),
     ...(exposed.length > 0 ? ['', colors.red(heading)] : []),

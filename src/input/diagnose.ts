@@ -55,9 +55,10 @@ function unknownField(path: Path, key: string): Fault {
   return { path: [...path, key], part: 'key', meant, message: `is not a known ${what}${hint}` };
 }
 
-function wrongType(expected: string, value: unknown): string {
+function wrongType({ expected, path }: z.core.$ZodIssueInvalidType, value: unknown): string {
   const wanted = TYPES[expected] ?? expected;
-  if (value === null) return `has no value: it must be ${wanted}${expected === 'object' ? ', if only {}' : ''}`;
+  if (value === null)
+    return `has no value: it must be ${wanted}${path.at(-3) === 'match' && expected === 'object' ? ', if only {}' : ''}`;
   if (expected === 'string' && typeof value !== 'object')
     return `is read as a ${typeof value}, which the API server refuses here: put it in quotes`;
   return `must be ${wanted}`;
@@ -72,7 +73,7 @@ function wordsFor(issue: z.core.$ZodIssue, value: unknown): string {
   const unit = typeof value === 'string' ? ' characters' : Array.isArray(value) ? ' items' : '';
   switch (issue.code) {
     case 'invalid_type':
-      return value === undefined ? 'is required' : wrongType(issue.expected, value);
+      return value === undefined ? 'is required' : wrongType(issue, value);
     case 'invalid_value':
       return `${value === undefined ? 'is required, and ' : ''}${wrongValue(issue.values.map(String), value)}`;
     case 'invalid_key':

@@ -1,6 +1,7 @@
 /** A piece of a file that parses on its own. Its errors name a place, and never quote the text: that may be a Secret. */
 import { CORE_SCHEMA, FAILSAFE_SCHEMA, load, Type, YAMLException, type Schema } from 'js-yaml';
 import { UsageError } from '../model/errors.ts';
+import { harmless } from '../model/text.ts';
 import type { Span } from './cut.ts';
 import type { Source } from './files.ts';
 import { inMebibytes, INPUT_LIMITS } from './limits.ts';
@@ -11,7 +12,7 @@ export class BadInput extends UsageError {
     readonly place: Place,
     readonly fault: string,
   ) {
-    super(`${describePlace(place)}: ${fault}`);
+    super(harmless(`${describePlace(place)}: ${fault}`));
   }
 }
 
@@ -44,14 +45,24 @@ export const TOO_DEEP = `it is nested deeper than the limit of ${INPUT_LIMITS.ne
 export const UNKNOWN_ALIAS = 'an alias has no anchor before it: quote a value that starts with *';
 const TOO_ALIASED = `its aliases expand it past the limit of ${INPUT_LIMITS.aliasGrowth} times its size`;
 
-function describeFault(reason: string): string {
+/** What pasting and templating leave in a file. The parser stumbles over each only later, and says little. */
+const LITTER: readonly (readonly [RegExp, string])[] = [
+  [/^```/m, 'remove the Markdown fence'],
+  [/^[ \w-]*:?\u00a0/m, 'a no-break space stands for a space'],
+  [/^\s*\/[/*]/m, 'a comment starts with #'],
+  [/\{\{[- ]/, 'render the template first'],
+  [/^<{7} /m, 'resolve the merge conflict'],
+];
+
+function describeFault(reason: string, near: string): string {
   if (reason.includes('maxDepth')) return TOO_DEEP;
   if (reason.includes('maxTotalMergeKeys')) return TOO_ALIASED;
   if (reason.startsWith('unidentified alias')) return UNKNOWN_ALIAS;
   if (reason.startsWith('duplicated mapping key')) return 'a key is repeated: remove one, or put --- between documents';
   // Apart from aliases, only the parser's words about tags repeat the text.
   if (/\btag\b/i.test(reason)) return 'a tag cannot be read: quote a value that starts with !';
-  return `not valid YAML or JSON: ${reason}`;
+  const hint = LITTER.find(([pattern]) => pattern.test(near))?.[1];
+  return `not valid YAML or JSON: ${reason}${hint ? `; ${hint}` : ''}`;
 }
 
 /** What is left of the room after the value, with its aliases expanded. It stops as soon as there is none. */
@@ -94,7 +105,11 @@ export class Fragment {
       value = load(this.text, options);
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
-      throw new BadInput(this.placeAt(error.mark?.position ?? 0), describeFault(error.reason));
+      const at = error.mark?.position ?? 0;
+      throw new BadInput(
+        this.placeAt(at),
+        describeFault(error.reason, this.text.slice(Math.max(0, at - 200), at + 40)),
+      );
     }
     if (this.text.includes('*') && this.text.includes('&') && roomAfter(value, room, 0) < 0)
       throw new BadInput(this.placeAt(0), TOO_ALIASED);

@@ -21,6 +21,7 @@ export interface Saved {
 type Fields = Record<string, unknown>;
 
 const TEXTS = ['name', 'namespace', 'uid', 'resourceVersion', 'creationTimestamp', 'deletionTimestamp'];
+const TYPE_FIELDS = Object.entries({ apiVersion: /^([-a-z0-9.]+\/)?[-a-z0-9]+$/, kind: /^[A-Za-z][-A-Za-z0-9]*$/ });
 const REFERENCE = ['apiVersion', 'kind', 'name', 'uid'];
 
 function refuse({ fragment, path: base }: Item, path: Path, message: string): never {
@@ -66,8 +67,10 @@ function checked(item: Item): SavedObject | undefined {
   if (value.items && !value.kind) refuse(item, [], 'the list has no kind: was the file cut short?');
   const { metadata } = value;
   if (!isRecord(metadata) || metadata.name === undefined) return undefined;
-  for (const field of ['apiVersion', 'kind'])
-    if (!value[field] || typeof value[field] !== 'string') refuse(item, [], `the object needs ${field}`);
+  for (const [field, pattern] of TYPE_FIELDS) {
+    const text = value[field];
+    if (typeof text !== 'string' || !pattern.test(text)) refuse(item, [field], text ? 'is not valid' : 'is required');
+  }
   for (const key of TEXTS) makeText(item, metadata, ['metadata'], key);
   if (!metadata.name) refuse(item, ['metadata', 'name'], 'is empty');
   for (const field of ['labels', 'annotations']) checkDictionary(item, metadata, field);

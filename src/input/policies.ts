@@ -2,6 +2,7 @@
 import { UsageError } from '../model/errors.ts';
 import { groupOf, POLICY } from '../model/kind.ts';
 import { isRecord } from '../model/object.ts';
+import { harmless } from '../model/text.ts';
 import { describeProblem, type Policy } from '../policy/policy.ts';
 import { adviceOn } from './advice.ts';
 import { diagnose, type Fault } from './diagnose.ts';
@@ -82,6 +83,6 @@ export async function reviewPolicies(paths: readonly string[], advise = true): P
 export async function readPolicies(paths: readonly string[]): Promise<Policy[]> {
   const { policies, findings } = await reviewPolicies(paths, false);
   if (findings.length > 0)
-    throw new UsageError(findings.map((finding) => `${describePlace(finding)}: ${finding.message}`).join('\n'));
+    throw new UsageError(findings.map((one) => harmless(`${describePlace(one)}: ${one.message}`)).join('\n'));
   return policies;
 }
