@@ -28,7 +28,7 @@ Or turn the API on: it is stable from Kubernetes 1.36, and in 1.34 and 1.35 the 
   --feature-gates=MutatingAdmissionPolicy=true --runtime-config=admissionregistration.k8s.io/v1beta1=true
 To generate for another cluster, give --api-version`;
 
-function versionFor(cluster: Catalog | undefined): AdmissionVersion {
+export function versionFor(cluster: Catalog | undefined): AdmissionVersion {
   if (!cluster) warn('with no cluster to ask, this is for v1, of Kubernetes 1.36 and later: see --api-version');
   const version = cluster ? servedAdmissionVersion(cluster) : 'v1';
   if (!version) throw new Failure(NOT_SERVED);

@@ -16,7 +16,10 @@ const GENERATORS: Table = {
 
   'argocd-cm': { summary: "Argo CD's health checks", load: () => import('./generate-argocd-cm.ts') },
 
-  // bundle
+  bundle: {
+    summary: 'a policy with its roles and admission, in sync waves',
+    load: () => import('./generate-bundle.ts'),
+  },
 };
 
 const COMMANDS: Table = {
