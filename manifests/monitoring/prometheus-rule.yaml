@@ -10,7 +10,7 @@ spec:
       rules:
         - alert: KinshipExposedChildrenUnprotected
           expr: max by (cluster, namespace, policy) (kinship_exposed_unprotected_children{mode="Enforce"}) > 0
-          for: 5m
+          for: "5m"
           labels:
             severity: critical
           annotations:
@@ -22,7 +22,7 @@ spec:
             sum by (cluster, namespace, policy) (
               kinship_children{reason="Contested"} and on (cluster, job, instance) kinship_leader == 1
             ) > 0
-          for: 5m
+          for: "5m"
           labels:
             severity: warning
           annotations:
@@ -34,7 +34,7 @@ spec:
             min by (cluster, namespace, policy) (
               kinship_policy_ready and on (cluster, job, instance) kinship_leader == 1
             ) == 0
-          for: 10m
+          for: "10m"
           labels:
             severity: warning
           annotations:
@@ -43,7 +43,7 @@ spec:
             runbook: docs/monitoring.md#kinshippolicynotready
         - alert: KinshipNoLeader
           expr: max by (cluster, namespace, lease) (kinship_leader) == 0
-          for: 5m
+          for: "5m"
           labels:
             severity: critical
           annotations:
@@ -57,7 +57,7 @@ spec:
               unless group by (cluster, namespace, lease) (kinship_leader)
             )
             or on () absent(kinship_leader)
-          for: 5m
+          for: "5m"
           labels:
             severity: critical
           annotations:
@@ -66,7 +66,7 @@ spec:
             runbook: docs/monitoring.md#kinshipabsent
         - alert: KinshipWatchStalled
           expr: min by (cluster, namespace, instance, kind) (kinship_watch_in_step) == 0
-          for: 10m
+          for: "10m"
           labels:
             severity: warning
           annotations:

@@ -1,14 +1,10 @@
 /** The alerts and the dashboard, in the forms that Kustomize and the chart need. */
 import { readFileSync } from 'node:fs';
-import { parse, stringify } from 'yaml';
+import { parse } from 'yaml';
 import { dashboard } from './chart-dashboard.ts';
+import { generatedYaml } from './chart-yaml.ts';
 
 const ALERTS = 'manifests/monitoring/alerts.yaml';
-
-export function generatedYaml(source: string, content: unknown): string {
-  const yaml = stringify(content, { aliasDuplicateObjects: false, lineWidth: 0, version: '1.1' });
-  return `# Generated from ${source} by \`npm run generate\`.\n${yaml}`;
-}
 
 export function monitoringFiles(): Record<string, string> {
   const spec: unknown = parse(readFileSync(ALERTS, 'utf8'));

@@ -1,9 +1,10 @@
 /** Every committed file that is derived from another. `npm run generate` writes them, and a test fails when one is stale. */
 import { monitoringFiles } from './chart-monitoring.ts';
+import { chartFiles } from './chart.ts';
 import { confinementFiles } from './confinement.ts';
 import { schemaFiles } from './schema.ts';
 
 /** Maps a path from the project's root to its content. */
 export async function generatedFiles(): Promise<Record<string, string>> {
-  return { ...schemaFiles(), ...confinementFiles(), ...monitoringFiles() };
+  return { ...schemaFiles(), ...confinementFiles(), ...monitoringFiles(), ...(await chartFiles()) };
 }

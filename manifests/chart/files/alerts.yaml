@@ -4,7 +4,7 @@ groups:
     rules:
       - alert: KinshipExposedChildrenUnprotected
         expr: max by (cluster, namespace, policy) (kinship_exposed_unprotected_children{mode="Enforce"}) > 0
-        for: 5m
+        for: "5m"
         labels:
           severity: critical
         annotations:
@@ -16,7 +16,7 @@ groups:
           sum by (cluster, namespace, policy) (
             kinship_children{reason="Contested"} and on (cluster, job, instance) kinship_leader == 1
           ) > 0
-        for: 5m
+        for: "5m"
         labels:
           severity: warning
         annotations:
@@ -28,7 +28,7 @@ groups:
           min by (cluster, namespace, policy) (
             kinship_policy_ready and on (cluster, job, instance) kinship_leader == 1
           ) == 0
-        for: 10m
+        for: "10m"
         labels:
           severity: warning
         annotations:
@@ -37,7 +37,7 @@ groups:
           runbook: docs/monitoring.md#kinshippolicynotready
       - alert: KinshipNoLeader
         expr: max by (cluster, namespace, lease) (kinship_leader) == 0
-        for: 5m
+        for: "5m"
         labels:
           severity: critical
         annotations:
@@ -51,7 +51,7 @@ groups:
             unless group by (cluster, namespace, lease) (kinship_leader)
           )
           or on () absent(kinship_leader)
-        for: 5m
+        for: "5m"
         labels:
           severity: critical
         annotations:
@@ -60,7 +60,7 @@ groups:
           runbook: docs/monitoring.md#kinshipabsent
       - alert: KinshipWatchStalled
         expr: min by (cluster, namespace, instance, kind) (kinship_watch_in_step) == 0
-        for: 10m
+        for: "10m"
         labels:
           severity: warning
         annotations:

@@ -1,0 +1,917 @@
+# Generated from src/policy/schema.ts by `npm run generate`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: linkagepolicies.kinship.dev
+spec:
+  group: kinship.dev
+  scope: Cluster
+  names:
+    kind: LinkagePolicy
+    listKind: LinkagePolicyList
+    plural: linkagepolicies
+    singular: linkagepolicy
+    shortNames:
+      - lp
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Mode
+          type: string
+          jsonPath: .spec.mode
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Linked
+          type: integer
+          jsonPath: .status.counts.Linked
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          description: Links the objects that an operator creates to their parent, so that Argo CD shows and keeps them.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              properties:
+                name:
+                  type: string
+                  maxLength: 63
+            spec:
+              type: object
+              properties:
+                mode:
+                  default: Enforce
+                  description: Audit reports what would change, and writes to no child.
+                  type: string
+                  enum:
+                    - Enforce
+                    - Audit
+                parent:
+                  type: object
+                  properties:
+                    kinds:
+                      description: Kind, Kind.group, Kind.version.group or *.group. Without a version, the preferred one.
+                      minItems: 1
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 317
+                        pattern: ^([A-Za-z][-A-Za-z0-9]*(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?|\*\.[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                    categories:
+                      description: Every kind in these API categories.
+                      minItems: 1
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    selector:
+                      description: A selector on the object's labels.
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                        matchExpressions:
+                          maxItems: 32
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                type: string
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                              values:
+                                maxItems: 256
+                                type: array
+                                items:
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            required:
+                              - key
+                              - operator
+                            description: A requirement on one label.
+                            x-kubernetes-validations:
+                              - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                message: In and NotIn need values; Exists and DoesNotExist take none
+                    namespaceSelector:
+                      description: A selector on the labels of the object's namespace.
+                      type: object
+                      properties:
+                        matchLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                        matchExpressions:
+                          maxItems: 32
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                type: string
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                              values:
+                                maxItems: 256
+                                type: array
+                                items:
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            required:
+                              - key
+                              - operator
+                            description: A requirement on one label.
+                            x-kubernetes-validations:
+                              - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                message: In and NotIn need values; Exists and DoesNotExist take none
+                    where:
+                      description: A CEL condition on `object`.
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
+                  description: The objects that children are linked to.
+                  x-kubernetes-validations:
+                    - rule: has(self.kinds) || has(self.categories)
+                      message: needs kinds or categories
+                ancestorKinds:
+                  description: Kinds that own parents, or stand between a child and its parent. `generate rbac` grants reading them.
+                  minItems: 1
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 317
+                    pattern: ^([A-Za-z][-A-Za-z0-9]*(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?|\*\.[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                rules:
+                  minItems: 1
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        description: Unique in the policy.
+                      children:
+                        type: object
+                        properties:
+                          kinds:
+                            description: Kind, Kind.group, Kind.version.group or *.group. Without a version, the preferred one.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 317
+                              pattern: ^([A-Za-z][-A-Za-z0-9]*(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?|\*\.[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                          categories:
+                            description: Every kind in these API categories.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          selector:
+                            description: A selector on the object's labels.
+                            type: object
+                            properties:
+                              matchLabels:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              matchExpressions:
+                                maxItems: 32
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    key:
+                                      type: string
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    operator:
+                                      type: string
+                                      enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                    values:
+                                      maxItems: 256
+                                      type: array
+                                      items:
+                                        type: string
+                                        maxLength: 63
+                                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                  required:
+                                    - key
+                                    - operator
+                                  description: A requirement on one label.
+                                  x-kubernetes-validations:
+                                    - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                          namespaceSelector:
+                            description: A selector on the labels of the object's namespace.
+                            type: object
+                            properties:
+                              matchLabels:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              matchExpressions:
+                                maxItems: 32
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    key:
+                                      type: string
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    operator:
+                                      type: string
+                                      enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                    values:
+                                      maxItems: 256
+                                      type: array
+                                      items:
+                                        type: string
+                                        maxLength: 63
+                                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                  required:
+                                    - key
+                                    - operator
+                                  description: A requirement on one label.
+                                  x-kubernetes-validations:
+                                    - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                          where:
+                            description: A CEL condition on `object`.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                        description: The objects that this rule is about.
+                        x-kubernetes-validations:
+                          - rule: has(self.kinds) || has(self.categories)
+                            message: needs kinds or categories
+                      requires:
+                        type: object
+                        properties:
+                          kinds:
+                            description: Kind, Kind.group, Kind.version.group or *.group. Without a version, the preferred one.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 317
+                              pattern: ^([A-Za-z][-A-Za-z0-9]*(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?|\*\.[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                          categories:
+                            description: Every kind in these API categories.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          selector:
+                            description: A selector on the object's labels.
+                            type: object
+                            properties:
+                              matchLabels:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              matchExpressions:
+                                maxItems: 32
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    key:
+                                      type: string
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    operator:
+                                      type: string
+                                      enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                    values:
+                                      maxItems: 256
+                                      type: array
+                                      items:
+                                        type: string
+                                        maxLength: 63
+                                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                  required:
+                                    - key
+                                    - operator
+                                  description: A requirement on one label.
+                                  x-kubernetes-validations:
+                                    - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                          namespaceSelector:
+                            description: A selector on the labels of the object's namespace.
+                            type: object
+                            properties:
+                              matchLabels:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              matchExpressions:
+                                maxItems: 32
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    key:
+                                      type: string
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    operator:
+                                      type: string
+                                      enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                    values:
+                                      maxItems: 256
+                                      type: array
+                                      items:
+                                        type: string
+                                        maxLength: 63
+                                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                  required:
+                                    - key
+                                    - operator
+                                  description: A requirement on one label.
+                                  x-kubernetes-validations:
+                                    - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                          where:
+                            description: A CEL condition on `object`.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                        description: The rule holds only while this set has a member.
+                        x-kubernetes-validations:
+                          - rule: has(self.kinds) || has(self.categories)
+                            message: needs kinds or categories
+                      unless:
+                        type: object
+                        properties:
+                          kinds:
+                            description: Kind, Kind.group, Kind.version.group or *.group. Without a version, the preferred one.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 317
+                              pattern: ^([A-Za-z][-A-Za-z0-9]*(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?|\*\.[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                          categories:
+                            description: Every kind in these API categories.
+                            minItems: 1
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: string
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          selector:
+                            description: A selector on the object's labels.
+                            type: object
+                            properties:
+                              matchLabels:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              matchExpressions:
+                                maxItems: 32
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    key:
+                                      type: string
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    operator:
+                                      type: string
+                                      enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                    values:
+                                      maxItems: 256
+                                      type: array
+                                      items:
+                                        type: string
+                                        maxLength: 63
+                                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                  required:
+                                    - key
+                                    - operator
+                                  description: A requirement on one label.
+                                  x-kubernetes-validations:
+                                    - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                          namespaceSelector:
+                            description: A selector on the labels of the object's namespace.
+                            type: object
+                            properties:
+                              matchLabels:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                                  maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              matchExpressions:
+                                maxItems: 32
+                                type: array
+                                items:
+                                  type: object
+                                  properties:
+                                    key:
+                                      type: string
+                                      maxLength: 317
+                                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                    operator:
+                                      type: string
+                                      enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                    values:
+                                      maxItems: 256
+                                      type: array
+                                      items:
+                                        type: string
+                                        maxLength: 63
+                                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                  required:
+                                    - key
+                                    - operator
+                                  description: A requirement on one label.
+                                  x-kubernetes-validations:
+                                    - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                          where:
+                            description: A CEL condition on `object`.
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                        description: The rule holds only while this set has no member.
+                        x-kubernetes-validations:
+                          - rule: has(self.kinds) || has(self.categories)
+                            message: needs kinds or categories
+                      match:
+                        description: The first matcher that names a parent decides.
+                        maxItems: 16
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            label:
+                              description: The parent is named by the child's labels.
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                  description: Holds the parent's name.
+                                namespaceKey:
+                                  description: "Holds the parent's namespace. Default: the child's namespace."
+                                  type: string
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                kindKey:
+                                  description: Holds the parent's kind.
+                                  type: string
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              required:
+                                - key
+                            annotation:
+                              description: The parent is named by the child's annotations.
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                  description: Holds the parent's name.
+                                namespaceKey:
+                                  description: "Holds the parent's namespace. Default: the child's namespace."
+                                  type: string
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                kindKey:
+                                  description: Holds the parent's kind.
+                                  type: string
+                                  maxLength: 317
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              required:
+                                - key
+                            name:
+                              description: The existing parent for which a template gives the child's name.
+                              type: object
+                              properties:
+                                templates:
+                                  minItems: 1
+                                  maxItems: 32
+                                  type: array
+                                  items:
+                                    type: string
+                                    minLength: 1
+                                    maxLength: 253
+                                  description: Names, with {parent}, {namespace}, {n} for digits and * for anything.
+                              required:
+                                - templates
+                            claimRef:
+                              description: The parent is named by an object reference in the child.
+                              type: object
+                              properties:
+                                path:
+                                  description: "Default: spec.claimRef."
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 512
+                            parentField:
+                              type: object
+                              properties:
+                                path:
+                                  description: "A field of the parent: a string, a reference, or a list of either."
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 512
+                                expression:
+                                  description: CEL that computes the same from the parent, as `object`.
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 4096
+                              description: The parent whose field names the child.
+                              x-kubernetes-validations:
+                                - rule: "(has(self.path) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1"
+                                  message: needs exactly one of path, expression
+                            event:
+                              description: The subject of an Event whose message names the child.
+                              type: object
+                              properties:
+                                reason:
+                                  description: "The Event's reason. Default: any."
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 128
+                                pattern:
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 1024
+                                  description: RE2, with the groups `name` and optionally `namespace`.
+                              required:
+                                - pattern
+                            trackingId:
+                              description: The object named in a tracking-id that the operator copied.
+                              type: object
+                            owner:
+                              description: The nearest of the child's owners, at any depth, that is in the parent set.
+                              type: object
+                            expression:
+                              description: 'CEL that gives "name" or {"name": …, "namespace": …, "kind": …}; "" names none.'
+                              type: string
+                              minLength: 1
+                              maxLength: 4096
+                          description: One way to find the parent.
+                          x-kubernetes-validations:
+                            - rule: "(has(self.label) ? 1 : 0) + (has(self.annotation) ? 1 : 0) + (has(self.name) ? 1 : 0) + (has(self.claimRef) ? 1 : 0) + (has(self.parentField) ? 1 : 0) + (has(self.event) ? 1 : 0) + (has(self.trackingId) ? 1 : 0) + (has(self.owner) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1"
+                              message: needs exactly one of label, annotation, name, claimRef, parentField, event, trackingId, owner, expression
+                      link:
+                        type: string
+                        enum:
+                          - Owner
+                          - Tracking
+                          - Protect
+                          - None
+                        description: "Owner: under the parent. Tracking: at the top of its Application. Protect: hidden and safe. None: health only."
+                      onParentDelete:
+                        description: "Delete lets the garbage collector delete the child. Default: Retain."
+                        type: string
+                        enum:
+                          - Retain
+                          - Delete
+                      crossNamespace:
+                        description: "A child may point at a parent in another namespace. Default: false."
+                        type: boolean
+                      recreated:
+                        description: "Expected: re-creating a child is routine, and no objection to the link. Default: Unexpected."
+                        type: string
+                        enum:
+                          - Unexpected
+                          - Expected
+                      unselectedParent:
+                        description: "For an exposed child that names an object which the parent set leaves out. Default: Protect."
+                        type: string
+                        enum:
+                          - Protect
+                          - Ignore
+                      health:
+                        type: object
+                        properties:
+                          longRunning:
+                            description: "Pods: judge by readiness, whatever the restartPolicy."
+                            type: boolean
+                          recognizeBy:
+                            description: "How Argo CD knows a longRunning Pod. Labels uses the rule's selector and writes nothing. Default: Annotation."
+                            type: string
+                            enum:
+                              - Annotation
+                              - Labels
+                          ignore:
+                            description: A top-level child does not count for the Application's health.
+                            type: boolean
+                          rollUp:
+                            description: The parent is only as healthy as these children.
+                            type: object
+                            properties:
+                              minChildren:
+                                description: "With fewer, the parent is Progressing. Default: 1."
+                                type: integer
+                                minimum: 0
+                                maximum: 100000
+                              healthy:
+                                description: "CEL on `object`: the child is Healthy."
+                                type: string
+                                minLength: 1
+                                maxLength: 4096
+                              degraded:
+                                description: "CEL on `object`: the child is Degraded."
+                                type: string
+                                minLength: 1
+                                maxLength: 4096
+                    required:
+                      - name
+                      - children
+                      - link
+                    description: Finds children, and says how to link them.
+                    x-kubernetes-validations:
+                      - rule: "!(has(self.onParentDelete) && self.onParentDelete == 'Delete') || self.link == 'Owner'"
+                        message: "onParentDelete: Delete is for link: Owner only"
+                      - rule: self.link == 'Protect' || has(self.match) && size(self.match) > 0
+                        message: needs match, unless link is Protect
+                      - rule: self.link != 'None' || has(self.health)
+                        message: "link: None needs health"
+                      - rule: "!(has(self.onParentDelete) && self.onParentDelete == 'Delete') || !has(self.match) || !self.match.exists(m, has(m.name) || has(m.parentField) || has(m.event)) || has(self.children.where) || has(self.children.selector) && (has(self.children.selector.matchLabels) && size(self.children.selector.matchLabels) > 0 || has(self.children.selector.matchExpressions) && size(self.children.selector.matchExpressions) > 0)"
+                        message: Delete with a name, parentField or event matcher needs children.selector or children.where
+                      - rule: "!has(self.health) || !has(self.health.recognizeBy) || self.health.recognizeBy != 'Labels' || has(self.children.selector) && (has(self.children.selector.matchLabels) && size(self.children.selector.matchLabels) > 0 || has(self.children.selector.matchExpressions) && size(self.children.selector.matchExpressions) > 0)"
+                        message: "recognizeBy: Labels needs children.selector"
+                      - rule: "!has(self.health) || !has(self.health.rollUp) || has(self.match) && size(self.match) > 0"
+                        message: health.rollUp needs match
+                  description: The first rule that holds and names a parent decides.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+              required:
+                - rules
+              description: "One family: a kind of parent, and the rules that find its children."
+              x-kubernetes-validations:
+                - rule: has(self.parent) || self.rules.all(r, !has(r.match) || size(r.match) == 0)
+                  message: needs parent, as a rule has match
+            status:
+              type: object
+              properties:
+                counts:
+                  description: Children by reason.
+                  type: object
+                  additionalProperties:
+                    type: integer
+                writtenKinds:
+                  description: Kinds that may carry links of this policy. They stay watched until none does.
+                  type: array
+                  items:
+                    type: string
+                contests:
+                  description: Links that something undid.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      child:
+                        type: string
+                        description: Kind.group/namespace/name, or Kind.group/* once too many children of a kind are contested.
+                      generation:
+                        type: integer
+                        description: The generation of the policy that was undone. A change of the policy starts afresh.
+                      undone:
+                        type: array
+                        items:
+                          type: string
+                          format: date-time
+                        description: When the link was undone. Three times in 24 hours make it Contested.
+                      message:
+                        type: string
+                        description: What undid the link, and what to try.
+                    required:
+                      - child
+                      - generation
+                      - undone
+                      - message
+                gates:
+                  description: Rules with requires or unless that hold, or once held.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      rule:
+                        type: string
+                      digest:
+                        type: string
+                        description: Of requires and unless. A change of either starts afresh.
+                      holds:
+                        type: boolean
+                      steadySince:
+                        description: Since when the conditions are met again. The rule holds five minutes later.
+                        type: string
+                        format: date-time
+                    required:
+                      - rule
+                      - digest
+                      - holds
+                observedGeneration:
+                  type: integer
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                shards:
+                  description: The reports of controllers that run with --namespaces. The fields above sum them up.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      counts:
+                        description: Children by reason.
+                        type: object
+                        additionalProperties:
+                          type: integer
+                      writtenKinds:
+                        description: Kinds that may carry links of this policy. They stay watched until none does.
+                        type: array
+                        items:
+                          type: string
+                      contests:
+                        description: Links that something undid.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            child:
+                              type: string
+                              description: Kind.group/namespace/name, or Kind.group/* once too many children of a kind are contested.
+                            generation:
+                              type: integer
+                              description: The generation of the policy that was undone. A change of the policy starts afresh.
+                            undone:
+                              type: array
+                              items:
+                                type: string
+                                format: date-time
+                              description: When the link was undone. Three times in 24 hours make it Contested.
+                            message:
+                              type: string
+                              description: What undid the link, and what to try.
+                          required:
+                            - child
+                            - generation
+                            - undone
+                            - message
+                      gates:
+                        description: Rules with requires or unless that hold, or once held.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            rule:
+                              type: string
+                            digest:
+                              type: string
+                              description: Of requires and unless. A change of either starts afresh.
+                            holds:
+                              type: boolean
+                            steadySince:
+                              description: Since when the conditions are met again. The rule holds five minutes later.
+                              type: string
+                              format: date-time
+                          required:
+                            - rule
+                            - digest
+                            - holds
+                      namespaces:
+                        type: array
+                        items:
+                          type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                    required:
+                      - namespaces
+                      - reason
+                      - message

@@ -1,0 +1,231 @@
+# Generated from policies/cert-manager.yaml by `npm run generate`.
+- name: cert-manager
+  spec:
+    mode: Enforce
+    parent:
+      kinds:
+        - Certificate.cert-manager.io
+      where: "!object.spec.?isCA.orValue(false)"
+    ancestorKinds:
+      - Ingress.networking.k8s.io
+      - Gateway.gateway.networking.k8s.io
+    rules:
+      - name: secrets
+        children:
+          kinds:
+            - Secret
+          selector:
+            matchLabels:
+              controller.cert-manager.io/fao: "true"
+          where: object.metadata.?annotations[?'replicator.v1.mittwald.de/keep-owner-references'].orValue('') != 'true'
+        match:
+          - parentField:
+              path: spec.secretName
+        link: Owner
+        recreated: Expected
+  categories: []
+  rules:
+    Namespaced:
+      - apiGroups:
+          - cert-manager.io
+        resources:
+          - certificates
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - gateway.networking.k8s.io
+        resources:
+          - gateways
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - networking.k8s.io
+        resources:
+          - ingresses
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - ""
+        resources:
+          - secrets
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+    Cluster: []
+  admission:
+    kinship-anchor.cert-manager.secrets:
+      failurePolicy: Ignore
+      reinvocationPolicy: Never
+      paramKind:
+        apiVersion: v1
+        kind: Namespace
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - "*"
+            resources:
+              - secrets
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+        objectSelector:
+          matchExpressions:
+            - key: controller.cert-manager.io/fao
+              operator: In
+              values:
+                - "true"
+      matchConditions:
+        - name: selected
+          expression: ('controller.cert-manager.io/fao' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['controller.cert-manager.io/fao'] in ['true'])
+        - name: where
+          expression: (object.metadata.?annotations[?'replicator.v1.mittwald.de/keep-owner-references'].orValue('') != 'true')
+        - name: ownerless
+        - name: exposed
+        - name: unguarded
+        - name: not-from-git
+        - name: not-written-by-kinship
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: "[JSONPatch{op: 'add', path: '/metadata/ownerReferences', value: [{'apiVersion': 'v1', 'kind': 'Namespace', 'name': 'kube-system', 'uid': string(params.metadata.uid)}]}]"
+    kinship-renew.cert-manager:
+      failurePolicy: Ignore
+      reinvocationPolicy: Never
+      paramKind:
+        apiVersion: v1
+        kind: Namespace
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - "*"
+            resources:
+              - secrets
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+      matchConditions:
+        - name: has-a-stale-anchor
+          expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !owner.?controller.orValue(false) && !owner.?blockOwnerDeletion.orValue(false) && owner.uid != string(params.metadata.uid))
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: "object.metadata.?ownerReferences.orValue([]).filter(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !owner.?controller.orValue(false) && !owner.?blockOwnerDeletion.orValue(false) && owner.uid != string(params.metadata.uid)).map(owner, JSONPatch{op: 'replace', path: '/metadata/ownerReferences/' + string(object.metadata.?ownerReferences.orValue([]).map(each, string(each.uid)).indexOf(string(owner.uid))) + '/uid', value: string(params.metadata.uid)})"
+- name: cert-manager-authorities
+  spec:
+    mode: Enforce
+    parent:
+      kinds:
+        - Certificate.cert-manager.io
+      where: object.spec.?isCA.orValue(false)
+    rules:
+      - name: secrets
+        children:
+          kinds:
+            - Secret
+          selector:
+            matchLabels:
+              controller.cert-manager.io/fao: "true"
+        match:
+          - parentField:
+              path: spec.secretName
+        link: Tracking
+        recreated: Expected
+  categories: []
+  rules:
+    Namespaced:
+      - apiGroups:
+          - cert-manager.io
+        resources:
+          - certificates
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - ""
+        resources:
+          - secrets
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+    Cluster: []
+  admission:
+    kinship-anchor.cert-manager-authorities.secrets:
+      failurePolicy: Ignore
+      reinvocationPolicy: Never
+      paramKind:
+        apiVersion: v1
+        kind: Namespace
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - "*"
+            resources:
+              - secrets
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+        objectSelector:
+          matchExpressions:
+            - key: controller.cert-manager.io/fao
+              operator: In
+              values:
+                - "true"
+      matchConditions:
+        - name: selected
+          expression: ('controller.cert-manager.io/fao' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['controller.cert-manager.io/fao'] in ['true'])
+        - name: ownerless
+        - name: exposed
+        - name: unguarded
+        - name: not-from-git
+        - name: not-written-by-kinship
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: "[JSONPatch{op: 'add', path: '/metadata/ownerReferences', value: [{'apiVersion': 'v1', 'kind': 'Namespace', 'name': 'kube-system', 'uid': string(params.metadata.uid)}]}]"
+    kinship-renew.cert-manager-authorities:
+      failurePolicy: Ignore
+      reinvocationPolicy: Never
+      paramKind:
+        apiVersion: v1
+        kind: Namespace
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - "*"
+            resources:
+              - secrets
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+      matchConditions:
+        - name: has-a-stale-anchor
+          expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !owner.?controller.orValue(false) && !owner.?blockOwnerDeletion.orValue(false) && owner.uid != string(params.metadata.uid))
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: "object.metadata.?ownerReferences.orValue([]).filter(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !owner.?controller.orValue(false) && !owner.?blockOwnerDeletion.orValue(false) && owner.uid != string(params.metadata.uid)).map(owner, JSONPatch{op: 'replace', path: '/metadata/ownerReferences/' + string(object.metadata.?ownerReferences.orValue([]).map(each, string(each.uid)).indexOf(string(owner.uid))) + '/uid', value: string(params.metadata.uid)})"

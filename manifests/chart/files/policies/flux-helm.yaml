@@ -1,0 +1,389 @@
+# Generated from policies/flux-helm.yaml by `npm run generate`.
+- name: flux-helm
+  spec:
+    mode: Enforce
+    parent:
+      kinds:
+        - HelmRelease.helm.toolkit.fluxcd.io
+    rules:
+      - name: volumes
+        children:
+          kinds:
+            - PersistentVolumeClaim
+          selector:
+            matchExpressions:
+              - key: helm.toolkit.fluxcd.io/name
+                operator: Exists
+        match:
+          - label:
+              key: helm.toolkit.fluxcd.io/name
+              namespaceKey: helm.toolkit.fluxcd.io/namespace
+        link: Tracking
+        crossNamespace: true
+      - name: objects
+        children:
+          kinds:
+            - Deployment.apps
+            - StatefulSet.apps
+            - DaemonSet.apps
+            - CronJob.batch
+            - Service
+            - ServiceAccount
+            - ConfigMap
+            - Secret
+            - Ingress.networking.k8s.io
+            - NetworkPolicy.networking.k8s.io
+            - PodDisruptionBudget.policy
+            - HorizontalPodAutoscaler.autoscaling
+            - Role.rbac.authorization.k8s.io
+            - RoleBinding.rbac.authorization.k8s.io
+            - ClusterRole.rbac.authorization.k8s.io
+            - ClusterRoleBinding.rbac.authorization.k8s.io
+          selector:
+            matchExpressions:
+              - key: helm.toolkit.fluxcd.io/name
+                operator: Exists
+        match:
+          - label:
+              key: helm.toolkit.fluxcd.io/name
+              namespaceKey: helm.toolkit.fluxcd.io/namespace
+        link: Owner
+        crossNamespace: true
+  categories: []
+  rules:
+    Namespaced:
+      - apiGroups:
+          - helm.toolkit.fluxcd.io
+        resources:
+          - helmreleases
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - ""
+        resources:
+          - configmaps
+          - persistentvolumeclaims
+          - secrets
+          - serviceaccounts
+          - services
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+      - apiGroups:
+          - apps
+        resources:
+          - daemonsets
+          - deployments
+          - statefulsets
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+      - apiGroups:
+          - autoscaling
+        resources:
+          - horizontalpodautoscalers
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+      - apiGroups:
+          - batch
+        resources:
+          - cronjobs
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+      - apiGroups:
+          - networking.k8s.io
+        resources:
+          - ingresses
+          - networkpolicies
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+      - apiGroups:
+          - policy
+        resources:
+          - poddisruptionbudgets
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+      - apiGroups:
+          - rbac.authorization.k8s.io
+        resources:
+          - rolebindings
+          - roles
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+    Cluster:
+      - apiGroups:
+          - rbac.authorization.k8s.io
+        resources:
+          - clusterrolebindings
+          - clusterroles
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+  admission:
+    kinship-anchor.flux-helm.volumes:
+      failurePolicy: Ignore
+      reinvocationPolicy: Never
+      paramKind:
+        apiVersion: v1
+        kind: Namespace
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - "*"
+            resources:
+              - persistentvolumeclaims
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+        objectSelector:
+          matchExpressions:
+            - key: helm.toolkit.fluxcd.io/name
+              operator: Exists
+      matchConditions:
+        - name: selected
+          expression: "'helm.toolkit.fluxcd.io/name' in object.metadata.?labels.orValue({})"
+        - name: names-a-parent
+          expression: object.metadata.?labels[?'helm.toolkit.fluxcd.io/name'].orValue('') != ''
+        - name: ownerless
+        - name: exposed
+        - name: unguarded
+        - name: not-from-git
+        - name: not-written-by-kinship
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: "[JSONPatch{op: 'add', path: '/metadata/ownerReferences', value: [{'apiVersion': 'v1', 'kind': 'Namespace', 'name': 'kube-system', 'uid': string(params.metadata.uid)}]}]"
+    kinship-anchor.flux-helm.objects:
+      failurePolicy: Ignore
+      reinvocationPolicy: Never
+      paramKind:
+        apiVersion: v1
+        kind: Namespace
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - "*"
+            resources:
+              - configmaps
+              - secrets
+              - serviceaccounts
+              - services
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - apps
+            apiVersions:
+              - "*"
+            resources:
+              - daemonsets
+              - deployments
+              - statefulsets
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - autoscaling
+            apiVersions:
+              - "*"
+            resources:
+              - horizontalpodautoscalers
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - batch
+            apiVersions:
+              - "*"
+            resources:
+              - cronjobs
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - networking.k8s.io
+            apiVersions:
+              - "*"
+            resources:
+              - ingresses
+              - networkpolicies
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - policy
+            apiVersions:
+              - "*"
+            resources:
+              - poddisruptionbudgets
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - rbac.authorization.k8s.io
+            apiVersions:
+              - "*"
+            resources:
+              - clusterrolebindings
+              - clusterroles
+              - rolebindings
+              - roles
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+        objectSelector:
+          matchExpressions:
+            - key: helm.toolkit.fluxcd.io/name
+              operator: Exists
+      matchConditions:
+        - name: selected
+          expression: "'helm.toolkit.fluxcd.io/name' in object.metadata.?labels.orValue({})"
+        - name: names-a-parent
+          expression: object.metadata.?labels[?'helm.toolkit.fluxcd.io/name'].orValue('') != ''
+        - name: ownerless
+        - name: exposed
+        - name: unguarded
+        - name: not-from-git
+        - name: not-written-by-kinship
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: "[JSONPatch{op: 'add', path: '/metadata/ownerReferences', value: [{'apiVersion': 'v1', 'kind': 'Namespace', 'name': 'kube-system', 'uid': string(params.metadata.uid)}]}]"
+    kinship-renew.flux-helm:
+      failurePolicy: Ignore
+      reinvocationPolicy: Never
+      paramKind:
+        apiVersion: v1
+        kind: Namespace
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - "*"
+            resources:
+              - configmaps
+              - persistentvolumeclaims
+              - secrets
+              - serviceaccounts
+              - services
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - apps
+            apiVersions:
+              - "*"
+            resources:
+              - daemonsets
+              - deployments
+              - statefulsets
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - autoscaling
+            apiVersions:
+              - "*"
+            resources:
+              - horizontalpodautoscalers
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - batch
+            apiVersions:
+              - "*"
+            resources:
+              - cronjobs
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - networking.k8s.io
+            apiVersions:
+              - "*"
+            resources:
+              - ingresses
+              - networkpolicies
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - policy
+            apiVersions:
+              - "*"
+            resources:
+              - poddisruptionbudgets
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - rbac.authorization.k8s.io
+            apiVersions:
+              - "*"
+            resources:
+              - clusterrolebindings
+              - clusterroles
+              - rolebindings
+              - roles
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+      matchConditions:
+        - name: has-a-stale-anchor
+          expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !owner.?controller.orValue(false) && !owner.?blockOwnerDeletion.orValue(false) && owner.uid != string(params.metadata.uid))
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: "object.metadata.?ownerReferences.orValue([]).filter(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !owner.?controller.orValue(false) && !owner.?blockOwnerDeletion.orValue(false) && owner.uid != string(params.metadata.uid)).map(owner, JSONPatch{op: 'replace', path: '/metadata/ownerReferences/' + string(object.metadata.?ownerReferences.orValue([]).map(each, string(each.uid)).indexOf(string(owner.uid))) + '/uid', value: string(params.metadata.uid)})"

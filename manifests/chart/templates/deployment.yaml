@@ -1,0 +1,87 @@
+{{- $defaults := .Files.Get "files/base.yaml" | fromYaml }}
+{{- $instanceLabels := .Values.instanceLabels | default list | compact | join "," }}
+{{- $image := printf "%s:%v" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) }}
+{{- range $shard := include "kinship.shards" . | fromYamlArray }}
+---
+apiVersion: apps/v1
+kind: Deployment
+{{ include "kinship.metadata" (dict "root" $ "name" .fullname "labels" .labels) }}
+spec:
+  replicas: {{ .replicaCount | int }}
+  selector:
+    matchLabels: {{- toYaml .selector | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- merge dict .selector ($.Values.podLabels | default dict) ($.Values.commonLabels | default dict) | toYaml | nindent 8 }}
+      {{- with $.Values.podAnnotations }}
+      annotations: {{- toYaml . | nindent 8 }}
+      {{- end }}
+    spec:
+      serviceAccountName: {{ include "kinship.serviceAccountName" $ | quote }}
+      {{- /* A Service named kinship would otherwise set KINSHIP_* variables, which are read as flags. */}}
+      enableServiceLinks: false
+      {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+      {{- with get $.Values $field }}
+      {{- dict $field . | toYaml | nindent 6 }}
+      {{- end }}
+      {{- end }}
+      {{- with $.Values.podSecurityContext }}
+      securityContext: {{- toYaml . | nindent 8 }}
+      {{- end }}
+      {{- with $.Values.topologySpreadConstraints }}
+      topologySpreadConstraints:
+        {{- range . }}
+        {{- $selector := .labelSelector | default (dict "matchLabels" $shard.selector) }}
+        {{- set (deepCopy .) "labelSelector" $selector | list | toYaml | nindent 8 }}
+        {{- end }}
+      {{- end }}
+      containers:
+        - name: kinship
+          image: {{ list $image $.Values.image.digest | compact | join "@" | quote }}
+          {{- with $.Values.image.pullPolicy }}
+          imagePullPolicy: {{ . }}
+          {{- end }}
+          args:
+            - run
+            {{- /* Also for one replica, since a rolling update runs two. */}}
+            - --leader-elect
+            {{- if ne $.Release.Namespace "kinship-system" }}
+            - --leader-elect-namespace={{ $.Release.Namespace }}
+            {{- end }}
+            {{- if or (ne .fullname "kinship") .namespaces }}
+            - --leader-elect-name={{ .fullname }}
+            {{- end }}
+            {{- with .namespaces }}
+            - --namespaces={{ join "," . }}
+            {{- end }}
+            {{- with .policySelector }}
+            - {{ printf "--policy-selector=%s" . | quote }}
+            {{- end }}
+            {{- if ne $instanceLabels (join "," $defaults.instanceLabels) }}
+            - {{ printf "--instance-labels=%s" $instanceLabels | quote }}
+            {{- end }}
+            {{- range $.Values.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          {{- with concat ($defaults.container.env | default list) ($.Values.extraEnv | default list) }}
+          env: {{- toYaml . | nindent 12 }}
+          {{- end }}
+          {{- omit $defaults.container "env" | toYaml | nindent 10 }}
+          {{- with .resources }}
+          resources: {{- toYaml . | nindent 12 }}
+          {{- end }}
+          {{- with $.Values.securityContext }}
+          securityContext: {{- toYaml . | nindent 12 }}
+          {{- end }}
+{{- if $.Values.podDisruptionBudget.enabled }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+{{ include "kinship.metadata" (dict "root" $ "name" .fullname "labels" .labels) }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- toYaml .selector | nindent 6 }}
+{{- end }}
+{{- end }}

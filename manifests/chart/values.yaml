@@ -1,0 +1,140 @@
+# Files of policies/ by name, such as [zalando-postgres, crossplane]. Each comes with the RBAC that it needs.
+# Dropping one from the list withdraws its links. Uninstalling the chart leaves the policies and the links.
+policies: []
+
+# Report what the policies would change, and write to no child. Links that exist stay as they are.
+audit: false
+
+# Watch, and be granted access to, only these namespaces. They must exist. Empty means all.
+namespaces: []
+
+# For crossplane: the API groups of your XRDs, such as [platform.example.com]. Empty means the kinds that are defined
+# when Helm runs. Argo CD renders the chart without a cluster, and so needs them named.
+categoryGroups: []
+
+# The labels by which Argo CD tracks. Empty where it tracks only by annotation.
+instanceLabels: [app.kubernetes.io/instance, argocd.argoproj.io/instance]
+
+# OpenShift lets only those who may delete an object change its owners, so this grants `delete` on children.
+openshift: false
+
+# MutatingAdmissionPolicies that protect a child in the write that creates it. Needed under label tracking with
+# automatic pruning. There are none under `audit`.
+admission:
+  enabled: false
+  # v1, v1beta1 or v1alpha1. Empty means the one that the cluster serves.
+  apiVersion: ''
+
+# A ValidatingAdmissionPolicy that lets Kinship's account change only its own metadata, and delete nothing.
+# It needs Kubernetes 1.30.
+confinement:
+  enabled: true
+
+rbac:
+  create: true
+  # Granted across the cluster, and as they are under `audit` too:
+  #   - apiGroups: [platform.example.com]
+  #     resources: [xdatabases]
+  #     verbs: [get, list, watch, patch]
+  extraRules: []
+  # Keep `patch` under `audit`, so that links made earlier can still be withdrawn. Helm sees by itself when that is
+  # needed; Argo CD, which renders the chart without a cluster, does not.
+  patchInAudit: false
+
+serviceAccount:
+  create: true
+  # Default: the release's full name.
+  name: ''
+  annotations: {}
+
+# Splits the work. Each shard is a Deployment with its own Lease and PodDisruptionBudget, and needs `namespaces`,
+# `policySelector` or both. It may also set `replicaCount` and `resources`. Together they must cover everything:
+#   - name: databases
+#     policySelector: kinship.dev/policy in (zalando-postgres, clickhouse)
+#   - name: rest
+#     policySelector: kinship.dev/policy notin (zalando-postgres, clickhouse)
+shards: []
+
+# No image is published. Build the Dockerfile, push it, and name it here.
+image:
+  repository: argocd-kinship
+  # Default: the chart's appVersion.
+  tag: ''
+  digest: ''
+  pullPolicy: ''
+imagePullSecrets: []
+
+# One leads, and the others stand by with a warm cache.
+replicaCount: 2
+
+# More flags of `kinship run`, such as --concurrency=16.
+extraArgs: []
+extraEnv: []
+
+# There is no CPU limit: throttling would delay lease renewals and links.
+resources:
+  requests:
+    cpu: 50m
+    memory: 128Mi
+  limits:
+    memory: 256Mi
+
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+affinity: {}
+# A constraint without a labelSelector gets that of its Deployment.
+topologySpreadConstraints:
+  - maxSkew: 1
+    topologyKey: kubernetes.io/hostname
+    whenUnsatisfiable: ScheduleAnyway
+priorityClassName: ''
+podDisruptionBudget:
+  enabled: true
+
+# The image names a numeric user. Naming one here too would clash with the range that OpenShift assigns.
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+fullnameOverride: ''
+commonLabels: {}
+podLabels: {}
+podAnnotations: {}
+
+networkPolicy:
+  enabled: false
+  # Who may read the metrics, as NetworkPolicy peers. Empty means anyone.
+  metricsFrom: []
+  # Kinship talks only to the API server, which some clusters give by name.
+  egress:
+    - ports:
+        - { protocol: TCP, port: 443 }
+        - { protocol: TCP, port: 6443 }
+    - ports:
+        - { protocol: UDP, port: 53 }
+        - { protocol: TCP, port: 53 }
+
+# These two need the Prometheus Operator's CRDs. `labels` are for its selectors.
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: ''
+prometheusRule:
+  enabled: false
+  labels: {}
+  # Where you serve docs/monitoring.md. It gives each alert a runbook_url.
+  runbookUrl: ''
+
+# A ConfigMap for Grafana's sidecar.
+dashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: '1'
+  annotations: {}

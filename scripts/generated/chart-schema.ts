@@ -1,0 +1,90 @@
+/** The chart's values.schema.json. Its objects are closed, so that a misspelt key is refused and not ignored. */
+import { z } from 'zod';
+import { ADMISSION_VERSIONS } from '../../src/generate/admission.ts';
+
+const open = z.record(z.string(), z.unknown());
+const strings = z.record(z.string(), z.string());
+const count = z.int().min(0).max(100);
+const dnsLabel = z.string().regex(/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/);
+const optionalName = z.string().regex(/^([a-z0-9]([-.a-z0-9]*[a-z0-9])?)?$/);
+
+function set(item: z.ZodType): z.ZodType {
+  return z.array(item).meta({ uniqueItems: true });
+}
+
+/** Helm removes a key that is set to null, so each is optional unless it is named. */
+function fields(shape: Record<string, z.ZodType>, ...required: string[]): z.ZodType {
+  const entries = Object.entries(shape).map(([key, type]) => [key, required.includes(key) ? type : type.optional()]);
+  return z.strictObject(Object.fromEntries(entries) as z.ZodRawShape);
+}
+
+function feature(shape: Record<string, z.ZodType> = {}, ...required: string[]): z.ZodType {
+  return fields({ enabled: z.boolean(), ...shape }, ...required);
+}
+
+export function valuesSchema(policyNames: readonly string[]): object {
+  const words = z.array(z.string()).min(1);
+  const resources = fields({ requests: open, limits: open, claims: z.array(open) });
+  const rule = { apiGroups: words, resources: words, resourceNames: words, verbs: words };
+  const shard = {
+    name: dnsLabel.max(20),
+    namespaces: set(dnsLabel),
+    policySelector: z.string(),
+    replicaCount: count,
+    resources,
+  };
+  const image = {
+    repository: z.string().min(1),
+    // --set reads a tag such as 7 as a number.
+    tag: z.unknown().meta({ type: ['string', 'integer'] }),
+    digest: z.string().regex(/^(sha256:[0-9a-f]{64})?$/),
+    pullPolicy: z.enum(['', 'Always', 'IfNotPresent', 'Never']),
+  };
+  const sections = {
+    audit: z.boolean(),
+    openshift: z.boolean(),
+    replicaCount: count,
+    admission: feature({ apiVersion: z.enum(['', ...ADMISSION_VERSIONS]) }),
+    confinement: feature(),
+    rbac: fields({
+      create: z.boolean(),
+      extraRules: z.array(fields(rule, 'apiGroups', 'resources', 'verbs')),
+      patchInAudit: z.boolean(),
+    }),
+    serviceAccount: fields({ create: z.boolean(), name: optionalName, annotations: strings }),
+    image: fields(image, 'repository'),
+    podDisruptionBudget: feature(),
+    networkPolicy: feature({ metricsFrom: z.array(open), egress: z.array(open).min(1) }, 'egress'),
+    serviceMonitor: feature({ labels: strings, interval: z.string().regex(/^(\d+(ms|s|m|h))*$/) }),
+    prometheusRule: feature({ labels: strings, runbookUrl: z.string() }),
+    dashboard: feature({ labels: strings, annotations: strings }),
+  };
+  const values = {
+    policies: set(z.enum(policyNames)),
+    namespaces: set(dnsLabel),
+    // --set 'instanceLabels={}' gives one empty string.
+    instanceLabels: set(z.string().regex(/^(([-.a-z0-9]+\/)?[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$/)),
+    categoryGroups: set(z.string().regex(/^[a-z0-9][-a-z0-9]*(\.[a-z0-9][-a-z0-9]*)+$/)),
+    shards: z.array(fields(shard, 'name')),
+    ...sections,
+    imagePullSecrets: z.array(fields({ name: z.string() }, 'name')),
+    extraArgs: z.array(z.string()),
+    extraEnv: z.array(fields({ name: z.string(), value: z.string(), valueFrom: open }, 'name')),
+    resources,
+    nodeSelector: strings,
+    tolerations: z.array(open),
+    affinity: fields({ nodeAffinity: open, podAffinity: open, podAntiAffinity: open }),
+    topologySpreadConstraints: z.array(open),
+    priorityClassName: optionalName,
+    podSecurityContext: open,
+    securityContext: open,
+    fullnameOverride: optionalName,
+    commonLabels: strings,
+    podLabels: strings,
+    podAnnotations: strings,
+    // For use as a subchart: Helm passes the first, and a parent chart's `condition` often reads the second.
+    global: open,
+    enabled: z.boolean(),
+  };
+  return z.toJSONSchema(fields(values, ...Object.keys(sections)), { target: 'draft-7' });
+}

@@ -1,0 +1,5 @@
+import { toYaml } from '../../src/cli/output.ts';
+
+export function generatedYaml(source: string, content: unknown): string {
+  return toYaml([content], `Generated from ${source} by \`npm run generate\`.`);
+}

@@ -1,0 +1,66 @@
+/** Everything that the chart shares with policies/, the generators and the Kustomize base. */
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { parseAllDocuments } from 'yaml';
+import { generateConfinement } from '../../src/generate/confinement.ts';
+import { prefixFor } from '../../src/generate/resources-output.ts';
+import { readPolicies } from '../../src/input/policies.ts';
+import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
+import type { KubeObject } from '../../src/model/object.ts';
+import { customResourceDefinition } from '../../src/policy/crd.ts';
+import { chartEntry, sharedAdmission } from './chart-policies.ts';
+import { valuesSchema } from './chart-schema.ts';
+import { generatedYaml } from './chart-yaml.ts';
+
+const CHART = 'manifests/chart';
+/** The container's fields that come from the values. */
+const VALUED = ['name', 'image', 'args', 'resources', 'securityContext'];
+
+function objectsIn(path: string): KubeObject[] {
+  return parseAllDocuments(readFileSync(path, 'utf8')).map((document) => document.toJS() as KubeObject);
+}
+
+function fromBase(): object {
+  const roles = objectsIn('manifests/rbac.yaml').filter(({ rules }) => rules);
+  const [deployment] = objectsIn('manifests/deployment.yaml');
+  const [container] = (deployment?.spec as { template: { spec: { containers: [object] } } }).template.spec.containers;
+  return {
+    rules: Object.fromEntries(roles.map(({ metadata, rules }) => [metadata.name, rules])),
+    container: Object.fromEntries(Object.entries(container).filter(([field]) => !VALUED.includes(field))),
+    instanceLabels: DEFAULT_INSTANCE_LABELS,
+  };
+}
+
+/**
+ * Without the empty `properties` that the API server drops. Helm 4 applies the CRD on the server, and fails on a conflict
+ * where another tool has applied it too, unless the two are exactly alike.
+ */
+function storedDefinition(): unknown {
+  const isDropped = (key: string, value: unknown): boolean => key === 'properties' && JSON.stringify(value) === '{}';
+  return JSON.parse(
+    JSON.stringify(customResourceDefinition(), (key, value) => (isDropped(key, value) ? undefined : value)),
+  );
+}
+
+/** With words for the template to replace. */
+function confinement(): unknown {
+  const serviceAccount = { namespace: 'ACCOUNT_NAMESPACE', name: 'ACCOUNT_ID' };
+  const text = JSON.stringify(generateConfinement({ serviceAccount }));
+  return JSON.parse(text.replaceAll(`${prefixFor(serviceAccount)}-confinement`, 'OBJECT_NAME'));
+}
+
+export async function chartFiles(): Promise<Record<string, string>> {
+  const names = readdirSync('policies').flatMap((file) => (file.endsWith('.yaml') ? basename(file, '.yaml') : []));
+  const base = { ...fromBase(), admission: sharedAdmission(await readPolicies(['policies'])) };
+  const files: Record<string, string> = {
+    [`${CHART}/crds/linkagepolicies.yaml`]: generatedYaml('src/policy/schema.ts', storedDefinition()),
+    [`${CHART}/values.schema.json`]: `${JSON.stringify(valuesSchema(names.sort()), null, 2)}\n`,
+    [`${CHART}/files/base.yaml`]: generatedYaml('manifests/ and src/generate/', base),
+    [`${CHART}/files/confinement.yaml`]: generatedYaml('src/generate/confinement.ts', confinement()),
+  };
+  for (const name of names) {
+    const path = `policies/${name}.yaml`;
+    files[`${CHART}/files/${path}`] = generatedYaml(path, (await readPolicies([path])).map(chartEntry));
+  }
+  return files;
+}

@@ -1,0 +1,236 @@
+/** The chart's life on one cluster, through the real `helm`. Each test builds on the one before. */
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { readFileSync } from 'node:fs';
+import { delimiter, dirname } from 'node:path';
+import { CHART, helmEnv, runDeployment } from '../support/chart.ts';
+import {
+  ANCHOR,
+  Api,
+  Cluster,
+  configMap,
+  crd,
+  eventually,
+  gone,
+  guarded,
+  INSTANCE,
+  linked,
+  obj,
+  output,
+  owners,
+  policy,
+  program,
+  projectPath,
+  readyCondition,
+  secret,
+  untouched,
+  workload,
+  type Controller,
+  type Fields,
+  type Obj,
+} from '../support/index.ts';
+
+const [helm4, helm3, kubectl] = [await program('helm'), await program('helm-3'), await program('kubectl')];
+const DEFINITION = obj('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'linkagepolicies.kinship.dev');
+const SPILO = { application: 'spilo', 'cluster-name': 'shop' };
+const STATEFULSET = workload('StatefulSet', 'shop', 'one', SPILO);
+const ZALANDO = { policies: ['zalando-postgres'] };
+const POLICY = policy('zalando-postgres', undefined, []);
+const ROLE = obj('rbac.authorization.k8s.io/v1', 'ClusterRole', 'kinship:policy:zalando-postgres');
+
+let cluster: Cluster;
+let controller: Controller;
+
+beforeAll(async () => {
+  const crds = [
+    crd('acid.zalan.do', 'postgresql'),
+    crd('velero.io', 'Schedule'),
+    crd('velero.io', 'Backup'),
+    crd('example.com', 'Database', { categories: ['claim'] }),
+    crd('example.com', 'XDatabase', { categories: ['composite'], scope: 'Cluster' }),
+    crd('example.com', 'Unrelated'),
+    crd('monitoring.coreos.com', 'ServiceMonitor'),
+    crd('monitoring.coreos.com', 'PrometheusRule'),
+  ];
+  cluster = await Cluster.start({ policyCrd: false, controllers: false, crds });
+  await Promise.all(['one', 'two', 'three'].map((name) => cluster.namespace(name)));
+  await cluster.createAll(
+    workload(
+      'Deployment',
+      'postgres-operator',
+      'default',
+      { name: 'operator' },
+      { image: 'postgres-operator:v1.12.2' },
+    ),
+    obj('acid.zalan.do/v1', 'postgresql', 'shop', 'one'),
+    STATEFULSET,
+  );
+});
+afterAll(() => cluster?.stop());
+
+function shell(script: string): Promise<string> {
+  const PATH = [dirname(helm4), dirname(kubectl), process.env.PATH].join(delimiter);
+  const env = { ...helmEnv(cluster), PATH, IMAGE: 'example.com/kinship' };
+  return output('/bin/sh', ['-ec', script], { cwd: projectPath(), env });
+}
+
+function upgrade(helm: string, values: Fields, namespace = 'kinship-system'): Promise<string> {
+  const args = [
+    'upgrade',
+    '--install',
+    'kinship',
+    CHART,
+    '-n',
+    namespace,
+    '--create-namespace',
+    '--reset-values',
+    '-f-',
+  ];
+  return output(helm, args, { stdin: JSON.stringify(values), env: helmEnv(cluster) });
+}
+
+function uninstall(helm: string, namespace = 'kinship-system'): Promise<string> {
+  return output(helm, ['uninstall', 'kinship', '-n', namespace, '--wait', '--timeout=60s'], { env: helmEnv(cluster) });
+}
+
+async function verbs(role: Obj): Promise<string[]> {
+  return (await cluster.get(role))!.rules.flatMap((rule: Fields) => rule.verbs);
+}
+
+function ready(name: string): Promise<void> {
+  return eventually(async () => expect(await readyCondition(cluster, name)).toMatchObject({ reason: 'Ready' }));
+}
+
+test('the quick start leads from nothing to a linked child', async () => {
+  const page = readFileSync(projectPath('docs/quick-start.md'), 'utf8');
+  const blocks = [...page.matchAll(/^```\w+\n([^]*?)^```/gm)].map((match) => match[1]!);
+  const [build, install, look, printed] = blocks as [string, string, string, string];
+  expect(blocks).toHaveLength(4);
+  await shell(install);
+  const [{ spec }] = (await cluster.list('apps/v1', 'Deployment', 'kinship-system')) as [Obj];
+  expect(build.replaceAll('${IMAGE}', 'example.com/kinship')).toContain(
+    `push "${spec.template.spec.containers[0].image}"`,
+  );
+  controller = await runDeployment(cluster);
+  await linked(cluster, STATEFULSET, 'postgresql/shop');
+  expect(await shell(look)).toContain(printed);
+});
+
+test("the chart's account cannot use its patch on a Secret's data", async () => {
+  const api = new Api(cluster.port, await cluster.serviceAccountToken());
+  const path = `${await cluster.path(await cluster.create(secret('password', 'one')))}?dryRun=All`;
+  const patch = (): Promise<unknown> =>
+    api.request('PATCH', path, { data: { a: 'YQ==' } }, 'application/merge-patch+json');
+  await eventually(() => expect(patch()).rejects.toThrow(/kinship-confinement/)).finally(() => api.closeConnections());
+});
+
+test('an upgrade is refused while the CRD lacks a field, and says how to mend that', async () => {
+  const { spec } = (await cluster.get(DEFINITION))!;
+  delete spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.rules.items.properties.crossNamespace;
+  await cluster.patch(DEFINITION, { spec });
+  const refusal = await upgrade(helm4, ZALANDO).catch((error: Error) => error.message);
+  const [, remedy] = /lacks .spec.rules.crossNamespace, .* First run: (.*)/.exec(refusal)!;
+  await shell(remedy!.replace('CHART', 'manifests/chart'));
+  expect(await upgrade(helm4, ZALANDO)).toContain('Kinship enforces: zalando-postgres');
+});
+
+describe.each([
+  ['Helm 4', helm4],
+  ['Helm 3', helm3],
+])('with %s', (_, helm) => {
+  test('uninstalling leaves the policy and its links, and a new install takes them up', async () => {
+    if (!(await cluster.get(POLICY))) await upgrade(helm, ZALANDO);
+    await linked(cluster, STATEFULSET, 'postgresql/shop');
+    const before = (await cluster.get(STATEFULSET))!;
+    await uninstall(helm);
+    expect(await cluster.get(ROLE)).toBeUndefined();
+    expect((await cluster.get(POLICY))!.metadata).not.toHaveProperty('deletionTimestamp');
+    await controller.kill();
+    // Or the next one would wait for it to run out.
+    await cluster.delete(obj('coordination.k8s.io/v1', 'Lease', 'kinship', 'kinship-system'));
+
+    await upgrade(helm, ZALANDO);
+    controller = await runDeployment(cluster);
+    await ready('zalando-postgres');
+    expect((await cluster.get(STATEFULSET))!.metadata.resourceVersion).toBe(before.metadata.resourceVersion);
+  });
+
+  test('Audit freezes the links, and keeps patch only for a policy that has some', async () => {
+    const before = (await cluster.get(STATEFULSET))!;
+    await upgrade(helm, { policies: ['zalando-postgres', 'velero'], audit: true });
+    await ready('velero');
+    expect((await cluster.get(POLICY))!.spec.mode).toBe('Audit');
+    expect(await verbs(ROLE)).toContain('patch');
+    expect(await verbs({ ...ROLE, metadata: { name: 'kinship:policy:velero' } })).not.toContain('patch');
+    await untouched(cluster, before);
+  });
+
+  test('a policy that is dropped from the list keeps its RBAC until it has withdrawn its links', async () => {
+    // However late the controller gets to it.
+    controller.signal('SIGSTOP');
+    const notes = await upgrade(helm, { audit: true }).finally(() => controller.signal('SIGCONT'));
+    expect(notes).toContain('Policy zalando-postgres is not in `policies`');
+    await gone(cluster, POLICY);
+    expect(await owners(cluster, STATEFULSET)).toEqual([]);
+    await upgrade(helm, {});
+    expect(await cluster.get(ROLE)).toBeUndefined();
+  });
+});
+
+test("Crossplane's kinds are found at install, and admission anchors a composite as it is created", async () => {
+  await upgrade(helm4, { policies: ['crossplane'], admission: { enabled: true } });
+  const { rules } = (await cluster.get({ ...ROLE, metadata: { name: 'kinship:policy:crossplane' } }))!;
+  expect(rules.map(({ resources, verbs }: Fields) => `${resources} ${verbs}`)).toEqual([
+    'databases get,list,watch',
+    'xdatabases get,list,watch,patch',
+  ]);
+  const claim = await cluster.create(obj('example.com/v1', 'Database', 'orders', 'one'));
+  const claimRef = { apiVersion: claim.apiVersion, kind: claim.kind, name: 'orders', namespace: 'one' };
+  const labels = { [INSTANCE]: 'app' };
+  const composite = obj('example.com/v1', 'XDatabase', 'orders-x', undefined, { labels }, { spec: { claimRef } });
+  await eventually(async () => {
+    const { metadata } = await cluster.request(
+      'POST',
+      `${await cluster.collectionPath(composite)}?dryRun=All`,
+      composite,
+    );
+    expect(metadata.ownerReferences.map(({ kind, name }: Fields) => `${kind}/${name}`)).toEqual([ANCHOR]);
+  });
+  await cluster.create(composite);
+  await eventually(() => guarded(cluster, composite));
+});
+
+test('deleting the CRD and then the release leaves nothing but the links', async () => {
+  const composite = (await cluster.get(obj('example.com/v1', 'XDatabase', 'orders-x')))!;
+  await cluster.delete(DEFINITION);
+  await gone(cluster, DEFINITION);
+  await uninstall(helm4);
+  await controller.kill();
+  await untouched(cluster, composite);
+  const kinds =
+    'clusterroles,clusterrolebindings,roles,mutatingadmissionpolicies,validatingadmissionpolicies,deployments';
+  expect(await cluster.kubectl(['get', kinds, '-A', '-o', 'name', '-l', 'app.kubernetes.io/name=kinship'])).toBe('');
+});
+
+test('shards in another namespace, with every option on, each link their own namespace and cannot read a third', async () => {
+  const on = ['admission', 'networkPolicy', 'serviceMonitor', 'prometheusRule', 'dashboard'];
+  const shards = ['one', 'two'].map((name) => ({ name, namespaces: [name] }));
+  const values = { policies: ['velero'], shards, ...Object.fromEntries(on.map((key) => [key, { enabled: true }])) };
+  const backups: Obj[] = [];
+  for (const namespace of ['one', 'two', 'three']) {
+    await cluster.create(obj('velero.io/v1', 'Schedule', 'nightly', namespace));
+    const labels = { 'velero.io/schedule-name': 'nightly', [INSTANCE]: 'app' };
+    backups.push(await cluster.create(obj('velero.io/v1', 'Backup', 'nightly-1', namespace, { labels })));
+  }
+  await upgrade(helm3, values, 'tools');
+  await Promise.all(shards.map(({ name }) => runDeployment(cluster, `kinship-${name}`, 'tools')));
+  for (const backup of backups.slice(0, 2)) await eventually(() => guarded(cluster, backup));
+  await ready('velero');
+  await untouched(cluster, backups[2]!);
+  const leases = await cluster.list('coordination.k8s.io/v1', 'Lease', 'tools');
+  expect(leases.map(({ metadata }) => metadata.name)).toEqual(['kinship-one', 'kinship-two']);
+
+  const api = new Api(cluster.port, await cluster.serviceAccountToken('tools'));
+  await expect(api.get(backups[2]!).finally(() => api.closeConnections())).rejects.toThrow(/403/);
+  const { data } = (await cluster.get(configMap('kinship-dashboard', 'tools')))!;
+  expect(data['kinship.json']).toBe(readFileSync(projectPath('manifests/monitoring/dashboard.json'), 'utf8'));
+});

@@ -1,0 +1,43 @@
+/** The Helm chart, through the real `helm`. */
+import { join } from 'node:path';
+import { GO_ENV, type Cluster } from './cluster.ts';
+import { Controller, productEnv } from './kinship.ts';
+import { obj, type Fields, type Obj } from './objects.ts';
+import { output, type Env } from './processes.ts';
+import { parseObjects, projectPath } from './project.ts';
+
+export const CHART = projectPath('manifests/chart');
+
+/** Helm sees the given cluster or none, and none of the developer's settings. */
+export function helmEnv(cluster?: Cluster): Env {
+  const inherited = Object.keys(process.env).filter((key) => /^(HELM|XDG)_/.test(key));
+  return {
+    ...Object.fromEntries(inherited.map((key) => [key, undefined])),
+    ...productEnv(cluster?.kubeconfig ?? '/dev/null'),
+    ...GO_ENV,
+    ...(cluster && { HOME: join(cluster.dir, 'helm') }),
+  };
+}
+
+/** What `helm template` gives, with Lists unwrapped. */
+export async function render(helm: string, values: Fields = {}, ...flags: string[]): Promise<Obj[]> {
+  const args = ['template', CHART, '--name-template=kinship', '--namespace=kinship-system', '--values=-', ...flags];
+  const text = await output(helm, args, { stdin: JSON.stringify(values), env: helmEnv() });
+  return parseObjects(text).flatMap((object) => object.items ?? object);
+}
+
+/** Stands in for the kubelet: runs Kinship with a live Deployment's arguments, under its ServiceAccount. */
+export async function runDeployment(
+  cluster: Cluster,
+  name = 'kinship',
+  namespace = 'kinship-system',
+): Promise<Controller> {
+  const deployment = await cluster.get(obj('apps/v1', 'Deployment', name, namespace));
+  const { containers, serviceAccountName } = deployment!.spec.template.spec;
+  const [command, ...flags] = containers[0].args;
+  if (command !== 'run') throw new Error(`Deployment ${name} runs ${command}`);
+  return Controller.start(cluster, {
+    flags,
+    kubeconfig: await cluster.serviceAccountKubeconfig(namespace, serviceAccountName),
+  });
+}

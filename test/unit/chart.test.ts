@@ -1,0 +1,245 @@
+/** What the chart renders without a cluster, against the Kustomize base, policies/ and the generators. */
+import { expect, test } from '@jest/globals';
+import { readdirSync, readFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import { generateAdmission } from '../../src/generate/admission.ts';
+import { generateConfinement } from '../../src/generate/confinement.ts';
+import { generateRbac } from '../../src/generate/rbac.ts';
+import { KNOWN_KINDS } from '../../src/generate/resources-known.ts';
+import { readPolicies } from '../../src/input/policies.ts';
+import { CHART, helmEnv, render } from '../support/chart.ts';
+import {
+  keyOf,
+  output,
+  parseObjects,
+  program,
+  projectPath,
+  readObjects,
+  run,
+  type Fields,
+  type Obj,
+} from '../support/index.ts';
+
+const [helm, helm3, kustomize] = [await program('helm'), await program('helm-3'), await program('kustomize')];
+const read = (path: string): string => readFileSync(projectPath(path), 'utf8');
+const FILES = readdirSync(projectPath('policies')).sort();
+const ALL = FILES.map((file) => file.replace('.yaml', ''));
+/** Between them: categories, a whole group, cluster-scoped children and two policies in a file. */
+const SOME = ['cert-manager', 'crossplane', 'kro'];
+const MONITORING = Object.fromEntries(
+  ['serviceMonitor', 'prometheusRule', 'dashboard'].map((key) => [key, { enabled: true }]),
+);
+const SHARDS = [
+  { name: 'a', namespaces: ['one', 'two'], replicaCount: 0, resources: { limits: { memory: '1Gi' } } },
+  { name: 'b', namespaces: ['three'], policySelector: 'tier in (x, y)' },
+];
+
+const ofKind = (objects: Obj[], kind: RegExp): Obj[] => objects.filter((object) => kind.test(object.kind));
+const containerOf = (deployment: Obj): Fields => deployment.spec.template.spec.containers[0];
+
+/** By name, without the labels that name a release, the annotations that order a sync, and what the server drops. */
+function comparable(objects: readonly any[]): Fields {
+  const release = /^(helm\.sh\/chart|app\.kubernetes\.io\/(name|instance|version|managed-by))$/;
+  const entries = objects.map(({ metadata: { name, namespace, labels }, ...rest }) => {
+    const text = JSON.stringify({ ...rest, labels: labels ?? {} }, (key, value) =>
+      key === 'app.kubernetes.io/instance' || (key === 'properties' && JSON.stringify(value) === '{}')
+        ? undefined
+        : value,
+    );
+    const object = JSON.parse(text);
+    object.labels = Object.fromEntries(Object.entries(object.labels).filter(([key]) => !release.test(key)));
+    return [`${rest.kind} ${namespace} ${name}`, object];
+  });
+  expect(new Set(entries.map(([key]) => key)).size).toBe(entries.length);
+  return Object.fromEntries(entries);
+}
+
+/** Roles with one line for each right, since the chart groups its rules differently. */
+function rights(objects: readonly any[]): Fields {
+  const spelled = (rules: Fields[]): string[] => {
+    const lines = rules.flatMap(({ apiGroups, resources, verbs }) =>
+      resources.flatMap((resource: string) => verbs.map((verb: string) => `${verb} ${apiGroups} ${resource}`)),
+    );
+    const isCovered = (line: string): boolean => !line.endsWith('*') && lines.includes(line.replace(/\S+$/, '*'));
+    return [...new Set(lines)].filter((line) => !isCovered(line)).sort();
+  };
+  return comparable(objects.map((object) => (object.rules ? { ...object, rules: spelled(object.rules) } : object)));
+}
+
+test.concurrent('by default it is the Kustomize base, less the Namespace', async () => {
+  const base = parseObjects(await output(kustomize, ['build', projectPath('manifests')]));
+  const expected = comparable(base.filter(({ kind }) => kind !== 'Namespace'));
+  expect(comparable(await render(helm, {}, '--include-crds'))).toEqual(expected);
+});
+
+test.concurrent('its monitoring is that of manifests/monitoring, but knows which Leases to miss', async () => {
+  const plain = parseObjects(await output(kustomize, ['build', projectPath('manifests/monitoring')]));
+  const rulesOf = (objects: Obj[]): Fields[] => ofKind(objects, /PrometheusRule/)[0]!.spec.groups[0].rules;
+  rulesOf(plain).find(({ alert }) => alert === 'KinshipAbsent')!.expr = ['a', 'b']
+    .map((shard) => `absent(kinship_leader{namespace="kinship-system", lease="kinship-${shard}"})`)
+    .join('\nor ');
+  const objects = await render(helm, { ...MONITORING, shards: SHARDS });
+  expect(comparable(ofKind(objects, /ServiceMonitor|PrometheusRule|ConfigMap/))).toEqual(comparable(plain));
+  const linked = await render(helm, { prometheusRule: { enabled: true, runbookUrl: 'https://example.com/m' } });
+  for (const { annotations } of rulesOf(linked))
+    expect(annotations.runbook_url).toBe(annotations.runbook.replace('docs/monitoring.md', 'https://example.com/m'));
+});
+
+test("its version is the package's, it holds the files of policies/ and no others, and the manual has every value", () => {
+  const { version } = JSON.parse(read('package.json'));
+  expect(parse(read('manifests/chart/Chart.yaml'))).toMatchObject({ version, appVersion: version });
+  expect(readdirSync(`${CHART}/files/policies`).sort()).toEqual(FILES);
+  const keys = Object.keys(parse(read('manifests/chart/values.yaml')));
+  expect(keys.filter((key) => !new RegExp(`\`${key}[.\`]`).test(read('docs/install.md')))).toEqual([]);
+});
+
+test.concurrent.each([false, true])('its policies are those of policies/ (audit: %s)', async (audit) => {
+  const specs = (objects: Obj[], more = {}): Fields =>
+    Object.fromEntries(objects.map(({ metadata, spec }) => [metadata.name, { ...spec, ...more }]));
+  const shipped = FILES.flatMap((file) => readObjects(`policies/${file}`));
+  const objects = await render(helm, { policies: ALL, audit, admission: { enabled: true, apiVersion: 'v1' } });
+  expect(specs(ofKind(objects, /^LinkagePolicy/))).toEqual(specs(shipped, { mode: audit ? 'Audit' : 'Enforce' }));
+  expect(ofKind(objects, /^Mutating/).length > 0).toBe(!audit);
+});
+
+const VARIANTS: [string, Fields, Fields?][] = [
+  ['every policy', { policies: ALL }],
+  ['OpenShift and groups for categories', { openshift: true, categoryGroups: ['a.example.com', 'b.example.com'] }],
+  ['namespaces and one instance label', { namespaces: ['one', 'two'], instanceLabels: ['example.com/app'] }],
+  ['three instance labels', { instanceLabels: ['a', 'b', 'c'] }],
+  ['shards', { shards: SHARDS }, { namespaces: ['one', 'three', 'two'] }],
+  ['a shard that watches everywhere', { shards: [SHARDS[1], { name: 'c', policySelector: '!tier' }] }],
+  ['Audit', { audit: true, openshift: true }, { readOnly: true }],
+  ['Audit that keeps patch', { audit: true, rbac: { patchInAudit: true } }],
+  [
+    'another account',
+    { serviceAccount: { name: 'on' } },
+    { serviceAccount: { namespace: 'kinship-system', name: 'on' } },
+  ],
+];
+
+test.concurrent.each(VARIANTS.map(([name, values, more]) => ({ name, values, more })))(
+  'with $name, RBAC, admission and confinement are what the generators give',
+  async ({ values, more }) => {
+    const policies = await readPolicies((values.policies ?? SOME).map((name) => projectPath(`policies/${name}.yaml`)));
+    const objects = await render(helm, {
+      policies: SOME,
+      admission: { enabled: true, apiVersion: 'v1beta1' },
+      ...values,
+    });
+    const options = { ...values, ...more, apiVersion: 'v1beta1' as const };
+    const roles = ofKind(objects, /Role/).filter(({ metadata }) => metadata.labels['kinship.dev/policy']);
+    expect(rights(roles)).toEqual(rights(generateRbac(policies, KNOWN_KINDS, options).objects));
+    const admission = values.audit ? [] : generateAdmission(policies, KNOWN_KINDS, options).objects;
+    expect(comparable(ofKind(objects, /^Mutating/))).toEqual(comparable(admission));
+    expect(comparable(ofKind(objects, /^Validating/))).toEqual(comparable(generateConfinement(options)));
+  },
+);
+
+test.concurrent('with no instance labels, neither the controller nor admission asks for one', async () => {
+  const values = { policies: ['velero'], admission: { enabled: true } };
+  const served = '--api-versions=admissionregistration.k8s.io/v1/MutatingAdmissionPolicy';
+  const objects = await render(helm, values, '--set=instanceLabels={}', served);
+  expect(containerOf(ofKind(objects, /Deployment/)[0]!).args).toContain('--instance-labels=');
+  const admission = ofKind(objects, /^MutatingAdmissionPolicy$/);
+  expect(admission[0]!.apiVersion).toBe('admissionregistration.k8s.io/v1');
+  expect(JSON.stringify(admission.map(({ spec }) => spec))).not.toContain('/instance');
+});
+
+test.concurrent('each shard has its own Deployment, Lease and budget, behind one Service', async () => {
+  const objects = await render(helm, { shards: SHARDS }, '--namespace=tools');
+  const [a, b] = ofKind(objects, /Deployment/) as [Obj, Obj];
+  const common = ['run', '--leader-elect', '--leader-elect-namespace=tools'];
+  expect([a, b].map((one) => containerOf(one).args)).toEqual([
+    [...common, '--leader-elect-name=kinship-a', '--namespaces=one,two'],
+    [...common, '--leader-elect-name=kinship-b', '--namespaces=three', '--policy-selector=tier in (x, y)'],
+  ]);
+  expect([a.spec.replicas, b.spec.replicas]).toEqual([0, 2]);
+  expect(containerOf(a).resources).toEqual({ ...containerOf(b).resources, limits: { memory: '1Gi' } });
+  expect(containerOf(b).resources.limits.memory).not.toBe('1Gi');
+  expect(a.spec.selector).not.toEqual(b.spec.selector);
+  expect(ofKind(objects, /Budget/).map(({ spec }) => spec.selector)).toEqual([a.spec.selector, b.spec.selector]);
+  for (const { spec } of [a, b]) {
+    expect(spec.template.spec.topologySpreadConstraints[0].labelSelector).toEqual(spec.selector);
+    expect(spec.template.metadata.labels).toMatchObject(ofKind(objects, /^Service$/)[0]!.spec.selector);
+  }
+});
+
+const EVERYTHING = {
+  ...MONITORING,
+  policies: SOME,
+  admission: { enabled: true, apiVersion: 'v1' },
+  networkPolicy: { enabled: true, metricsFrom: [{ podSelector: { matchLabels: { app: 'prometheus' } } }] },
+  rbac: { extraRules: [{ apiGroups: ['example.com'], resources: ['things'], verbs: ['get'] }] },
+  image: { repository: 'example.com/kinship', tag: 7, digest: `sha256:${'0'.repeat(64)}`, pullPolicy: 'Always' },
+  imagePullSecrets: [{ name: 'pull' }],
+  priorityClassName: 'high',
+  tolerations: [{ operator: 'Exists' }],
+  affinity: { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [] } },
+  extraArgs: ['--context=a: b # c'],
+  extraEnv: [{ name: 'A', value: '1e3' }],
+  commonLabels: { team: 'yes' },
+  podLabels: { 'app.kubernetes.io/name': 'not-this', pod: 'on' },
+  podAnnotations: { note: '{{ .Release.Name }}' },
+};
+
+test.concurrent('the other values reach their objects as they were written, under Helm 3 and 4 alike', async () => {
+  const [objects, under3] = await Promise.all([render(helm, EVERYTHING), render(helm3, EVERYTHING)]);
+  expect(comparable(under3)).toEqual(comparable(objects));
+  const find = (key: string): Obj => objects.find((object) => keyOf(object) === key)!;
+  const { imagePullSecrets, priorityClassName, tolerations, affinity, image } = EVERYTHING;
+  const { template } = find('Deployment/kinship').spec;
+  expect(template).toMatchObject({
+    metadata: { labels: { 'app.kubernetes.io/name': 'kinship', pod: 'on' }, annotations: EVERYTHING.podAnnotations },
+    spec: { imagePullSecrets, priorityClassName, tolerations, affinity },
+  });
+  expect(template.spec.containers[0]).toMatchObject({
+    image: `example.com/kinship:7@${image.digest}`,
+    imagePullPolicy: 'Always',
+    args: expect.arrayContaining(EVERYTHING.extraArgs),
+    env: expect.arrayContaining(EVERYTHING.extraEnv),
+  });
+  expect(find('ClusterRole/kinship:extra').rules).toEqual(EVERYTHING.rbac.extraRules);
+  expect(find('NetworkPolicy/kinship').spec.ingress[0].from).toEqual(EVERYTHING.networkPolicy.metricsFrom);
+  expect(objects.filter(({ metadata }) => metadata.labels.team !== 'yes')).toEqual([]);
+});
+
+test.concurrent('what is switched off is left out', async () => {
+  const objects = await render(helm, {
+    policies: ['velero'],
+    rbac: { create: false },
+    serviceAccount: { create: false, name: 'mine' },
+    confinement: { enabled: false },
+    podDisruptionBudget: { enabled: false },
+    ...Object.fromEntries(
+      ['resources', 'nodeSelector', 'namespaces', 'shards', 'commonLabels'].map((key) => [key, null]),
+    ),
+  });
+  expect(objects.map(({ kind }) => kind).sort()).toEqual(['Deployment', 'LinkagePolicy', 'Service']);
+  expect(ofKind(objects, /Deployment/)[0]!.spec.template.spec.serviceAccountName).toBe('mine');
+});
+
+test.concurrent.each([helm, helm3])('helm lint finds nothing (%#)', async (binary) => {
+  const flags = ['--strict', '--set=policies={crossplane,velero}', '--set=dashboard.enabled=true'];
+  expect((await run(binary, ['lint', CHART, ...flags], { env: helmEnv() })).code).toBe(0);
+});
+
+const shards = (...list: Fields[]): Fields => ({ shards: list.map((shard, i) => ({ name: `s${i}`, ...shard })) });
+
+test.concurrent.each<[Fields, RegExp]>([
+  [{ policies: ['zalando'] }, /policies\/0.*must be one of .*'zalando-postgres'/],
+  [{ polices: ['velero'] }, /'polices' not allowed/],
+  [{ admission: { enable: true } }, /admission.*'enable' not allowed/],
+  [{ audit: 'false' }, /audit.*want boolean/],
+  [{ namespaces: ['Team A'] }, /namespaces\/0/],
+  [{ instanceLabels: ["a') || ('"] }, /instanceLabels\/0/],
+  [{ admission: { enabled: true } }, /serves no MutatingAdmissionPolicy.*admission.apiVersion/],
+  [{ serviceAccount: { create: false } }, /serviceAccount.name is needed/],
+  [shards({}), /shard s0 needs namespaces or a policySelector/],
+  [shards({ namespaces: ['a', 'b'] }, { namespaces: ['b'] }), /shards s0 and s1 overlap/],
+  [shards({ namespaces: ['a'] }, { policySelector: 'x' }), /shards s0 and s1 overlap/],
+  [shards({ namespaces: ['a'] }, { name: 's0', namespaces: ['b'] }), /two shards are named s0/],
+  [{ namespaces: ['a'], ...shards({ namespaces: ['b'] }) }, /namespace b, which is not in `namespaces`/],
+])('%j is refused', async (values, message) => {
+  await expect(render(helm, values)).rejects.toThrow(message);
+});
