@@ -129,7 +129,8 @@ export class Controller {
   private changed(change: Change): void {
     const { unconfirmed, undoings, ledger, memory } = this.context;
     const { previous, next } = change;
-    undoings.note(change, previous !== undefined && unconfirmed.settle(previous));
+    undoings.note(change);
+    if (previous) unconfirmed.settle(previous);
     if (previous) memory.forget(previous, next);
     ledger.note(change);
     this.wake();

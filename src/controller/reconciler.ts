@@ -136,7 +136,7 @@ export class Reconciler {
   private async writeMarks(decision: Decision, patch: MetadataPatch, since: number): Promise<void> {
     const { child, marks, policy, verdicts } = decision;
     const { log, metrics, undoings } = this.context;
-    undoings.forget(child);
+    undoings.expect(decision);
     const verdict = verdicts[0]?.rule.policy === policy ? verdicts[0] : undefined;
     const { reason, rule, parent, message = 'link withdrawn' } = verdict ?? {};
     const write = {

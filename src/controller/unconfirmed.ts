@@ -35,11 +35,9 @@ export class Unconfirmed {
     return undefined;
   }
 
-  /** Forgets the write to an entry that is being replaced, and says whether the replacement is taken to be that write. */
-  settle({ uid, resourceVersion }: Entry): boolean {
-    const write = this.byUid.get(uid);
+  /** Forgets the write to an entry that is being replaced. */
+  settle({ uid }: Entry): void {
     this.byUid.delete(uid);
-    return write?.resourceVersion === resourceVersion && write.conflictedAt === undefined;
   }
 
   includesKind(kindId: string): boolean {

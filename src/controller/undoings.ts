@@ -1,5 +1,6 @@
 /** Notices links that go without Kinship's doing. Only one that then has to be made again counts against its policy. */
 import type { Decision } from '../link/decide.ts';
+import { hasAnnotations } from '../link/marks.ts';
 import { keyOf, type Entry, type Held } from '../model/entry.ts';
 import { MANAGER } from '../model/keys.ts';
 import type { KubeObject } from '../model/object.ts';
@@ -42,11 +43,19 @@ export function describeUndoing({ recreated, by }: Undoing, { verdicts: [verdict
 
 export class Undoings {
   private readonly byKey = new Map<string, Undoing>();
+  private readonly relinquished = new WeakSet<Entry>();
 
   constructor(private readonly store: Store) {}
 
-  /** @param ours The change is Kinship's own write. */
-  note({ previous, next, object }: Change, ours: boolean): void {
+  /** To be called before a write. What it takes away is no undoing, whatever answer the write gets, or none. */
+  expect({ child, marks }: Decision): void {
+    this.forget(child);
+    if (child.held && lostSomething(child.held, { ...marks, hasReceipt: hasAnnotations(marks), copied: false }))
+      this.relinquished.add(child);
+  }
+
+  note({ previous, next, object }: Change): void {
+    const ours = previous !== undefined && this.relinquished.has(previous);
     const held = previous?.held;
     const recreated = next?.uid !== previous?.uid;
     if (previous && held?.policy !== undefined && (recreated || (!ours && lostSomething(held, next?.held)))) {

@@ -170,6 +170,26 @@ describe('with a fault between Kinship and the API server', () => {
     },
   );
 
+  test.concurrent("its own withdrawal, whose answer was lost, does not count as an operator's undoing", async () => {
+    const stage = await Stage.set(cluster, 'unanswered', undefined, { kinds: [DB], where: '!has(object.spec)' });
+    const { controller, proxy } = await stage.runProxied();
+    const child = await stage.linkedChild();
+    await eventually(async () => (await policyStatus(cluster, stage.name)).counts?.Linked === 1);
+
+    const catchUp = proxy.blind('configmaps');
+    const stop = proxy.inject((call) => call.concerns('configmaps') && (call.edit = () => call.reset()));
+    await cluster.patch(db('one', stage.name), { spec: { paused: true } });
+    await stage.withdrawn(child);
+    await cluster.patch(db('one', stage.name), { spec: null });
+    await eventually(async () => (await controller.metric('kinship_children', { reason: 'NoParent' })) === 0);
+    stop();
+    catchUp();
+
+    await linked(cluster, child, 'Db/one');
+    expect((await policyStatus(cluster, stage.name)).shards[0].contests).toBeUndefined();
+    await controller.stop();
+  });
+
   test.concurrent('started while discovery is incomplete and CRDs cannot be listed, it withdraws nothing', async () => {
     const byName = { name: { templates: ['{parent}-data'] } };
     const stage = await Stage.set(cluster, 'starting', [rule('ConfigMap', byName)], { categories: ['late'] });

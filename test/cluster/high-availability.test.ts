@@ -1,15 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import {
-  Cluster,
-  eventually,
-  linked,
-  obj,
-  policy,
-  policyStatus,
-  rule,
-  settle,
-  type Controller,
-} from '../support/index.ts';
+import { Cluster, eventually, obj, policyStatus, settle, type Controller } from '../support/index.ts';
 import { DB_CRD, db, Stage, type Proxied } from '../support/proxy-stage.ts';
 
 let cluster: Cluster;
