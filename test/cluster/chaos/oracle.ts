@@ -1,0 +1,131 @@
+/** What each child should carry, worked out from the manual. It shares no code with the product. */
+import {
+  INSTANCE,
+  keyOf,
+  SYNC_OPTIONS,
+  TRACKING_ID,
+  type Cluster,
+  type Fields,
+  type Obj,
+} from '../../support/index.ts';
+import { CHILD_KINDS } from './changes.ts';
+
+/** Sorted and joined: `anchor`, `guards`, `owner=<UID>`, `tracking=<id>`. */
+type Marks = string;
+
+interface Verdict {
+  rule: Fields;
+  /** Absent if the parent that is named does not exist, or is ambiguous. */
+  parent?: Obj;
+}
+
+const isExposed = ({ metadata }: Obj) => INSTANCE in metadata.labels;
+
+function marksOn({ metadata: { ownerReferences = [], annotations = {} } }: Obj, anchorUid: string): Marks {
+  return [
+    ...ownerReferences
+      .filter(({ controller }: Fields) => !controller)
+      .map(({ uid }: Fields) => (uid === anchorUid ? 'anchor' : `owner=${uid}`)),
+    ...(annotations[SYNC_OPTIONS] === 'Prune=false,Delete=false' ? ['guards'] : []),
+    ...(annotations[TRACKING_ID] ? [`tracking=${annotations[TRACKING_ID]}`] : []),
+  ]
+    .sort()
+    .join(' ');
+}
+
+/** Undefined if the matcher names no parent. */
+function match(matcher: Fields, { metadata }: Obj, parents: Obj[]): { parent?: Obj } | undefined {
+  const find = (name: string) => parents.find((parent) => parent.metadata.name === name);
+  if (matcher.parentField) {
+    const claimants = parents.filter(({ spec }) => spec.members.includes(metadata.name));
+    return claimants.length > 0 ? { parent: claimants.length === 1 ? claimants[0] : undefined } : undefined;
+  }
+  if (matcher.name) {
+    const parent = find(metadata.name.split('-')[0]);
+    return parent && { parent };
+  }
+  const name = (matcher.annotation ? metadata.annotations : metadata.labels)?.db;
+  return name ? { parent: find(name) } : undefined;
+}
+
+function verdictOf({ spec }: Obj, child: Obj, parents: Obj[]): Verdict | undefined {
+  for (const rule of spec.rules) {
+    const { kinds, selector } = rule.children;
+    if (!kinds.includes(child.kind)) continue;
+    if (Object.entries(selector.matchLabels ?? {}).some(([key, value]) => child.metadata.labels[key] !== value))
+      continue;
+    const outcome = rule.match?.map((matcher: Fields) => match(matcher, child, parents)).find(Boolean);
+    if (rule.match && !outcome) continue;
+    if (rule.link !== 'Protect' || isExposed(child)) return { rule, ...outcome };
+    if (outcome) return undefined;
+  }
+  return undefined;
+}
+
+function marksFor({ rule, parent }: Verdict, child: Obj): Marks {
+  const trackingId = parent?.metadata.annotations?.[TRACKING_ID];
+  if (rule.link === 'Owner' && parent)
+    return `${rule.onParentDelete === 'Delete' ? '' : 'anchor '}owner=${parent.metadata.uid}`;
+  if (rule.link === 'Tracking' && trackingId) return `guards tracking=${trackingId}`;
+  if (!isExposed(child)) return '';
+  return rule.link === 'Tracking' ? 'guards' : 'anchor';
+}
+
+function isFrozen({ metadata }: Obj, policies: Obj[]): boolean {
+  const audited = policies.filter(({ spec }) => spec.mode === 'Audit').map((one) => `kinship/${one.metadata.name}`);
+  return metadata.managedFields.some(({ manager }: Fields) => audited.includes(manager));
+}
+
+/** More than one answer is right only where the past counts: under Audit (undefined: anything), and for protection that stays. */
+function allowed(child: Obj, policies: Obj[], parents: Obj[]): Marks[] | undefined {
+  const near = parents.filter(({ metadata }) => metadata.namespace === child.metadata.namespace);
+  const verdict = policies
+    .filter(({ spec }) => spec.mode !== 'Audit')
+    .map((policy) => verdictOf(policy, child, near))
+    .find(Boolean);
+  if (!verdict && isFrozen(child, policies)) return undefined;
+  if (child.metadata.ownerReferences?.some(({ controller }: Fields) => controller)) return [''];
+  if (verdict) return [marksFor(verdict, child)];
+  return isExposed(child) ? ['', 'anchor', 'guards'] : [''];
+}
+
+export interface Audit {
+  /** Empty if the cluster is as it should be. */
+  differences: string[];
+  children: Obj[];
+  /** How many children have a link to a parent. */
+  links: number;
+}
+
+export async function audit(cluster: Cluster): Promise<Audit> {
+  const [policies, parents, [anchor], ...lists] = await Promise.all([
+    cluster.list('kinship.dev/v1alpha1', 'LinkagePolicy'),
+    cluster.list('example.com/v1', 'Db'),
+    cluster.list('v1', 'Namespace', undefined, { fieldSelector: 'metadata.name=kube-system' }),
+    ...CHILD_KINDS.map((kind) => cluster.list('v1', kind, undefined, { labelSelector: 'tier' })),
+  ]);
+  const children = lists.flat();
+  const differences = [...policies, ...parents, ...children]
+    .filter(({ metadata }) => metadata.deletionTimestamp)
+    .map((one) => `${keyOf(one)} is still being deleted`);
+  for (const { metadata, status } of policies) {
+    const ready = status?.conditions?.[0];
+    if (ready?.status !== 'True' || ready.observedGeneration !== metadata.generation)
+      differences.push(`policy ${metadata.name} is not Ready: ${ready?.message}`);
+    if (status?.contests) differences.push(`policy ${metadata.name} sees a fight: ${JSON.stringify(status.contests)}`);
+  }
+  let links = 0;
+  for (const child of children) {
+    const [has, wanted] = [marksOn(child, anchor.metadata.uid), allowed(child, policies, parents)];
+    if (has.includes('=')) links++;
+    if (wanted && !wanted.includes(has))
+      differences.push(
+        `${child.metadata.namespace}/${keyOf(child)} has "${has}", not "${wanted.join('" or "')}": ${JSON.stringify(child.metadata)}`,
+      );
+  }
+  if (differences.length > 0)
+    differences.push(
+      ...policies.map(({ metadata, spec, status }) => `policy ${metadata.name}: ${JSON.stringify({ spec, status })}`),
+    );
+  return { differences, children, links };
+}
