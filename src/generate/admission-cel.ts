@@ -50,6 +50,11 @@ export function satisfiesSelector(requirements: readonly Requirement[], labels =
   );
 }
 
+/** Whether an ownerReference is not a plain one. Kinship writes only plain ones. */
+export function isBinding(owner: string): string {
+  return anyOf([`${owner}.?controller.orValue(false)`, `${owner}.?blockOwnerDeletion.orValue(false)`]);
+}
+
 /** Whether a tracking-id names the object being written. It mirrors model/tracking-id.ts. */
 export function namesItself(trackingId: string): string {
   const kind = "':' + request.kind.group + '/' + request.kind.kind + ':'";

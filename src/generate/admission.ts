@@ -3,7 +3,7 @@ import type { Catalog } from '../model/catalog.ts';
 import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { ObjectSet, Policy } from '../policy/policy.ts';
-import { OWNERS, quote } from './admission-cel.ts';
+import { isBinding, OWNERS, quote } from './admission-cel.ts';
 import { needsAnchor } from './admission-exposure.ts';
 import { selectionFor } from './admission-rule.ts';
 import { labelsFor, type Generated, type Note } from './resources-output.ts';
@@ -33,10 +33,19 @@ interface Mutation {
 }
 
 const UID = 'string(params.metadata.uid)';
-const ADD_ANCHOR = `[JSONPatch{op: 'add', path: '/metadata/ownerReferences', value: [{'apiVersion': 'v1', 'kind': 'Namespace', 'name': ${quote(ANCHOR_NAMESPACE)}, 'uid': ${UID}}]}]`;
-const IS_STALE = `owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == ${quote(ANCHOR_NAMESPACE)} && !owner.?controller.orValue(false) && !owner.?blockOwnerDeletion.orValue(false) && owner.uid != ${UID}`;
-const RENEW_ANCHOR = `${OWNERS}.filter(owner, ${IS_STALE}).map(owner, JSONPatch{op: 'replace', path: '/metadata/ownerReferences/' + string(${OWNERS}.map(each, string(each.uid)).indexOf(string(owner.uid))) + '/uid', value: ${UID}})`;
+const ANCHOR = `[{'apiVersion': 'v1', 'kind': 'Namespace', 'name': ${quote(ANCHOR_NAMESPACE)}, 'uid': ${UID}}]`;
+const IS_STALE = `owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == ${quote(ANCHOR_NAMESPACE)} && !${isBinding('owner')} && owner.uid != ${UID}`;
+const ADD_ANCHOR = setOwners(ANCHOR);
+/**
+ * The plain references beside a stale anchor are dead too, and go. Left in, they would pass for the restorer's own, the
+ * controller would take the anchor off an owned child, and the garbage collector would delete it.
+ */
+const RENEW_ANCHOR = setOwners(`dyn(${OWNERS}.filter(owner, ${isBinding('owner')})) + dyn(${ANCHOR})`);
 const MAY_CHANGE_OWNERS = "request.operation == 'CREATE' || authorizer.requestResource.check('delete').allowed()";
+
+function setOwners(list: string): string {
+  return `[JSONPatch{op: 'add', path: '/metadata/ownerReferences', value: ${list}}]`;
+}
 
 /** Undefined if the cluster has no MutatingAdmissionPolicy. */
 export function servedAdmissionVersion(catalog: Catalog): AdmissionVersion | undefined {

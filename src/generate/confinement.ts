@@ -12,7 +12,7 @@ import {
 } from '../model/keys.ts';
 import { LEASE, POLICY } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
-import { allOf, anyOf, listOf, namesItself, quote } from './admission-cel.ts';
+import { allOf, anyOf, isBinding, listOf, namesItself, quote } from './admission-cel.ts';
 import { DEFAULT_ACCOUNT, labelsFor, prefixFor, type Account } from './resources-output.ts';
 
 export interface ConfinementOptions {
@@ -75,7 +75,7 @@ function othersFinalizers(object: string): string {
 }
 
 function bindingOwners(object: string): string {
-  return `${object}.metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false))`;
+  return `${object}.metadata.?ownerReferences.orValue([]).filter(owner, ${isBinding('owner')})`;
 }
 
 const BOTH = '[variables.annotations, variables.oldAnnotations]';

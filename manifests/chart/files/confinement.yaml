@@ -54,7 +54,7 @@
         expression: "!variables.isUpdate || !('argocd.argoproj.io/tracking-id' in variables.changed) || [variables.annotations, variables.oldAnnotations].all(side, !(side[?'argocd.argoproj.io/tracking-id'].orValue('').contains(':' + request.kind.group + '/' + request.kind.kind + ':') && side[?'argocd.argoproj.io/tracking-id'].orValue('').endsWith((has(object.metadata.namespace) ? ':' + object.metadata.namespace : '') + '/' + object.metadata.?name.orValue(''))))"
         reason: Forbidden
       - message: Kinship may neither write nor remove a reference with controller or blockOwnerDeletion
-        expression: "!variables.isUpdate || object.metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)) == oldObject.metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false))"
+        expression: "!variables.isUpdate || object.metadata.?ownerReferences.orValue([]).filter(owner, (owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false))) == oldObject.metadata.?ownerReferences.orValue([]).filter(owner, (owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)))"
         reason: Forbidden
 - apiVersion: admissionregistration.k8s.io/v1
   kind: ValidatingAdmissionPolicyBinding

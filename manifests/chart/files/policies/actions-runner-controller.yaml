@@ -186,8 +186,8 @@
             scope: "*"
       matchConditions:
         - name: has-a-stale-anchor
-          expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !owner.?controller.orValue(false) && !owner.?blockOwnerDeletion.orValue(false) && owner.uid != string(params.metadata.uid))
+          expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !(owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)) && owner.uid != string(params.metadata.uid))
       mutations:
         - patchType: JSONPatch
           jsonPatch:
-            expression: "object.metadata.?ownerReferences.orValue([]).filter(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !owner.?controller.orValue(false) && !owner.?blockOwnerDeletion.orValue(false) && owner.uid != string(params.metadata.uid)).map(owner, JSONPatch{op: 'replace', path: '/metadata/ownerReferences/' + string(object.metadata.?ownerReferences.orValue([]).map(each, string(each.uid)).indexOf(string(owner.uid))) + '/uid', value: string(params.metadata.uid)})"
+            expression: "[JSONPatch{op: 'add', path: '/metadata/ownerReferences', value: dyn(object.metadata.?ownerReferences.orValue([]).filter(owner, (owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)))) + dyn([{'apiVersion': 'v1', 'kind': 'Namespace', 'name': 'kube-system', 'uid': string(params.metadata.uid)}])}]"
