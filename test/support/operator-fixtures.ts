@@ -89,6 +89,8 @@ export function operatorDeployment(name: string, image: string): Obj {
 }
 
 const RBAC = 'rbac.authorization.k8s.io/v1';
+/** Beyond Kinship's own rights, as in any real role: only then does the server refuse it an annotation. */
+const RULES = [{ apiGroups: [''], resources: ['pods'], verbs: ['create'] }];
 const POD_SPEC = pod('', '', {}, { restartPolicy: 'Never' }).spec;
 const READY = {
   phase: 'Running',
@@ -112,9 +114,9 @@ const BUILT_IN: Record<string, Fields> = {
   PodDisruptionBudget: { apiVersion: 'policy/v1', spec: { minAvailable: 1 } },
   Ingress: { apiVersion: 'networking.k8s.io/v1', spec: { rules: [{ host: 'example.com' }] } },
   NetworkPolicy: { apiVersion: 'networking.k8s.io/v1', spec: { podSelector: {} } },
-  Role: { apiVersion: RBAC },
+  Role: { apiVersion: RBAC, rules: RULES },
   RoleBinding: { apiVersion: RBAC },
-  ClusterRole: { apiVersion: RBAC, scope: 'Cluster' },
+  ClusterRole: { apiVersion: RBAC, scope: 'Cluster', rules: RULES },
 };
 
 /** The object of an entry, without what it takes from others. */
@@ -123,14 +125,8 @@ export function objectOf(fixture: Fixture, entry: Entry): Obj {
   const base: Fields = fixture.defines.find((defined) => defined.kind === kind) ?? BUILT_IN[kind] ?? {};
   const spec = (base.spec ?? entry.spec) && { ...base.spec, ...entry.spec };
   const scope = base.scope === 'Cluster' ? undefined : namespace;
-  return obj(
-    base.apiVersion ?? 'v1',
-    kind,
-    name,
-    scope,
-    { labels, annotations },
-    { spec, data, roleRef, configuration },
-  );
+  const fields = { spec, data, roleRef, configuration, rules: base.rules };
+  return obj(base.apiVersion ?? 'v1', kind, name, scope, { labels, annotations }, fields);
 }
 
 export function gitObjects(fixture: Fixture): Obj[] {
