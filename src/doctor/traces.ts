@@ -41,7 +41,9 @@ export function traceOf(entry: Entry, { metadata }: KubeObject): Trace {
   const { managedFields = [], annotations = {}, creationTimestamp = '' } = metadata;
   return {
     writers: managersOf(managedFields.filter(({ subresource }) => !subresource)),
-    statusWriters: managersOf(managedFields.filter(({ fieldsV1 }) => fieldsV1?.['f:status'] !== undefined)),
+    statusWriters: managersOf(
+      managedFields.filter(({ subresource, fieldsV1 }) => subresource === 'status' || fieldsV1?.['f:status']),
+    ),
     created: creationTimestamp,
     annotations: intern(
       Object.fromEntries(Object.entries(annotations).map(([key, value]) => [key, NAME.test(value) ? value : ''])),

@@ -62,6 +62,7 @@ function strays(app: string, parent: Obj): Obj[] {
       labels: { [INSTANCE]: 'lost' },
       annotations: { [TRACKING_ID]: 'lost:/Secret:x/y' },
     }),
+    configMap('of-another-installation', app, copied({ 'argocd.argoproj.io/installation-id': 'other' })),
     configMap('helm', app, helm('ordinary')),
     configMap('helm-namesake', app, helm(app)),
     obj('v1', 'Endpoints', 'leader', app, copied()),
@@ -85,14 +86,6 @@ describe.each(RELEASES)('doctor, on Argo CD %s', (version, methods) => {
   let argo: ArgoCd;
   const byDefault: TrackingMethod = version === '3.4.3' ? 'annotation' : 'label';
 
-  async function found(app: string, risk: string): Promise<string[]> {
-    const { stdout } = await kinship(['doctor', '-o', 'json'], { kubeconfig: cluster.kubeconfig });
-    return (JSON.parse(stdout) as Fields[])
-      .filter((finding) => finding.risk === risk && finding.application === app)
-      .map(({ object }) => `${object.kind}/${object.name}`)
-      .sort();
-  }
-
   async function gone(objects: Obj[]): Promise<string[]> {
     const live = await Promise.all(objects.map((object) => cluster.get(object)));
     return objects.flatMap((object, i) => (!live[i] || live[i].metadata.deletionTimestamp ? keyOf(object) : [])).sort();
@@ -108,7 +101,10 @@ describe.each(RELEASES)('doctor, on Argo CD %s', (version, methods) => {
 
   beforeAll(async () => {
     cluster = await Cluster.start({ crds: [...ARGOCD_CRDS, crd('example.com', 'Db')], policyCrd: false });
-    const settings = { 'resource.exclusions': '- {apiGroups: ["*"], kinds: [PodTemplate], clusters: ["*"]}' };
+    const settings = {
+      'resource.exclusions': '- {apiGroups: ["*"], kinds: [PodTemplate], clusters: ["*"]}',
+      ...(version === '3.4.3' && { installationID: 'lab' }),
+    };
     argo = await ArgoCd.start(cluster, { version, tracking: byDefault, settings });
     const spec = { namespaceResourceBlacklist: [{ group: '', kind: 'LimitRange' }] };
     await cluster.patch(obj('argoproj.io/v1alpha1', 'AppProject', 'default', 'argocd'), { spec });
@@ -126,12 +122,14 @@ describe.each(RELEASES)('doctor, on Argo CD %s', (version, methods) => {
       await argo.commit(synced, [obj('example.com/v1', 'Db', 'orders', synced), statefulSet(synced)]);
       await argo.refresh(synced, 'hard');
 
-      const [prune, deletion, hidden] = await Promise.all([
-        found(synced, 'Prune'),
-        found(deleted, 'Delete'),
-        found(synced, 'HiddenByProject'),
-      ]);
-      expect(hidden).toEqual(['LimitRange/not-permitted']);
+      const { stdout } = await kinship(['doctor', '-o', 'json'], { kubeconfig: cluster.kubeconfig });
+      const found = (app: string, risk: string): string[] =>
+        (JSON.parse(stdout) as Fields[])
+          .filter((finding) => finding.risk === risk && finding.application === app)
+          .map(({ object }) => `${object.kind}/${object.name}`)
+          .sort();
+      const [prune, deletion] = [found(synced, 'Prune'), found(deleted, 'Delete')];
+      expect(found(synced, 'HiddenByProject')).toEqual(['LimitRange/not-permitted']);
       expect((await argo.tree(synced)).nodes).not.toHaveProperty(['LimitRange/not-permitted']);
       await Promise.all([argo.sync(synced), argo.delete(deleted)]);
       await collected(cluster);
@@ -140,7 +138,9 @@ describe.each(RELEASES)('doctor, on Argo CD %s', (version, methods) => {
       expect(prune.includes('PersistentVolumeClaim/disk')).toBe((method ?? byDefault) === 'label');
       // An owned child is meant to go with its parent.
       expect(deletion).toEqual((await gone(ofDeleted)).filter((key) => key !== 'ConfigMap/owned'));
-      expect(deletion).toContain('PersistentVolumeClaim/disk');
+      expect(deletion).toEqual(
+        expect.arrayContaining(['PersistentVolumeClaim/disk', 'PersistentVolumeClaim/data-queue-0']),
+      );
     },
   );
 });

@@ -155,8 +155,8 @@ describe('suggest', () => {
     const [orders] = await parents('manager');
     const path = `${await cluster.path(orders)}/status?fieldManager=reconciler`;
     await cluster.request('PATCH', path, { status: { ready: true } }, 'application/merge-patch+json');
-    await cluster.create(configMap('orders-tuning', 'manager'), 'reconciler');
-    await cluster.create(configMap('orders-notes', 'manager'), 'someone-else');
+    await cluster.create(configMap('orders-tuning', 'manager', {}, { data: { a: 'b' } }), 'reconciler');
+    await cluster.create(configMap('orders-notes', 'manager', {}, { data: { a: 'b' } }), 'someone-else');
     expect((await suggest('manager')).rules).toMatchObject([{ match: [{ name: { templates: ['{parent}-tuning'] } }] }]);
   });
 

@@ -1,0 +1,328 @@
+/** Argo CD's objects are written by hand here. test/argocd/doctor.test.ts holds the verdicts against the real one. */
+import { readFileSync } from 'node:fs';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import {
+  Api,
+  ARGOCD_CRDS,
+  Cluster,
+  configMap,
+  crd,
+  eventually,
+  INSTANCE,
+  kinship,
+  obj,
+  ownedBy,
+  pod,
+  policy,
+  projectPath,
+  pvc,
+  rule,
+  secret,
+  TRACKING_ID,
+  workload,
+  type Fields,
+  type Obj,
+} from '../support/index.ts';
+
+const RBAC = 'rbac.authorization.k8s.io/v1';
+const HERE = 'https://kubernetes.default.svc';
+const ARGO = 'argocd-controller';
+
+/** `cluster` has an Argo CD that tracks by label. `hub` has one that tracks by annotation, and deploys to `cluster` too. */
+let cluster: Cluster;
+let hub: Cluster;
+
+function app(name: string, spec: Fields = {}, status: Fields = {}, namespace = 'argocd'): Obj {
+  const fields = {
+    spec: { project: 'default', destination: { server: HERE, namespace: name }, ...spec },
+    status: { controllerNamespace: 'argocd', ...status },
+  };
+  return obj('argoproj.io/v1alpha1', 'Application', name, namespace, {}, fields);
+}
+
+const tracked = (name: string, labels: Fields = {}): Fields => ({ labels: { [INSTANCE]: name, ...labels } });
+const ofOrders = { 'example.com/db': 'orders' };
+
+/** A namespace and an Application of that name, with a Db from Git. */
+async function deployed(name: string, spec?: Fields, status?: Fields): Promise<Obj> {
+  await cluster.namespace(name);
+  await cluster.create(app(name, spec, status));
+  return cluster.create(obj('example.com/v1', 'Db', 'orders', name, tracked(name)), ARGO);
+}
+
+async function doctor(args: string[], kubeconfig = cluster.kubeconfig) {
+  const { code, stdout, stderr } = await kinship(['doctor', '-o', 'json', ...args], { kubeconfig });
+  const findings = JSON.parse(stdout || `{"failed": ${JSON.stringify(stderr)}}`) as Fields[];
+  expect(findings).toBeInstanceOf(Array);
+  expect(code).toBe(findings.length > 0 ? 1 : 0);
+  return { findings, stdout, stderr, risks: findings.map(({ risk, object }) => `${risk} ${object.name}`) };
+}
+
+/** The kubeconfig of someone who may read only these resources, in one namespace. */
+async function tenant(namespace: string, resources: string[]): Promise<string> {
+  const rules = [{ apiGroups: ['*'], resources, verbs: ['get', 'list'] }];
+  const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'tenant' };
+  const subjects = [{ kind: 'ServiceAccount', namespace, name: 'tenant' }];
+  await cluster.createAll(
+    obj('v1', 'ServiceAccount', 'tenant', namespace),
+    obj(RBAC, 'Role', 'tenant', namespace, {}, { rules }),
+    obj(RBAC, 'RoleBinding', 'tenant', namespace, {}, { roleRef, subjects }),
+  );
+  const token = await cluster.serviceAccountToken(namespace, 'tenant');
+  const api = new Api(cluster.port, token);
+  await eventually(() => api.list('v1', 'ConfigMap', namespace));
+  api.closeConnections();
+  return cluster.writeKubeconfig({ token });
+}
+
+beforeAll(async () => {
+  const crds = [...ARGOCD_CRDS, crd('example.com', 'Db'), crd('velero.io', 'Schedule'), crd('velero.io', 'Backup')];
+  [cluster, hub] = await Promise.all([
+    Cluster.start({ controllers: false, crds }),
+    Cluster.start({ controllers: false, crds: ARGOCD_CRDS, policyCrd: false }),
+  ]);
+  await Promise.all([cluster.namespace('argocd'), hub.namespace('gitops')]);
+  await cluster.create(
+    configMap('argocd-cm', 'argocd', {}, { data: { 'application.resourceTrackingMethod': 'label' } }),
+  );
+});
+afterAll(() => Promise.all([cluster?.stop(), hub?.stop()]));
+
+describe('doctor', () => {
+  test.concurrent('reports a copied label worst first, with parent and remedy, and never shows data', async () => {
+    await deployed('copied');
+    const applied = JSON.stringify({ kind: 'Secret', metadata: { name: 'x' }, stringData: { password: 'hunter2' } });
+    const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': applied };
+    await cluster.createAll(
+      configMap('tuning', 'copied', { labels: ofOrders }),
+      secret(
+        'login',
+        'copied',
+        { ...tracked('copied', ofOrders), annotations },
+        { stringData: { password: 'hunter2' } },
+      ),
+    );
+    const { findings, risks, stdout, stderr } = await doctor(['-n', 'copied']);
+    expect(risks).toEqual(['Prune login', 'Delete login', 'NoAdmission argocd-cm', 'Hidden tuning']);
+    expect(findings[0]).toMatchObject({
+      object: { apiVersion: 'v1', kind: 'Secret', namespace: 'copied', name: 'login' },
+      parent: { apiVersion: 'example.com/v1', kind: 'Db', namespace: 'copied', name: 'orders' },
+      family: 'Db.example.com',
+      application: 'copied',
+      remedy: expect.stringContaining('kinship suggest'),
+    });
+    const text = await kinship(['doctor', '-n', 'copied', '--ignore', 'hidden'], { kubeconfig: cluster.kubeconfig });
+    expect(text.stdout).toMatch(
+      /^Db.example.com\n {2}Prune: .*\n {4}Secret copied\/login +of Db orders, in Application copied\n/,
+    );
+    expect(text.stdout).toMatch(/\n1 Prune, 1 NoAdmission among \d+ objects/);
+    expect(stdout + stderr + text.stdout).not.toMatch(/hunter2|aHVudGVyMg/);
+  });
+
+  test.concurrent("raises no alarm for Helm, hooks, furniture, or another cluster's Application", async () => {
+    await deployed('quiet');
+    await cluster.create(app('faraway', { destination: { server: 'https://faraway.example', namespace: 'quiet' } }));
+    const helm = (name: string) => ({
+      ...tracked(name, { app: 'orders' }),
+      annotations: { 'meta.helm.sh/release-name': name },
+    });
+    for (const name of ['orders', 'faraway'])
+      await cluster.create(configMap(`${name}-values`, 'quiet', helm(name)), 'helm');
+    await cluster.create(
+      secret('sh.helm.release.v1.orders.v1', 'quiet', { labels: { name: 'orders', owner: 'helm' } }),
+    );
+    const hook = { ...tracked('quiet'), annotations: { 'argocd.argoproj.io/hook': 'PreSync' } };
+    await cluster.create(configMap('orders-migration', 'quiet', hook), ARGO);
+    await cluster.createAll(
+      configMap('kube-root-ca.crt', 'quiet'),
+      obj('v1', 'ServiceAccount', 'default', 'quiet'),
+      obj('v1', 'Endpoints', 'orders', 'quiet', tracked('quiet', ofOrders)),
+      obj('coordination.k8s.io/v1', 'Lease', 'orders', 'quiet', tracked('quiet', ofOrders)),
+      configMap('orders-notes', 'quiet'),
+    );
+    expect((await doctor(['-n', 'quiet'])).findings).toEqual([]);
+  });
+
+  test.concurrent("names the shipped policy, and an operator's own setting as data/operators.yaml has it", async () => {
+    await deployed('known');
+    await cluster.create(obj('velero.io/v1', 'Schedule', 'nightly', 'known', tracked('known')), ARGO);
+    await cluster.createAll(
+      obj('velero.io/v1', 'Backup', 'nightly-1', 'known', tracked('known', { 'velero.io/schedule-name': 'nightly' })),
+      workload('StatefulSet', 'ts-web', 'known', { 'tailscale.com/parent-resource': 'web' }),
+    );
+    const { findings } = await doctor(['-n', 'known', '--ignore', 'Delete,NoAdmission']);
+    expect(findings).toMatchObject([
+      { risk: 'Prune', family: 'Velero', policy: 'velero', parent: { name: 'nightly' } },
+      { risk: 'Hidden', family: 'Tailscale', remedy: expect.stringContaining('ProxyClass') },
+    ]);
+    const data = readFileSync(projectPath('data/operators.yaml'), 'utf8');
+    for (const { setting } of findings) expect(data).toContain(`setting: ${setting}\n`);
+  });
+
+  test.concurrent('says so if a policy of the cluster matches and is only in Audit', async () => {
+    await deployed('audited');
+    const rules = [rule('ConfigMap', { label: { key: 'audited' } })];
+    await cluster.createAll(
+      policy('audited', 'Db.example.com', rules, { mode: 'Audit' }),
+      configMap('child', 'audited', { labels: { audited: 'orders' } }),
+    );
+    const { findings } = await doctor(['-n', 'audited']);
+    expect(findings).toMatchObject([
+      { risk: 'Hidden', remedy: expect.stringContaining('audited matches it, but is in Audit') },
+    ]);
+  });
+
+  test.concurrent('finds forbidden and dead references, and Git objects that an owner keeps', async () => {
+    const db = await deployed('owners');
+    await cluster.namespace('owners-elsewhere');
+    const foreign = await cluster.create(configMap('foreign', 'owners-elsewhere'));
+    const reference = (change: Fields) => ({ ownerReferences: [{ ...ownedBy(db).ownerReferences[0], ...change }] });
+    await cluster.create(configMap('adopted', 'owners', { ...tracked('owners'), ...ownedBy(db) }), ARGO);
+    await cluster.createAll(
+      configMap('owners-fine', 'owners', ownedBy(db)),
+      configMap('owners-across', 'owners', ownedBy(foreign)),
+      obj(RBAC, 'ClusterRole', 'owners-global', undefined, ownedBy(db)),
+      configMap('owners-restored', 'owners', reference({ uid: 'from-another-cluster' })),
+      configMap('owners-unserved', 'owners', reference({ apiVersion: 'gone.example.com/v1' })),
+    );
+    expect((await doctor([])).risks.filter((risk) => / (owners-|adopted)/.test(risk))).toEqual([
+      'ForbiddenOwner owners-across',
+      'ForbiddenOwner owners-global',
+      'DeadOwner owners-restored',
+      'DeadOwner owners-unserved',
+      'NeverPruned adopted',
+    ]);
+  });
+
+  test.concurrent('finds what the anchor alone holds, and Owner links on data', async () => {
+    const db = await deployed('anchored');
+    const { uid } = (await cluster.get(obj('v1', 'Namespace', 'kube-system')))!.metadata;
+    const anchor = { apiVersion: 'v1', kind: 'Namespace', name: 'kube-system', uid };
+    const link = { ownerReferences: [{ ...ownedBy(db).ownerReferences[0], controller: undefined }, anchor] };
+    for (const child of [
+      configMap('alone', 'anchored', { ownerReferences: [anchor] }),
+      configMap('linked', 'anchored', link),
+      pvc('disk', 'anchored', link),
+    ])
+      await cluster.create(child, 'kinship/dbs');
+    expect((await doctor(['-n', 'anchored'])).risks).toEqual(['OwnerOnData disk', 'AnchorOnly alone']);
+  });
+
+  test.concurrent('finds ready Pods that stay Progressing, and none that is meant to end', async () => {
+    const db = await deployed('pods');
+    await cluster.create(obj('v1', 'ServiceAccount', 'default', 'pods'));
+    const never = { restartPolicy: 'Never' };
+    const spec = { template: { spec: pod('', '', {}, never).spec } };
+    const job = await cluster.create(obj('batch/v1', 'Job', 'dump', 'pods', ownedBy(db), { spec }));
+    const pods = await cluster.createAll(
+      pod('stuck', 'pods', ownedBy(db), never),
+      pod('unready', 'pods', ownedBy(db), never),
+      pod('restarted', 'pods', ownedBy(db)),
+      pod('of-a-job', 'pods', ownedBy(job), never),
+      pod('in-no-application', 'pods', {}, never),
+    );
+    for (const one of pods) {
+      const conditions = [{ type: 'Ready', status: one.metadata.name === 'unready' ? 'False' : 'True' }];
+      await cluster.patch(one, { status: { phase: 'Running', conditions } }, 'status');
+    }
+    expect((await doctor(['-n', 'pods'])).findings).toMatchObject([
+      { risk: 'StuckProgressing', object: { name: 'stuck' }, parent: { name: 'orders' } },
+    ]);
+  });
+
+  test.concurrent('knows an Application in another namespace by its longer name', async () => {
+    await cluster.namespace('team');
+    await cluster.createAll(
+      app('web', {}, {}, 'team'),
+      configMap('long', 'team', tracked('team_web')),
+      configMap('short', 'team', tracked('web')),
+    );
+    expect((await doctor(['-n', 'team'])).risks).toEqual(['Prune long', 'Delete long']);
+  });
+
+  test.concurrent('works with what a tenant may read, names the rest, and calls no unread owner dead', async () => {
+    await deployed('tenant');
+    const owner = await cluster.create(secret('owner', 'tenant'));
+    await cluster.createAll(
+      configMap('child', 'tenant', tracked('tenant', ofOrders)),
+      configMap('owned', 'tenant', ownedBy(owner)),
+      configMap('helm', 'tenant', tracked('some-release')),
+    );
+    const kubeconfig = await tenant('tenant', ['configmaps', 'dbs']);
+    const { risks, findings, stderr } = await doctor(['-n', 'tenant'], kubeconfig);
+    expect(risks).toEqual(['Prune child', 'Delete child']);
+    expect(findings[0]!.assumes).toContain(`Argo CD tracks by the label ${INSTANCE}`);
+    expect(stderr).toMatch(/kinds that you may not list: .* secrets,/);
+    expect(stderr).toContain("skipped Argo CD's settings");
+    expect(await kinship(['doctor'], { kubeconfig })).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining('choose one with -n'),
+    });
+  });
+
+  test.concurrent('takes the settings and Applications of an Argo CD in another cluster', async () => {
+    await cluster.namespace('spoke');
+    const id = (name: string, installation = 'hub') => ({
+      annotations: {
+        [TRACKING_ID]: `${name}:example.com/Db:spoke/orders`,
+        'argocd.argoproj.io/installation-id': installation,
+      },
+    });
+    const resources = [{ group: 'example.com', kind: 'Db', namespace: 'spoke', name: 'orders', status: 'Synced' }];
+    const status = { controllerNamespace: 'gitops', resources };
+    await hub.createAll(
+      configMap('argocd-cm', 'gitops', {}, { data: { installationID: 'hub' } }),
+      app('spoke', { destination: { name: 'production' } }, status, 'gitops'),
+      app('local', {}, status, 'gitops'),
+    );
+    await cluster.create(obj('example.com/v1', 'Db', 'orders', 'spoke', id('spoke')), ARGO);
+    await cluster.createAll(
+      pvc('ours', 'spoke', id('spoke')),
+      pvc('of-another-installation', 'spoke', id('spoke', 'other')),
+      pvc('of-the-hub-itself', 'spoke', id('local')),
+    );
+    const hubConfig = cluster.save('hub', readFileSync(hub.kubeconfig, 'utf8').replaceAll('"lab"', '"hub"'));
+    const both = `${cluster.kubeconfig}:${hubConfig}`;
+    const { findings, stderr } = await doctor(['-n', 'spoke', '--argocd-context', 'hub', '--ignore', 'Hidden'], both);
+    expect(findings).toMatchObject([{ risk: 'Delete', object: { name: 'ours' }, application: 'spoke' }]);
+    expect([findings[0]!.assumes, stderr]).toEqual([undefined, '']);
+    expect((await doctor(['-n', 'spoke'])).stderr).toMatch(/\(spoke\).*--argocd-context/);
+  });
+
+  test.concurrent.each([
+    [['-n', 'nowhere'], 'there is no namespace nowhere'],
+    [['--ignore', 'Prunes'], '"Prunes" is not one of Prune, Delete'],
+    [['--argocd-context', 'nowhere'], 'nowhere'],
+  ])('refuses %j as bad usage', async (args, message) => {
+    const result = await kinship(['doctor', ...args], { kubeconfig: cluster.kubeconfig });
+    expect(result).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
+  });
+});
+
+describe('doctor, as admission policies arrive,', () => {
+  test('stops reporting label tracking and a stale operationState', async () => {
+    const selective = (initiatedBy: Fields) => ({
+      operationState: {
+        phase: 'Succeeded',
+        operation: { initiatedBy, sync: { resources: [{ kind: 'Db', name: 'orders' }] } },
+      },
+    });
+    await deployed('late', {}, selective({ username: 'admin' }));
+    await cluster.createAll(
+      app('self-healed', { destination: { server: HERE, namespace: 'late' } }, selective({ automated: true })),
+      pvc('disk', 'late', tracked('late', ofOrders)),
+    );
+    const args = ['-n', 'late', '--ignore', 'Prune,Delete'];
+    expect((await doctor(args)).risks).toEqual(['NoAdmission argocd-cm', 'StaleOperation late']);
+
+    const rules = [rule('PersistentVolumeClaim', { label: { key: 'example.com/db' } }, { link: 'Tracking' })];
+    const file = cluster.save('dbs.json', policy('dbs', 'Db.example.com', rules));
+    const { stdout } = await kinship(['generate', 'admission', file], { kubeconfig: cluster.kubeconfig });
+    await cluster.kubectl(
+      ['apply', '-f', '-', '-f', projectPath('manifests/optional/fresh-operation-state.yaml')],
+      stdout,
+    );
+    expect((await doctor(args)).risks).toEqual([]);
+  });
+});
