@@ -35,6 +35,7 @@ import { withProgress } from './progress.ts';
 
 export interface SurveyFlags extends ClusterChoice {
   readonly namespace?: string;
+  readonly allNamespaces?: boolean;
   readonly argocdContext?: string;
   readonly argocdNamespace?: string;
   readonly instanceLabels: readonly string[];
@@ -49,7 +50,7 @@ function oneNamespace(text: string): string {
 export function withSurveyFlags(command: Command): Command {
   return withClusterFlags(command)
     .option('-n, --namespace <name>', 'look only at this namespace (default: all)', oneNamespace)
-    .option('-A, --all-namespaces', 'look at all namespaces, which is the default')
+    .option('-A, --all-namespaces', "never fall back on the context's namespace")
     .addOption(setting('--argocd-context <name>', "the kubeconfig's context for Argo CD, if it is in another cluster"))
     .addOption(
       setting('--argocd-namespace <name>', "Argo CD's namespace (default: found from its Applications)").argParser(
@@ -103,11 +104,13 @@ function notesOnGaps({ store, world }: Snapshot): string[] {
   ];
 }
 
+class OutOfReach extends Failure {}
+
 /** A clean bill of health for a cluster that was not read would be a lie. */
 function checkReach({ store }: Snapshot, namespace: string | undefined): void {
   if (!store.feeds.some(({ projection, gap }) => projection.kind.namespaced && !gap)) {
     const where = namespace ? `namespace ${namespace}` : 'all namespaces at once: choose one with -n';
-    throw new Failure(`you may list nothing in ${where}`);
+    throw new OutOfReach(`you may list nothing in ${where}`);
   }
   if (namespace && !store.gap(NAMESPACE.id) && !store.get(NAMESPACE.id, '', namespace))
     throw new UsageError(`there is no namespace ${namespace}`);
@@ -186,7 +189,16 @@ async function visit(
 export async function withSurvey<T>(flags: SurveyFlags, work: (visit: Visit) => Promise<T>): Promise<T> {
   const notes: string[] = [];
   const run = (client: Client, argoCdClient: Client): Promise<T> =>
-    withProgress(async (report) => work(await visit(flags, [client, argoCdClient], notes, report)));
+    withProgress(async (report) => {
+      const look = (namespace?: string): Promise<Visit> =>
+        visit({ ...flags, namespace }, [client, argoCdClient], notes, report);
+      const orOwnNamespace = (error: unknown): Promise<Visit> => {
+        if (!(error instanceof OutOfReach) || !client.namespace || flags.namespace || flags.allNamespaces) throw error;
+        notes.push(`skipped all namespaces but your context's, ${client.namespace}: you may not list across them`);
+        return look(client.namespace);
+      };
+      return work(await look(flags.namespace).catch(orOwnNamespace));
+    });
   const result = await withClient(flags, (client) =>
     flags.argocdContext === undefined
       ? run(client, client)

@@ -5,15 +5,28 @@ import { groupBy } from '../doctor/kin.ts';
 import { colors, counted, harmless } from './output.ts';
 
 const MOST_OBJECTS = 10;
+const WIDTH = Math.min(process.stdout.columns || 120, 120);
+
+/** `label: text`, broken between words. */
+function paragraph(label: string, paint: (text: string) => string, text: string): string[] {
+  const lines = [`  ${label}:`];
+  for (const word of harmless(text).split(' ')) {
+    const line = lines.pop() ?? '';
+    lines.push(
+      ...(line.length + word.length < WIDTH ? [`${line} ${word}`] : [line, ' '.repeat(label.length + 4) + word]),
+    );
+  }
+  return lines.map((line, i) => (i === 0 ? line.replace(label, paint(label)) : line));
+}
 
 function named({ kind, namespace, name }: ObjectName): string {
   return harmless(`${kind} ${namespace ? `${namespace}/` : ''}${name}`);
 }
 
-function painted(risk: Risk): string {
+function colorOf(risk: Risk): (text: string) => string {
   const rank = RISKS.indexOf(risk);
-  if (rank <= RISKS.indexOf('DeadOwner')) return colors.red(risk);
-  return rank <= RISKS.indexOf('NeverPruned') ? colors.yellow(risk) : colors.cyan(risk);
+  if (rank <= RISKS.indexOf('DeadOwner')) return colors.red;
+  return rank <= RISKS.indexOf('NeverPruned') ? colors.yellow : colors.cyan;
 }
 
 function context({ object, parent, application, detail }: Finding): string {
@@ -28,7 +41,7 @@ function faultLines(alike: readonly Finding[]): string[] {
   const width = Math.max(...shown.map(({ object }) => named(object).length));
   const assumes = [...new Set(shown.flatMap((finding) => finding.assumes ?? []))];
   return [
-    ...shown.slice(0, 1).map(({ risk, message }) => `  ${painted(risk)}: ${harmless(message)}`),
+    ...shown.slice(0, 1).flatMap(({ risk, message }) => paragraph(risk, colorOf(risk), message)),
     ...shown.map((one) => `    ${named(one.object).padEnd(width)}  ${colors.dim(context(one))}`.trimEnd()),
     ...(alike.length > shown.length ? [`    and ${alike.length - shown.length} more, which -o json lists`] : []),
     ...(assumes.length > 0 ? [colors.dim(`    This assumes that ${harmless(assumes.join(', and that '))}.`)] : []),
@@ -38,7 +51,7 @@ function faultLines(alike: readonly Finding[]): string[] {
 function familyLines([family, findings]: [string, Finding[]]): string[] {
   const remedies = [...groupBy(findings, ({ remedy }) => remedy)].flatMap(([remedy, mended]) => [
     ...[...groupBy(mended, ({ message }) => message).values()].flatMap(faultLines),
-    `  ${colors.green('Remedy')}: ${harmless(remedy)}`,
+    ...paragraph('Remedy', colors.green, remedy),
   ]);
   return [colors.bold(harmless(family)), ...remedies, ''];
 }
@@ -52,7 +65,7 @@ function withoutRepeats(findings: readonly Finding[]): Finding[] {
     const key = JSON.stringify(finding.object);
     if (finding.risk === 'Delete' && pruned.has(key)) return [];
     const both = finding.risk === 'Prune' && deleted.has(key);
-    return both ? { ...finding, message: `${finding.message} So does deleting the Application.` } : finding;
+    return both ? { ...finding, message: `${finding.message} Deleting the Application deletes it too.` } : finding;
   });
 }
 

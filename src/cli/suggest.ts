@@ -4,7 +4,6 @@ import type { Visit } from '../doctor/diagnose.ts';
 import { findKin } from '../doctor/find-kin.ts';
 import { groupBy, soleParent, type Kin } from '../doctor/kin.ts';
 import { Patient } from '../doctor/patient.ts';
-import { remedyFor } from '../doctor/remedy.ts';
 import { suggestPolicies, type Suggestion } from '../doctor/suggest.ts';
 import { nameOf, type Entry } from '../model/entry.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -21,6 +20,7 @@ interface Outcome {
   readonly suggestions: readonly Suggestion[];
   readonly kin: ReadonlyMap<Entry, Kin>;
   readonly notes: readonly string[];
+  readonly namespace?: string;
 }
 
 const HEADING = `Inferred from the cluster's objects, and in Audit: nothing is written until you set mode: Enforce.
@@ -29,6 +29,16 @@ First check \`kinship plan\`, and that the operator tolerates a foreign owner or
 function some(children: readonly Entry[]): string {
   const names = children.slice(0, 3).map(nameOf).join(', ');
   return `${counted(children.length, 'object')} (${names}${children.length > 3 ? ', …' : ''})`;
+}
+
+/** Why a family that Kinship knows gets no suggestion. */
+function whoKnows({ verdict, operator, survey }: Patient): string {
+  const name = verdict?.parent && verdict.rule.policy;
+  const installed = [name, operator?.policy].find((one) => one !== undefined && survey.installed.has(one));
+  if (installed) return `the cluster's policy ${installed} already covers the family.`;
+  const shipped = survey.shipped.get(name ?? '') ?? operator?.policy;
+  if (shipped) return `the shipped policy ${shipped} (policies/${shipped}.yaml) already covers the family.`;
+  return `no policy is safe with ${operator?.name}. ${operator?.setting ?? ''}`;
 }
 
 async function infer({ survey, client, onSkip }: Visit): Promise<Outcome> {
@@ -63,26 +73,24 @@ async function infer({ survey, client, onSkip }: Visit): Promise<Outcome> {
   );
   const covered = groupBy(
     patients.filter((patient) => isKnown(patient) && needsLink(patient.entry) && !patient.entry.held),
-    (patient) => remedyFor(patient).remedy,
+    whoKnows,
   );
   const notes = [
-    ...[...covered].map(([remedy, those]) => `No suggestion for ${some(those.map(({ entry }) => entry))}. ${remedy}`),
+    ...[...covered].map(([cause, those]) => `Left out ${some(those.map(({ entry }) => entry))}: ${cause}`),
     ...[...leftOut].map(([cause, those]) => `Left out ${some(those.map(({ child }) => child))}: ${cause}.`),
   ];
-  return { suggestions, kin, notes };
+  return { suggestions, kin, notes, namespace: survey.namespace };
 }
 
 async function suggest(flags: Flags): Promise<void> {
-  const { suggestions, kin, notes } = await withSurvey(flags, infer);
+  const { suggestions, kin, notes, namespace } = await withSurvey(flags, infer);
   const nothing = `Nothing to suggest${notes.length > 0 ? '' : ': no ownerless object points to a parent, or is named by one'}.`;
   for (const note of [...notes, ...(suggestions.length === 0 ? [nothing] : [])])
     process.stderr.write(`${harmless(note)}\n`);
   if (flags.output === 'json') {
     printData({ apiVersion: 'v1', kind: 'List', items: suggestions.map(({ document }) => document) }, 'json');
   } else if (suggestions.length > 0) {
-    const scope = flags.namespace
-      ? `\nThey apply to the whole cluster, but were tried only in ${flags.namespace}.`
-      : '';
+    const scope = namespace ? `\nThey apply to the whole cluster, but were tried only in ${namespace}.` : '';
     printYaml(
       suggestions.map((suggestion) => documentWithEvidence(suggestion, kin)),
       HEADING + scope,

@@ -3,6 +3,7 @@ import type { Verdict } from '../link/verdict.ts';
 import { ancestry } from '../match/ancestry.ts';
 import { allOwners, type Entry } from '../model/entry.ts';
 import { isGap } from '../model/reason.ts';
+import type { Rule } from '../policy/policy.ts';
 import type { Fate } from './fate.ts';
 import { objectName, type Finding, type Remedy, type Risk } from './finding.ts';
 import { soleParent, type Kin } from './kin.ts';
@@ -43,6 +44,13 @@ export class Patient {
     const file = this.survey.shipped.get(this.verdict?.rule.policy ?? '');
     const byPolicy = file === undefined ? undefined : this.survey.operators.find(({ policy }) => policy === file);
     return byPolicy ?? operatorOf(this.survey, this.entry, this.parent);
+  }
+
+  /** Those of the operator's shipped policy, whether or not it is installed. None if the cluster lacks its parents. */
+  get operatorRules(): Rule[] {
+    const [{ snapshot, shipped }, file] = [this.survey, this.operator?.policy];
+    const isOperators = (name: string): boolean => file !== undefined && (shipped.get(name) ?? name) === file;
+    return snapshot.store.plan.standings.flatMap(({ name, policy }) => (isOperators(name) && policy?.rules) || []);
   }
 
   finding(risk: Risk, message: string, remedy: Remedy, detail?: string): Finding {

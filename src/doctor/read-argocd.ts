@@ -116,7 +116,9 @@ export async function readArgoCd(client: Client, chosen?: string): Promise<Insta
   if (listed instanceof ApiError) notes.push(`skipped Applications and AppProjects: ${listed.message}`);
   else if (ownNamespaceOnly) notes.push(`skipped Applications outside ${namespace}: ${everywhere.message}`);
   const installation = { namespace, settings, version, ownNamespaceOnly, notes };
-  if (listed instanceof ApiError || (!settings && listed.length === 0)) return installation;
+  if (listed instanceof ApiError) return installation;
   const projects = settings && (await readProjects(client, namespace, settings, notes));
-  return { ...installation, applications: byTrackingName(listed, namespace, projects) };
+  const applications = byTrackingName(listed, namespace, projects);
+  // With neither settings nor Applications there is no Argo CD here, which says nothing about any elsewhere.
+  return settings || applications.size > 0 ? { ...installation, applications } : installation;
 }

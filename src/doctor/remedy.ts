@@ -9,12 +9,11 @@ const GUARDS = `${SYNC_OPTIONS}: ${CHILD_ANNOTATIONS[SYNC_OPTIONS]}`;
 const BY_ANNOTATION = 'Have Argo CD track by annotation: under label tracking, Kinship cannot show it safely.';
 
 function byInstalled({ rule, reason }: Verdict, { survey }: Patient): string {
-  const explain = `\`kinship explain\` says more`;
   if (survey.snapshot.world.standing(rule.policy)?.mode === 'Audit')
     return `Policy ${rule.policy} matches it, but is in Audit: check \`kinship plan\`, then set \`mode: Enforce\`.`;
   return ['Linked', 'Protected', 'NoParent'].includes(reason)
     ? `Policy ${rule.policy} matches it, and has not been applied: check that Kinship runs and may write it.`
-    : `Policy ${rule.policy} matches it, with the reason ${reason}: ${explain}.`;
+    : `Policy ${rule.policy} matches it, with the reason ${reason}: \`kinship explain\` says more.`;
 }
 
 function byPolicy(verdict: Verdict, patient: Patient): Remedy {
@@ -27,15 +26,14 @@ function byPolicy(verdict: Verdict, patient: Patient): Remedy {
 
 /** @param unknown What to say if no policy, operator or clue is known. */
 export function remedyFor(patient: Patient, unknown?: string): Remedy {
-  const { verdict, operator, kin, fate, survey } = patient;
+  const { verdict, operator, kin, fate } = patient;
   const setting = operator?.setting;
   const withSetting = (first: Remedy, joint = ''): Remedy =>
     setting ? { ...first, remedy: `${first.remedy} ${joint}${setting}`, setting } : first;
   if (verdict) return withSetting(byPolicy(verdict, patient), "The operator's own way: ");
   if (operator?.policy) {
     const { policy } = operator;
-    const evaluated = survey.installed.has(policy) || [...survey.shipped.values()].includes(policy);
-    return evaluated
+    return patient.operatorRules.length > 0
       ? withSetting({
           remedy: `The shipped policy ${policy} leaves it alone: its opening comment says what it covers.`,
         })

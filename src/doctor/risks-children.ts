@@ -1,5 +1,7 @@
 /** What Argo CD would do wrong to one object: remove it, keep it for ever, or hide it. */
+import { hasKind, selects } from '../match/membership.ts';
 import { allOwners, nameOf } from '../model/entry.ts';
+import type { Rule } from '../policy/policy.ts';
 import type { Finding } from './finding.ts';
 import { isData, isFurniture } from './kinds.ts';
 import { bearsKeyOf } from './operators.ts';
@@ -47,12 +49,25 @@ function isMarkedChild({ entry, survey, fate }: Patient): boolean {
   return hasArgoCd && !(owner && bearsKeyOf(marking, owner, survey.traceOf(owner).annotations));
 }
 
+/** An operator's policy knows its children better than any clue does. It may only be standing back from this version. */
+function isDisowned(patient: Patient): boolean {
+  const { entry, verdict, operator, operatorRules, survey } = patient;
+  if (verdict) return !verdict.parent && !verdict.gap;
+  if (!operator || operatorRules.length === 0) return false;
+  const { world } = survey.snapshot;
+  const standsBack = (rule: Rule): boolean =>
+    world.holds(rule) !== true &&
+    hasKind(rule.children, entry.kind.id, world) &&
+    selects(rule.children, entry, world) === true;
+  return !operatorRules.some(standsBack) && !bearsKeyOf(operator, entry, survey.traceOf(entry).annotations);
+}
+
 function hidden(patient: Patient): Finding[] {
   const { fate, kin, verdict, survey } = patient;
   if (fate.hiddenBy !== 'untracked' && fate.hiddenBy !== 'owner') return [];
   const parents = verdict?.parent && verdict.link !== 'None' ? [verdict.parent] : (kin?.parents ?? []);
   const shown = parents.length > 0 && parents.every((parent) => survey.fates.of(parent).drawn !== 'nowhere');
-  if (!(shown && !fate.owned) && !isMarkedChild(patient)) return [];
+  if (!(shown && !fate.owned && !isDisowned(patient)) && !isMarkedChild(patient)) return [];
   const message = `${fate.owned ? 'Its owner is in no Application' : 'It has no owner'}, so Argo CD does not show it.`;
   const detail = parents.length > 1 ? `of ${parents.slice(0, 3).map(nameOf).join(' or ')}` : undefined;
   return [patient.finding('Hidden', message, remedyFor(patient), detail)];

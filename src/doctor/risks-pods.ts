@@ -22,12 +22,16 @@ function isReadyAndOpenEnded(pod: KubeObject): boolean {
   return ready && valuesAt(pod, ['spec', 'activeDeadlineSeconds']).length === 0;
 }
 
+/** Until it does, Progressing is right. An operator's policy selects those of its Pods that do not. */
+function isMeantToEnd({ entry, verdict, operatorRules }: Patient): boolean {
+  if (isHook(entry) || entry.owners.some((owner) => kindIdOf(owner) === 'Job.batch')) return true;
+  return operatorRules.length > 0 && !verdict?.rule.spec.health?.longRunning;
+}
+
 function stuck(patient: Patient): Finding[] {
   const { entry, fate, verdict, survey } = patient;
   const { argocd } = survey.fates;
-  // These are meant to end, and until then Progressing is right.
-  const ends = isHook(entry) || entry.owners.some((owner) => kindIdOf(owner) === 'Job.batch');
-  if (ends || entry.deleting || fate.drawn === 'nowhere') return [];
+  if (entry.deleting || fate.drawn === 'nowhere' || isMeantToEnd(patient)) return [];
   const hasCheck = Boolean(argocd.podCheck);
   if ((entry.annotations[IGNORE_RESTART_POLICY] ?? entry.held?.annotations[IGNORE_RESTART_POLICY]) === 'true') {
     const heeded = argocd.podCheck !== '' || isAtLeast(argocd, 3, 6);

@@ -72,7 +72,7 @@ async function tenant(namespace: string, resources: string[]): Promise<string> {
   const api = new Api(cluster.port, token);
   await eventually(() => api.list('v1', 'ConfigMap', namespace));
   api.closeConnections();
-  return cluster.writeKubeconfig({ token });
+  return cluster.writeKubeconfig({ token, namespace });
 }
 
 beforeAll(async () => {
@@ -113,7 +113,7 @@ describe('doctor', () => {
     });
     const text = await kinship(['doctor', '-n', 'copied', '--ignore', 'hidden'], { kubeconfig: cluster.kubeconfig });
     expect(text.stdout).toMatch(
-      /^Db.example.com\n {2}Prune: .*\n {4}Secret copied\/login +of Db orders, in Application copied\n/,
+      /^Db.example.com\n {2}Prune: .*\n.*too.\n {4}Secret copied\/login +of Db orders, in Application copied\n/,
     );
     expect(text.stdout).toMatch(/\n1 Prune, 1 NoAdmission among \d+ objects/);
     expect(stdout + stderr + text.stdout).not.toMatch(/hunter2|aHVudGVyMg/);
@@ -249,12 +249,13 @@ describe('doctor', () => {
       configMap('helm', 'tenant', tracked('some-release')),
     );
     const kubeconfig = await tenant('tenant', ['configmaps', 'dbs']);
-    const { risks, findings, stderr } = await doctor(['-n', 'tenant'], kubeconfig);
+    const { risks, findings, stderr } = await doctor([], kubeconfig);
     expect(risks).toEqual(['Prune child', 'Delete child']);
     expect(findings[0]!.assumes).toContain(`Argo CD tracks by the label ${INSTANCE}`);
     expect(stderr).toMatch(/kinds that you may not list: .* secrets,/);
     expect(stderr).toContain("skipped Argo CD's settings");
-    expect(await kinship(['doctor'], { kubeconfig })).toMatchObject({
+    expect(stderr).toContain("skipped all namespaces but your context's, tenant");
+    expect(await kinship(['doctor', '-A'], { kubeconfig })).toMatchObject({
       code: 1,
       stdout: '',
       stderr: expect.stringContaining('choose one with -n'),
