@@ -343,7 +343,10 @@ test('a cluster without the API is told to track by annotation', async () => {
   const old = await Cluster.start({
     controllers: false,
     policyCrd: false,
-    apiServerFlags: ['--feature-gates=MutatingAdmissionPolicy=false'],
+    apiServerFlags: [
+      '--feature-gates=MutatingAdmissionPolicy=false',
+      '--runtime-config=admissionregistration.k8s.io/v1beta1=false',
+    ],
   });
   try {
     const result = await kinship(['generate', 'admission', 'policies/velero.yaml'], { kubeconfig: old.kubeconfig });
