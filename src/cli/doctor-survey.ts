@@ -66,6 +66,10 @@ function packagePath(name: string): string {
   return join(folder, name);
 }
 
+function readsSecrets(standing: Standing, catalog: Catalog): boolean {
+  return new Plan([standing], catalog).projections.get('Secret')?.metadataOnly === false;
+}
+
 /** Only those whose parents the cluster can have: the others would have bodies read for nothing. */
 async function shippedStandings(catalog: Catalog, installed: ReadonlySet<string>): Promise<Map<Standing, string>> {
   const standings = new Map<Standing, string>();
@@ -73,8 +77,9 @@ async function shippedStandings(catalog: Catalog, installed: ReadonlySet<string>
   for (const file of readdirSync(folder).filter((name) => name.endsWith('.yaml'))) {
     for (const policy of await readPolicies([join(folder, file)])) {
       const applies = !policy.parent || resolveKinds(policy.parent.spec, catalog).kinds.length > 0;
-      if (applies && !installed.has(policy.name))
-        standings.set(freshStanding(policy, 'Audit'), basename(file, '.yaml'));
+      const standing = freshStanding(policy, 'Audit');
+      if (applies && !installed.has(policy.name) && !readsSecrets(standing, catalog))
+        standings.set(standing, basename(file, '.yaml'));
     }
   }
   return standings;
@@ -85,7 +90,7 @@ async function installedStandings(client: Client, catalog: Catalog, notes: strin
   // A refusal is named with the other kinds that are skipped.
   return (live instanceof ApiError ? [] : live).map((one): Standing => {
     const standing = standingOf(one, {});
-    if (new Plan([standing], catalog).projections.get('Secret')?.metadataOnly !== false) return standing;
+    if (!readsSecrets(standing, catalog)) return standing;
     notes.push(`skipped policy ${standing.name}: it reads more of a Secret than its metadata`);
     return { ...standing, role: 'opaque', policy: undefined };
   });

@@ -69,10 +69,11 @@ function withoutRepeats(findings: readonly Finding[]): Finding[] {
   });
 }
 
-function basis({ method, labelKeys, applications }: ArgoCd): string {
+function basis({ method, labelKeys, applications }: ArgoCd): string[] {
   const tracking = method && `Argo CD tracks by ${method === 'label' ? `the label ${labelKeys.join()}` : method}`;
   const count = applications && `${counted(applications.size, 'Application')} for this cluster`;
-  return harmless([tracking, count].flatMap((part) => (part ? ` ${part}.` : [])).join(''));
+  const sentences = [tracking, count].flatMap((part) => (part ? `${part}.` : []));
+  return sentences.length > 0 ? [colors.dim(harmless(sentences.join(' ')))] : [];
 }
 
 export function findingLines(all: readonly Finding[], objects: number, argocd: ArgoCd): string[] {
@@ -81,6 +82,7 @@ export function findingLines(all: readonly Finding[], objects: number, argocd: A
   const summary = findings.length === 0 ? 'No findings' : counts.join(', ');
   return [
     ...[...groupBy(findings, ({ family }) => family)].flatMap(familyLines),
-    `${summary} among ${counted(objects, 'object')}.${basis(argocd)}`,
+    `${summary} among ${counted(objects, 'object')}.`,
+    ...basis(argocd),
   ];
 }

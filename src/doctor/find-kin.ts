@@ -13,7 +13,6 @@ import { settle, type Kin } from './kin.ts';
 import { isCustom, isFurniture } from './kinds.ts';
 import { collect } from './reading.ts';
 import type { Survey } from './survey.ts';
-import { isAppliedByArgoCd } from './traces.ts';
 
 export interface KinSearch {
   /** Whether to look beyond the Applications: at parents that none of them shows, and at Events. */
@@ -24,9 +23,9 @@ export interface KinSearch {
 const LISTS_AT_ONCE = 4;
 
 function mayBeChild(entry: Entry, survey: Survey): boolean {
-  if (entry.owners.length > 0 || entry.deleting || entry.held?.parent) return false;
+  if (entry.fromGit || entry.owners.length > 0 || entry.deleting || entry.held?.parent) return false;
   const [trace, fate] = [survey.traceOf(entry), survey.fates.of(entry)];
-  if (fate.inGit || fate.hiddenBy === 'exclusion' || isAppliedByArgoCd(entry, trace)) return false;
+  if (fate.inGit || fate.hiddenBy === 'exclusion') return false;
   return fate.drawn === 'top' || !isFurniture(entry, trace);
 }
 
@@ -36,7 +35,7 @@ export async function findKin(survey: Survey, client: Client, search: KinSearch)
   const children = new ByName(entries.filter((entry) => mayBeChild(entry, survey)));
   const mayBeParent = (entry: Entry): boolean =>
     isCustom(entry.kind) ? search.thorough || fates.of(entry).drawn !== 'nowhere' : entry.fromGit;
-  const parents = new ByName(entries.filter(mayBeParent));
+  const parents = new ByName(entries.filter((entry) => !entry.deleting && mayBeParent(entry)));
   const clues = children.all.flatMap((child) => metadataClues(child, parents, survey));
 
   const open = children.all.filter((child) => !survey.verdictsOn(child).some(({ parent }) => parent));

@@ -3,13 +3,12 @@ import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
 import type { Entry } from '../model/entry.ts';
 import { POLICY, type Kind } from '../model/kind.ts';
 import { APP_PROJECT, APPLICATION } from './application.ts';
-import type { Trace } from './traces.ts';
+import { CONTROL_PLANE, type Trace } from './traces.ts';
 
 const BUILTIN_GROUPS = new Set(BUILTIN_KINDS.kinds.map(({ group }) => group));
 const TOOLS = [APPLICATION.id, APP_PROJECT.id, 'ApplicationSet.argoproj.io', POLICY.id];
 const FURNITURE_KINDS = ['Endpoints', 'EndpointSlice.discovery.k8s.io', 'Node', 'PersistentVolume'];
 const FURNITURE_NAMES = ['ConfigMap/kube-root-ca.crt', 'ConfigMap/openshift-service-ca.crt', 'ServiceAccount/default'];
-const CONTROL_PLANE = /^(kube-(apiserver|controller-manager|scheduler)|kubelet|api-priority-and-fairness.*)$/;
 
 /** A kind that some operator serves. */
 export function isCustom({ id, group }: Kind): boolean {

@@ -17,11 +17,11 @@ function byInstalled({ rule, reason }: Verdict, { survey }: Patient): string {
 }
 
 function byPolicy(verdict: Verdict, patient: Patient): Remedy {
-  if (verdict.reason === 'LabelTracking') return { remedy: BY_ANNOTATION };
   const policy = patient.survey.shipped.get(verdict.rule.policy);
-  return policy === undefined
-    ? { remedy: byInstalled(verdict, patient) }
-    : { remedy: `Install the shipped policy ${policy} (policies/${policy}.yaml).`, policy };
+  const blocked = verdict.reason === 'LabelTracking';
+  if (policy === undefined) return { remedy: blocked ? BY_ANNOTATION : byInstalled(verdict, patient) };
+  const install = `Install the shipped policy ${policy} (policies/${policy}.yaml).`;
+  return { remedy: blocked ? `${install} ${BY_ANNOTATION}` : install, policy };
 }
 
 /** @param unknown What to say if no policy, operator or clue is known. */
@@ -30,6 +30,12 @@ export function remedyFor(patient: Patient, unknown?: string): Remedy {
   const setting = operator?.setting;
   const withSetting = (first: Remedy, joint = ''): Remedy =>
     setting ? { ...first, remedy: `${first.remedy} ${joint}${setting}`, setting } : first;
+  if (patient.entry.fromGit && !fate.inGit && !unknown) {
+    const cause = 'Its metadata says that it came from Git, so Kinship will not write to it';
+    return withSetting({
+      remedy: `${cause}: have whatever makes it drop the tracking metadata, or set \`${GUARDS}\`.`,
+    });
+  }
   if (verdict) return withSetting(byPolicy(verdict, patient), "The operator's own way: ");
   if (operator?.policy) {
     const { policy } = operator;

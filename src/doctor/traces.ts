@@ -18,6 +18,8 @@ export interface Trace {
 }
 
 export const NO_TRACE: Trace = { writers: [], statusWriters: [], created: '', annotations: {} };
+export const CONTROL_PLANE = /^(kube-(apiserver|controller-manager|scheduler)|kubelet|api-priority-and-fairness.*)$/;
+const TOOL = /^(kubectl|helm$|oc$|terraform|pulumi|argocd)/i;
 const NAME = /^[\w.:-]{1,253}$/;
 
 function managersOf(entries: readonly ManagedFieldsEntry[]): readonly string[] {
@@ -59,5 +61,6 @@ export function isAppliedByArgoCd({ kind, fromGit }: Entry, { writers }: Trace):
 
 /** Made with a tool that people deploy with, and so not by an operator. */
 export function isHandMade({ writers }: Trace): boolean {
-  return writers.length > 0 && writers.every((writer) => /^(kubectl|helm$|oc$|terraform|pulumi|argocd)/i.test(writer));
+  const authors = writers.filter((writer) => !CONTROL_PLANE.test(writer));
+  return authors.length > 0 && authors.every((writer) => TOOL.test(writer));
 }

@@ -230,6 +230,21 @@ describe('doctor', () => {
     ]);
   });
 
+  test.concurrent(
+    'believes Argo CD that an object is not in Git, and offers no policy that would pass it by',
+    async () => {
+      const resources = [
+        { kind: 'ConfigMap', namespace: 'mimic', name: 'child', status: 'OutOfSync', requiresPruning: true },
+      ];
+      await deployed('mimic', {}, { resources });
+      const child = configMap('child', 'mimic', tracked('mimic', ofOrders));
+      await cluster.kubectl(['apply', '-f', '-'], JSON.stringify(child));
+      expect((await doctor(['-n', 'mimic', '--ignore', 'Delete'])).findings).toMatchObject([
+        { risk: 'Prune', remedy: expect.stringContaining('Kinship will not write to it') },
+      ]);
+    },
+  );
+
   test.concurrent('knows an Application in another namespace by its longer name', async () => {
     await cluster.namespace('team');
     await cluster.createAll(

@@ -71,6 +71,8 @@ describe('suggest', () => {
     await forBoth((name) => pvc(`disk-${name}`, 'label', labels(name)));
     await forBoth((name) => service(name, 'label', labels(name)));
     await forBoth((name) => configMap(`${name}-config`, 'label', labels(name)), 'db-operator');
+    const fromGit = { annotations: { [TRACKING_ID]: 'shop:/ConfigMap:label/from-git' } };
+    await cluster.create(configMap('from-git', 'label', { ...labels('orders'), ...fromGit }));
     const { policies, rules, stdout } = await suggest('label');
     expect(policies).toMatchObject([{ spec: { parent: { kinds: ['Db.example.com'] } } }]);
     const match = [{ label: { key: 'example.com/db' } }];
