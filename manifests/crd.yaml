@@ -644,11 +644,9 @@ spec:
                             trackingId:
                               description: The object named in a tracking-id that the operator copied.
                               type: object
-                              properties: {}
                             owner:
                               description: The nearest of the child's owners, at any depth, that is in the parent set.
                               type: object
-                              properties: {}
                             expression:
                               description: 'CEL that gives "name" or {"name": …, "namespace": …, "kind": …}; "" names none.'
                               type: string
