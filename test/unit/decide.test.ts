@@ -198,6 +198,15 @@ describe('objects of others', () => {
   });
 });
 
+test("an anchor stays beside another's dead reference to a parent, until the collector has dropped that", () => {
+  const restored = (uid: string) => {
+    const owned = patched(childOf('one'), { ownerReferences: [{ ...plain(one), uid }] } as any, 'restorer');
+    return withMeta(owned, { ownerReferences: [...owned.metadata.ownerReferences, anchor()] });
+  };
+  expect(decided(owner, restored('stale'), [one]).owners).toEqual(LINKED);
+  expect(decided(owner, restored(one.metadata.uid), [one]).owners).toEqual(['Db/one']);
+});
+
 describe('withdrawal', () => {
   test.each([
     ['Owner', owner],
