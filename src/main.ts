@@ -2,6 +2,7 @@
 import { CommanderError } from 'commander';
 import { runProgram } from './cli/program.ts';
 import { Failure, UsageError } from './model/errors.ts';
+import { harmlessLines } from './model/text.ts';
 
 // A reader that has seen enough, such as `head`, is no failure. A controller outlives the reader of its log.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -15,7 +16,7 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else if (error instanceof UsageError || error instanceof Failure) {
-    process.stderr.write(`kinship: ${error.message}\n`);
+    process.stderr.write(`kinship: ${harmlessLines(error.message)}\n`);
     process.exitCode = error instanceof UsageError ? 2 : 1;
   } else throw error;
 }
