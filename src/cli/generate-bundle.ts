@@ -3,15 +3,14 @@ import type { AdmissionOptions, AdmissionVersion } from '../generate/admission.t
 import { differences } from '../generate/bundle-check.ts';
 import { generateBundle } from '../generate/bundle.ts';
 import type { RbacOptions } from '../generate/rbac.ts';
-import { KNOWN_KINDS } from '../generate/resources-known.ts';
 import { describeNote, type Generated } from '../generate/resources-output.ts';
 import { fileName } from '../input/files.ts';
 import { readObjects } from '../input/objects.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { Failure, UsageError } from '../model/errors.ts';
 import { command as admissionCommand, versionFor } from './generate-admission.ts';
-import { command as rbacCommand } from './generate-rbac.ts';
-import { clusterKinds, printGenerated, type GeneratorFlags } from './generate-shared.ts';
+import { command as rbacCommand, withLiveStatus } from './generate-rbac.ts';
+import { catalogFrom, clusterKinds, printGenerated, type GeneratorFlags } from './generate-shared.ts';
 import { counted, harmless, print, warn } from './output.ts';
 import { loadPolicies, POLICY_ARGUMENT } from './policy-source.ts';
 
@@ -45,12 +44,13 @@ async function check(path: string, { objects, notes }: Generated): Promise<void>
 async function run(paths: string[], flags: Flags): Promise<void> {
   if (flags.check === '-' && paths.includes('-'))
     throw new UsageError('standard input cannot hold both the policies and the file to check');
-  const policies = await loadPolicies(paths, flags);
+  const given = await loadPolicies(paths, flags);
   const cluster = await clusterKinds(flags);
+  const policies = cluster ? await withLiveStatus(given, flags) : given;
   // A policy in Audit has no admission, so it must not fail for want of that API.
   const admits = flags.admission && policies.some(({ mode }) => mode === 'Enforce');
   const admission = admits ? { ...flags, apiVersion: flags.apiVersion ?? admissionVersion(cluster) } : undefined;
-  const bundle = generateBundle(policies, cluster ?? KNOWN_KINDS, { rbac: flags, admission });
+  const bundle = generateBundle(policies, await catalogFrom(cluster, flags), { rbac: flags, admission });
   if (flags.check === undefined) printGenerated(bundle, 'bundle', flags);
   else await check(flags.check, bundle);
 }
@@ -58,7 +58,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
 export function command(): Command {
   const bundle = new Command('bundle')
     .description('Print policies with their RBAC and admission, in sync waves that install and remove them safely.')
-    .argument('[policy...]', POLICY_ARGUMENT)
+    .argument('[POLICY...]', POLICY_ARGUMENT)
     .option('--check <file>', 'print only how this file differs from the bundle; exit 1 if it does')
     .addOption(new Option('--no-admission', 'leave out MutatingAdmissionPolicies').conflicts('apiVersion'));
   for (const option of [...rbacCommand().options, ...admissionCommand().options])

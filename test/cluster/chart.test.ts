@@ -13,6 +13,7 @@ import {
   gone,
   guarded,
   INSTANCE,
+  kinship,
   linked,
   obj,
   output,
@@ -22,6 +23,7 @@ import {
   projectPath,
   readyCondition,
   secret,
+  TRACKING_ID,
   untouched,
   workload,
   type Controller,
@@ -197,6 +199,26 @@ test("Crossplane's kinds are found at install, and admission anchors a composite
   });
   await cluster.create(composite);
   await eventually(() => guarded(cluster, composite));
+});
+
+test('kubectl applies a bundle beside the chart, and in Audit it keeps the right to withdraw', async () => {
+  const source = readFileSync(projectPath('policies/velero.yaml'), 'utf8');
+  const apply = async (stdin: string): Promise<string> => {
+    const { stdout } = await kinship(['generate', 'bundle', '-'], { stdin, kubeconfig: cluster.kubeconfig });
+    await cluster.kubectl(['apply', '-f-'], stdout);
+    return stdout;
+  };
+  const annotations = { [TRACKING_ID]: 'app:velero.io/Schedule:default/hourly' };
+  const [, backup] = await cluster.createAll(
+    obj('velero.io/v1', 'Schedule', 'hourly', 'default', { annotations }),
+    obj('velero.io/v1', 'Backup', 'hourly-1', 'default', { labels: { 'velero.io/schedule-name': 'hourly' } }),
+  );
+  const bundle = await apply(source);
+  await eventually(() => guarded(cluster, backup));
+  await apply(source.replace('\nspec:\n', '\nspec:\n  mode: Audit\n'));
+  await cluster.kubectl(['delete', 'linkagepolicy', 'velero', '--timeout=60s']);
+  await cluster.kubectl(['delete', '--ignore-not-found', '-f-'], bundle);
+  await untouched(cluster, backup);
 });
 
 test('deleting the CRD and then the release leaves nothing but the links', async () => {

@@ -2,7 +2,7 @@ import { afterAll, expect, test } from '@jest/globals';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { differences } from '../../src/generate/bundle-check.ts';
-import { kinship, parseObjects, readObjects, tempFolder, type Obj } from '../support/index.ts';
+import { crd, kinship, parseObjects, readObjects, tempFolder, type Obj } from '../support/index.ts';
 
 const WAVE = 'argocd.argoproj.io/sync-wave';
 const VELERO = 'policies/velero.yaml';
@@ -108,13 +108,18 @@ test('a difference deep in a long expression is shown where it is', () => {
   expect(line!.length).toBeLessThan(300);
 });
 
-test.concurrent('a kind whose resource is unknown fails the command, and the check', async () => {
-  const source = save('unknown.json', velero({}, { parent: { kinds: ['Thing.example.com'] } }));
-  const printed = await bundle([source, ...FLAGS]);
-  const checked = await bundle([source, ...FLAGS, '--check', '-'], printed.stdout);
-  for (const { code, stderr } of [printed, checked])
-    expect([code, stderr]).toEqual([1, expect.stringContaining('Thing')]);
-});
+test.concurrent(
+  'a kind whose resource is unknown fails the command and the check, until --crds defines it',
+  async () => {
+    const source = save('unknown.json', velero({}, { parent: { kinds: ['Thing.example.com'] } }));
+    const printed = await bundle([source, ...FLAGS]);
+    const checked = await bundle([source, ...FLAGS, '--check', '-'], printed.stdout);
+    for (const { code, stderr } of [printed, checked])
+      expect([code, stderr]).toEqual([1, expect.stringContaining('Thing')]);
+    const defined = await bundle([source, ...FLAGS, '--crds', '-'], JSON.stringify(crd('example.com', 'Thing')));
+    expect([defined.code, defined.stdout]).toEqual([0, expect.stringContaining('things')]);
+  },
+);
 
 test.concurrent.each<[string[], string, RegExp]>([
   [[VELERO, '--check', 'absent.yaml'], '', /absent.yaml: no such file/],
