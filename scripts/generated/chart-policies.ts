@@ -8,6 +8,7 @@ import { generateAdmission } from '../../src/generate/admission.ts';
 import { generateRbac } from '../../src/generate/rbac.ts';
 import { KNOWN_KINDS } from '../../src/generate/resources-known.ts';
 import { describeNote, type Generated } from '../../src/generate/resources-output.ts';
+import { isGated } from '../../src/link/gates.ts';
 import { Catalog } from '../../src/model/catalog.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
 import { defineKind } from '../../src/model/kind.ts';
@@ -56,6 +57,7 @@ export function chartEntry(policy: Policy): object {
   return {
     name: policy.name,
     spec: policy.document.spec,
+    gated: policy.rules.some(isGated),
     categories,
     rules: { Namespaced: rulesOf('Role'), Cluster: rulesOf('ClusterRole') },
     aggregationRule: generateRbac([policy], KNOWN_KINDS).objects.find((role) => role.aggregationRule)?.aggregationRule,

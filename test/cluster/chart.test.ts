@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { readFileSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
-import { CHART, helmEnv, runDeployment } from '../support/chart.ts';
+import { CHART, helmEnv, runDeployment, ZALANDO_OPERATOR } from '../support/chart.ts';
 import {
   ANCHOR,
   Api,
@@ -55,17 +55,7 @@ beforeAll(async () => {
   ];
   cluster = await Cluster.start({ policyCrd: false, controllers: false, crds });
   await Promise.all(['one', 'two', 'three'].map((name) => cluster.namespace(name)));
-  await cluster.createAll(
-    workload(
-      'Deployment',
-      'postgres-operator',
-      'default',
-      { name: 'operator' },
-      { image: 'postgres-operator:v1.12.2' },
-    ),
-    obj('acid.zalan.do/v1', 'postgresql', 'shop', 'one'),
-    STATEFULSET,
-  );
+  await cluster.createAll(ZALANDO_OPERATOR, obj('acid.zalan.do/v1', 'postgresql', 'shop', 'one'), STATEFULSET);
 });
 afterAll(() => cluster?.stop());
 

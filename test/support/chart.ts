@@ -2,11 +2,20 @@
 import { join } from 'node:path';
 import { GO_ENV, type Cluster } from './cluster.ts';
 import { Controller, productEnv } from './kinship.ts';
-import { obj, type Fields, type Obj } from './objects.ts';
+import { obj, workload, type Fields, type Obj } from './objects.ts';
 import { output, type Env } from './processes.ts';
 import { parseObjects, projectPath } from './project.ts';
 
 export const CHART = projectPath('manifests/chart');
+
+/** A release under which the Zalando policy writes Owner links. */
+export const ZALANDO_OPERATOR = workload(
+  'Deployment',
+  'postgres-operator',
+  'default',
+  { name: 'operator' },
+  { image: 'postgres-operator:v1.12.2' },
+);
 
 /** Helm sees the given cluster or none, and none of the developer's settings. */
 export function helmEnv(cluster?: Cluster): Env {

@@ -219,6 +219,18 @@ test.concurrent('what is switched off is left out', async () => {
   expect(ofKind(objects, /Deployment/)[0]!.spec.template.spec.serviceAccountName).toBe('mine');
 });
 
+test.concurrent('the notes warn of a policy that may not see its operator, and of kinds defined later', async () => {
+  const args = [
+    'install',
+    'kinship',
+    CHART,
+    '--dry-run=client',
+    '--set=policies={crossplane,strimzi,velero},namespaces={a}',
+  ];
+  const [, notes] = (await output(helm, args, { env: helmEnv() })).split('NOTES:');
+  expect(notes!.match(/^Policy \S+ \S+/gm)).toEqual(['Policy crossplane covers', 'Policy strimzi looks']);
+});
+
 test.concurrent.each([helm, helm3])('helm lint finds nothing (%#)', async (binary) => {
   const flags = ['--strict', '--set=policies={crossplane,velero}', '--set=dashboard.enabled=true'];
   expect((await run(binary, ['lint', CHART, ...flags], { env: helmEnv() })).code).toBe(0);

@@ -46,6 +46,7 @@
             - AutoscalingListener.actions.github.com
         link: Protect
         recreated: Expected
+  gated: true
   categories: []
   rules:
     Namespaced:

@@ -23,6 +23,7 @@
         health:
           longRunning: true
           recognizeBy: Labels
+  gated: false
   categories: []
   rules:
     Namespaced:

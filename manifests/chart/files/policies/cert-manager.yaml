@@ -23,6 +23,7 @@
               path: spec.secretName
         link: Owner
         recreated: Expected
+  gated: false
   categories: []
   rules:
     Namespaced:
@@ -145,6 +146,7 @@
               path: spec.secretName
         link: Tracking
         recreated: Expected
+  gated: false
   categories: []
   rules:
     Namespaced:

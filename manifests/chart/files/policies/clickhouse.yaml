@@ -18,6 +18,7 @@
           - label:
               key: clickhouse.altinity.com/chi
         link: Tracking
+  gated: false
   categories: []
   rules:
     Namespaced:
@@ -121,6 +122,7 @@
           - label:
               key: clickhouse-keeper.altinity.com/chk
         link: Tracking
+  gated: false
   categories: []
   rules:
     Namespaced:

@@ -13,6 +13,7 @@
         match:
           - claimRef: {}
         link: Tracking
+  gated: false
   categories:
     - claim
     - composite

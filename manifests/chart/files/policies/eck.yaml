@@ -35,6 +35,7 @@
               kindKey: eck.k8s.elastic.co/owner-kind
         link: Tracking
         recreated: Expected
+  gated: false
   categories: []
   rules:
     Namespaced:

@@ -20,6 +20,7 @@
               expression: "!(object.spec.?target.?creationPolicy.orValue('Owner') in ['Orphan', 'Merge', 'CreateOrMerge']) ? '' : object.spec.target.?name.orValue('') != '' ? object.spec.target.name : object.metadata.name"
         link: Tracking
         recreated: Expected
+  gated: false
   categories: []
   rules:
     Namespaced:

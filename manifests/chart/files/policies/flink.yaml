@@ -21,6 +21,7 @@
         recreated: Expected
         health:
           longRunning: true
+  gated: false
   categories: []
   rules:
     Namespaced:

@@ -49,6 +49,7 @@
               namespaceKey: helm.toolkit.fluxcd.io/namespace
         link: Owner
         crossNamespace: true
+  gated: false
   categories: []
   rules:
     Namespaced:

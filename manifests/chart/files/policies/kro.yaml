@@ -55,6 +55,7 @@
               kindKey: kro.run/instance-kind
         link: Owner
         crossNamespace: true
+  gated: false
   categories: []
   rules:
     Namespaced:

@@ -19,6 +19,7 @@
         recreated: Expected
         health:
           longRunning: true
+  gated: false
   categories: []
   rules:
     Namespaced:

@@ -26,6 +26,7 @@
         link: Tracking
         recreated: Expected
         unselectedParent: Ignore
+  gated: false
   categories: []
   rules:
     Namespaced:

@@ -25,6 +25,7 @@
         health:
           longRunning: true
           recognizeBy: Labels
+  gated: false
   categories: []
   rules:
     Namespaced:

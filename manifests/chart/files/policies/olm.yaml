@@ -22,6 +22,7 @@
           rollUp:
             healthy: object.?status.?phase.orValue('') == 'Succeeded'
             degraded: object.?status.?phase.orValue('') == 'Failed'
+  gated: false
   categories: []
   rules:
     Namespaced:

@@ -28,6 +28,7 @@
         link: Tracking
         crossNamespace: true
         recreated: Expected
+  gated: false
   categories: []
   rules:
     Namespaced:

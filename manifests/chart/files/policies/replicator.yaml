@@ -25,6 +25,7 @@
         link: Tracking
         crossNamespace: true
         recreated: Expected
+  gated: false
   categories: []
   rules:
     Namespaced:

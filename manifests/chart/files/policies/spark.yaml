@@ -26,6 +26,7 @@
         recreated: Expected
         health:
           longRunning: true
+  gated: false
   categories: []
   rules:
     Namespaced:

@@ -25,6 +25,7 @@
           - label:
               key: strimzi.io/cluster
         link: Tracking
+  gated: true
   categories: []
   rules:
     Namespaced:

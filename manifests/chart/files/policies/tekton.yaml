@@ -36,6 +36,7 @@
             - TaskRun.tekton.dev
           where: object.?spec.?pipelineRef.?resolver.orValue('') == 'cluster' || object.?spec.?taskRef.?resolver.orValue('') == 'cluster'
         link: Protect
+  gated: false
   categories: []
   rules:
     Namespaced:

@@ -55,6 +55,7 @@
             matchLabels:
               managed-by: vm-operator
         link: Protect
+  gated: false
   categories: []
   rules:
     Namespaced:
@@ -289,6 +290,7 @@
                   'Probe': 'VMProbe', 'ScrapeConfig': 'VMScrapeConfig', 'AlertmanagerConfig': 'VMAlertmanagerConfig'
                 }[object.kind]}
         link: Owner
+  gated: true
   categories: []
   rules:
     Namespaced:

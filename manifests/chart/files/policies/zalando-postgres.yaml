@@ -104,6 +104,7 @@
           - label:
               key: cluster-name
         link: Tracking
+  gated: true
   categories: []
   rules:
     Namespaced:
