@@ -10,7 +10,7 @@ import { audit, type Audit } from './chaos/oracle.ts';
 const SEED = process.env.CHAOS_SEED ?? '1';
 const OPERATIONS = Number(process.env.CHAOS_OPERATIONS ?? 50 * Object.keys(FAULTS).length);
 /** Operations under one fault. */
-const ROUND = Math.max(50, Math.ceil(OPERATIONS / 100));
+const ROUND = Math.max(50, Math.ceil(OPERATIONS / 50));
 const ROUNDS = Math.ceil(OPERATIONS / ROUND);
 
 let cluster: Cluster;

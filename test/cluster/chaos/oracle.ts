@@ -19,6 +19,8 @@ interface Verdict {
   parent?: Obj;
 }
 
+const PROTECTIONS = ['', 'anchor', 'guards'];
+
 const isExposed = ({ metadata }: Obj) => INSTANCE in metadata.labels;
 
 function marksOn({ metadata: { ownerReferences = [], annotations = {} } }: Obj, anchorUid: string): Marks {
@@ -76,6 +78,15 @@ function isFrozen({ metadata }: Obj, policies: Obj[]): boolean {
   return metadata.managedFields.some(({ manager }: Fields) => audited.includes(manager));
 }
 
+/** Protection can outlast its policy. An Audit policy that selects the kind then freezes it, as it may be its own. */
+function isFrozenLeftover({ kind, metadata }: Obj, policies: Obj[]): boolean {
+  const alive = policies.map((one) => `kinship/${one.metadata.name}`);
+  const audits = ({ spec, status }: Obj) =>
+    spec.mode === 'Audit' &&
+    [...spec.rules.flatMap(({ children }: Fields) => children.kinds), ...(status?.writtenKinds ?? [])].includes(kind);
+  return !metadata.managedFields.some(({ manager }: Fields) => alive.includes(manager)) && policies.some(audits);
+}
+
 /** More than one answer is right only where the past counts: under Audit (undefined: anything), and for protection that stays. */
 function allowed(child: Obj, policies: Obj[], parents: Obj[]): Marks[] | undefined {
   const near = parents.filter(({ metadata }) => metadata.namespace === child.metadata.namespace);
@@ -84,9 +95,10 @@ function allowed(child: Obj, policies: Obj[], parents: Obj[]): Marks[] | undefin
     .map((policy) => verdictOf(policy, child, near))
     .find(Boolean);
   if (!verdict && isFrozen(child, policies)) return undefined;
+  if (!verdict && isFrozenLeftover(child, policies)) return PROTECTIONS;
   if (child.metadata.ownerReferences?.some(({ controller }: Fields) => controller)) return [''];
   if (verdict) return [marksFor(verdict, child)];
-  return isExposed(child) ? ['', 'anchor', 'guards'] : [''];
+  return isExposed(child) ? PROTECTIONS : [''];
 }
 
 export interface Audit {
