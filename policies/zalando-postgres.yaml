@@ -24,14 +24,14 @@ spec:
           !(object.metadata.name.startsWith(object.metadata.namespace + '.')
             && object.metadata.name.matches('^([^.]+[.]){3}credentials[.]postgresql[.]'))
       # A release up to 1.12, from any registry. Two unrelated operators have the same image name.
-      requires:
+      requires: &old
         kinds: [Deployment.apps]
         where: >-
           object.spec.template.spec.containers.exists(c,
             c.?image.orValue('').matches('(^|/|zalando-)postgres-operator:v?1[.]([0-9]|1[0-2])([._-][^/]*)?(@[^/]*)?$')
             && !c.image.matches('(^|/)(crunchydata|movetokube)/'))
       # Any other: a later release, `latest`, a bare digest, or a build from Git after 1.12 (v1.12.2-31-g1a2b3c4).
-      unless:
+      unless: &other
         kinds: [Deployment.apps]
         where: >-
           object.spec.template.spec.containers.exists(c,
@@ -41,8 +41,24 @@ spec:
               || c.image.matches(':v?1[.]12[.][0-9]+-[0-9]+-g')))
       match:
         - label: { key: cluster-name }
-        # For an operator whose `cluster_name_label` is another.
+      link: Owner
+
+    # The operator's labels are configurable. Where they differ, its Events still name the StatefulSet and the Services.
+    - name: nested-stateful-set-by-event
+      children:
+        kinds: [StatefulSet.apps]
+      requires: *old
+      unless: *other
+      match:
         - event: { reason: StatefulSet, pattern: '^Statefulset "(?P<namespace>[^/"]+)/(?P<name>[^"]+)" has been' }
+      link: Owner
+
+    - name: nested-service-by-event
+      children:
+        kinds: [Service]
+      requires: *old
+      unless: *other
+      match: &serviceEvent
         - event: { reason: Services, pattern: '^The service "(?P<namespace>[^/"]+)/(?P<name>[^"]+)" for role' }
       link: Owner
 
@@ -55,7 +71,12 @@ spec:
         where: *local
       match:
         - label: { key: cluster-name }
-        - event: { reason: Services, pattern: '^The service "(?P<namespace>[^/"]+)/(?P<name>[^"]+)" for role' }
+      link: Tracking
+
+    - name: top-level-service-by-event
+      children:
+        kinds: [Service]
+      match: *serviceEvent
       link: Tracking
 
     # Holds once `ignored_annotations` has the six keys below in every configuration of the operator. The operator reads

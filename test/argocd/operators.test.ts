@@ -187,7 +187,10 @@ describe.each([
           for (const child of Object.values(children)) expect(await owners(cluster, child)).toEqual([]);
         });
         const shown = pick({ annotation: 'top', label: 'hidden' });
-        await stage.shows(() => expect(['Service/shop', 'StatefulSet/shop'].map(place)).toEqual([shown, 'hidden']));
+        await stage.shows(() => {
+          expect(['Service/shop', 'Service/shop-repl'].map(place)).toEqual([shown, shown]);
+          expect(['StatefulSet/shop', 'StatefulSet/relabelled'].map(place)).toEqual(['hidden', 'hidden']);
+        });
         for (const child of replaceable()) expect(await annotations(cluster, child)).toEqual({});
         expect(await stage.lost(name)).toEqual([]);
       });

@@ -45,9 +45,53 @@
         match:
           - label:
               key: cluster-name
+        link: Owner
+      - name: nested-stateful-set-by-event
+        children:
+          kinds:
+            - StatefulSet.apps
+        requires:
+          kinds:
+            - Deployment.apps
+          where: |-
+            object.spec.template.spec.containers.exists(c,
+              c.?image.orValue('').matches('(^|/|zalando-)postgres-operator:v?1[.]([0-9]|1[0-2])([._-][^/]*)?(@[^/]*)?$')
+              && !c.image.matches('(^|/)(crunchydata|movetokube)/'))
+        unless:
+          kinds:
+            - Deployment.apps
+          where: |-
+            object.spec.template.spec.containers.exists(c,
+              (c.name == 'postgres-operator' || c.?image.orValue('').matches('postgres-operator(-debug)?([:@][^/]*)?$'))
+              && !c.?image.orValue('').matches('(^|/)(crunchydata|movetokube)/')
+              && (!c.?image.orValue('').matches(':v?1[.]([0-9]|1[0-2])([._-][^/]*)?(@[^/]*)?$')
+                || c.image.matches(':v?1[.]12[.][0-9]+-[0-9]+-g')))
+        match:
           - event:
               reason: StatefulSet
               pattern: ^Statefulset "(?P<namespace>[^/"]+)/(?P<name>[^"]+)" has been
+        link: Owner
+      - name: nested-service-by-event
+        children:
+          kinds:
+            - Service
+        requires:
+          kinds:
+            - Deployment.apps
+          where: |-
+            object.spec.template.spec.containers.exists(c,
+              c.?image.orValue('').matches('(^|/|zalando-)postgres-operator:v?1[.]([0-9]|1[0-2])([._-][^/]*)?(@[^/]*)?$')
+              && !c.image.matches('(^|/)(crunchydata|movetokube)/'))
+        unless:
+          kinds:
+            - Deployment.apps
+          where: |-
+            object.spec.template.spec.containers.exists(c,
+              (c.name == 'postgres-operator' || c.?image.orValue('').matches('postgres-operator(-debug)?([:@][^/]*)?$'))
+              && !c.?image.orValue('').matches('(^|/)(crunchydata|movetokube)/')
+              && (!c.?image.orValue('').matches(':v?1[.]([0-9]|1[0-2])([._-][^/]*)?(@[^/]*)?$')
+                || c.image.matches(':v?1[.]12[.][0-9]+-[0-9]+-g')))
+        match:
           - event:
               reason: Services
               pattern: ^The service "(?P<namespace>[^/"]+)/(?P<name>[^"]+)" for role
@@ -71,6 +115,12 @@
         match:
           - label:
               key: cluster-name
+        link: Tracking
+      - name: top-level-service-by-event
+        children:
+          kinds:
+            - Service
+        match:
           - event:
               reason: Services
               pattern: ^The service "(?P<namespace>[^/"]+)/(?P<name>[^"]+)" for role
@@ -203,6 +253,8 @@
           expression: ('application' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['application'] in ['spilo', 'db-connection-pooler'])
         - name: where
           expression: (!(object.metadata.name.startsWith(dyn(object.metadata.namespace + dyn('.'))) && object.metadata.name.matches('^([^.]+[.]){3}credentials[.]postgresql[.]')))
+        - name: names-a-parent
+          expression: object.metadata.?labels[?'cluster-name'].orValue('') != ''
         - name: ownerless
         - name: exposed
         - name: unguarded
