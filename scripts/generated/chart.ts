@@ -31,17 +31,6 @@ function fromBase(): object {
   };
 }
 
-/**
- * Without the empty `properties` that the API server drops. Helm 4 applies the CRD on the server, and fails on a conflict
- * where another tool has applied it too, unless the two are exactly alike.
- */
-function storedDefinition(): unknown {
-  const isDropped = (key: string, value: unknown): boolean => key === 'properties' && JSON.stringify(value) === '{}';
-  return JSON.parse(
-    JSON.stringify(customResourceDefinition(), (key, value) => (isDropped(key, value) ? undefined : value)),
-  );
-}
-
 /** With words for the template to replace. */
 function confinement(): unknown {
   const serviceAccount = { namespace: 'ACCOUNT_NAMESPACE', name: 'ACCOUNT_ID' };
@@ -53,7 +42,7 @@ export async function chartFiles(): Promise<Record<string, string>> {
   const names = readdirSync('policies').flatMap((file) => (file.endsWith('.yaml') ? basename(file, '.yaml') : []));
   const base = { ...fromBase(), admission: sharedAdmission(await readPolicies(['policies'])) };
   const files: Record<string, string> = {
-    [`${CHART}/crds/linkagepolicies.yaml`]: generatedYaml('src/policy/schema.ts', storedDefinition()),
+    [`${CHART}/crds/linkagepolicies.yaml`]: generatedYaml('src/policy/schema.ts', customResourceDefinition()),
     [`${CHART}/values.schema.json`]: `${JSON.stringify(valuesSchema(names.sort()), null, 2)}\n`,
     [`${CHART}/files/base.yaml`]: generatedYaml('manifests/ and src/generate/', base),
     [`${CHART}/files/confinement.yaml`]: generatedYaml('src/generate/confinement.ts', confinement()),

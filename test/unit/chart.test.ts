@@ -37,14 +37,12 @@ const SHARDS = [
 const ofKind = (objects: Obj[], kind: RegExp): Obj[] => objects.filter((object) => kind.test(object.kind));
 const containerOf = (deployment: Obj): Fields => deployment.spec.template.spec.containers[0];
 
-/** By name, without the labels that name a release, the annotations that order a sync, and what the server drops. */
+/** By name, without the labels that name a release and the annotations that order a sync. */
 function comparable(objects: readonly any[]): Fields {
   const release = /^(helm\.sh\/chart|app\.kubernetes\.io\/(name|instance|version|managed-by))$/;
   const entries = objects.map(({ metadata: { name, namespace, labels }, ...rest }) => {
     const text = JSON.stringify({ ...rest, labels: labels ?? {} }, (key, value) =>
-      key === 'app.kubernetes.io/instance' || (key === 'properties' && JSON.stringify(value) === '{}')
-        ? undefined
-        : value,
+      key === 'app.kubernetes.io/instance' ? undefined : value,
     );
     const object = JSON.parse(text);
     object.labels = Object.fromEntries(Object.entries(object.labels).filter(([key]) => !release.test(key)));

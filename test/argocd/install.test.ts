@@ -1,0 +1,184 @@
+/** Argo CD installs Kinship from Git, and removes it. The test stands in for the kubelet. */
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { cpSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { CHART, runDeployment, ZALANDO_OPERATOR } from '../support/chart.ts';
+import {
+  application,
+  ArgoCd,
+  ARGOCD_CRDS,
+  Cluster,
+  crd,
+  eventually,
+  gone,
+  kinship,
+  linked,
+  obj,
+  owners,
+  parseObjects,
+  policy,
+  program,
+  projectPath,
+  service,
+  settle,
+  untouched,
+  waitFor,
+  type Controller,
+  type Fields,
+  type Obj,
+} from '../support/index.ts';
+
+// Argo CD's own image has Helm 3.
+const tools = [await program('helm-3'), await program('kustomize')];
+process.env.PATH = [...tools.map((tool) => dirname(tool)), process.env.PATH].join(delimiter);
+
+const NAMESPACE = 'kinship-system';
+const DEFINITION = obj('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'linkagepolicies.kinship.dev');
+const DEPLOYMENT = obj('apps/v1', 'Deployment', 'kinship', NAMESPACE);
+const POLICY = policy('zalando-postgres', undefined, []);
+const ROLE = obj('rbac.authorization.k8s.io/v1', 'ClusterRole', 'kinship:policy:zalando-postgres');
+const CHILD = service('shop', 'default', { labels: { application: 'spilo', 'cluster-name': 'shop' } });
+
+let cluster: Cluster;
+let argo: ArgoCd;
+let controller: Controller;
+
+beforeAll(async () => {
+  const controllers = [
+    'garbagecollector',
+    'namespace',
+    'deployment',
+    'replicaset',
+    'disruption',
+    'clusterrole-aggregation',
+  ];
+  const crds = [...ARGOCD_CRDS, crd('acid.zalan.do', 'postgresql')];
+  cluster = await Cluster.start({ policyCrd: false, controllers, crds });
+  const [checks] = parseObjects((await kinship(['generate', 'argocd-cm', 'policies/zalando-postgres.yaml'])).stdout);
+  argo = await ArgoCd.start(cluster, { settings: checks!.data });
+  await cluster.createAll(
+    ZALANDO_OPERATOR,
+    obj('acid.zalan.do/v1', 'postgresql', 'shop', 'default'),
+    // What Crossplane makes for an XRD, and the chart's aggregated role takes up.
+    obj(
+      ROLE.apiVersion,
+      ROLE.kind,
+      'claims',
+      undefined,
+      { labels: { 'rbac.crossplane.io/aggregate-to-ns-view': 'true' } },
+      { rules: [{ apiGroups: ['example.com'], resources: ['databases'], verbs: ['get'] }] },
+    ),
+    CHILD,
+  );
+});
+afterAll(() => cluster?.stop());
+
+async function runPods(): Promise<void> {
+  const pods = await eventually(async () => {
+    const all = await cluster.list('v1', 'Pod', NAMESPACE);
+    return all.length === 2 ? all : null;
+  });
+  controller = await runDeployment(cluster);
+  const status = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
+  for (const pod of pods) await cluster.patch(pod, { status }, 'status');
+}
+
+/** Also once the controller has added its finalizer and status. */
+async function expectSettled(app: string): Promise<void> {
+  await linked(cluster, CHILD, 'postgresql/shop');
+  expect((await cluster.get(POLICY))!.metadata.finalizers).toEqual(['kinship.dev/withdraw']);
+  await eventually(async () => {
+    const { resources } = await argo.refresh(app);
+    expect(resources.filter(({ status }: Fields) => status !== 'Synced')).toEqual([]);
+    expect(resources.map(({ kind }: Fields) => kind)).toContain('MutatingAdmissionPolicy');
+    expect(await argo.tree(app)).toMatchObject({
+      sync: 'Synced',
+      health: 'Healthy',
+      nodes: { 'LinkagePolicy/zalando-postgres': { health: 'Healthy' } },
+    });
+  });
+}
+
+/** With the controller held up, the removal must get as far as the policy, and wait there. */
+async function expectOrderly(remove: () => Promise<unknown>): Promise<void> {
+  const admission = obj(
+    'admissionregistration.k8s.io/v1beta1',
+    'MutatingAdmissionPolicy',
+    'kinship-renew.zalando-postgres',
+  );
+  expect(await cluster.get(admission)).toBeDefined();
+  controller.signal('SIGSTOP');
+  const removed = remove();
+  try {
+    await waitFor(async () => (await cluster.get(POLICY))!.metadata.deletionTimestamp, 'the policy is being deleted');
+    await settle(3);
+    expect(await cluster.get(admission)).toBeUndefined();
+    for (const needed of [ROLE, DEPLOYMENT])
+      expect((await cluster.get(needed))!.metadata.deletionTimestamp).toBeUndefined();
+  } finally {
+    controller.signal('SIGCONT');
+  }
+  await removed;
+  await gone(cluster, ROLE);
+  expect(await cluster.get(POLICY)).toBeUndefined();
+  expect(await owners(cluster, CHILD)).toEqual([]);
+}
+
+describe('the chart', () => {
+  const choose = (policies: string[]): Promise<Obj> =>
+    cluster.patch(application('chart'), { spec: { source: { helm: { valuesObject: { policies } } } } });
+
+  test('becomes Synced and Healthy', async () => {
+    const valuesObject = { policies: ['zalando-postgres', 'crossplane'], admission: { enabled: true } };
+    const source = {
+      repoURL: await argo.commit('chart', CHART),
+      path: '.',
+      helm: { releaseName: 'kinship', valuesObject },
+    };
+    await Promise.all([argo.deploy('chart', CHART, { namespace: NAMESPACE, spec: { source } }), runPods()]);
+    await expectSettled('chart');
+  });
+
+  test('prunes a dropped policy after its admission and before its RBAC', async () => {
+    await choose(['crossplane']);
+    await expectOrderly(async () => expect(await argo.sync('chart')).toMatchObject({ phase: 'Succeeded' }));
+  });
+
+  test('leaves the policies and their links when its Application is deleted', async () => {
+    await choose(['zalando-postgres']);
+    await argo.sync('chart');
+    await linked(cluster, CHILD, 'postgresql/shop');
+    const before = (await cluster.get(CHILD))!;
+    await argo.delete('chart');
+    expect([await cluster.get(DEPLOYMENT), await cluster.get(ROLE)]).toEqual([undefined, undefined]);
+    expect((await cluster.get(POLICY))!.metadata.deletionTimestamp).toBeUndefined();
+    await untouched(cluster, before);
+  });
+
+  afterAll(async () => {
+    await controller?.kill();
+    await cluster.patch(POLICY, { metadata: { finalizers: null } });
+    await cluster.patch(CHILD, { metadata: { ownerReferences: null } });
+    await cluster.delete(DEFINITION);
+    await gone(cluster, DEFINITION);
+    await cluster.delete(obj('coordination.k8s.io/v1', 'Lease', 'kinship', NAMESPACE));
+  });
+});
+
+describe('the Kustomize base with a bundle', () => {
+  test('becomes Synced and Healthy', async () => {
+    const bundle = await kinship(['generate', 'bundle', 'policies/zalando-postgres.yaml'], {
+      kubeconfig: cluster.kubeconfig,
+    });
+    const folder = dirname(cluster.save('plain/bundle.yaml', bundle.stdout));
+    cluster.save('plain/kustomization.yaml', { resources: ['base', 'bundle.yaml'] });
+    cpSync(projectPath('manifests'), join(folder, 'base'), { recursive: true });
+    await Promise.all([argo.deploy('plain', folder, { namespace: NAMESPACE }), runPods()]);
+    await expectSettled('plain');
+  });
+
+  test('withdraws the links before the controller goes, when its Application is deleted', async () => {
+    await expectOrderly(() => cluster.delete(application('plain')));
+    await gone(cluster, DEPLOYMENT);
+  });
+});
