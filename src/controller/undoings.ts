@@ -1,6 +1,6 @@
 /** Notices links that go without Kinship's doing. Only one that then has to be made again counts against its policy. */
 import type { Decision } from '../link/decide.ts';
-import { hasAnnotations } from '../link/marks.ts';
+import { hasAnnotations, isEmpty } from '../link/marks.ts';
 import { keyOf, type Entry, type Held } from '../model/entry.ts';
 import { MANAGER } from '../model/keys.ts';
 import type { KubeObject } from '../model/object.ts';
@@ -10,6 +10,8 @@ export interface Undoing {
   readonly policy: string;
   readonly parentUid: string | undefined;
   readonly recreated: boolean;
+  /** Nothing went but the parent's reference, as when the garbage collector removes it. */
+  readonly referenceOnly?: boolean;
   readonly at: number;
   /** The field manager that wrote the object last. */
   by?: string;
@@ -26,6 +28,11 @@ function lostSomething(before: Held, after: Held | undefined): boolean {
     after.references.length < before.references.length ||
     Object.keys(before.annotations).some((key) => !(key in after.annotations))
   );
+}
+
+function lostOnlyReferences(before: Held, after: Held | undefined): boolean {
+  const rest = { ...before, references: [] };
+  return isEmpty(rest) || !lostSomething(rest, after);
 }
 
 function lastWriter(object: KubeObject | undefined): string | undefined {
@@ -55,18 +62,7 @@ export class Undoings {
   }
 
   note({ previous, next, object }: Change): void {
-    const ours = previous !== undefined && this.relinquished.has(previous);
-    const held = previous?.held;
-    const recreated = next?.uid !== previous?.uid;
-    if (previous && held?.policy !== undefined && (recreated || (!ours && lostSomething(held, next?.held)))) {
-      const parent = held.parent && this.store.get(held.parent.kindId, held.parent.namespace, held.parent.name);
-      this.add(previous, {
-        policy: held.policy,
-        parentUid: held.references[0]?.uid ?? parent?.uid,
-        recreated,
-        at: performance.now(),
-      });
-    }
+    if (previous) this.compare(previous, next);
     const undoing = next && this.byKey.size > 0 ? this.byKey.get(keyOf(next)) : undefined;
     if (undoing) undoing.by ??= lastWriter(object);
   }
@@ -82,14 +78,30 @@ export class Undoings {
   }
 
   /** The undoing that the decision's write would mend, if it is one that counts. */
-  mendedBy({ child, verdicts: [verdict], policy, patch }: Decision): Undoing | undefined {
+  mendedBy({ child, verdicts: [verdict], policy, patch, marks }: Decision): Undoing | undefined {
     const undoing = patch && this.byKey.size > 0 ? this.byKey.get(keyOf(child)) : undefined;
     if (!undoing || !verdict || undoing.policy !== policy || performance.now() - undoing.at > LIFETIME_MS)
       return undefined;
     if (undoing.recreated && verdict.rule.spec.recreated === 'Expected') return undefined;
-    if (verdict.reason === 'Protected' || verdict.reason === 'AlreadyOwned') return undoing;
+    if (verdict.reason === 'Protected' || verdict.reason === 'AlreadyOwned')
+      return undoing.referenceOnly || isEmpty(marks) ? undefined : undoing;
     return verdict.reason === 'Linked' && (verdict.link === 'None' || verdict.parent?.uid === undoing.parentUid)
       ? undoing
       : undefined;
+  }
+
+  private compare(previous: Entry, next: Entry | undefined): void {
+    const { held } = previous;
+    const recreated = next?.uid !== previous.uid;
+    if (held?.policy === undefined) return;
+    if (!recreated && (this.relinquished.has(previous) || !lostSomething(held, next?.held))) return;
+    const parent = held.parent && this.store.get(held.parent.kindId, held.parent.namespace, held.parent.name);
+    this.add(previous, {
+      policy: held.policy,
+      parentUid: held.references[0]?.uid ?? parent?.uid,
+      recreated,
+      referenceOnly: !recreated && lostOnlyReferences(held, next?.held),
+      at: performance.now(),
+    });
   }
 }

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { Cluster, collected, Controller, eventually, obj, sleep, type Fields } from '../support/index.ts';
+import { Cluster, collected, Controller, eventually, GiveUp, obj, sleep, type Fields } from '../support/index.ts';
 import { FaultProxy } from '../support/proxy.ts';
 import { DB_CRD } from '../support/proxy-stage.ts';
 import { Changes, isDisposable } from './chaos/changes.ts';
@@ -44,6 +44,7 @@ async function setScene(): Promise<Scene> {
 function converged({ controller }: Scene, when: string): Promise<Audit> {
   const isRight = async () => {
     const result = await audit(cluster);
+    if (result.differences.some((one) => one.includes('sees a fight'))) throw new GiveUp(result.differences.join('\n'));
     if (result.differences.length > 0) throw new Error(result.differences.join('\n'));
     return result;
   };

@@ -8,6 +8,7 @@ import {
   gone,
   linked,
   obj,
+  ownedBy,
   owners,
   policy,
   policyStatus,
@@ -189,6 +190,23 @@ describe('with a fault between Kinship and the API server', () => {
     expect((await policyStatus(cluster, stage.name)).shards[0].contests).toBeUndefined();
     await controller.stop();
   });
+
+  test.concurrent(
+    'a child that loses its reference and gains another owner in one step is given up, not fought for',
+    async () => {
+      const stage = await Stage.set(cluster, 'adopted');
+      const controller = await stage.run();
+      const child = await stage.linkedChild();
+      const { ownerReferences } = ownedBy(await cluster.create(db('other', stage.name)));
+      await cluster.patch(child, {
+        metadata: { ownerReferences: [...ownerReferences, child.metadata.ownerReferences[1]] },
+      });
+
+      await eventually(async () => expect(await owners(cluster, child)).toEqual(['Db/other']));
+      expect((await policyStatus(cluster, stage.name)).shards[0].contests).toBeUndefined();
+      await controller.stop();
+    },
+  );
 
   test.concurrent('started while discovery is incomplete and CRDs cannot be listed, it withdraws nothing', async () => {
     const byName = { name: { templates: ['{parent}-data'] } };
