@@ -78,13 +78,14 @@ function isFrozen({ metadata }: Obj, policies: Obj[]): boolean {
   return metadata.managedFields.some(({ manager }: Fields) => audited.includes(manager));
 }
 
-/** Protection can outlast its policy. An Audit policy that selects the kind then freezes it, as it may be its own. */
+/** Protection can outlast its policy. It then stays if no policy watches the kind, or if one in Audit does. */
 function isFrozenLeftover({ kind, metadata }: Obj, policies: Obj[]): boolean {
   const alive = policies.map((one) => `kinship/${one.metadata.name}`);
-  const audits = ({ spec, status }: Obj) =>
-    spec.mode === 'Audit' &&
-    [...spec.rules.flatMap(({ children }: Fields) => children.kinds), ...(status?.writtenKinds ?? [])].includes(kind);
-  return !metadata.managedFields.some(({ manager }: Fields) => alive.includes(manager)) && policies.some(audits);
+  if (metadata.managedFields.some(({ manager }: Fields) => alive.includes(manager))) return false;
+  const watching = policies.filter(({ spec, status }) =>
+    [...spec.rules.flatMap(({ children }: Fields) => children.kinds), ...(status?.writtenKinds ?? [])].includes(kind),
+  );
+  return watching.length === 0 || watching.some(({ spec }) => spec.mode === 'Audit');
 }
 
 /** More than one answer is right only where the past counts: under Audit (undefined: anything), and for protection that stays. */
