@@ -10,6 +10,10 @@ const withoutGeneratedApi: Plugin = {
     bundler.onLoad({ filter: /client-node[\\/]dist[\\/]index\.js$/ }, () => ({
       contents: "export * from './config.js'; export * from './config_types.js';",
     }));
+    // Only the generated API sends requests with it.
+    bundler.onLoad({ filter: /node_modules[\\/]node-fetch[\\/]/ }, () => ({
+      contents: 'export default undefined; export const Headers = undefined;',
+    }));
     bundler.onLoad({ filter: /client-node[\\/]dist[\\/]gen[\\/]index\.js$/ }, () => ({
       contents: "export { createConfiguration } from './configuration.js'; export * from './servers.js';",
     }));

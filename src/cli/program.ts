@@ -1,6 +1,7 @@
 /** The table of commands. Each is a module that exports `command()`, and only the one that is asked for is loaded. */
 import { Command } from 'commander';
 import { VERSION } from '../model/version.ts';
+import { keepHeapSmall } from './heap.ts';
 
 interface Listing {
   readonly summary: string;
@@ -42,7 +43,13 @@ const COMMANDS: Table = {
       };
     },
   },
-  run: { summary: 'run the controller', load: () => import('./run.ts') },
+  run: {
+    summary: 'run the controller',
+    load: () => {
+      keepHeapSmall();
+      return import('./run.ts');
+    },
+  },
 };
 
 async function fill(parent: Command, table: Table, args: readonly string[]): Promise<void> {

@@ -71,7 +71,11 @@ export class Credentials {
     if (this.pool?.identity !== identity) {
       this.dropIdleConnections();
       // The library's agent honours proxy-url, but would open a connection for each request.
-      this.pool = { agent: Object.assign(options.agent as Agent, { keepAlive: true }), identity };
+      // It has one server and one identity, so it need not hash the certificates to find a connection.
+      this.pool = {
+        agent: Object.assign(options.agent as Agent, { keepAlive: true, getName: () => 'cluster' }),
+        identity,
+      };
     }
     return { ...options, agent: this.pool.agent };
   }

@@ -1,5 +1,5 @@
 /** HTTP/1.1 to the API server. A shared HTTP/2 connection that freezes takes every watch with it, for good. */
-import http, { type IncomingMessage } from 'node:http';
+import http, { type ClientRequest, type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { urlToHttpOptions } from 'node:url';
 import { messageOf } from '../model/errors.ts';
@@ -51,6 +51,19 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+const ABORTED = new Error('the request was called off');
+const bySignal = new WeakMap<AbortSignal, Set<ClientRequest>>();
+
+/** One listener for each signal. Node's own `signal` option, with one for each request, costs a tenth of a write's CPU. */
+function requestsUnder(signal: AbortSignal): Set<ClientRequest> {
+  const known = bySignal.get(signal);
+  if (known) return known;
+  const requests = new Set<ClientRequest>();
+  bySignal.set(signal, requests);
+  signal.addEventListener('abort', () => requests.forEach((request) => request.destroy(ABORTED)));
+  return requests;
 }
 
 export class Transport {
@@ -124,6 +137,7 @@ export class Transport {
       signal,
     } = request;
     request.beforeSend?.();
+    if (signal?.aborted) throw this.unreachable(ABORTED);
     const body = request.body === undefined ? undefined : JSON.stringify(request.body);
     const headers = {
       ...base.headers,
@@ -140,8 +154,8 @@ export class Transport {
         method,
         path,
         headers,
-        signal,
       });
+      const underWay = signal && requestsUnder(signal).add(outgoing);
       const deadline = setTimeout(() => {
         const error = new Error(`no answer within ${Math.round(timeoutMs / 1000)} s`);
         (answer ?? outgoing).destroy(error);
@@ -149,7 +163,10 @@ export class Transport {
         reject(this.unreachable(error));
         this.credentials.dropIdleConnections();
       }, timeoutMs);
-      outgoing.on('close', () => clearTimeout(deadline));
+      outgoing.on('close', () => {
+        clearTimeout(deadline);
+        underWay?.delete(outgoing);
+      });
       outgoing.on('response', (response) => {
         this.options.onResponse?.(method, String(response.statusCode), this.server.host);
         resolve((answer = response));

@@ -1,0 +1,78 @@
+// The baselines: the least that a program must do for each job. Usage: bare.mjs JOB SETTINGS-FILE
+import { readFileSync } from 'node:fs';
+import { Agent, request } from 'node:https';
+import { performance } from 'node:perf_hooks';
+import { createInterface } from 'node:readline';
+
+const [job, file] = process.argv.slice(2);
+const { port, token, ...settings } = JSON.parse(readFileSync(file, 'utf8'));
+const agent = new Agent({ keepAlive: true, rejectUnauthorized: false });
+const metadataAs = (kind) => `application/json;as=${kind};g=meta.k8s.io;v=v1`;
+
+function open(method, path, accept, body) {
+  const headers = { authorization: `Bearer ${token}`, accept, 'content-type': 'application/merge-patch+json' };
+  return new Promise((resolve, reject) => {
+    request({ host: '127.0.0.1', port, agent, method, path, headers }, (response) =>
+      response.statusCode === 200 ? resolve(response) : reject(new Error(`${method} ${path}: ${response.statusCode}`)),
+    )
+      .on('error', reject)
+      .end(body && JSON.stringify(body));
+  });
+}
+
+async function patch({ namespace, name, uid, resourceVersion }, ownerReferences) {
+  const path = `/api/v1/namespaces/${namespace}/configmaps/${name}?fieldManager=kinship%2Fbench`;
+  const body = { metadata: { uid, resourceVersion, ownerReferences } };
+  const response = await open('PATCH', path, metadataAs('PartialObjectMetadata'), body);
+  await new Promise((resolve) => response.resume().on('end', resolve));
+}
+
+const jobs = {
+  /** Sends writes that are worked out already, over 8 connections, and prints the seconds that took. */
+  async backlog({ writes }) {
+    const [started, rest] = [performance.now(), writes.values()];
+    const worker = async () => {
+      for (const { child, owners } of rest) await patch(child, owners);
+    };
+    await Promise.all(Array.from({ length: 8 }, worker));
+    console.log((performance.now() - started) / 1000);
+  },
+
+  async watch({ path, owners }) {
+    const response = await open('GET', `${path}?watch=true&resourceVersion=0`, metadataAs('PartialObjectMetadata'));
+    console.log('watching');
+    for await (const line of createInterface({ input: response })) {
+      const { type, object } = JSON.parse(line);
+      if (type === 'ADDED' && !object.metadata.ownerReferences) void patch(object.metadata, owners);
+    }
+  },
+
+  async list({ paths }) {
+    for (const path of paths) {
+      let token = '';
+      do {
+        const response = await open(
+          'GET',
+          `${path}?limit=500&continue=${token}`,
+          metadataAs('PartialObjectMetadataList'),
+        );
+        let text = '';
+        for await (const chunk of response.setEncoding('utf8')) text += chunk;
+        token = JSON.parse(text).metadata.continue;
+      } while (token);
+    }
+  },
+
+  async makeInformer({ kubeconfig }) {
+    const { CoreV1Api, KubeConfig, makeInformer } = await import('@kubernetes/client-node');
+    const config = new KubeConfig();
+    config.loadFromFile(kubeconfig);
+    const api = config.makeApiClient(CoreV1Api);
+    const informer = makeInformer(config, '/api/v1/secrets', () => api.listSecretForAllNamespaces());
+    await informer.start();
+    await informer.stop();
+  },
+};
+
+await jobs[job](settings);
+process.exit();
