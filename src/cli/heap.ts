@@ -1,14 +1,21 @@
-import { setFlagsFromString } from 'node:v8';
+import { PerformanceObserver } from 'node:perf_hooks';
+import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
+
+/** Smaller, and collections cost a good part of each write. V8's own limit, 16 MiB or more, is held three times over. */
+const YOUNG_BYTES = 4 * 2 ** 20;
+
+function limitYoungGeneration(): void {
+  const young = getHeapSpaceStatistics().find(({ space_name }) => space_name === 'new_space');
+  const capacity = young ? young.space_used_size + young.space_available_size : 0;
+  setFlagsFromString(`--semi-space-growth-factor=${capacity < 0.75 * YOUNG_BYTES ? 2 : 1}`);
+}
 
 /**
- * V8 sizes its heap for the machine: in a backlog it would hold several times the memory that is in use.
- * These two flags are read at each collection, so they still work once the process has started.
+ * V8 sizes its heap for the machine, and in a backlog would hold several times the memory in use. Its limits cannot be
+ * set once the process has started, but its rates of growth can.
  */
 export function keepHeapSmall(): void {
-  const tunedByUser = [...process.execArgv, process.env.NODE_OPTIONS].some((flags) =>
-    /semi.space|heap.growing/.test(flags ?? ''),
-  );
-  if (tunedByUser) return;
-  setFlagsFromString('--semi-space-growth-factor=1');
-  setFlagsFromString('--heap-growing-percent=30');
+  const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
+  if (!/heap.growing/.test(flags)) setFlagsFromString('--heap-growing-percent=30');
+  if (!/semi.space/.test(flags)) new PerformanceObserver(limitYoungGeneration).observe({ entryTypes: ['gc'] });
 }

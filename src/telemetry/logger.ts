@@ -9,6 +9,8 @@ export interface LogOptions {
   readonly logFormat: 'auto' | 'json' | 'text';
 }
 
+const FLUSH_MS = 20;
+
 function asJson({ level, message, ...fields }: Logform.TransformableInfo): string {
   return JSON.stringify({ time: new Date().toISOString(), level, message, ...fields });
 }
@@ -28,12 +30,27 @@ function asText(colored: boolean): (info: Logform.TransformableInfo) => string {
   };
 }
 
+/** A backlog logs a thousand lines a second. Those of a few milliseconds share one system call. */
+function batchedWriter(): (info: Logform.TransformableInfo, done: () => void) => void {
+  let lines = '';
+  const flush = (): void => {
+    if (lines) process.stderr.write(lines);
+    lines = '';
+  };
+  process.on('exit', flush);
+  return (info, done) => {
+    if (!lines) setTimeout(flush, FLUSH_MS);
+    lines += `${String(info[Symbol.for('message')])}\n`;
+    done();
+  };
+}
+
 export function createLogger({ logLevel, logFormat }: LogOptions): Logger {
   const terminal = process.stderr.isTTY === true;
   const readable = logFormat === 'text' || (logFormat === 'auto' && terminal);
   return createWinston({
     level: logLevel,
     format: format.printf(readable ? asText(terminal && !process.env.NO_COLOR) : asJson),
-    transports: [new transports.Stream({ stream: process.stderr })],
+    transports: [new transports.Console({ log: batchedWriter() })],
   });
 }
