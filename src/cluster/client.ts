@@ -34,6 +34,14 @@ export type CallOptions = Pick<Request, 'signal' | 'timeoutMs' | 'urgent' | 'bef
 export const ONE_METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
 const LIST_METADATA = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
 const PAGE_TIMEOUT_MS = 65_000;
+const PAGE_ITEMS = 500;
+const PAGE_BYTES = 2 ** 20;
+
+/** Even metadata can be large, with `last-applied-configuration`. Fewer items a page then keep the peak of memory down. */
+function limitAfter({ items }: Page): number {
+  const sample = items?.slice(-4) ?? [];
+  return Math.max(25, Math.min(PAGE_ITEMS, Math.floor((PAGE_BYTES * sample.length) / JSON.stringify(sample).length)));
+}
 
 export function pathOf(kind: Kind, namespace?: string, name?: string): string {
   const scope = kind.namespaced && namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
@@ -83,9 +91,17 @@ export class Client {
 
   /** A consistent list. The server works on the next page while the caller works on this one. */
   async *pages(collection: Collection, signal?: AbortSignal): AsyncGenerator<Page, void, void> {
-    for (let coming: Promise<Page> | undefined = this.page(collection, undefined, signal); coming;) {
+    let coming: Promise<Page> | undefined = this.page(
+      collection,
+      collection.metadataOnly ? PAGE_ITEMS : 100,
+      undefined,
+      signal,
+    );
+    while (coming) {
       const page: Page = await coming;
-      coming = page.metadata.continue ? this.page(collection, page.metadata.continue, signal) : undefined;
+      coming = page.metadata.continue
+        ? this.page(collection, limitAfter(page), page.metadata.continue, signal)
+        : undefined;
       // If the caller stops early, nobody awaits it.
       coming?.catch(() => undefined);
       await new Promise(setImmediate);
@@ -117,10 +133,11 @@ export class Client {
   /** A busy server costs one page again, and not the whole list. */
   private async page(
     collection: Collection,
+    limit: number,
     token: string | undefined,
     signal: AbortSignal | undefined,
   ): Promise<Page> {
-    const path = collectionPath(collection, { limit: collection.metadataOnly ? '500' : '250', continue: token });
+    const path = collectionPath(collection, { limit: String(limit), continue: token });
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.transport.json({

@@ -28,14 +28,17 @@ async function patch({ namespace, name, uid, resourceVersion }, ownerReferences)
 }
 
 const jobs = {
-  /** Sends writes that are worked out already, over 8 connections, and prints the seconds that took. */
+  /** Sends writes that are worked out already, over 8 connections, and prints the time and CPU that took. */
   async backlog({ writes }) {
-    const [started, rest] = [performance.now(), writes.values()];
+    const [started, cpuBefore, rest] = [performance.now(), process.cpuUsage(), writes.values()];
     const worker = async () => {
       for (const { child, owners } of rest) await patch(child, owners);
     };
     await Promise.all(Array.from({ length: 8 }, worker));
-    console.log((performance.now() - started) / 1000);
+    const { user, system } = process.cpuUsage(cpuBefore);
+    console.log(
+      JSON.stringify({ seconds: (performance.now() - started) / 1000, cpu: (user + system) / writes.length }),
+    );
   },
 
   async watch({ path, owners }) {

@@ -105,7 +105,8 @@ export class Stage {
   /** Starts the controller as a user would, creates the policy, and waits for that many links. */
   async drain(wanted: Obj, children: number) {
     const controller = await Controller.start(this.cluster);
-    const [started, cpuBefore] = [Date.now(), cpuSeconds(controller.pid)];
+    const server = this.cluster.apiServer.pid;
+    const [started, cpuBefore, serverBefore] = [Date.now(), cpuSeconds(controller.pid), cpuSeconds(server)];
     await this.cluster.create(wanted);
     await linksMade(controller, children);
     const cpu = cpuSeconds(controller.pid) - cpuBefore;
@@ -114,6 +115,7 @@ export class Stage {
       controller,
       seconds: (Date.parse(lastLink.time) - started) / 1000,
       cpuMicroseconds: (cpu / children) * 1e6,
+      serverCpu: ((cpuSeconds(server) - serverBefore) / children) * 1e6,
       writes: await controller.metric('kinship_writes_total'),
       peakMiB: memoryMiB(controller.pid, 'VmHWM'),
     };
