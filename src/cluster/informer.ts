@@ -2,6 +2,8 @@
  * List and watch, for ever. The stock `makeInformer` stops for good after a connection reset, a restart of the API
  * server or a 429; it has no paging and no bookmarks; and it keeps whole objects.
  */
+import type { IncomingMessage } from 'node:http';
+import { finished } from 'node:stream/promises';
 import { Observable } from 'rxjs';
 import { isRecord, type KubeObject } from '../model/object.ts';
 import { backoffMs, sleep } from './backoff.ts';
@@ -28,6 +30,22 @@ export interface InformerOptions {
 
 /** An error can follow a 200, and missed changes take a moment to arrive. A watch counts as good after this long. */
 const PROBATION_MS = 750;
+
+/** Rejects with what `take` throws, and closes the connection. */
+async function eachLine(response: IncomingMessage, take: (line: string) => void): Promise<void> {
+  let partial = '';
+  response.setEncoding('utf8').on('data', (chunk: string) => {
+    const lines = chunk.split('\n');
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? '';
+    try {
+      for (const line of lines) if (line && !response.destroyed) take(line);
+    } catch (error) {
+      response.destroy(error as Error);
+    }
+  });
+  await finished(response);
+}
 
 class Informer {
   private resourceVersion: string | undefined;
@@ -101,13 +119,7 @@ class Informer {
       this.reported = false;
     }, PROBATION_MS);
     try {
-      let partial = '';
-      for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
-        const lines = chunk.split('\n');
-        lines[0] = partial + lines[0];
-        partial = lines.pop() ?? '';
-        for (const line of lines) if (line) this.receive(parseJson(line));
-      }
+      await eachLine(response, (line) => this.receive(parseJson(line)));
     } finally {
       clearTimeout(probation);
     }

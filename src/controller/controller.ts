@@ -27,7 +27,7 @@ export class Controller {
   private readonly queue: WorkQueue;
   private readonly subscriptions = new Subscription();
   private readonly stopping = new AbortController();
-  private slice: NodeJS.Immediate | undefined;
+  private sliceIsDue = false;
   private couldWrite = false;
   private ready = false;
 
@@ -133,7 +133,7 @@ export class Controller {
     if (previous) unconfirmed.settle(previous);
     if (previous) memory.forget(previous, next);
     ledger.note(change);
-    this.wake();
+    this.wake(queueMicrotask);
   }
 
   /** An exposed child that Argo CD could prune goes first, and news goes before a backlog. */
@@ -144,12 +144,15 @@ export class Controller {
     if (mayWrite) this.queue.add(keyOf(child), (isSafe(child, options.instanceLabels) ? 2 : 0) + (live ? 0 : 1));
   }
 
-  private wake(): void {
+  /** News is decided before the event loop turns. What one slice does not finish waits for the network to have its turn. */
+  private wake(defer: (slice: () => void) => unknown = setImmediate): void {
     const { ledger } = this.context;
     this.reporter.schedule();
     if (ledger.idle) return void (this.ready || this.unready());
-    this.slice ??= setImmediate(() => {
-      this.slice = undefined;
+    if (this.sliceIsDue) return;
+    this.sliceIsDue = true;
+    defer(() => {
+      this.sliceIsDue = false;
       const until = performance.now() + SLICE_MS;
       ledger.work(() => performance.now() > until);
       this.wake();
