@@ -26,16 +26,21 @@ function protectAs(link: LinkType, { child, knowledge }: Case): Marks {
   return protection(child, link === 'Tracking' ? 'guards' : 'anchor', knowledge);
 }
 
+/** The marks, with the anchor put back if it is a Retain reference that stands alone. */
+function anchored(marks: Marks, { rule, knowledge }: Case): Marks {
+  const alone = marks.references.length > 0 && !rule.deletes && marks.anchor === undefined;
+  return alone ? { ...marks, anchor: knowledge.anchorUid } : marks;
+}
+
 /** Across a gap everything stays as it is, except that a child whose parent is named does not wait for protection. */
 function acrossGap(gap: Gap, named: boolean, link: LinkType, it: Case): Ruling {
   const { child, knowledge } = it;
   const held = child.held ?? NO_MARKS;
-  const urgent = named && !gap.brief && !child.fromGit && link !== 'None' && !isSafe(child, knowledge.instanceLabels);
-  const added = urgent ? protectAs(link, it) : undefined;
-  const marks = added
-    ? { ...held, anchor: added.anchor, annotations: { ...held.annotations, ...added.annotations } }
-    : held;
-  return { reason: gap.reason, message: gap.message, marks, gap };
+  const ruling = (marks: Marks): Ruling => ({ reason: gap.reason, message: gap.message, marks, gap });
+  if (!named || gap.brief || child.fromGit || link === 'None') return ruling(held);
+  if (isSafe(child, knowledge.instanceLabels)) return ruling(anchored(held, it));
+  const { anchor, annotations } = protectAs(link, it);
+  return ruling({ ...held, anchor, annotations: { ...held.annotations, ...annotations } });
 }
 
 function whileTerminating(parent: Entry, link: LinkType, it: Case): Ruling {
@@ -52,12 +57,7 @@ function whileTerminating(parent: Entry, link: LinkType, it: Case): Ruling {
   ) {
     return { reason: 'ParentTerminating', message, marks: protectAs(link, it) };
   }
-  const unanchored = held.references.length > 0 && !it.rule.deletes && held.anchor === undefined;
-  return {
-    reason: 'ParentTerminating',
-    message,
-    marks: unanchored ? { ...held, anchor: it.knowledge.anchorUid } : held,
-  };
+  return { reason: 'ParentTerminating', message, marks: anchored(held, it) };
 }
 
 function linkTo(parent: Entry | undefined, link: LinkType, it: Case): Ruling | Gap {

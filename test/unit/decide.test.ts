@@ -301,6 +301,12 @@ describe('withdrawal', () => {
     expect(decided(gated, child, [one]).owners).toEqual([]);
   });
 
+  test('a Retain reference gets its anchor back, also while its parent cannot be read or is going', () => {
+    const halved = withMeta(linkedBy(owner), { ownerReferences: [plain(one)] });
+    expect(decided(owner, halved, [], { gaps: { [DB]: FORBIDDEN } }).owners).toEqual(LINKED);
+    expect(decided(owner, halved, [db('one', GOING)]).owners).toEqual(LINKED);
+  });
+
   test('a condition on owners does not see the link, and so does not undo it', () => {
     const policies = [
       named('p', { children: { kinds: ['ConfigMap'], where: '!has(object.metadata.ownerReferences)' } }),
