@@ -179,7 +179,7 @@ describe.each([
         stage = await new Stage(argo, 'upgraded', [name]).deploy();
         children = stage.byChild(name, (object) => object);
         await stage.shows(() => expect(place('StatefulSet/shop')).toBe('under postgresql/shop'));
-        await cluster.replace(operatorDeployment('postgres-operator', 'ghcr.io/zalando/postgres-operator:v1.14.0'));
+        await cluster.replace(operatorDeployment('postgres-operator', 'registry.example/zalando/postgres-operator:v1.14.0'));
       });
 
       test('finds no owner on any child, and no annotation on one that it would replace', async () => {
