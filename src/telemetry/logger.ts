@@ -9,8 +9,6 @@ export interface LogOptions {
   readonly logFormat: 'auto' | 'json' | 'text';
 }
 
-const FLUSH_MS = 20;
-
 function asJson({ level, message, ...fields }: Logform.TransformableInfo): string {
   return JSON.stringify({ time: new Date().toISOString(), level, message, ...fields });
 }
@@ -30,7 +28,7 @@ function asText(colored: boolean): (info: Logform.TransformableInfo) => string {
   };
 }
 
-/** A backlog logs a thousand lines a second. Those of a few milliseconds share one system call. */
+/** A backlog logs a thousand lines a second. Those of one turn of the event loop share one system call. */
 function batchedWriter(): (info: Logform.TransformableInfo, done: () => void) => void {
   let lines = '';
   const flush = (): void => {
@@ -39,7 +37,7 @@ function batchedWriter(): (info: Logform.TransformableInfo, done: () => void) =>
   };
   process.on('exit', flush);
   return (info, done) => {
-    if (!lines) setTimeout(flush, FLUSH_MS);
+    if (!lines) setImmediate(flush);
     lines += `${String(info[Symbol.for('message')])}\n`;
     done();
   };

@@ -7,8 +7,8 @@ async function restart(stage: Stage) {
   const bare = await timed(process.execPath, stage.bare('list', { paths }));
   const started = Date.now();
   const controller = await Controller.start(stage.cluster);
-  const inStep = controller.logs().find(({ message }) => message === 'in step with the cluster')!;
   await sleep(2000);
+  const inStep = controller.logs().find(({ message }) => message === 'in step with the cluster')!;
   const writes = await controller.metric('rest_client_requests_total', { method: 'PATCH' });
   const peakMiB = memoryMiB(controller.pid, 'VmHWM');
   await controller.stop();
@@ -36,7 +36,7 @@ export async function large({ runs, scale }: Settings): Promise<Figure[]> {
   const big = await measure(
     children,
     runs,
-    async (stage) => void (restarts = await repeat(runs, () => restart(stage))),
+    async (stage) => void (restarts = await repeat(Math.max(runs, 3), () => restart(stage))),
   );
   const cpu = (drains: typeof big) => drains.map(({ cpuMicroseconds }) => cpuMicroseconds);
   const fits = { on: 'value', most: 256 } as const;
