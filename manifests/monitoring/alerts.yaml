@@ -14,6 +14,20 @@ groups:
           description: Policy {{ $labels.policy }} has at least {{ $value }} exposed children without protection.
           runbook: docs/monitoring.md#kinshipexposedchildrenunprotected
 
+      # The second half catches a counter that was already above 0 when it was first scraped.
+      - alert: KinshipUnsafeWriteRefused
+        expr: |-
+          group by (cluster, namespace, policy) (
+            increase(kinship_unsafe_writes_refused_total[15m]) > 0
+            or (kinship_unsafe_writes_refused_total > 0 unless kinship_unsafe_writes_refused_total offset 15m)
+          )
+        labels:
+          severity: warning
+        annotations:
+          summary: Kinship stopped one of its own writes, which would have made an object less safe.
+          description: A write for policy {{ $labels.policy }} was refused. This is a bug in Kinship; its log names the object.
+          runbook: docs/monitoring.md#kinshipunsafewriterefused
+
       # Only a leader learns what becomes of a write, so these two ask no standby.
       - alert: KinshipLinksContested
         expr: |-

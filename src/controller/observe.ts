@@ -53,6 +53,8 @@ export function setGauges(context: Context, queue: WorkQueue, reporter: Reporter
     for (const reason of REASONS) metrics.children.set({ policy, reason }, counts[reason] ?? 0);
     const unprotected = tallies.reduce((sum, tally) => sum + (tally.unprotected ? tally.count : 0), 0);
     metrics.unprotected.set({ policy, mode: world.standing(policy)?.mode ?? 'Enforce' }, unprotected);
+    // Prometheus sees the first increase of a counter only if it has seen the 0 before it.
+    metrics.unsafeWritesRefused.inc({ policy }, 0);
     metrics.policyReady.set({ policy }, Number(context.configured && reporter.readiness(live).reason === 'Ready'));
   }
   for (const { projection } of store.feeds)

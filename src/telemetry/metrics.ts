@@ -22,6 +22,11 @@ export class Metrics {
     'policy',
     'result',
   ]);
+  readonly unsafeWritesRefused = this.counter(
+    'kinship_unsafe_writes_refused_total',
+    'Patches that were not sent because they would have made an object less safe.',
+    ['policy'],
+  );
   readonly watchRestarts = this.counter('kinship_watch_restarts_total', 'Watches that ended, by cause.', [
     'kind',
     'cause',

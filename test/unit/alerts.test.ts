@@ -33,6 +33,12 @@ const unprotected = (count: number): Case['firing'][0][0] => [
   { namespace, policy: 'pg' },
   `Policy pg has at least ${count} exposed children without protection.`,
 ];
+const REFUSED = 'kinship_unsafe_writes_refused_total{policy="pg"}';
+const refused: Case['firing'][0][0] = [
+  'KinshipUnsafeWriteRefused',
+  { namespace, policy: 'pg' },
+  'A write for policy pg was refused. This is a bug in Kinship; its log names the object.',
+];
 const noLeader = (lease: string): Case['firing'][0][0] => [
   'KinshipNoLeader',
   { namespace, lease },
@@ -63,6 +69,14 @@ const CASES: Record<string, Case> = {
   'an Audit policy is not expected to protect': {
     series: { [UNPROTECTED.replace('Enforce', 'Audit')]: everywhere('7x30') },
     firing: { 30: [] },
+  },
+  'a refused write is reported at once, and for 15 minutes': {
+    series: { [REFUSED]: { a0: '0x4 1x25', a1: '0x30' } },
+    firing: { 4: [], 5: [refused], 18: [refused], 21: [] },
+  },
+  'a write that was refused before the first scrape is reported too': {
+    series: { [REFUSED]: { a0: '_x5 1x24' } },
+    firing: { 4: [], 5: [refused], 21: [] },
   },
   'contests are summed over shards, not over replicas, and outlast a change of leader': {
     leaders: { a0: '1x2 0x27', a1: '0x2 1x27' },

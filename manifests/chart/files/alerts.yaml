@@ -11,6 +11,18 @@ groups:
           summary: Argo CD could prune or delete objects that an operator created.
           description: Policy {{ $labels.policy }} has at least {{ $value }} exposed children without protection.
           runbook: docs/monitoring.md#kinshipexposedchildrenunprotected
+      - alert: KinshipUnsafeWriteRefused
+        expr: |-
+          group by (cluster, namespace, policy) (
+            increase(kinship_unsafe_writes_refused_total[15m]) > 0
+            or (kinship_unsafe_writes_refused_total > 0 unless kinship_unsafe_writes_refused_total offset 15m)
+          )
+        labels:
+          severity: warning
+        annotations:
+          summary: Kinship stopped one of its own writes, which would have made an object less safe.
+          description: A write for policy {{ $labels.policy }} was refused. This is a bug in Kinship; its log names the object.
+          runbook: docs/monitoring.md#kinshipunsafewriterefused
       - alert: KinshipLinksContested
         expr: |-
           sum by (cluster, namespace, policy) (
