@@ -42,10 +42,11 @@ export async function configureArgoCd(cluster: Cluster, settings: Record<string,
   );
 }
 
-async function listens(port: number): Promise<void> {
+async function listens(port: number): Promise<boolean> {
   const socket = connect(port, '127.0.0.1');
   await once(socket, 'connect');
   socket.destroy();
+  return true;
 }
 
 /** Starts Redis and Argo CD's three servers, and returns the URL of its API. */

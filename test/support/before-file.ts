@@ -1,8 +1,19 @@
-/** Installs what a test file's folder implies, before any of its time-outs counts. */
+/** Runs before each test file, and so before any of its time-outs counts. */
 import { expect } from '@jest/globals';
 import { relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { CLUSTER_PROGRAMS, installPrograms } from './programs.ts';
+import { noteAssertion } from './wait.ts';
+
+// Jest has no hook for assertions, but it counts them.
+let assertionCalls = 0;
+Object.defineProperty(expect.getState(), 'assertionCalls', {
+  get: () => assertionCalls,
+  set(count: number) {
+    if (count > assertionCalls) noteAssertion();
+    assertionCalls = count;
+  },
+});
 
 const [folder] = relative(fileURLToPath(new URL('..', import.meta.url)), expect.getState().testPath ?? '').split(sep);
 

@@ -7,6 +7,7 @@ import { freePort } from './ports.ts';
 import { Daemon, output, tempFolder, type RunOptions } from './processes.ts';
 import { program } from './programs.ts';
 import { readObjects } from './project.ts';
+import { assertNoUnsafeWrite } from './unsafe-writes.ts';
 import { eventually } from './wait.ts';
 
 export const CONTROLLERS = [
@@ -69,12 +70,17 @@ export class Cluster extends Api {
     }
   }
 
-  /** Ends every process that was started on this cluster, Argo CD and Kinship included, and removes its files. */
+  /**
+   * Ends every process that was started on this cluster, Argo CD and Kinship included, and removes its files. It then
+   * throws if any controller refused an unsafe write, so every test on a cluster ends with that assertion.
+   */
   async stop(): Promise<void> {
     this.closeConnections();
     // A start that was interrupted may add one meanwhile.
     while (this.daemons.some(({ running }) => running)) await Promise.all(this.daemons.map((daemon) => daemon.kill()));
+    const logs = this.daemons.splice(0).map((daemon) => daemon.log());
     this.folder.remove();
+    assertNoUnsafeWrite(logs.join('\n'));
   }
 
   /** Starts a server that ends with the cluster. */

@@ -4,6 +4,7 @@ import type { Fields } from './objects.ts';
 import { freePort } from './ports.ts';
 import { run, type Daemon, type Env, type Exit, type Result, type RunOptions } from './processes.ts';
 import { projectPath, readObjects } from './project.ts';
+import { assertNoUnsafeWrite } from './unsafe-writes.ts';
 
 export const MAIN = projectPath('dist', 'main.js');
 
@@ -19,9 +20,15 @@ export function productEnv(kubeconfig?: string): Env {
 }
 
 /** Runs one command, by default in the repository's root, and returns its exit code and output. */
-export function kinship(args: string[], options: RunOptions & { kubeconfig?: string } = {}): Promise<Result> {
+export async function kinship(args: string[], options: RunOptions & { kubeconfig?: string } = {}): Promise<Result> {
   const { kubeconfig, env, cwd = projectPath(), ...rest } = options;
-  return run(process.execPath, [MAIN, ...args], { ...rest, cwd, env: { ...productEnv(kubeconfig), ...env } });
+  const result = await run(process.execPath, [MAIN, ...args], {
+    ...rest,
+    cwd,
+    env: { ...productEnv(kubeconfig), ...env },
+  });
+  assertNoUnsafeWrite(result.stderr);
+  return result;
 }
 
 /** Applies manifests/ as a user would, and then files of policies/ by name, such as `crossplane.yaml`. */

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Api } from './api.ts';
 import { configMap, keyOf, policy, SYNC_OPTIONS, type Fields, type Obj } from './objects.ts';
-import { eventually } from './wait.ts';
+import { eventually, noteAssertion } from './wait.ts';
 
 /** The live metadata. It throws if the object is gone or going, so no check passes on a deleted object. */
 export async function metadata(api: Api, ref: Obj): Promise<Obj['metadata']> {
@@ -46,6 +46,7 @@ export async function collected(api: Api): Promise<void> {
 
 /** Throws if an ownerReference, label or annotation differs from when each object was read. */
 export async function untouched(api: Api, ...objects: Obj[]): Promise<void> {
+  noteAssertion();
   for (const before of objects) {
     const now = await metadata(api, before);
     for (const field of ['ownerReferences', 'labels', 'annotations']) {

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export { sleep };
@@ -5,22 +6,36 @@ export { sleep };
 /** Ends a wait at once, because what it waits for can no longer happen. */
 export class GiveUp extends Error {}
 
+/** Kept for each call of a check, so that the assertions of a concurrent test are not taken for its own. */
+const attempts = new AsyncLocalStorage<{ asserted: boolean }>();
+
+/** Tells a surrounding `eventually` that its check asserts something. Every `expect` calls this. */
+export function noteAssertion(): void {
+  const attempt = attempts.getStore();
+  if (attempt) attempt.asserted = true;
+}
+
 /**
- * Polls until `check` neither throws nor returns `false` or `null`, and returns what it returned. So `check` may be a
- * predicate or a block of `expect`s. Mind that `undefined` counts as success: to wait for a value, use `waitFor`.
+ * Polls until `check` returns something truthy, or makes assertions that all pass, and returns what it returned. So
+ * `check` may be a predicate, a read of a value that is still missing, or a block of `expect`s.
  */
 export async function eventually<T>(check: () => T | Promise<T>, what = String(check), seconds = 60): Promise<T> {
   const deadline = performance.now() + seconds * 1000;
   for (let pause = 20; ; pause = Math.min(pause * 1.5, 250)) {
-    let cause = '';
+    let cause: string;
     try {
-      const result = await check();
-      if (result !== false && result !== null) return result;
+      const attempt = { asserted: false };
+      const result = await attempts.run(attempt, check);
+      if (result || (result === undefined && attempt.asserted)) {
+        noteAssertion();
+        return result;
+      }
+      cause = `The check returned ${String(result)}${result === undefined ? ' and asserted nothing' : ''}.`;
     } catch (error) {
       if (error instanceof GiveUp) throw error;
-      cause = `\n${(error as Error).message}`;
+      cause = (error as Error).message;
     }
-    if (performance.now() > deadline) throw new Error(`Not within ${seconds} s: ${what}${cause}`);
+    if (performance.now() > deadline) throw new Error(`Not within ${seconds} s: ${what}\n${cause}`);
     await sleep(pause);
   }
 }
