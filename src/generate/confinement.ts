@@ -1,6 +1,7 @@
 /** RBAC's `patch` is all or nothing. This ValidatingAdmissionPolicy cuts it down to what Kinship writes. */
 import {
   CHILD_ANNOTATIONS,
+  COMPARE_OPTIONS,
   FINALIZER,
   HEALTH,
   HEALTH_GENERATION,
@@ -8,6 +9,7 @@ import {
   HEALTH_SOURCE,
   KOPF_MANAGED,
   RECEIPT,
+  SYNC_OPTIONS,
   TRACKING_ID,
 } from '../model/keys.ts';
 import { LEASE, POLICY } from '../model/kind.ts';
@@ -49,6 +51,7 @@ function ownWrites(leaseNamespace: string): string {
     "request.operation in ['CREATE', 'UPDATE']",
     anyOf([
       allOf([isResource(LEASE.group, LEASE.plural), inNamespace(leaseNamespace)]),
+      isResource('authorization.k8s.io', 'selfsubjectaccessreviews'),
       allOf([isResource(POLICY.group, POLICY.plural), "request.?subResource.orValue('') == 'status'"]),
       allOf([
         isResource('', 'events'),
@@ -80,6 +83,21 @@ function bindingOwners(object: string): string {
 
 const BOTH = '[variables.annotations, variables.oldAnnotations]';
 
+/** The value with the guards that it lacks appended, as `onGuardTaken: Merge` writes it. */
+function merged(value: string): string {
+  const missing = `variables.fixed[key].split(',').filter(guard, !${value}.split(',').exists(option, option.trim() == guard))`;
+  return `(${value} == '' ? variables.fixed[key] : ([string(${value})] + ${missing}).join(','))`;
+}
+
+const [VALUE, OLD_VALUE] = ['variables.annotations[key]', 'variables.oldAnnotations[key]'];
+
+/** Whether the change of the annotation `key` merges the guards into someone else's options, or takes them out again. */
+const MERGES_GUARDS = allOf([
+  `key in ${listOf([SYNC_OPTIONS, COMPARE_OPTIONS])}`,
+  `${BOTH}.all(side, key in side)`,
+  anyOf([`${VALUE} == ${merged(OLD_VALUE)}`, `${OLD_VALUE} == ${merged(VALUE)}`]),
+]);
+
 /** What each update must keep to, by the message that refuses it. */
 const LIMITS_OF_AN_UPDATE = {
   'Kinship may change nothing but metadata': sameBut("['metadata']"),
@@ -88,7 +106,7 @@ const LIMITS_OF_AN_UPDATE = {
     '.metadata',
   ),
   'Kinship may add or remove no finalizer but its own': `${othersFinalizers('object')} == ${othersFinalizers('oldObject')}`,
-  'Kinship may change only its own annotations, and only from and to its own values': `variables.changed.all(key, key in ${listOf(FREE_ANNOTATIONS)} || key in variables.fixed && ${BOTH}.all(side, !(key in side) || side[key] == variables.fixed[key]))`,
+  'Kinship may change only its own annotations, and only from and to its own values': `variables.changed.all(key, key in ${listOf(FREE_ANNOTATIONS)} || key in variables.fixed && ${BOTH}.all(side, !(key in side) || side[key] == variables.fixed[key]) || ${MERGES_GUARDS})`,
   'Kinship may neither write nor change a tracking-id that names the object itself': `!(${quote(TRACKING_ID)} in variables.changed) || ${BOTH}.all(side, !${namesItself(`side[?${quote(TRACKING_ID)}].orValue('')`)})`,
   'Kinship may neither write nor remove a reference with controller or blockOwnerDeletion': `${bindingOwners('object')} == ${bindingOwners('oldObject')}`,
 };

@@ -6,6 +6,7 @@ import {
   annotations,
   Api,
   Cluster,
+  COMPARE_OPTIONS,
   configMap,
   Controller,
   crd,
@@ -112,6 +113,43 @@ describe('an account that RBAC allows everything', () => {
     await expect(account.patch(before, change)).rejects.toThrow(refusal(message));
     expect(await cluster.get(before)).toEqual(before);
     expect(await cluster.patch(before, change)).not.toEqual(before);
+  });
+
+  test.each([
+    [SYNC_OPTIONS, 'Replace=true', 'Replace=true,Prune=false,Delete=false'],
+    [SYNC_OPTIONS, 'Replace=true, Prune=false', 'Replace=true, Prune=false,Delete=false'],
+    [SYNC_OPTIONS, 'Delete=false', 'Delete=false,Prune=false'],
+    [SYNC_OPTIONS, '', 'Prune=false,Delete=false'],
+    [COMPARE_OPTIONS, 'ServerSideDiff=true', 'ServerSideDiff=true,IgnoreExtraneous'],
+    [COMPARE_OPTIONS, '', 'IgnoreExtraneous'],
+  ])('can merge the guards into %s "%s", and restore it', async (key, original, merged) => {
+    const object = await fresh({ annotations: { [key]: original } });
+    for (const value of [merged, original]) {
+      await account.patch(object, annotated({ [key]: value }));
+      expect(await annotations(cluster, object)).toEqual({ [key]: value });
+    }
+  });
+
+  test.each([
+    [SYNC_OPTIONS, 'Replace=true', 'Prune=false,Delete=false'],
+    [SYNC_OPTIONS, 'Replace=true', 'Replace=true,Prune=false'],
+    [SYNC_OPTIONS, 'Replace=true', 'Replace=true,Force=true,Prune=false,Delete=false'],
+    [SYNC_OPTIONS, 'Prune=false', 'Prune=false,Prune=false,Delete=false'],
+    [SYNC_OPTIONS, 'Replace=true,Prune=false,Delete=false', 'Force=true'],
+    [SYNC_OPTIONS, 'Replace=true,Prune=false,Delete=false', null],
+    [COMPARE_OPTIONS, 'ServerSideDiff=true', 'ServerSideDiff=true,Prune=false,Delete=false'],
+    ['helm.sh/resource-policy', 'other', 'other,keep'],
+  ])('cannot turn %s "%s" into "%s"', async (key, original, value) => {
+    const object = await fresh({ annotations: { [key]: original } });
+    await expect(account.patch(object, annotated({ [key]: value }))).rejects.toThrow(refusal(/its own values/));
+  });
+
+  test('can take a borrowed tracking-id off an object that is being deleted', async () => {
+    const object = await fresh({ finalizers: ['a.io/b'], annotations: { [TRACKING_ID]: 'app:example.com/Db:a/one' } });
+    await cluster.delete(object);
+    const { metadata } = await account.patch(object, annotated({ [TRACKING_ID]: null }));
+    expect(metadata.annotations).toBeUndefined();
+    await expect(account.patch(object, { metadata: { finalizers: null } })).rejects.toThrow(refusal(/no metadata but/));
   });
 
   test('cannot make an object look as if it came from Git, nor hide that it did', async () => {
