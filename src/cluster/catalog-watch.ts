@@ -114,6 +114,7 @@ export function watchCatalog(client: Client, options: CatalogWatchOptions): Obse
     subscriber.add(
       inform(client, { kind: CRD, metadataOnly: true }, options).subscribe((event) => {
         if (event.type === 'failed' && !hasCode(event.error, 403)) options.onError(event.error);
+        if ('object' in event) client.writeVersions.forget(event.object.metadata.name);
         watch.hear(event);
       }),
     );

@@ -5,7 +5,10 @@ import { sleep } from './backoff.ts';
 import { Credentials } from './credentials.ts';
 import { hasCode } from './errors.ts';
 import { loadKubeConfig, type ClusterChoice } from './kubeconfig.ts';
+import { patchMetadata } from './metadata-patch.ts';
+import { ONE_METADATA, pathOf } from './paths.ts';
 import { Transport, type Request, type TransportOptions } from './transport.ts';
+import { WriteVersions } from './write-version.ts';
 
 export interface Collection {
   readonly kind: Kind;
@@ -30,8 +33,6 @@ export interface Page {
 
 export type CallOptions = Pick<Request, 'signal' | 'timeoutMs' | 'urgent' | 'beforeSend'>;
 
-/** A watch and a patch take the singular form; given the list form, a watch closes at once without an error. */
-export const ONE_METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
 const LIST_METADATA = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
 const PAGE_TIMEOUT_MS = 65_000;
 const PAGE_ITEMS = 500;
@@ -43,10 +44,7 @@ function limitAfter({ items }: Page): number {
   return Math.max(25, Math.min(PAGE_ITEMS, Math.floor((PAGE_BYTES * sample.length) / JSON.stringify(sample).length)));
 }
 
-export function pathOf(kind: Kind, namespace?: string, name?: string): string {
-  const scope = kind.namespaced && namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
-  return `${kind.group ? '/apis' : '/api'}/${kind.apiVersion}${scope}/${kind.plural}${name ? `/${encodeURIComponent(name)}` : ''}`;
-}
+export { ONE_METADATA, pathOf };
 
 export function collectionPath(
   { kind, namespace, fieldSelector, labelSelector }: Collection,
@@ -59,6 +57,8 @@ export function collectionPath(
 }
 
 export class Client {
+  readonly writeVersions: WriteVersions = new WriteVersions(this);
+
   constructor(readonly transport: Transport) {}
 
   /** Throws NoCluster if none is configured. It does not yet talk to the server. */
@@ -109,21 +109,9 @@ export class Client {
     }
   }
 
-  /** A merge patch of `metadata`. Only metadata comes back. */
-  patchMetadata(
-    { kind, namespace, name }: Target,
-    metadata: object,
-    fieldManager: string,
-    options?: CallOptions,
-  ): Promise<KubeObject> {
-    return this.transport.json({
-      ...options,
-      method: 'PATCH',
-      path: `${pathOf(kind, namespace, name)}?fieldManager=${encodeURIComponent(fieldManager)}`,
-      accept: ONE_METADATA,
-      contentType: 'application/merge-patch+json',
-      body: { metadata },
-    });
+  /** A merge patch of `metadata`, at a version that changes nothing else, or LossyWrite. Only metadata comes back. */
+  patchMetadata(target: Target, metadata: object, fieldManager: string, options?: CallOptions): Promise<KubeObject> {
+    return patchMetadata(this, target, metadata, fieldManager, options);
   }
 
   close(): void {

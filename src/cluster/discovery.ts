@@ -1,4 +1,5 @@
 /** Asks the API server which kinds it serves. A group that cannot answer is doubtful, and spoils no other. */
+import { createHash } from 'node:crypto';
 import { Catalog } from '../model/catalog.ts';
 import { defineKind, kindId, type Kind } from '../model/kind.ts';
 import type { Client } from './client.ts';
@@ -101,6 +102,27 @@ export async function discover(client: Client, signal?: AbortSignal): Promise<Ca
     }
   }
   return new Catalog(sorted(kinds), doubtful);
+}
+
+/**
+ * The served versions of a kind, and which of them is its storage version, for someone who may not read its CRD. Discovery
+ * publishes a hash of the storage version. An aggregated API may publish none, and is then taken at the kind's own version.
+ */
+export async function discoverStorage(
+  client: Client,
+  { id, group, version, apiVersion, kind, plural }: Kind,
+  signal?: AbortSignal,
+): Promise<{ served: string[]; storage: string | undefined }> {
+  type Listed = { resources: { name: string; storageVersionHash?: string }[] };
+  const [catalog, { resources }] = await Promise.all([
+    discover(client, signal),
+    client.transport.json<Listed>({ path: `/apis/${apiVersion}`, signal }),
+  ]);
+  const served = catalog.kinds.filter((one) => one.id === id).map((one) => one.version);
+  const published = resources.find(({ name }) => name === plural)?.storageVersionHash;
+  const hashOf = (candidate: string): string =>
+    createHash('sha256').update(`${group}/${candidate}/${kind}`).digest().toString('base64', 0, 8);
+  return { served, storage: published ? served.find((one) => hashOf(one) === published) : version };
 }
 
 /** The server lists a group's resources in no fixed order. */

@@ -29,6 +29,13 @@ export class ApiError extends Failure {
   }
 }
 
+/** Kinship did not send a patch, because it could change more than metadata. Callers treat it as the server's refusal. */
+export class LossyWrite extends ApiError {
+  constructor(message: string) {
+    super(422, message);
+  }
+}
+
 /** No answer came. */
 export class Unreachable extends Failure {}
 

@@ -17,7 +17,7 @@ export class ControllerMemory implements Memory {
   readonly repairs = new Repairs();
   /** UIDs of objects on which the server has refused annotations. */
   readonly unannotatable = new Set<string>();
-  /** By UID: why admission turned down the last write to that one object. */
+  /** By UID: why the last write to that one object was turned down, by admission or because it would lose fields. */
   readonly rejections = new Map<string, Gap>();
   private readonly denials = new Map<string, { gap: Gap; retryAt: number }>();
 

@@ -1,7 +1,7 @@
 /** Sends one patch, and learns from the server's answer. */
 import { sleep } from '../cluster/backoff.ts';
 import type { Target } from '../cluster/client.ts';
-import { ApiError, hasCode, retryAfterMs } from '../cluster/errors.ts';
+import { ApiError, hasCode, LossyWrite, retryAfterMs } from '../cluster/errors.ts';
 import type { MetadataPatch } from '../link/marks.ts';
 import type { Entry } from '../model/entry.ts';
 import { RECEIPT } from '../model/keys.ts';
@@ -33,8 +33,9 @@ function tookEffect({ ownerReferences, annotations = {} }: MetadataPatch, { meta
   return Object.entries(annotations).every(([key, value]) => (metadata.annotations?.[key] ?? null) === value);
 }
 
-/** As on a Role, where changing anything but ownerReferences takes the right to escalate. */
+/** As on a Role or a binding, where changing anything but ownerReferences takes the right to escalate. */
 function refusedAnnotations(error: unknown, { annotations }: MetadataPatch): boolean {
+  if (error instanceof LossyWrite) return false;
   const adds = annotations && Object.entries(annotations).some(([key, value]) => value !== null && key !== RECEIPT);
   return (
     adds === true && hasCode(error, 400, 403, 422) && !error.lacksPermission && !/metadata\.uid/.test(error.message)

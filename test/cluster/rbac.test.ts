@@ -111,6 +111,18 @@ describe('under its own account', () => {
     expect(await annotations(cluster, role)).toEqual({});
   });
 
+  test.concurrent('Tracking on a binding whose Role is missing falls back to the anchor', async () => {
+    await cluster.create(db(await cluster.namespace('bindings')));
+    const meta = { labels: { ...labels, [INSTANCE]: 'app' } };
+    // With the same name for both, the server's 404 reads as if the binding were gone.
+    const roleRef = { apiGroup: RBAC, kind: 'Role', name: 'child' };
+    const binding = await cluster.create(obj(`${RBAC}/v1`, 'RoleBinding', 'child', 'bindings', meta, { roleRef }));
+    await enforce(policy('bindings', DB, [rule(`RoleBinding.${RBAC}`, BY_LABEL, { link: 'Tracking' })]));
+    await linked(cluster, binding, ANCHOR);
+    expect(await annotations(cluster, binding)).toEqual({});
+    await isReady('bindings');
+  });
+
   test.concurrent('all that a policy reads is granted: Events, Namespaces, conditions and ancestors', async () => {
     const ns = await cluster.namespace('reads', { team: 'data' });
     const tracked = { [TRACKING_ID]: `app:example.com/Octopus:${ns}/top` };
