@@ -2,12 +2,10 @@
 import type { Catalog } from '../model/catalog.ts';
 import { EVENT, NAMESPACE } from '../model/kind.ts';
 import { isRecord, own } from '../model/object.ts';
-import { setsOf, type Policy, type Rule } from '../policy/policy.ts';
+import { setsOf, type Policy } from '../policy/policy.ts';
 import type { ObjectSetSpec } from '../policy/schema-sets.ts';
+import { accessToChild, type Access } from '../policy/writes.ts';
 import { resourceOf, resourcesOf, type Resource, type ResourceOptions } from './resources.ts';
-
-/** Each includes those before it. */
-export type Access = 'read' | 'annotate' | 'own';
 
 export interface Need extends Resource {
   readonly access: Access;
@@ -22,13 +20,6 @@ const WORKLOAD_OWNERS: Readonly<Record<string, readonly string[]>> = {
   'ReplicaSet.apps': ['Deployment.apps'],
   'Job.batch': ['CronJob.batch'],
 };
-
-/** Every link can come to the anchor, which is an ownerReference. */
-function accessToChild({ link, spec: { health } }: Rule, { kind }: Resource): Access {
-  if (link !== 'None') return 'own';
-  const marksPod = health?.longRunning && health.recognizeBy !== 'Labels' && kind?.id === 'Pod';
-  return marksPod || health?.ignore ? 'annotate' : 'read';
-}
 
 function writtenKinds({ document: { status } }: Policy): string[] {
   const kinds: unknown[] = isRecord(status) && Array.isArray(status.writtenKinds) ? status.writtenKinds : [];
@@ -65,7 +56,7 @@ export function needsOf(
     // One walks up from the parent to rule out a cycle, the other to find a tracking-id.
     if (rule.link === 'Owner' || rule.link === 'Tracking') need('read', ownersOf(parents));
     if (policy.mode === 'Audit') continue;
-    for (const child of children) need(accessToChild(rule, child), [child]);
+    for (const child of children) need(accessToChild(rule, child.kind?.id), [child]);
     if (rule.rollUp) need('annotate', parents);
   }
 

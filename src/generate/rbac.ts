@@ -2,7 +2,8 @@
 import type { Catalog } from '../model/catalog.ts';
 import type { KubeObject } from '../model/object.ts';
 import { setsOf, type Policy } from '../policy/policy.ts';
-import { needsOf, type Access, type Need } from './rbac-needs.ts';
+import type { Access } from '../policy/writes.ts';
+import { needsOf, type Need } from './rbac-needs.ts';
 import { readerLabel } from './resources-known.ts';
 import { DEFAULT_ACCOUNT, labelsFor, prefixFor, type Account, type Generated, type Note } from './resources-output.ts';
 import { categoryGaps, groupsBy, pluralsOf, type ResourceOptions } from './resources.ts';

@@ -1,0 +1,132 @@
+/** Asks the API server whether the account may patch what each policy would write, before there is anything to write. */
+import PQueue from 'p-queue';
+import { sleep } from '../cluster/backoff.ts';
+import type { Client } from '../cluster/client.ts';
+import { retryAfterMs } from '../cluster/errors.ts';
+import { NAMESPACE, type Kind } from '../model/kind.ts';
+import type { Gap } from '../model/reason.ts';
+import type { ObjectSet, Policy } from '../policy/policy.ts';
+import { satisfies } from '../policy/selector.ts';
+import { accessToChild } from '../policy/writes.ts';
+import type { Store } from '../store/store.ts';
+import { DENIAL_MS } from './memory.ts';
+
+/** One kind that a policy would patch, and the set of objects through which it names the kind. */
+interface Need {
+  readonly kind: Kind;
+  readonly set: ObjectSet;
+}
+
+interface Check {
+  readonly needs: readonly Need[];
+  readonly stop: AbortController;
+  gaps: readonly Gap[];
+}
+
+const ASKING: Gap = { reason: 'Waiting', message: 'checking its permissions', brief: true };
+
+export class PatchRights {
+  private readonly checks = new Map<Policy, Check>();
+  private readonly reviews = new PQueue({ concurrency: 4 });
+
+  /** @param namespaces Those of `run --namespaces`. */
+  constructor(
+    private readonly client: Client,
+    private readonly store: Store,
+    private readonly namespaces: readonly string[] | undefined,
+  ) {}
+
+  /** The rights that the policy lacks, or a brief gap until the first answers are in. */
+  gapsOf(name: string): readonly Gap[] {
+    return [...this.checks].find(([policy]) => policy.name === name)?.[1].gaps ?? [];
+  }
+
+  /** To be called when the store has a new plan. It checks each policy whose spec or kinds have changed. */
+  align(onChange: () => void): void {
+    const enforcing = this.store.plan.standings.flatMap(({ role, mode, policy }) =>
+      role === 'active' && mode === 'Enforce' && policy ? [policy] : [],
+    );
+    const ids = (needs: readonly Need[]): string => needs.map(({ kind }) => kind.id).join();
+    for (const [policy, { needs, stop }] of this.checks) {
+      if (enforcing.includes(policy) && ids(needs) === ids(this.needsOf(policy))) continue;
+      stop.abort();
+      this.checks.delete(policy);
+    }
+    for (const policy of enforcing.filter((one) => !this.checks.has(one))) {
+      const check = { needs: this.needsOf(policy), stop: new AbortController(), gaps: [ASKING] };
+      this.checks.set(policy, check);
+      void this.askUntilAllowed(check, onChange);
+    }
+  }
+
+  stop(): void {
+    for (const { stop } of this.checks.values()) stop.abort();
+  }
+
+  private needsOf({ rules, parent }: Policy): Need[] {
+    const needsFor = (set: ObjectSet): Need[] => this.store.plan.kindsOf(set).kinds.map((kind) => ({ kind, set }));
+    return [
+      ...rules.flatMap((rule) => needsFor(rule.children).filter(({ kind }) => accessToChild(rule, kind.id) !== 'read')),
+      ...(parent && rules.some(({ rollUp }) => rollUp) ? needsFor(parent) : []),
+    ];
+  }
+
+  /** A right that is taken away later shows at the next write. So does one about which the server gives no answer. */
+  private async askUntilAllowed(check: Check, onChange: () => void): Promise<void> {
+    const { signal } = check.stop;
+    for (let open = check.needs; !signal.aborted;) {
+      let pauseMs = DENIAL_MS;
+      try {
+        const denials = await Promise.all(open.map((need) => this.denialOf(need, signal)));
+        open = open.filter((_, i) => denials[i] !== undefined);
+        check.gaps = denials.flatMap((message) => (message ? [{ reason: 'Forbidden', message }] : []));
+      } catch (error) {
+        check.gaps = check.gaps.filter((gap) => gap !== ASKING);
+        pauseMs = Math.max(pauseMs, retryAfterMs(error));
+      }
+      if (!signal.aborted) onChange();
+      if (open.length === 0) return;
+      await sleep(pauseMs, signal);
+    }
+  }
+
+  private async denialOf({ kind, set }: Need, signal: AbortSignal): Promise<string | undefined> {
+    if (await this.mayPatch(kind, undefined, signal)) return undefined;
+    const denial = `the controller's account cannot patch resource "${kind.plural}" in API group "${kind.group}"`;
+    const namespaces = kind.namespaced ? await this.namespacesOf(set, signal) : undefined;
+    if (!namespaces) return `${denial} at the cluster scope`;
+    for (const namespace of namespaces)
+      if (!(await this.mayPatch(kind, namespace, signal))) return `${denial} in the namespace "${namespace}"`;
+    return undefined;
+  }
+
+  /** The namespaces in which Roles would be enough. Undefined if the set's objects can be in any. */
+  private async namespacesOf(
+    { namespaceSelector }: ObjectSet,
+    signal: AbortSignal,
+  ): Promise<readonly string[] | undefined> {
+    if (namespaceSelector.length === 0) return this.namespaces;
+    while (this.store.gap(NAMESPACE.id)?.brief && !signal.aborted) await sleep(100, signal);
+    return [...(this.store.table(NAMESPACE.id)?.entries() ?? [])]
+      .filter(({ labels }) => satisfies(labels, namespaceSelector))
+      .map(({ name }) => name)
+      .filter((name) => this.namespaces?.includes(name) ?? true)
+      .sort();
+  }
+
+  private async mayPatch(
+    { group, plural }: Kind,
+    namespace: string | undefined,
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    const { status } = await this.reviews.add(() =>
+      this.client.transport.json<{ status: { allowed: boolean } }>({
+        method: 'POST',
+        path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
+        body: { spec: { resourceAttributes: { verb: 'patch', group, resource: plural, namespace } } },
+        signal,
+      }),
+    );
+    return status.allowed;
+  }
+}
