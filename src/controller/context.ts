@@ -9,6 +9,7 @@ import { Anchor } from './anchor.ts';
 import { Events } from './events.ts';
 import { Leadership, type LeaseName } from './leadership.ts';
 import { ControllerMemory } from './memory.ts';
+import { PatchRights } from './patch-rights.ts';
 import { Policies, type Shard } from './policies.ts';
 import { PolicyWatch } from './policy-watch.ts';
 import { Unconfirmed } from './unconfirmed.ts';
@@ -29,6 +30,7 @@ export class Context {
   readonly memory: ControllerMemory;
   readonly unconfirmed: Unconfirmed;
   readonly undoings: Undoings;
+  readonly patchRights: PatchRights;
   readonly policies: Policies;
   readonly policyWatch: PolicyWatch;
   readonly leadership: Leadership;
@@ -48,6 +50,7 @@ export class Context {
     this.world.memory = this.memory = new ControllerMemory(options.steadyPeriodMs);
     this.unconfirmed = new Unconfirmed(this.store);
     this.undoings = new Undoings(this.store);
+    this.patchRights = new PatchRights(client, this.store, options.namespaces);
     this.policies = new Policies(options);
     this.policyWatch = new PolicyWatch(client, this.policies, log);
     this.leadership = new Leadership(client, options.lease, log);

@@ -104,13 +104,17 @@ export class Controller {
     drained.abort();
     this.subscriptions.unsubscribe();
     this.feeds.stop();
+    this.context.patchRights.stop();
     await this.context.leadership.stop();
   }
 
   private review(): void {
     const { ledger, mayWrite } = this.context;
     if (this.stopping.signal.aborted) return;
-    if (this.planner.replan()) this.feeds.align();
+    if (this.planner.replan()) {
+      this.feeds.align();
+      this.context.patchRights.align(() => this.wake());
+    }
     // What needed a write meanwhile was not queued.
     if (mayWrite && !this.couldWrite) ledger.sweep();
     this.couldWrite = mayWrite;

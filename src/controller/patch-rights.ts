@@ -1,5 +1,4 @@
 /** Asks the API server whether the account may patch what each policy would write, before there is anything to write. */
-import PQueue from 'p-queue';
 import { sleep } from '../cluster/backoff.ts';
 import type { Client } from '../cluster/client.ts';
 import { retryAfterMs } from '../cluster/errors.ts';
@@ -20,14 +19,15 @@ interface Need {
 interface Check {
   readonly needs: readonly Need[];
   readonly stop: AbortController;
-  gaps: readonly Gap[];
+  gap: Gap | undefined;
 }
 
+/** A policy over a whole API group can lack hundreds of rights. Each round of questions ends after this many. */
+const MOST_DENIALS = 5;
 const ASKING: Gap = { reason: 'Waiting', message: 'checking its permissions', brief: true };
 
 export class PatchRights {
   private readonly checks = new Map<Policy, Check>();
-  private readonly reviews = new PQueue({ concurrency: 4 });
 
   /** @param namespaces Those of `run --namespaces`. */
   constructor(
@@ -37,8 +37,8 @@ export class PatchRights {
   ) {}
 
   /** The rights that the policy lacks, or a brief gap until the first answers are in. */
-  gapsOf(name: string): readonly Gap[] {
-    return [...this.checks].find(([policy]) => policy.name === name)?.[1].gaps ?? [];
+  gapOf(name: string): Gap | undefined {
+    return [...this.checks].find(([policy]) => policy.name === name)?.[1].gap;
   }
 
   /** To be called when the store has a new plan. It checks each policy whose spec or kinds have changed. */
@@ -53,7 +53,7 @@ export class PatchRights {
       this.checks.delete(policy);
     }
     for (const policy of enforcing.filter((one) => !this.checks.has(one))) {
-      const check = { needs: this.needsOf(policy), stop: new AbortController(), gaps: [ASKING] };
+      const check = { needs: this.needsOf(policy), stop: new AbortController(), gap: ASKING };
       this.checks.set(policy, check);
       void this.askUntilAllowed(check, onChange);
     }
@@ -74,18 +74,23 @@ export class PatchRights {
   /** A right that is taken away later shows at the next write. So does one about which the server gives no answer. */
   private async askUntilAllowed(check: Check, onChange: () => void): Promise<void> {
     const { signal } = check.stop;
-    for (let open = check.needs; !signal.aborted;) {
+    const open = new Set(check.needs);
+    while (!signal.aborted) {
       let pauseMs = DENIAL_MS;
       try {
-        const denials = await Promise.all(open.map((need) => this.denialOf(need, signal)));
-        open = open.filter((_, i) => denials[i] !== undefined);
-        check.gaps = denials.flatMap((message) => (message ? [{ reason: 'Forbidden', message }] : []));
+        const denials = new Set<string>();
+        for (const need of open) {
+          const denial = await this.denialOf(need, signal);
+          if (denial === undefined) open.delete(need);
+          else if (denials.add(denial).size === MOST_DENIALS) break;
+        }
+        check.gap = denials.size > 0 ? { reason: 'Forbidden', message: [...denials].join('; ') } : undefined;
       } catch (error) {
-        check.gaps = check.gaps.filter((gap) => gap !== ASKING);
+        if (check.gap === ASKING) check.gap = undefined;
         pauseMs = Math.max(pauseMs, retryAfterMs(error));
       }
       if (!signal.aborted) onChange();
-      if (open.length === 0) return;
+      if (open.size === 0) return;
       await sleep(pauseMs, signal);
     }
   }
@@ -119,14 +124,12 @@ export class PatchRights {
     namespace: string | undefined,
     signal: AbortSignal,
   ): Promise<boolean> {
-    const { status } = await this.reviews.add(() =>
-      this.client.transport.json<{ status: { allowed: boolean } }>({
-        method: 'POST',
-        path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
-        body: { spec: { resourceAttributes: { verb: 'patch', group, resource: plural, namespace } } },
-        signal,
-      }),
-    );
+    const { status } = await this.client.transport.json<{ status: { allowed: boolean } }>({
+      method: 'POST',
+      path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
+      body: { spec: { resourceAttributes: { verb: 'patch', group, resource: plural, namespace } } },
+      signal,
+    });
     return status.allowed;
   }
 }

@@ -3,6 +3,7 @@ import { hasCode, retryAfterMs } from '../cluster/errors.ts';
 import { sleep } from '../cluster/backoff.ts';
 import { hasKind } from '../match/membership.ts';
 import { messageOf } from '../model/errors.ts';
+import type { Gap } from '../model/reason.ts';
 import type { Report } from '../policy/schema-status.ts';
 import { countByReason, type Tally } from '../store/tally.ts';
 import type { Context } from './context.ts';
@@ -57,8 +58,13 @@ export class Reporter {
   }
 
   readiness(policy: LivePolicy): Readiness {
-    const { ledger, world, anchor } = this.context;
-    return readinessOf(policy, ledger.tallies.ofPolicy(policy.object.metadata.name), world, anchor.gap);
+    const { ledger, world } = this.context;
+    return readinessOf(
+      policy,
+      ledger.tallies.ofPolicy(policy.object.metadata.name),
+      world,
+      this.obstacle(policy.object.metadata.name),
+    );
   }
 
   private round(): void {
@@ -85,8 +91,13 @@ export class Reporter {
 
   /** Half-made counts would rewrite every status at every restart. */
   private isSettled(name: string): boolean {
-    const { ledger, world, anchor } = this.context;
-    return ledger.idle && !anchor.gap?.brief && !gapsOf(name, world).some(({ brief }) => brief);
+    const { ledger, world } = this.context;
+    return ledger.idle && !this.obstacle(name)?.brief && !gapsOf(name, world).some(({ brief }) => brief);
+  }
+
+  /** What keeps the controller from writing for this policy, whatever its children are. */
+  private obstacle(name: string): Gap | undefined {
+    return this.context.anchor.gap ?? this.context.patchRights.gapOf(name);
   }
 
   private inTurn(name: string, act: (policy: LivePolicy) => Promise<void>): Promise<void> {
