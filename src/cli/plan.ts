@@ -3,16 +3,28 @@ import type { HealthDecision } from '../link/decide-health.ts';
 import { nameOf } from '../model/entry.ts';
 import { UsageError } from '../model/errors.ts';
 import { REASONS } from '../model/reason.ts';
-import { changesOf, colored, describeVerdict, diffLines, inOrder } from './changes.ts';
+import { changesOf, colored, describeVerdict, diffLines, inOrder, referenceTo } from './changes.ts';
 import { withOrigin, withOriginFlags, type OriginFlags } from './origin.ts';
-import { colors, counted, harmless, outputFlag, print, printData, warn, type Format } from './output.ts';
+import { colors, counted, harmless, listed, outputFlag, print, printData, warn, type Format } from './output.ts';
 import { rowOf, UNMATCHED, verdictIn, type Row } from './plan-rows.ts';
+import {
+  checkList,
+  CHECKS,
+  failedChecks,
+  keptAnchorLines,
+  ruleLines,
+  summarize,
+  type Check,
+  type Summary,
+} from './plan-summary.ts';
 import { POLICY_ARGUMENT } from './policy-source.ts';
 import { survey, type Outcome, type Survey } from './survey.ts';
 
 interface Flags extends OriginFlags {
   readonly output: Format;
   readonly exitCode?: boolean;
+  readonly failOn?: readonly Check[];
+  readonly summary?: boolean;
 }
 
 /** What the policies that were asked about make of one object: as a child, as a parent, or both. */
@@ -54,7 +66,7 @@ function linesOf(item: Item, { focus }: Survey): string[] {
   return [...lines, `${name}  ${news}`, ...diffLines(changesOf(child, health.patch))];
 }
 
-function summary(items: readonly Item[]): string[] {
+function totals(items: readonly Item[]): string[] {
   const rows = items.flatMap(({ row }) => row ?? []);
   if (items.length === 0) return ['No rule matches any object.'];
   const count = (reason: Row['reason']): number => rows.filter((row) => row.reason === reason).length;
@@ -69,25 +81,47 @@ function summary(items: readonly Item[]): string[] {
   return ['', `${children} ${changing.length > 0 ? effect : 'Nothing would change.'}`];
 }
 
+function summaryData({ rules, withdrawn, keptAnchors }: Summary, items: readonly Item[]): object {
+  return {
+    rules,
+    changing: items.filter(changes).length,
+    withdrawn: withdrawn.length,
+    keptAnchors: keptAnchors.map(({ child, rule }) => ({
+      child: referenceTo(child),
+      policy: rule.policy,
+      rule: rule.name,
+    })),
+  };
+}
+
 async function plan(paths: string[], flags: Flags): Promise<void> {
   const { namespace, instanceLabels, output } = flags;
   const all = await withOrigin(paths, flags, (origin) => {
     if (origin.given.length + origin.live.length > 0) return survey(origin, { instanceLabels, namespace });
     throw new UsageError(origin.noPolicy);
   });
-  const items = [...all.outcomes.values()]
-    .filter((outcome) => !namespace || concerns(namespace, outcome))
+  const outcomes = [...all.outcomes.values()].filter((outcome) => !namespace || concerns(namespace, outcome));
+  const items = outcomes
     .flatMap((outcome) => itemFor(outcome, all))
     .sort((a, b) => inOrder(a.outcome.decision.child, b.outcome.decision.child));
   const undecided = items.some(({ outcome }) => verdictIn(outcome, all.focus)?.gap);
-  process.exitCode = Number(undecided || (flags.exitCode === true && items.some(changes)));
-  if (output === 'text') print([...items.flatMap((item) => linesOf(item, all)), ...summary(items)]);
-  else
+  const summary = summarize(outcomes, all);
+  const failures = failedChecks(summary, flags.failOn ?? []);
+  process.exitCode = Number(undecided || failures.length > 0 || (flags.exitCode === true && items.some(changes)));
+  if (output === 'text') {
+    const details = flags.summary ? ruleLines(summary) : items.flatMap((item) => linesOf(item, all));
+    print([...details, ...keptAnchorLines(summary), ...totals(items)]);
+  } else if (flags.summary) {
+    printData(summaryData(summary, items), output);
+  } else {
     printData(
       items.flatMap(({ row }) => row ?? []),
       output,
     );
-  all.notes.forEach(warn);
+    const anchored = summary.keptAnchors.map(({ child }) => nameOf(child));
+    if (anchored.length > 0) warn(`a rule is switched off, but the anchor stays on ${listed(anchored)}`);
+  }
+  [...all.notes, ...failures].forEach(warn);
 }
 
 export function command(): Command {
@@ -97,6 +131,8 @@ export function command(): Command {
   return withOriginFlags(start, 'only the children in this namespace, and those of its parents (default: all)')
     .addOption(new Option('-A, --all-namespaces', 'the default').conflicts('namespace').hideHelp())
     .option('--exit-code', 'exit with 1 if anything would change')
+    .option('--fail-on <checks>', `exit with 1 on any of these, separated by commas: ${CHECKS.join(', ')}`, checkList)
+    .option('--summary', 'print a count for each rule instead of each child')
     .addOption(outputFlag())
     .addHelpText(
       'after',

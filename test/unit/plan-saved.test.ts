@@ -1,14 +1,14 @@
 /** `plan`, `explain` and `tree` on saved objects, with no cluster. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { kindsSpelled } from '../../src/input/spelling.ts';
 import { BUILTIN_KINDS } from '../../src/model/builtin-kinds.ts';
 import { configMap, crd, event, INSTANCE, kinship, MAIN, obj, ownedBy, pod } from '../support/index.ts';
-import { policy, productEnv, pvc, rule, secret, tempFolder, TRACKING_ID } from '../support/index.ts';
+import { policy, productEnv, projectPath, pvc, rule, run, secret, tempFolder, TRACKING_ID } from '../support/index.ts';
 import type { Fields, Obj } from '../support/index.ts';
 
 const folder = tempFolder();
@@ -193,4 +193,46 @@ test.concurrent('a long list is whole as JSON and YAML, and a reader that stops 
   child.stderr.on('data', (text) => (stderr += text));
   child.stdout.once('data', () => child.stdout.destroy());
   expect([(await once(child, 'close'))[0], stderr]).toEqual([0, '']);
+});
+
+const typo = policy('p', DB, [rule('ConfigMap', { label: { key: 'bd' } })]);
+const linkedChild = configMap('c', 'a', of('one', LINK));
+
+test.concurrent.each<[string, Obj, Obj[], number, RegExp]>([
+  ['a policy that works', owner(), [db, linkedChild], 0, /^(?![^]*--fail-on)/],
+  ['a mistyped label', typo, [db, linkedChild], 1, /withdrawal: 1 link would be withdrawn, from ConfigMap a\/c/],
+  ['a mistyped label in a new policy', typo, [db, configMap('c', 'a', of('one'))], 1, /unused-rule: .* p\/rule-0/],
+  ['an empty list', owner(), [], 1, /unused-rule/],
+])("the manual's recipe for CI, as printed, on %s", async (_, given, items, code, complaint) => {
+  const manual = readFileSync(projectPath('docs/commands.md'), 'utf8');
+  const [, recipe] = /To test a policy in CI:\s+```sh\nkubectl get .* > shop.yaml\n([^`]+)```/.exec(manual)!;
+  const script = `kinship() { "$NODE" "$MAIN" "$@"; }; cd "$(mktemp -d -p .)"; cp "$1" databases.yaml; cp "$2" shop.yaml; ${recipe}`;
+  const env = { ...productEnv(), NODE: process.execPath, MAIN };
+  const result = await run('sh', ['-ec', script, 'sh', save(given), save(...items)], { cwd: folder.path, env });
+  expect(result).toMatchObject({ code, stderr: expect.stringMatching(complaint) });
+});
+
+test.concurrent('--summary counts by rule, and a rule that is switched off is not unused', async () => {
+  const gated = policy('p', DB, [
+    rule('Secret', BY_LABEL, { requires: { kinds: ['Pod'] } }),
+    rule('ConfigMap', BY_LABEL),
+  ]);
+  const objects = [db, linkedChild, configMap('lost', 'a', of('two'))];
+  const flags = ['-o', 'json', '--summary', '--fail-on=unused-rule'];
+  const { stdout, code } = await kinship(['plan', save(gated), '--from', save(...objects), ...flags]);
+  expect(code).toBe(0);
+  expect(JSON.parse(stdout)).toEqual({
+    rules: [
+      { policy: 'p', rule: 'rule-0', children: 0, linked: 0, off: true },
+      { policy: 'p', rule: 'rule-1', children: 2, linked: 1, off: false },
+    ],
+    changing: 0,
+    withdrawn: 0,
+    keptAnchors: [],
+  });
+});
+
+test.concurrent.each(['', 'withdrawal,unused'])('--fail-on "%s" is refused', async (checks) => {
+  const { code, stderr } = await kinship(['plan', save(owner()), '--from', save(db), '--fail-on', checks]);
+  expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringContaining('withdrawal or unused-rule') });
 });
