@@ -6,6 +6,8 @@ import { World } from '../store/world.ts';
 import type { Logger } from '../telemetry/logger.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
 import { Anchor } from './anchor.ts';
+import { Backlog } from './backlog.ts';
+import { Edits } from './edits.ts';
 import { Events } from './events.ts';
 import { Leadership, type LeaseName } from './leadership.ts';
 import { ControllerMemory } from './memory.ts';
@@ -35,6 +37,8 @@ export class Context {
   readonly policyWatch: PolicyWatch;
   readonly leadership: Leadership;
   readonly events: Events;
+  readonly backlog: Backlog;
+  readonly edits: Edits;
   /** The store has a plan, from both the policies and discovery. */
   configured = false;
 
@@ -55,6 +59,8 @@ export class Context {
     this.policyWatch = new PolicyWatch(client, this.policies, log);
     this.leadership = new Leadership(client, options.lease, log);
     this.events = new Events(client, this.leadership, log);
+    this.backlog = new Backlog(this);
+    this.edits = new Edits(options);
   }
 
   /** Whether children and parents may be written. */

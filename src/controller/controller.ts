@@ -14,7 +14,7 @@ import { informerOptions, queueObserver, setGauges } from './observe.ts';
 import { Planner } from './planner.ts';
 import { Reconciler } from './reconciler.ts';
 import { Reporter } from './reporter.ts';
-import { WorkQueue } from './work-queue.ts';
+import { Later, WorkQueue } from './work-queue.ts';
 
 /** Deciding yields to the network this often. */
 const SLICE_MS = 4;
@@ -39,7 +39,7 @@ export class Controller {
     const reconciler = new Reconciler(context, this.reporter);
     this.queue = new WorkQueue({
       concurrency: options.concurrency,
-      handle: (key, since) => reconciler.reconcile(key, since).finally(() => this.wake()),
+      handle: (key, since) => this.track(key, reconciler.reconcile(key, since)),
       observe: queueObserver(context),
     });
     store.onChange = (change) => this.changed(change);
@@ -108,6 +108,20 @@ export class Controller {
     await this.context.leadership.stop();
   }
 
+  /** Notes whether the work on an object failed, so that the status can tell. */
+  private async track(key: string, work: Promise<void>): Promise<void> {
+    const { backlog } = this.context;
+    try {
+      await work;
+      backlog.succeeded(key);
+    } catch (error) {
+      if (!(error instanceof Later)) backlog.failed(key, error);
+      throw error;
+    } finally {
+      this.wake();
+    }
+  }
+
   private review(): void {
     const { ledger, mayWrite } = this.context;
     if (this.stopping.signal.aborted) return;
@@ -144,6 +158,7 @@ export class Controller {
   private assessed(assessment: Assessment, live: boolean): void {
     const { undoings, options, mayWrite } = this.context;
     const { child, verdicts } = assessment.decision;
+    this.context.edits.note(assessment.decision);
     if (!needsWrite(assessment)) return verdicts[0]?.gap ? undefined : undoings.forget(child);
     if (mayWrite) this.queue.add(keyOf(child), (isSafe(child, options.instanceLabels) ? 2 : 0) + (live ? 0 : 1));
   }

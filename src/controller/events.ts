@@ -10,8 +10,8 @@ import type { Report } from '../policy/schema-status.ts';
 import { countByReason, type Tally } from '../store/tally.ts';
 import type { Logger } from '../telemetry/logger.ts';
 import type { Leadership } from './leadership.ts';
-import type { PolicyObject } from './policies.ts';
-import type { Readiness } from './status.ts';
+import { ownReport, type PolicyObject, type Shard } from './policies.ts';
+import { lastReadiness, type Readiness } from './status.ts';
 
 /** Each needs a person. The other reasons are ordinary states of a child, and are only counted. */
 const NOTEWORTHY: readonly Reason[] = [
@@ -45,13 +45,27 @@ export class Events {
   ) {}
 
   /** Tells what is worse than in the last status, so that a restart repeats nothing. */
-  compare(policy: PolicyObject, before: Report, readiness: Readiness, tallies: readonly Tally[]): void {
-    const ready = policy.status?.conditions?.find(({ type }) => type === 'Ready');
+  compare(
+    policy: PolicyObject,
+    shard: Pick<Shard, 'namespaces'>,
+    { keptAnchors }: Report,
+    readiness: Readiness,
+    tallies: readonly Tally[],
+  ): void {
+    const before = ownReport(policy.status, shard);
+    const ready = lastReadiness(policy.status, shard.namespaces);
     const isNews =
       ready?.reason !== readiness.reason ||
       (readiness.reason === 'Invalid' && ready.observedGeneration !== policy.metadata.generation);
-    if (isNews && (readiness.reason === 'Invalid' || readiness.reason === 'Forbidden'))
+    if (isNews && ['Invalid', 'Forbidden', 'WriteFailed'].includes(readiness.reason))
       this.warn(policy, readiness.reason, readiness.message);
+    if (keptAnchors && keptAnchors.count > (before.keptAnchors?.count ?? 0)) {
+      const named = keptAnchors.children.slice(0, 3);
+      const more = keptAnchors.count > named.length ? ` and ${keptAnchors.count - named.length} more` : '';
+      const what =
+        'a rule is switched off by its requires or unless, but an ownerReference to Namespace kube-system stays on';
+      this.warn(policy, 'AnchorsKept', `${what} ${named.join(', ')}${more}. \`kinship plan\` lists them all`);
+    }
     const counts = countByReason(tallies);
     for (const reason of NOTEWORTHY.filter((one) => one !== readiness.reason)) {
       const count = counts[reason] ?? 0;

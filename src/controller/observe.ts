@@ -7,6 +7,7 @@ import { REASONS } from '../model/reason.ts';
 import { countByReason } from '../store/tally.ts';
 import type { Context } from './context.ts';
 import type { Reporter } from './reporter.ts';
+import { DECIDING, overallReadiness } from './status.ts';
 import type { QueueOptions, WorkQueue } from './work-queue.ts';
 
 const QUEUE = { name: 'kinship' };
@@ -55,7 +56,13 @@ export function setGauges(context: Context, queue: WorkQueue, reporter: Reporter
     metrics.unprotected.set({ policy, mode: world.standing(policy)?.mode ?? 'Enforce' }, unprotected);
     // Prometheus sees the first increase of a counter only if it has seen the 0 before it.
     metrics.unsafeWritesRefused.inc({ policy }, 0);
-    metrics.policyReady.set({ policy }, Number(context.configured && reporter.readiness(live).reason === 'Ready'));
+    metrics.linksWithdrawn.inc({ policy }, 0);
+    const { reason } = overallReadiness(
+      live.object,
+      context.configured ? reporter.readiness(live) : DECIDING,
+      context.options.namespaces,
+    );
+    metrics.policyReady.set({ policy }, Number(reason === 'Ready'));
   }
   for (const { projection } of store.feeds)
     metrics.watchInStep.set({ kind: labelOf(projection.kind) }, Number(!store.gap(projection.kind.id)));

@@ -27,6 +27,7 @@ export class Planner {
     const { store, ledger, policies, policyWatch } = context;
     if (!catalog || !policyWatch.trusted) return false;
     this.alignMemory();
+    context.edits.align(policies.all, context.leadership.leading);
     const [before, standings] = [this.standings, policies.standings()];
     const alike =
       catalog === store.plan.catalog &&

@@ -1,4 +1,5 @@
 /** Whether a policy can do its work, and what a person should know either way. */
+import { ApiError } from '../cluster/errors.ts';
 import { nameOf } from '../model/entry.ts';
 import { isGap, type Gap } from '../model/reason.ts';
 import { claimsOf } from '../match/parent-field.ts';
@@ -35,12 +36,31 @@ function remarks(policy: Policy, tallies: readonly Tally[], world: World): strin
   return [
     ...(missing.length > 0 ? [`waiting for the cluster to serve ${missing.join(', ')}`] : []),
     ...(idle.length > 0 ? [`rules that do not hold: ${idle.join(', ')}`] : []),
+    ...(tallies.some(({ keepsAnchor }) => keepsAnchor)
+      ? ['some children keep the anchor: see status.keptAnchors']
+      : []),
     ...(failed ? [`ExpressionFailed: ${failed.message}`] : failingParents(policy, world)),
     ...(tallies.some(({ reason }) => reason === 'Contested') ? ['some links are Contested: see status.contests'] : []),
   ];
 }
 
-/** @param obstacle What keeps the controller from writing at all. */
+/** The server's own words, followed by advice for each cause that they show. */
+export function withAdvice(messages: readonly string[]): string {
+  const advice = messages.flatMap((message) => {
+    if (new ApiError(403, message).lacksPermission)
+      return '`kinship generate rbac` prints the permissions that a policy needs';
+    if (message.includes('failed calling webhook')) return 'Repair that admission webhook, or exempt Kinship from it';
+    return /admission webhook .* denied/.test(message)
+      ? "That webhook needs an exception for Kinship's ServiceAccount"
+      : [];
+  });
+  return [[...new Set(messages)].join('; '), ...new Set(advice)].join('. ');
+}
+
+/**
+ * Whether anything keeps the policy from working. The reporter adds whether its writes are done.
+ * @param obstacle What keeps the controller from writing at all.
+ */
 export function readinessOf(
   { object, compiled }: LivePolicy,
   tallies: readonly Tally[],
@@ -54,12 +74,7 @@ export function readinessOf(
   const forbidden = [...gaps.filter(({ reason }) => reason === 'Forbidden').map(({ message }) => message), ...denied];
   const invalid = compiled.problems?.map(describeProblem).join('; ') ?? conflict;
   if (invalid !== undefined && !deletionTimestamp) return { reason: 'Invalid', message: invalid };
-  if (forbidden.length > 0) {
-    return {
-      reason: 'Forbidden',
-      message: `${[...new Set(forbidden)].join('; ')}. \`kinship generate rbac\` prints the permissions that a policy needs`,
-    };
-  }
+  if (forbidden.length > 0) return { reason: 'Forbidden', message: withAdvice(forbidden) };
   if (gaps.length > 0)
     return { reason: 'Waiting', message: [...new Set(gaps.map(({ message }) => message))].join('; ') };
   if (deletionTimestamp || !compiled.policy) return { reason: 'Withdrawing', message: 'withdrawing its links' };

@@ -2,18 +2,21 @@
 import { hasCode, retryAfterMs } from '../cluster/errors.ts';
 import { sleep } from '../cluster/backoff.ts';
 import { hasKind } from '../match/membership.ts';
+import { keyOf } from '../model/entry.ts';
 import { messageOf } from '../model/errors.ts';
 import type { Gap } from '../model/reason.ts';
-import type { Report } from '../policy/schema-status.ts';
-import { countByReason, type Tally } from '../store/tally.ts';
+import { MOST_NAMED, type Report } from '../policy/schema-status.ts';
+import { countByReason, countByRule, type Tally } from '../store/tally.ts';
 import type { Context } from './context.ts';
+import { describeLosses } from './edits.ts';
 import { ownReport, type LivePolicy, type PolicyObject } from './policies.ts';
 import { hasFinalizer, setFinalizer, setStatus } from './policy-writer.ts';
-import { gapsOf, readinessOf } from './readiness.ts';
-import { statusFor, type Readiness } from './status.ts';
+import { gapsOf, readinessOf, withAdvice } from './readiness.ts';
+import { DECIDING, lastReadiness, statusFor, type Readiness } from './status.ts';
 
 /** Counts change with every link of a backlog. */
 const INTERVAL_MS = 1000;
+const WRITING: Readiness = { reason: 'Waiting', message: 'writing the changes of this generation' };
 
 export class Reporter {
   private timer: NodeJS.Timeout | undefined;
@@ -57,14 +60,29 @@ export class Reporter {
     return this.inTurn(name, (policy) => this.write(policy));
   }
 
+  /** Ready only once the writes of the policy's generation are done. After that, new children do not change it. */
   readiness(policy: LivePolicy): Readiness {
-    const { ledger, world } = this.context;
-    return readinessOf(
-      policy,
-      ledger.tallies.ofPolicy(policy.object.metadata.name),
-      world,
-      this.obstacle(policy.object.metadata.name),
-    );
+    const { ledger, world, backlog, options } = this.context;
+    const { object } = policy;
+    const { name, generation } = object.metadata;
+    const readiness = readinessOf(policy, ledger.tallies.ofPolicy(name), world, this.obstacle(name));
+    const isWriting = readiness.reason === 'Ready' || readiness.reason === 'Withdrawing';
+    const failure = isWriting ? backlog.persistentFailure(object) : undefined;
+    if (failure !== undefined || readiness.reason !== 'Ready') {
+      backlog.reset(name);
+      if (failure === undefined) return readiness;
+      return {
+        reason: readiness.reason === 'Ready' ? 'WriteFailed' : readiness.reason,
+        message: withAdvice([failure]),
+      };
+    }
+    const last = lastReadiness(object.status, options.namespaces);
+    // Release 0.1, which did not count by rule, reported Ready before its writes were done.
+    const wasReady =
+      last?.reason === 'Ready' && last.observedGeneration === generation && ownReport(object.status, options).rules;
+    if (wasReady) return readiness;
+    if (!this.isSettled(name)) return DECIDING;
+    return backlog.isDone(object) ? readiness : WRITING;
   }
 
   private round(): void {
@@ -72,6 +90,8 @@ export class Reporter {
     this.lastRound = performance.now();
     const { leadership, policyWatch, policies, log } = this.context;
     if (!leadership.leading || !policyWatch.trusted || !this.context.configured) return;
+    // A failure becomes persistent by lasting, which no event announces.
+    if (this.context.backlog.hasFailures) this.schedule();
     for (const { mine, object } of policies.all) {
       const { name } = object.metadata;
       if (this.reporting.has(name) || (mine && !this.isSettled(name) && !policyWatch.uninstalling)) this.schedule();
@@ -91,8 +111,9 @@ export class Reporter {
 
   /** Half-made counts would rewrite every status at every restart. */
   private isSettled(name: string): boolean {
-    const { ledger, world } = this.context;
-    return ledger.idle && !this.obstacle(name)?.brief && !gapsOf(name, world).some(({ brief }) => brief);
+    const { ledger, world, policyWatch } = this.context;
+    const gaps = [this.obstacle(name), ...gapsOf(name, world)];
+    return policyWatch.trusted && ledger.idle && !gaps.some((gap) => gap?.brief);
   }
 
   /** What keeps the controller from writing for this policy, whatever its children are. */
@@ -134,12 +155,32 @@ export class Reporter {
     const kept = (before.writtenKinds ?? []).filter(
       (id) => opaque || (!deletionTimestamp && selected(id)) || !this.isQuiet(name, id),
     );
+    const settled = this.isSettled(name);
+    // An invalid edit changes no link, so the next edit is compared with the counts from before it.
+    const counted = settled && policy && !opaque;
     return {
-      counts: this.isSettled(name) ? countByReason(tallies) : before.counts,
+      counts: settled ? countByReason(tallies) : before.counts,
+      rules: counted ? countByRule(policy, tallies) : before.rules,
+      keptAnchors: counted ? this.keptAnchors(tallies) : before.keptAnchors,
       writtenKinds: [...new Set([...kept, ...(deletionTimestamp ? [] : marked), ...(newKind ? [newKind] : [])])].sort(),
       contests: memory.contests.report(name, Date.now()),
       gates: policy ? memory.gates.report(policy) : before.gates,
     };
+  }
+
+  private keptAnchors(tallies: readonly Tally[]): Report['keptAnchors'] {
+    const keeping = tallies.filter(({ keepsAnchor }) => keepsAnchor);
+    if (keeping.length === 0) return undefined;
+    const keys = this.context.ledger.countedIn(keeping).map(keyOf);
+    return { count: keys.length, children: keys.sort().slice(0, MOST_NAMED) };
+  }
+
+  private announceLosses(policy: PolicyObject): void {
+    const { edits, events, metrics } = this.context;
+    const news = edits.takeLosses(policy);
+    if (!news) return;
+    metrics.linksWithdrawn.inc({ policy: policy.metadata.name }, news.added);
+    events.warn(policy, 'LinksWithdrawn', describeLosses(policy.metadata.generation, news.losses));
   }
 
   private async write(policy: LivePolicy, newKind?: string): Promise<void> {
@@ -152,17 +193,23 @@ export class Reporter {
     const { name, deletionTimestamp, generation } = object.metadata;
     const done = deletionTimestamp !== undefined && (policyWatch.uninstalling || report.writtenKinds?.length === 0);
 
+    // This comes before the status, whose new counts would hide the edit from a controller that restarts.
+    if (settled) this.announceLosses(object);
     if (!deletionTimestamp && (object.spec?.mode !== 'Audit' || report.writtenKinds?.length))
       object = await setFinalizer(client, object, true, call);
-    const status = statusFor(object, done ? undefined : report, readiness, options.namespaces, new Date());
+    const status = statusFor(
+      object,
+      done ? undefined : report,
+      settled ? readiness : undefined,
+      options.namespaces,
+      new Date(),
+    );
     if (done && (policyWatch.uninstalling || !status.writtenKinds))
       return void (await setFinalizer(client, object, false, call));
-    const { conditions, observedGeneration } = settled ? status : (object.status ?? {});
-    // Before things have settled only the memory is written. Through JSON, so that what is absent compares as absent.
-    const wanted = JSON.parse(JSON.stringify({ ...status, conditions, observedGeneration })) as typeof status;
+    // Through JSON, so that what is absent compares as absent.
+    const wanted = JSON.parse(JSON.stringify(status)) as typeof status;
     if (object.metadata.generation === generation) object = await setStatus(client, object, wanted, call);
-    if (settled)
-      events.compare(policy.object, ownReport(policy.object.status, options), readiness, ledger.tallies.ofPolicy(name));
+    if (settled) events.compare(policy.object, options, report, readiness, ledger.tallies.ofPolicy(name));
     if (object !== policy.object) policyWatch.accept(object);
   }
 }

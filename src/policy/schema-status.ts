@@ -20,9 +20,29 @@ const gate = z.object({
   steadySince: time.optional().describe('Since when the conditions are met again. The rule holds five minutes later.'),
 });
 
+const ruleCount = z.object({
+  name: z.string(),
+  children: z.int().describe('The children that the rule matches, whatever their reason.'),
+  linked: z.int().describe('Those of them whose reason is Linked.'),
+});
+
+/** How many children `keptAnchors` names. */
+export const MOST_NAMED = 20;
+
+const keptAnchors = z.object({
+  count: z.int(),
+  children: z
+    .array(z.string())
+    .describe(`The first ${MOST_NAMED}, as Kind.group/namespace/name. kinship plan lists all.`),
+});
+
 /** What one controller reports. */
 const report = z.object({
   counts: counts.optional().describe('Children by reason.'),
+  rules: z.array(ruleCount).optional().describe('Children by rule. A rule that matches nothing shows 0.'),
+  keptAnchors: keptAnchors
+    .optional()
+    .describe('Children that keep the anchor although requires or unless has switched their rule off.'),
   writtenKinds: z
     .array(z.string())
     .optional()
@@ -33,6 +53,7 @@ const report = z.object({
 
 const shard = report.extend({
   namespaces: z.array(z.string()),
+  observedGeneration: z.int().optional().describe('The generation that the reason and the message are about.'),
   reason: z.string(),
   message: z.string(),
 });
@@ -61,5 +82,6 @@ export const statusSchema = report.extend({
 export type PolicyStatus = z.infer<typeof statusSchema>;
 export type Report = z.infer<typeof report>;
 export type ShardReport = z.infer<typeof shard>;
+export type RuleCount = z.infer<typeof ruleCount>;
 export type Contest = z.infer<typeof contest>;
 export type GateStatus = z.infer<typeof gate>;

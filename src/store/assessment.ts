@@ -6,6 +6,7 @@ import { isEmpty } from '../link/marks.ts';
 import type { Verdict } from '../link/verdict.ts';
 import type { Gap, Reason } from '../model/reason.ts';
 import type { Facts } from './tally.ts';
+import { ruleLeavingAnchor } from './withdrawal.ts';
 
 /** Everything decided about one object: as a child and, if it rolls up health, as a parent. */
 export interface Assessment {
@@ -42,9 +43,10 @@ export function factsOf({ decision, health }: Assessment, denial: Gap | undefine
     return {
       policy,
       kindId,
+      rule: verdict.rule.name,
       reason: reasonNow(verdict, pending, denial),
       marked: child.held !== undefined && policy === author,
-      pending,
+      pending: pending || verdict.gap?.brief === true,
       denied: (pending && denial !== undefined) || verdict.gap?.reason === 'Forbidden',
       unprotected: i === 0 && isUnprotected(decision, verdict, knowledge),
     };
@@ -53,6 +55,8 @@ export function factsOf({ decision, health }: Assessment, denial: Gap | undefine
   if (holder !== undefined && !facts.some(({ policy, marked }) => marked && policy === holder)) {
     facts.push(plain(holder, true, due || verdicts[0]?.gap?.brief === true));
   }
+  const switchedOff = ruleLeavingAnchor(decision, knowledge);
+  if (switchedOff) facts.push({ ...plain(switchedOff.policy, false, false), keepsAnchor: true });
   if (!health) return facts;
   const policies = [...new Set([...health.holders, ...health.policies])];
   return [

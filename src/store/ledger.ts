@@ -68,6 +68,19 @@ export class Ledger {
     return this.changed.size === 0 && this.sweeps.size === 0;
   }
 
+  /** Where the last decision about the object is counted. */
+  talliesOf(entry: Entry): readonly Tally[] {
+    return this.trails.get(entry)?.tallies ?? NONE;
+  }
+
+  /** The objects that are counted in any of these tallies. */
+  countedIn(tallies: readonly Tally[]): Entry[] {
+    const entries: Entry[] = [];
+    for (const trail of this.trails.values())
+      if (trail.tallies.some((tally) => tallies.includes(tally))) entries.push(trail.entry);
+    return entries;
+  }
+
   note({ previous, next }: Change): void {
     if (previous) this.replace(previous, next);
     if (next) this.touch(next);

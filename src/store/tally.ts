@@ -1,5 +1,7 @@
 /** Counts of objects by policy, kind and state: what status, metrics and Events are made from. */
 import type { Reason } from '../model/reason.ts';
+import type { Policy } from '../policy/policy.ts';
+import type { RuleCount } from '../policy/schema-status.ts';
 
 export interface Facts {
   /** '' for marks whose policy is unknown. */
@@ -7,6 +9,10 @@ export interface Facts {
   readonly kindId: string;
   /** Absent if the policy has marks on the object, but no longer a verdict. */
   readonly reason?: Reason;
+  /** The name of the rule that gave the reason. */
+  readonly rule?: string;
+  /** The object keeps the anchor although a rule of the policy that selects it is switched off. */
+  readonly keepsAnchor?: boolean;
   /** The object has the policy's marks. */
   readonly marked: boolean;
   /** A write is due, or a decision is moments off. */
@@ -29,7 +35,7 @@ export class Tallies {
   private readonly byKey = new Map<string, Tally>();
 
   of(facts: Facts): Tally {
-    const key = `${facts.policy} ${facts.kindId} ${facts.reason} ${+facts.marked}${+facts.pending}${+facts.denied}${+facts.unprotected}`;
+    const key = `${facts.policy} ${facts.kindId} ${facts.reason} ${facts.rule} ${facts.keepsAnchor} ${+facts.marked}${+facts.pending}${+facts.denied}${+facts.unprotected}`;
     let tally = this.byKey.get(key);
     if (!tally) this.byKey.set(key, (tally = { ...facts, count: 0 }));
     return tally;
@@ -50,4 +56,15 @@ export function countByReason(tallies: readonly Tally[]): Partial<Record<Reason,
   const counts: Partial<Record<Reason, number>> = {};
   for (const { reason, count } of tallies) if (reason) counts[reason] = (counts[reason] ?? 0) + count;
   return counts;
+}
+
+export function total(tallies: readonly Tally[]): number {
+  return tallies.reduce((sum, { count }) => sum + count, 0);
+}
+
+export function countByRule({ rules }: Policy, tallies: readonly Tally[]): RuleCount[] {
+  return rules.map(({ name }) => {
+    const own = tallies.filter(({ rule }) => rule === name);
+    return { name, children: total(own), linked: total(own.filter(({ reason }) => reason === 'Linked')) };
+  });
 }

@@ -27,6 +27,11 @@ export class Metrics {
     'Patches that were not sent because they would have made an object less safe.',
     ['policy'],
   );
+  readonly linksWithdrawn = this.counter(
+    'kinship_links_withdrawn_total',
+    "Links ended by edits that each took most of a rule's links.",
+    ['policy'],
+  );
   readonly watchRestarts = this.counter('kinship_watch_restarts_total', 'Watches that ended, by cause.', [
     'kind',
     'cause',

@@ -78,6 +78,20 @@ const CASES: Record<string, Case> = {
     series: { [REFUSED]: { a0: '_x5 1x24' } },
     firing: { 4: [], 5: [refused], 21: [] },
   },
+  'an edit that ends most of a rule gives one alert for all shards, which ends': {
+    series: { 'kinship_links_withdrawn_total{policy="pg"}': { a0: '0x4 50x25', b0: '_x5 7x24' } },
+    firing: {
+      4: [],
+      5: [
+        [
+          'KinshipLinksWithdrawn',
+          { namespace, policy: 'pg' },
+          "Policy pg lost most of a rule's links. Its LinksWithdrawn Event names the rule.",
+        ],
+      ],
+      21: [],
+    },
+  },
   'contests are summed over shards, not over replicas, and outlast a change of leader': {
     leaders: { a0: '1x2 0x27', a1: '0x2 1x27' },
     series: { [CONTESTED]: { a0: '2x30', a1: '2x30', b0: '1x30', b1: '1x30' } },

@@ -755,6 +755,38 @@ spec:
                   type: object
                   additionalProperties:
                     type: integer
+                rules:
+                  description: Children by rule. A rule that matches nothing shows 0.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      children:
+                        type: integer
+                        description: The children that the rule matches, whatever their reason.
+                      linked:
+                        type: integer
+                        description: Those of them whose reason is Linked.
+                    required:
+                      - name
+                      - children
+                      - linked
+                keptAnchors:
+                  description: Children that keep the anchor although requires or unless has switched their rule off.
+                  type: object
+                  properties:
+                    count:
+                      type: integer
+                    children:
+                      type: array
+                      items:
+                        type: string
+                      description: The first 20, as Kind.group/namespace/name. kinship plan lists all.
+                  required:
+                    - count
+                    - children
                 writtenKinds:
                   description: Kinds that may carry links of this policy. They stay watched until none does.
                   type: array
@@ -851,6 +883,38 @@ spec:
                         type: object
                         additionalProperties:
                           type: integer
+                      rules:
+                        description: Children by rule. A rule that matches nothing shows 0.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            children:
+                              type: integer
+                              description: The children that the rule matches, whatever their reason.
+                            linked:
+                              type: integer
+                              description: Those of them whose reason is Linked.
+                          required:
+                            - name
+                            - children
+                            - linked
+                      keptAnchors:
+                        description: Children that keep the anchor although requires or unless has switched their rule off.
+                        type: object
+                        properties:
+                          count:
+                            type: integer
+                          children:
+                            type: array
+                            items:
+                              type: string
+                            description: The first 20, as Kind.group/namespace/name. kinship plan lists all.
+                        required:
+                          - count
+                          - children
                       writtenKinds:
                         description: Kinds that may carry links of this policy. They stay watched until none does.
                         type: array
@@ -907,6 +971,9 @@ spec:
                         type: array
                         items:
                           type: string
+                      observedGeneration:
+                        description: The generation that the reason and the message are about.
+                        type: integer
                       reason:
                         type: string
                       message:

@@ -23,6 +23,18 @@ groups:
           summary: Kinship stopped one of its own writes, which would have made an object less safe.
           description: A write for policy {{ $labels.policy }} was refused. This is a bug in Kinship; its log names the object.
           runbook: docs/monitoring.md#kinshipunsafewriterefused
+      - alert: KinshipLinksWithdrawn
+        expr: |-
+          group by (cluster, namespace, policy) (
+            increase(kinship_links_withdrawn_total[15m]) > 0
+            or (kinship_links_withdrawn_total > 0 unless kinship_links_withdrawn_total offset 15m)
+          )
+        labels:
+          severity: warning
+        annotations:
+          summary: An edit of a LinkagePolicy ended most of a rule's links.
+          description: Policy {{ $labels.policy }} lost most of a rule's links. Its LinksWithdrawn Event names the rule.
+          runbook: docs/monitoring.md#kinshiplinkswithdrawn
       - alert: KinshipLinksContested
         expr: |-
           sum by (cluster, namespace, policy) (

@@ -1,0 +1,39 @@
+import { expect, test } from '@jest/globals';
+import { lossesOf } from '../../src/controller/edits.ts';
+import { withAdvice } from '../../src/controller/readiness.ts';
+import { statusFor } from '../../src/controller/status.ts';
+
+type Counts = Record<string, number>;
+
+test.each<[string, Counts, Counts, number, object[]]>([
+  ['a typo', { a: 9 }, {}, 9, [{ rule: 'a', ended: 9, of: 9 }]],
+  ['a rename', { a: 9 }, { b: 9 }, 0, []],
+  ['half of the links', { a: 10 }, { a: 5 }, 5, []],
+  ['links that move to another rule', { a: 9, b: 1 }, { b: 9 }, 1, []],
+  ['a small rule removed beside a rename', { a: 90, b: 3 }, { c: 91 }, 3, [{ rule: 'b', ended: 3, of: 3 }]],
+  ['a rename beside a small loss', { a: 4, b: 100 }, { c: 4, b: 90 }, 10, []],
+  ['a status without counts by rule', {}, { a: 1 }, 4, [{ ended: 4, of: 5 }]],
+])('what an edit has cost: %s', (_, before, kept, ended, losses) => {
+  const rules = Object.entries(before).map(([name, linked]) => ({ name, linked, children: linked }));
+  expect(lossesOf(rules, new Map(Object.entries(kept)), ended)).toEqual(losses);
+});
+
+test.each([
+  ['secrets is forbidden: User "k" cannot patch resource "secrets"', /^\. `kinship generate rbac`/],
+  ['admission webhook "a.example.com" denied the request: no', /^\. That webhook needs an exception/],
+  ['Internal error occurred: failed calling webhook "a.example.com": timeout', /^\. Repair that admission webhook/],
+  ['etcdserver: request timed out', /^$/],
+])('the advice fits the cause: %s', (message, advice) => {
+  expect(withAdvice([message]).replace(message, '')).toMatch(advice);
+});
+
+test.each([
+  [3, 'True'],
+  [4, 'False'],
+])('shards that release 0.1 reported at generation 3 make generation %i Ready=%s', (generation, state) => {
+  const ready = { reason: 'Ready', message: 'watching its kinds' } as const;
+  const shards = ['a', 'b'].map((name) => ({ ...ready, namespaces: [name], counts: { Linked: 2 } }));
+  const policy = { metadata: { name: 'p', generation }, status: { observedGeneration: 3, shards } };
+  const status = statusFor(policy, { counts: { Linked: 2 } }, ready, ['a'], new Date());
+  expect(status).toMatchObject({ counts: { Linked: 4 }, conditions: [{ status: state }] });
+});
