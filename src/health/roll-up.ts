@@ -1,30 +1,37 @@
 /** A parent's health, from that of its children. */
 import { nameOf, objectOf, type Entry } from '../model/entry.ts';
+import { messageOf } from '../model/errors.ts';
 import type { Expression } from '../policy/cel.ts';
 import type { Rule } from '../policy/policy.ts';
+import { progressing } from './builtin-reader.ts';
 import { healthOf, type Health } from './builtin.ts';
+import type { ChildCount } from './parts.ts';
 
 /** One child's part in its parent's health. */
 export interface Share extends Health {
   readonly rule: Rule;
   readonly child: Entry;
+  /** The `degraded` expression failed, so the child may be worse than it looks. */
+  readonly unsure?: boolean;
 }
 
 const HEALTHY: Health = { status: 'Healthy', message: '' };
 
-/** An expression about a status that is not there yet throws. That is no sign of health, nor of failure. */
-function isTrue(expression: Expression | undefined, child: Entry): boolean {
+/** Undefined if the expression throws. A field that is not there, such as a status not yet written, gives false. */
+function isTrue(expression: Expression | undefined, child: Entry): boolean | undefined {
   try {
     return expression?.evaluate(objectOf(child)) === true;
-  } catch {
-    return false;
+  } catch (error) {
+    return messageOf(error).includes('No such key') ? false : undefined;
   }
 }
 
-function childHealth(child: Entry, { rollUp, spec }: Rule): Health {
-  if (isTrue(rollUp?.degraded, child)) return { status: 'Degraded', message: '' };
-  if (child.deleting) return { status: 'Progressing', message: 'it is being deleted' };
-  if (rollUp?.healthy) return isTrue(rollUp.healthy, child) ? HEALTHY : { status: 'Progressing', message: '' };
+function childHealth(child: Entry, { rollUp, spec }: Rule): Omit<Share, 'rule' | 'child'> {
+  const degraded = isTrue(rollUp?.degraded, child);
+  if (degraded) return { status: 'Degraded', message: '' };
+  if (degraded === undefined) return { ...progressing('the degraded expression fails on it'), unsure: true };
+  if (child.deleting) return progressing('it is being deleted');
+  if (rollUp?.healthy) return isTrue(rollUp.healthy, child) ? HEALTHY : progressing('');
   return healthOf(child.kind.id, objectOf(child), spec.health?.longRunning === true);
 }
 
@@ -42,15 +49,29 @@ function blame(shares: readonly Share[], status: Health['status']): Health | und
   return { status, message: `${nameOf(child)} is ${status}${message && `: ${message}`}`.slice(0, 512) };
 }
 
-export function rollUp(rules: readonly Rule[], shares: readonly Share[]): Health {
-  const counted = shares.filter(({ rule }) => rules.includes(rule));
+/** The health of the worst child. */
+export function worstChild(shares: readonly Share[]): Health {
+  return blame(shares, 'Degraded') ?? blame(shares, 'Progressing') ?? HEALTHY;
+}
+
+/** Progressing if a rule has fewer children than its `minChildren`. */
+export function shortage(rules: readonly Rule[], shares: readonly Share[]): Health | undefined {
   const short = rules.find(
-    (rule) => counted.filter((share) => share.rule === rule).length < (rule.rollUp?.minChildren ?? 0),
+    (rule) => shares.filter((share) => share.rule === rule).length < (rule.rollUp?.minChildren ?? 0),
   );
   const kinds = (short?.children.spec.kinds ?? short?.children.spec.categories)?.join(', ');
-  const tooFew: Health | undefined = short && {
-    status: 'Progressing',
-    message: `Waiting for at least ${short.rollUp?.minChildren} of ${kinds}`,
+  return short && progressing(`Waiting for at least ${short.rollUp?.minChildren} of ${kinds}`);
+}
+
+/** Counting stops at `minChildren`, so that further children cost no write of the parent. */
+export function countChildren(rule: Rule, shares: readonly Share[]): ChildCount {
+  const needed = rule.rollUp?.minChildren ?? 0;
+  const own = shares.filter((share) => share.rule === rule);
+  const namespaced = own.filter(({ child }) => child.namespace).length;
+  return {
+    rule: rule.name,
+    needed,
+    namespaced: Math.min(namespaced, needed),
+    clusterScoped: Math.min(own.length - namespaced, needed),
   };
-  return blame(counted, 'Degraded') ?? tooFew ?? blame(counted, 'Progressing') ?? HEALTHY;
 }

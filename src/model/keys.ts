@@ -17,7 +17,7 @@ export const HEALTH = 'kinship.dev/health';
 export const HEALTH_MESSAGE = 'kinship.dev/health-message';
 /** The parent's `metadata.generation` that the verdict is about. */
 export const HEALTH_GENERATION = 'kinship.dev/health-generation';
-/** `<parent's UID>/<policy>[,<policy>…]`: tells a verdict from an operator's copy of one. */
+/** `<parent's UID>/<policy>[,<policy>…][ <parts as JSON>]`: tells a verdict from an operator's copy of one. */
 export const HEALTH_SOURCE = 'kinship.dev/health-source';
 /** Makes kopf overlook every annotation under the prefix. */
 export const KOPF_MANAGED = 'kinship.dev/kopf-managed';

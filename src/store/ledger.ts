@@ -2,8 +2,9 @@
  * Keeps every object's decision current. It notes what each decision read, so that a change to one object costs
  * work in proportion to its own family.
  */
+import { Doubts } from '../health/doubts.ts';
 import { shareOf, type Share } from '../health/roll-up.ts';
-import { concernsHealth, decideHealth } from '../link/decide-health.ts';
+import { concernsHealth, decideHealth, healthDoubtsOf, type HealthDecision } from '../link/decide-health.ts';
 import { decide, type Decision } from '../link/decide.ts';
 import { addressOf, nameOf, type Address, type Entry } from '../model/entry.ts';
 import type { Gap } from '../model/reason.ts';
@@ -53,6 +54,7 @@ export class Ledger {
   private readonly trails = new Map<Entry, Trail>();
   private readonly readers = new Multimap<Trail>();
   private readonly families = new Multimap<Contribution>();
+  private readonly doubts = new Doubts();
   private readonly changed = new Set<Entry>();
   private readonly sweeps = new Map<string, Iterator<Entry, void>>();
   /** Parents, whose health can be decided only after all children. */
@@ -149,13 +151,24 @@ export class Ledger {
     world.onRead = (key) => reads.includes(key) || reads.push(key);
     const decision = decide(entry, world);
     const rollsUp = world.standingsFor(entry.kind.id).length > 0 && concernsHealth(entry, world);
-    const health = rollsUp ? decideHealth(entry, [...this.families.get(entry.uid)], world) : undefined;
+    this.noteDoubts(entry, healthDoubtsOf(decision, world));
+    const health = rollsUp ? this.healthOf(entry) : undefined;
     world.onRead = undefined;
 
     const assessment = { decision, health: this.settled ? health : undefined };
     this.record(entry, assessment, reads);
     if (rollsUp && !this.settled) this.deferred.add(entry);
     return assessment;
+  }
+
+  private healthOf(parent: Entry): HealthDecision {
+    const { options, plan } = this.world.store;
+    const context = { doubts: this.doubts, namespaces: options.namespaces, standings: plan.standings };
+    return decideHealth(parent, [...this.families.get(parent.uid)], this.world, context);
+  }
+
+  private noteDoubts(child: Entry, doubts: readonly string[]): void {
+    if (this.doubts.update(child, doubts)) this.sweep(this.world.store.plan.rollUpKinds);
   }
 
   private record(entry: Entry, assessment: Assessment, reads: string[]): void {
@@ -193,6 +206,7 @@ export class Ledger {
   private replace(previous: Entry, next: Entry | undefined): void {
     this.changed.delete(previous);
     this.deferred.delete(previous);
+    if (!next) this.noteDoubts(previous, NONE);
     const trail = this.trails.get(previous);
     if (!trail) return;
     if (!next) return this.wakeParents(this.erase(previous)?.contributions ?? NONE, NONE);

@@ -1,9 +1,11 @@
 /** Works out, from the policies and the kinds that the cluster serves, what must be watched and how much of it kept. */
+import { POLICY_PATHS } from '../health/awaited.ts';
 import { healthPaths } from '../health/builtin.ts';
+import { observationPaths } from '../health/observed-generation.ts';
 import { byPrecedence, type Standing } from '../link/knowledge.ts';
 import { MENTION_FIELDS, MENTIONS } from '../match/event.ts';
 import { isWatchable, type Catalog } from '../model/catalog.ts';
-import { NAMESPACE, type Kind } from '../model/kind.ts';
+import { NAMESPACE, POLICY, type Kind } from '../model/kind.ts';
 import type { FieldPath } from '../model/object.ts';
 import { resolveKinds, type Resolution } from '../policy/kinds.ts';
 import { setsOf, type MatcherOf, type ObjectSet, type Policy } from '../policy/policy.ts';
@@ -28,6 +30,8 @@ export class Plan {
   /** The kinds that each policy depends on. */
   readonly kindsUsed = new Map<string, Set<string>>();
   readonly eventMatchers: MatcherOf<'event'>[] = [];
+  /** The kinds of parents that get a health verdict. */
+  readonly rollUpKinds = new Set<string>();
   private readonly needs = new Map<string, Need & { policy: string }>();
   private readonly resolutions = new Map<ObjectSet, Resolution>();
   private readonly standingsByKind = new Map<string, Standing[]>();
@@ -38,6 +42,7 @@ export class Plan {
     extra: readonly Need[] = [],
   ) {
     for (const standing of [...standings].sort(byPrecedence)) this.admit(standing);
+    for (const standing of this.standings) this.addRollUpNeeds(standing);
     for (const need of extra) this.add(need, '');
     for (const [id, { kind, paths }] of this.needs) {
       this.projections.set(id, new Projection(kind, paths, id === MENTIONS.id ? this.eventSelector() : undefined));
@@ -91,6 +96,22 @@ export class Plan {
     const ids = written.flatMap((set) => this.kindsOf(set).kinds.map(({ id }) => id));
     for (const id of new Set([...ids, ...standing.writtenKinds]))
       this.standingsByKind.set(id, [...this.standingsFor(id), standing]);
+  }
+
+  /** These come last and take the version that is already watched, so that they cause no conflict between policies. */
+  private addRollUpNeeds({ name, role, policy }: Standing): void {
+    if (role !== 'active' || !policy?.parent || !policy.rules.some(({ rollUp }) => rollUp)) return;
+    const { kinds } = this.kindsOf(policy.parent);
+    for (const kind of kinds) {
+      this.rollUpKinds.add(kind.id);
+      this.add({ kind: this.needs.get(kind.id)?.kind ?? kind, paths: observationPaths(kind) }, name);
+    }
+    // Another policy or another shard may have a say in the verdict, and only the stored policies can tell.
+    const shared = this.standings.some((one) => one.role === 'opaque') || kinds.some(({ namespaced }) => !namespaced);
+    const policies = shared && this.catalog.find(POLICY.id);
+    if (!policies) return;
+    this.add({ kind: policies, paths: POLICY_PATHS }, name);
+    this.kindsUsed.get(name)?.add(POLICY.id);
   }
 
   private add(need: Need, policy: string): void {

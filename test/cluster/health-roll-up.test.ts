@@ -180,6 +180,46 @@ test.concurrent(
   },
 );
 
+test.concurrent('a parent waits until its operator has observed its generation', async () => {
+  const { parent } = await family('observed', rollsUp({ minChildren: 0 }));
+  await report(parent, { observedGeneration: 1 });
+  await verdict(parent, 'Healthy');
+  await cluster.patch(parent, { spec: { size: 2 } });
+  await verdict(parent, 'Progressing', /observe/);
+  await report(parent, { observedGeneration: '7b9f4c' });
+  await verdict(parent, 'Healthy');
+  await report(parent, { observedGeneration: '1' });
+  await verdict(parent, 'Progressing', /observe/);
+  await report(parent, { observedGeneration: 2 });
+  await verdict(parent, 'Healthy');
+});
+
+test.concurrent('observedGeneration is ignored where a write of status raises the generation', async () => {
+  const { parent } = await family('inline', rollsUp({ minChildren: 0 }), obj('example.com/v1', 'Kopf', 'x', 'inline'));
+  await cluster.patch(parent, { status: { observedGeneration: 1 } });
+  expect((await verdict(parent, 'Healthy')).generation).toBe(2);
+});
+
+test.concurrent("a Deployment waits for others' changes to be observed, but not for its verdicts", async () => {
+  const { parent } = await family('loop', rollsUp(), workload('Deployment', 'web', 'loop', { app: 'web' }));
+  const child = await grant(parent, 'child', READY);
+  const observe = async () => report(parent, { observedGeneration: (await metadata(cluster, parent)).generation });
+  await verdict(parent, 'Healthy');
+  await observe();
+  await cluster.patch(parent, { spec: { replicas: 3 } });
+  await verdict(parent, 'Progressing', /observe/);
+  await report(child, STALLED);
+  await verdict(parent, 'Degraded');
+  await report(child, READY);
+  await verdict(parent, 'Progressing', /observe/);
+  await observe();
+  const { generation } = await verdict(parent, 'Healthy');
+  await settle(1);
+  await observe();
+  await settle(1);
+  expect((await verdict(parent, 'Healthy')).generation).toBe(generation);
+});
+
 test.concurrent('a kind without generations gets a verdict', async () => {
   const { parent } = await family('plain', rollsUp(), configMap('settings', 'plain'));
   await grant(parent, 'child', READY);

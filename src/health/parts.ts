@@ -1,0 +1,109 @@
+/**
+ * A parent's verdict is the worst of its parts. There is one part for each policy, and one for each shard where shards
+ * by namespace divide a policy's children. A controller replaces only its own parts, so shards do not undo each other.
+ */
+import { z } from 'zod';
+import type { Entry } from '../model/entry.ts';
+import { HEALTH, HEALTH_GENERATION, HEALTH_MESSAGE, HEALTH_SOURCE } from '../model/keys.ts';
+import { HEALTHY, progressing, type Health } from './builtin-reader.ts';
+
+const statusSchema = z.enum(['Healthy', 'Progressing', 'Degraded']);
+
+/** How many children of one rule a shard has found. Every shard sees the same cluster-scoped ones. */
+const countSchema = z.object({
+  rule: z.string(),
+  needed: z.number(),
+  namespaced: z.number(),
+  clusterScoped: z.number(),
+});
+
+const partSchema = z.object({
+  policy: z.string(),
+  /** The namespaces whose children the part is about. Absent if it is about all children. */
+  namespaces: z.array(z.string()).optional(),
+  status: statusSchema,
+  message: z.string(),
+  counts: z.array(countSchema).optional(),
+  /** The generation of a Deployment that its controller has yet to observe. */
+  awaitedGeneration: z.number().optional(),
+});
+
+export type ChildCount = z.infer<typeof countSchema>;
+export type Part = z.infer<typeof partSchema>;
+
+const SEVERITY = { Healthy: 0, Progressing: 1, Degraded: 2 };
+
+/** Among equally bad ones, the first wins. */
+export function worstOf(candidates: readonly (Health | undefined)[]): Health {
+  const { status, message } = candidates.reduce<Health>(
+    (worst, one) => (one && SEVERITY[one.status] > SEVERITY[worst.status] ? one : worst),
+    HEALTHY,
+  );
+  return { status, message };
+}
+
+/** Undefined stands for all namespaces. */
+export function overlap(a: readonly string[] | undefined, b: readonly string[] | undefined): boolean {
+  return !a || !b || a.some((namespace) => b.includes(namespace));
+}
+
+export function policiesOf(parts: readonly Part[]): string[] {
+  return [...new Set(parts.map(({ policy }) => policy))];
+}
+
+/** Every shard must write the same parts in the same order. */
+export function sorted(parts: readonly Part[]): Part[] {
+  const keyOf = ({ policy, namespaces = [] }: Part): string => `${policy} ${namespaces.join()}`;
+  return [...parts].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+}
+
+/** Whether the verdict on the parent is about its present generation. */
+export function isVerdictCurrent({ annotations, generation }: Entry): boolean {
+  return annotations[HEALTH_GENERATION] === generation?.toString();
+}
+
+function parseParts(text: string): Part[] | undefined {
+  try {
+    return z.array(partSchema).parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The parts of the verdict that is on the parent, or none if an operator copied it from another object. Where the
+ * parts are not listed, each policy is taken to have given the whole verdict.
+ */
+export function readParts({ annotations, uid }: Entry): Part[] {
+  const source = annotations[HEALTH_SOURCE];
+  if (!source?.startsWith(`${uid}/`)) return [];
+  const [policies = '', ...listing] = source.slice(uid.length + 1).split(' ');
+  const listed = listing.length > 0 ? parseParts(listing.join(' ')) : undefined;
+  if (listed && policiesOf(listed).join() === policies) return listed;
+  const status = statusSchema.safeParse(annotations[HEALTH]).data ?? 'Progressing';
+  return policies.split(',').map((policy) => ({ policy, status, message: annotations[HEALTH_MESSAGE] ?? '' }));
+}
+
+/** The value of `kinship.dev/health-source`. The parts are listed only if some of them cannot be worked out again. */
+export function writeSource(uid: string, parts: readonly Part[], allKnown: boolean): string {
+  const source = `${uid}/${policiesOf(parts).join()}`;
+  const detailed = parts.some((part) => part.namespaces !== undefined || part.awaitedGeneration !== undefined);
+  if (!detailed && (allKnown || parts.length === 1)) return source;
+  // Parsing puts the fields in the schema's order, so that equal parts give equal text.
+  return `${source} ${JSON.stringify(z.array(partSchema).parse(parts))}`;
+}
+
+/** Progressing if the shards together have found fewer children than a rule's `minChildren`. */
+export function shortageAcrossShards(parts: readonly Part[]): Health | undefined {
+  for (const { policy, counts = [] } of parts) {
+    for (const { rule, needed } of counts) {
+      const all = parts.flatMap(
+        (part) => (part.policy === policy && part.counts?.find((one) => one.rule === rule)) || [],
+      );
+      const namespaced = all.reduce((sum, one) => sum + one.namespaced, 0);
+      if (namespaced + Math.max(...all.map((one) => one.clusterScoped)) < needed)
+        return progressing(`Waiting for at least ${needed} of the children of policy ${policy}, rule ${rule}`);
+    }
+  }
+  return undefined;
+}
