@@ -123,12 +123,11 @@ export class Controller {
   }
 
   private review(): void {
-    const { ledger, mayWrite } = this.context;
+    const { ledger, leadership, patchRights, mayWrite } = this.context;
     if (this.stopping.signal.aborted) return;
-    if (this.planner.replan()) {
-      this.feeds.align();
-      this.context.patchRights.align(() => this.wake());
-    }
+    if (this.planner.replan()) this.feeds.align();
+    if (leadership.leading) patchRights.align(() => this.wake());
+    else patchRights.stop();
     // What needed a write meanwhile was not queued.
     if (mayWrite && !this.couldWrite) ledger.sweep();
     this.couldWrite = mayWrite;

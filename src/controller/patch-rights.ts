@@ -41,7 +41,7 @@ export class PatchRights {
     return [...this.checks].find(([policy]) => policy.name === name)?.[1].gap;
   }
 
-  /** To be called when the store has a new plan. It checks each policy whose spec or kinds have changed. */
+  /** To be called when the store may have a new plan. It checks each policy whose spec or kinds have changed. */
   align(onChange: () => void): void {
     const enforcing = this.store.plan.standings.flatMap(({ role, mode, policy }) =>
       role === 'active' && mode === 'Enforce' && policy ? [policy] : [],
@@ -59,8 +59,10 @@ export class PatchRights {
     }
   }
 
+  /** Forgets the answers too. A standby asks nothing, and asks afresh when it takes over. */
   stop(): void {
     for (const { stop } of this.checks.values()) stop.abort();
+    this.checks.clear();
   }
 
   private needsOf({ rules, parent }: Policy): Need[] {
