@@ -11,6 +11,7 @@ const LAYERS = [
   'input',
   'store',
   'link',
+  'argocd',
   'health',
   'match',
   'policy',
@@ -18,7 +19,7 @@ const LAYERS = [
   'telemetry',
   'model',
 ];
-const PURE = ['store', 'link', 'health', 'match', 'policy', 'model'];
+const PURE = ['store', 'link', 'argocd', 'health', 'match', 'policy', 'model'];
 const IO = [
   'node:*',
   '!node:crypto',

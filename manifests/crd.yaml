@@ -670,6 +670,12 @@ spec:
                         enum:
                           - Retain
                           - Delete
+                      onGuardTaken:
+                        description: "When someone else holds a guard's key. Merge appends the guards to their value, and never writes an owner. Default: Anchor."
+                        type: string
+                        enum:
+                          - Anchor
+                          - Merge
                       crossNamespace:
                         description: "A child may point at a parent in another namespace. Default: false."
                         type: boolean
@@ -727,6 +733,8 @@ spec:
                     x-kubernetes-validations:
                       - rule: "!(has(self.onParentDelete) && self.onParentDelete == 'Delete') || self.link == 'Owner'"
                         message: "onParentDelete: Delete is for link: Owner only"
+                      - rule: "!has(self.onGuardTaken) || self.onGuardTaken != 'Merge' || self.link == 'Tracking' || self.link == 'Protect'"
+                        message: "onGuardTaken: Merge is for link: Tracking or Protect"
                       - rule: self.link == 'Protect' || has(self.match) && size(self.match) > 0
                         message: needs match, unless link is Protect
                       - rule: self.link != 'None' || has(self.health)

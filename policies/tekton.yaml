@@ -1,7 +1,7 @@
 # Symptom: a run gets the labels and annotations of its Pipeline or Task, so Argo CD prunes it, even while it runs, or
 #   deletes it with the Application.
 # Policy: guards runs, at the top level; a failed one does not count for the Application's health. They get no owner, as
-#   Tekton Results does not clean up a run that has one. A run from the cluster resolver is only hidden from pruning.
+#   Tekton Results does not clean up a run that has one. A run from the cluster resolver is guarded without a link.
 # Read: Tekton Pipelines 1.15.0.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy
@@ -18,6 +18,7 @@ spec:
       match:
         - expression: "{'kind': 'Pipeline', 'name': object.?spec.?pipelineRef.?name.orValue('')}"
       link: Tracking
+      onGuardTaken: Merge
       health: { ignore: true }
 
     - name: task-runs
@@ -29,6 +30,7 @@ spec:
       match:
         - expression: "{'kind': 'Task', 'name': object.?spec.?taskRef.?name.orValue('')}"
       link: Tracking
+      onGuardTaken: Merge
       health: { ignore: true }
 
     - name: resolved-runs
@@ -38,3 +40,5 @@ spec:
           object.?spec.?pipelineRef.?resolver.orValue('') == 'cluster'
           || object.?spec.?taskRef.?resolver.orValue('') == 'cluster'
       link: Protect
+      onGuardTaken: Merge
+      health: { ignore: true }

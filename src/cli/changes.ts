@@ -2,7 +2,7 @@
 import type { MetadataPatch } from '../link/marks.ts';
 import type { Verdict } from '../link/verdict.ts';
 import { fitsKind } from '../match/pointer.ts';
-import { anchorReference, isAnchor, type Entry } from '../model/entry.ts';
+import { everyReference, isAnchor, type Entry } from '../model/entry.ts';
 import { RECEIPT } from '../model/keys.ts';
 import { own, type OwnerReference } from '../model/object.ts';
 import type { Reason } from '../model/reason.ts';
@@ -36,8 +36,8 @@ export function parentOf({ parent, named, rule }: Verdict, world: World): Refere
   return { apiVersion: only?.apiVersion ?? null, kind: only?.kind ?? named.kind ?? null, namespace, name: named.name };
 }
 
-function ownerChanges({ held, owners }: Entry, after: readonly OwnerReference[]): Change[] {
-  const before = [...owners, ...(held?.references ?? []), ...(held?.anchor?.split(',').map(anchorReference) ?? [])];
+function ownerChanges(entry: Entry, after: readonly OwnerReference[]): Change[] {
+  const before = everyReference(entry);
   const missing = (from: readonly OwnerReference[], among: readonly OwnerReference[]): OwnerReference[] =>
     from.filter(({ uid, apiVersion }) => !among.some((one) => one.uid === uid && one.apiVersion === apiVersion));
   return [

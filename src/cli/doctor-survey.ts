@@ -9,9 +9,9 @@ import { ApiError } from '../cluster/errors.ts';
 import type { ClusterChoice } from '../cluster/kubeconfig.ts';
 import { standingOf } from '../controller/policies.ts';
 import { assessCluster } from '../controller/snapshot.ts';
-import { isAlwaysExcluded } from '../doctor/argocd.ts';
+import { isAlwaysExcluded } from '../argocd/exposure.ts';
 import type { Visit } from '../doctor/diagnose.ts';
-import { fatePaths, Fates } from '../doctor/fate.ts';
+import { fatePaths, Fates } from '../argocd/fate.ts';
 import { isCustom } from '../doctor/kinds.ts';
 import { locate, serversOf } from '../doctor/locate.ts';
 import { readOperators } from '../doctor/operators.ts';
@@ -140,7 +140,7 @@ async function visit(
   const live = await installedStandings(client, catalog, notes);
   const installed = new Set(live.map(({ name }) => name));
   const shipped = await shippedStandings(catalog, installed);
-  const kinds = catalog.watchable().filter((kind) => !isAlwaysExcluded(kind));
+  const kinds = catalog.watchable().filter((kind) => !isAlwaysExcluded(kind.id));
   const snapshot = new Snapshot({
     standings: [...live, ...shipped.keys()],
     catalog,

@@ -1,5 +1,5 @@
 /** Findings for people: by family, the worst first, with each fault and each remedy said once. */
-import type { ArgoCd } from '../doctor/argocd.ts';
+import type { ArgoCd } from '../argocd/argocd.ts';
 import { RISKS, type Finding, type ObjectName, type Risk } from '../doctor/finding.ts';
 import { groupBy } from '../doctor/kin.ts';
 import { colors, counted, harmless } from './output.ts';

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { describeFate, fatePaths, Fates, type Fate } from '../doctor/fate.ts';
-import { STATEFUL_SET } from '../doctor/inferred-owners.ts';
+import { describeFate, fatePaths, Fates, type Fate } from '../argocd/fate.ts';
+import { STATEFUL_SET } from '../argocd/inferred-owners.ts';
 import { decide } from '../link/decide.ts';
 import { judge } from '../link/judge.ts';
 import type { Step } from '../link/knowledge.ts';

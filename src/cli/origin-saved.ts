@@ -1,5 +1,5 @@
 import { Policies } from '../controller/policies.ts';
-import { hasInstanceLabel } from '../link/exposure.ts';
+import { hasInstanceLabel } from '../argocd/exposure.ts';
 import { readObjects, type SavedObject } from '../input/objects.ts';
 import { savedKinds, type SavedKinds } from '../input/saved-kinds.ts';
 import { slimmer } from '../input/slim.ts';

@@ -49,7 +49,9 @@ async function infer({ survey, client, onSkip }: Visit): Promise<Outcome> {
     return !owned || (deleted && !collected);
   };
   const patients = [...store.entries()]
-    .filter((entry) => kin.has(entry) || survey.verdictsOn(entry).some(({ parent }) => parent && !entry.fromGit))
+    .filter(
+      (entry) => kin.has(entry) || survey.verdictsOn(entry).some(({ parent }) => parent && entry.gitOrigin === 'No'),
+    )
     .map((entry) => new Patient(entry, survey, kin.get(entry)))
     .filter(({ entry, parent }) => !survey.namespace || entry.namespace || parent?.namespace === survey.namespace);
   const isKnown = (patient: Patient): boolean => Boolean(patient.verdict?.parent ?? patient.operator);

@@ -3,11 +3,13 @@ import type { Client } from '../cluster/client.ts';
 import { sleep } from '../cluster/backoff.ts';
 import { discover } from '../cluster/discovery.ts';
 import { ApiError, hasCode } from '../cluster/errors.ts';
+import { findLivingOwner, isLivingInCache } from '../controller/living-owners.ts';
 import { standingOf, type LivePolicy, type PolicyObject } from '../controller/policies.ts';
 import { setFinalizer } from '../controller/policy-writer.ts';
 import { fillFromCluster, learnAnchor } from '../controller/snapshot.ts';
 import type { Standing } from '../link/knowledge.ts';
-import { fieldManager } from '../link/marks.ts';
+import { dangerOf, ownersReliedOn } from '../link/last-check.ts';
+import { fieldManager, type MetadataPatch } from '../link/marks.ts';
 import type { Catalog } from '../model/catalog.ts';
 import type { Entry } from '../model/entry.ts';
 import { ANCHOR_NAMESPACE } from '../model/keys.ts';
@@ -94,9 +96,11 @@ export class Unlinker {
       const { child, patch, marks, policy }: Withdrawal = now;
       if (now.exposes && !planned.exposes) return 'it has become exposed since it was listed';
       // An anchor with any other UID would have the garbage collector delete the child.
-      if (patch?.ownerReferences && marks.anchor !== undefined && !this.anchorKnown)
+      if (patch?.ownerReferences && marks.anchor && !this.anchorKnown)
         return `it needs the anchor, and you may not get Namespace ${ANCHOR_NAMESPACE}`;
       try {
+        const danger = patch && (await this.lastCheck(child, patch));
+        if (danger) return danger;
         await this.client.patchMetadata(child, patch ?? {}, fieldManager(policy));
         return undefined;
       } catch (error) {
@@ -121,6 +125,21 @@ export class Unlinker {
         if (attempt === ATTEMPTS || !hasCode(error, 404, 409)) throw error;
       }
     }
+  }
+
+  private async lastCheck(child: Entry, patch: MetadataPatch): Promise<string | undefined> {
+    const { world } = this.snapshot;
+    const { includeProtection, instanceLabels } = this.search;
+    const reliedOn = includeProtection ? [] : ownersReliedOn(child, patch);
+    // An owner that the user may not read counts as living, since the garbage collector drops dead references.
+    const found = await findLivingOwner(reliedOn, child, this.client, world);
+    if (reliedOn.length > 0 && !found) return 'its other owners are gone, so the garbage collector would delete it';
+    const danger = dangerOf(child, patch, {
+      instanceLabels,
+      isLiving: (reference) => reference === found?.owner || isLivingInCache(reference, child, world),
+      protectionUnwanted: includeProtection,
+    });
+    return danger && `the write was refused because ${danger}. Please report this as a bug`;
   }
 
   private entries(): Entry[] {

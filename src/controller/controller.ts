@@ -2,7 +2,7 @@
 import { Subscription } from 'rxjs';
 import { watchCatalog } from '../cluster/catalog-watch.ts';
 import { sleep } from '../cluster/backoff.ts';
-import { isSafe } from '../link/exposure.ts';
+import { isSafe } from '../argocd/exposure.ts';
 import { keyOf } from '../model/entry.ts';
 import { messageOf } from '../model/errors.ts';
 import { CRD, POLICY } from '../model/kind.ts';

@@ -19,6 +19,7 @@ const NOTEWORTHY: readonly Reason[] = [
   'Cycle',
   'CrossNamespace',
   'GuardTaken',
+  'StaleTrackingId',
   'Contested',
   'Forbidden',
   'ExpressionFailed',

@@ -1,4 +1,5 @@
 /** Applies changes of policies, kinds and conditions to the store, and has what they bear on decided afresh. */
+import { isDeepStrictEqual } from 'node:util';
 import { isGated } from '../link/gates.ts';
 import type { Standing } from '../link/knowledge.ts';
 import type { Catalog } from '../model/catalog.ts';
@@ -8,7 +9,8 @@ import type { Feed } from '../store/store.ts';
 import type { Context } from './context.ts';
 
 function decidesAlike(a: Standing, b: Standing | undefined): boolean {
-  return a.name === b?.name && a.role === b.role && a.mode === b.mode && a.policy === b.policy;
+  if (a.name !== b?.name || a.role !== b.role || a.mode !== b.mode || a.policy !== b.policy) return false;
+  return a.role !== 'opaque' || (a.invalid === b.invalid && isDeepStrictEqual(a.rules, b.rules));
 }
 
 export class Planner {

@@ -4,10 +4,11 @@ import { POLICY } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
 import { compilePolicy, type Compiled } from '../policy/compile.ts';
 import type { PolicyStatus, Report } from '../policy/schema-status.ts';
+import type { RuleSpec } from '../policy/schema.ts';
 import { satisfies, type Requirement } from '../policy/selector.ts';
 
 export interface PolicyObject extends KubeObject {
-  readonly spec?: { readonly mode?: string };
+  readonly spec?: { readonly mode?: string; readonly rules?: readonly RuleSpec[] };
   readonly status?: PolicyStatus;
 }
 
@@ -44,7 +45,9 @@ export function standingOf(
     name,
     mode: object.spec?.mode === 'Audit' ? 'Audit' : 'Enforce',
     role,
+    invalid: mine && role === 'opaque',
     policy: mine ? policy : undefined,
+    rules: object.spec?.rules,
     writtenKinds,
   };
 }

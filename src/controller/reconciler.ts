@@ -3,16 +3,23 @@ import type { Target } from '../cluster/client.ts';
 import { ancestry } from '../match/ancestry.ts';
 import type { HealthDecision } from '../link/decide-health.ts';
 import type { Decision } from '../link/decide.ts';
+import { isDeleteLink } from '../link/delete-link.ts';
+import { dangerOf, ownersReliedOn } from '../link/last-check.ts';
 import { fieldManager, type MetadataPatch } from '../link/marks.ts';
 import { allOwners, nameOf, parseKey, type Entry } from '../model/entry.ts';
 import { POLICY } from '../model/kind.ts';
+import type { OwnerReference } from '../model/object.ts';
 import { isGap } from '../model/reason.ts';
 import { needsWrite, type Assessment } from '../store/assessment.ts';
 import type { Context } from './context.ts';
+import { findLivingOwner, isLivingInCache } from './living-owners.ts';
 import type { Reporter } from './reporter.ts';
 import { describeUndoing } from './undoings.ts';
 import { Later } from './work-queue.ts';
 import { Writer } from './writer.ts';
+
+/** The garbage collector drops a dead reference within about two seconds from an object that has a living owner. */
+const COLLECTOR_MS = 5000;
 
 /** The parent, if the decision gives the child a reference that it does not have yet. */
 function newOwner({ child, marks, verdicts }: Decision): Entry | undefined {
@@ -37,9 +44,10 @@ export class Reconciler {
     const confirmed = new Set<string>();
     // Anything may change during a wait, so each is followed by a new decision, and none comes between that and the write.
     for (let assessment = this.assess(key); assessment; assessment = this.assess(key)) {
-      const preparation = this.prepare(assessment, confirmed);
+      const preparation = this.prepare(assessment, confirmed, since);
       const { decision, health } = assessment;
       if (preparation) await preparation;
+      else if (!this.passesLastCheck(assessment, confirmed)) return;
       else if (decision.patch) return this.writeMarks(decision, decision.patch, since);
       else return health && this.writeHealth(decision.child, health);
     }
@@ -58,7 +66,7 @@ export class Reconciler {
   }
 
   /** The next thing that must happen before the write, if any. */
-  private prepare({ decision, health }: Assessment, confirmed: Set<string>): Promise<void> | undefined {
+  private prepare({ decision, health }: Assessment, confirmed: Set<string>, since: number): Promise<void> | undefined {
     const { child, marks, patch, verdicts } = decision;
     const authors = patch ? [decision.policy] : (health?.policies ?? []);
     const unrecorded = authors.find(
@@ -69,15 +77,52 @@ export class Reconciler {
 
     const absentee = this.absentees(child).find(({ kind, name }) => !confirmed.has(`${kind.id}/${name}`));
     if (absentee) return this.confirmAbsent(absentee, confirmed);
+    const owners = ownersReliedOn(child, patch);
+    if (owners.length > 0 && !owners.some((owner) => this.isLiving(owner, child, confirmed)))
+      return this.confirmOwner(owners, child, confirmed, since);
     const undoing = this.context.undoings.mendedBy(decision);
     const parent = verdicts[0]?.parent;
-    const deletesWithParent =
-      marks.anchor === undefined && marks.references.length > 0 && patch.ownerReferences !== undefined;
+    const deletesWithParent = isDeleteLink(marks) && patch.ownerReferences !== undefined;
     // The garbage collector also strips references, and the child's watch can show that before the parent's shows why.
     if (parent && (deletesWithParent || undoing) && !confirmed.has(parent.uid)) return this.confirm(parent, confirmed);
     if (undoing) return this.strike(decision, undoing.policy, describeUndoing(undoing, decision));
     if (this.mayCloseCycle(decision)) throw new Later(10);
     return undefined;
+  }
+
+  private isLiving(reference: OwnerReference, child: Entry, confirmed: ReadonlySet<string>): boolean {
+    return confirmed.has(reference.uid) || isLivingInCache(reference, child, this.context.world);
+  }
+
+  /** A child gives up the anchor only for an owner that lives. One that Kinship may not read is left to the collector. */
+  private async confirmOwner(
+    owners: readonly OwnerReference[],
+    child: Entry,
+    confirmed: Set<string>,
+    since: number,
+  ): Promise<void> {
+    const { client, world, leadership } = this.context;
+    const found = await findLivingOwner(owners, child, client, world, { signal: leadership.signal });
+    if (!found || (found.state === 'unknown' && performance.now() < since + COLLECTOR_MS))
+      throw new Later(COLLECTOR_MS);
+    confirmed.add(found.owner.uid);
+  }
+
+  private passesLastCheck({ decision, health }: Assessment, confirmed: ReadonlySet<string>): boolean {
+    const { options, metrics, log } = this.context;
+    const { child, verdicts, policy } = decision;
+    const patch = decision.patch ?? health?.patch;
+    const danger =
+      patch &&
+      dangerOf(child, patch, {
+        instanceLabels: options.instanceLabels,
+        isLiving: (reference) => this.isLiving(reference, child, confirmed),
+        deleteLinkWanted: verdicts[0]?.rule.deletes,
+      });
+    if (!danger) return true;
+    metrics.unsafeWritesRefused.inc({ policy: policy ?? '' });
+    log.error(`Refused an unsafe write to ${nameOf(child)}: ${danger}. Please report this as a bug`, { policy });
+    return false;
   }
 
   private async record(policy: string, child: Entry): Promise<void> {

@@ -58,7 +58,7 @@ export async function learnAnchor({ world, store }: Snapshot, client: Client): P
     return true;
   } catch (error) {
     if (!hasCode(error, 403)) throw error;
-    for (const { held } of store.entries()) world.anchorUid = held?.anchor ?? world.anchorUid;
+    for (const { held } of store.entries()) world.anchorUid = held?.anchorUids[0] ?? world.anchorUid;
     return false;
   }
 }

@@ -1,9 +1,10 @@
 /** Notices links that go without Kinship's doing. Only one that then has to be made again counts against its policy. */
 import type { Decision } from '../link/decide.ts';
 import { hasAnnotations, isEmpty } from '../link/marks.ts';
-import { keyOf, type Entry, type Held } from '../model/entry.ts';
+import { keyOf, type Entry, type Held, type Marks } from '../model/entry.ts';
 import { MANAGER } from '../model/keys.ts';
 import type { KubeObject } from '../model/object.ts';
+import { isLinked } from '../model/reason.ts';
 import type { Change, Store } from '../store/store.ts';
 
 export interface Undoing {
@@ -21,9 +22,8 @@ export interface Undoing {
 const CAPACITY = 10_000;
 const LIFETIME_MS = 3_600_000;
 
-function lostSomething(before: Held, after: Held | undefined): boolean {
-  if (!after || (before.anchor !== undefined && after.anchor === undefined) || (before.hasReceipt && !after.hasReceipt))
-    return true;
+function lostSomething(before: Held, after: (Marks & Pick<Held, 'hasReceipt'>) | undefined): boolean {
+  if (!after || (before.anchor && !after.anchor) || (before.hasReceipt && !after.hasReceipt)) return true;
   return (
     after.references.length < before.references.length ||
     Object.keys(before.annotations).some((key) => !(key in after.annotations))
@@ -57,7 +57,7 @@ export class Undoings {
   /** To be called before a write. What it takes away is no undoing, whatever answer the write gets, or none. */
   expect({ child, marks }: Decision): void {
     this.forget(child);
-    if (child.held && lostSomething(child.held, { ...marks, hasReceipt: hasAnnotations(marks), copied: false }))
+    if (child.held && lostSomething(child.held, { ...marks, hasReceipt: hasAnnotations(marks) }))
       this.relinquished.add(child);
   }
 
@@ -85,7 +85,7 @@ export class Undoings {
     if (undoing.recreated && verdict.rule.spec.recreated === 'Expected') return undefined;
     if (verdict.reason === 'Protected' || verdict.reason === 'AlreadyOwned')
       return undoing.referenceOnly || isEmpty(marks) ? undefined : undoing;
-    return verdict.reason === 'Linked' && (verdict.link === 'None' || verdict.parent?.uid === undoing.parentUid)
+    return isLinked(verdict.reason) && (verdict.link === 'None' || verdict.parent?.uid === undoing.parentUid)
       ? undoing
       : undefined;
   }

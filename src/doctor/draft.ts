@@ -1,5 +1,5 @@
 /** From children that share a pattern to the rules that might find them, the narrowest sensible one first. */
-import { isExposed } from '../link/exposure.ts';
+import { isExposed } from '../argocd/exposure.ts';
 import type { Entry } from '../model/entry.ts';
 import { DEFAULT_INSTANCE_LABELS, TRACKING_ID } from '../model/keys.ts';
 import { POLICY, type Kind } from '../model/kind.ts';

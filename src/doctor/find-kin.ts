@@ -23,7 +23,7 @@ export interface KinSearch {
 const LISTS_AT_ONCE = 4;
 
 function mayBeChild(entry: Entry, survey: Survey): boolean {
-  if (entry.fromGit || entry.owners.length > 0 || entry.deleting || entry.held?.parent) return false;
+  if (entry.gitOrigin !== 'No' || entry.owners.length > 0 || entry.deleting || entry.held?.parent) return false;
   const [trace, fate] = [survey.traceOf(entry), survey.fates.of(entry)];
   if (fate.inGit || fate.hiddenBy === 'exclusion') return false;
   return fate.drawn === 'top' || !isFurniture(entry, trace);
@@ -34,7 +34,7 @@ export async function findKin(survey: Survey, client: Client, search: KinSearch)
   const entries = [...snapshot.store.entries()];
   const children = new ByName(entries.filter((entry) => mayBeChild(entry, survey)));
   const mayBeParent = (entry: Entry): boolean =>
-    isCustom(entry.kind) ? search.thorough || fates.of(entry).drawn !== 'nowhere' : entry.fromGit;
+    isCustom(entry.kind) ? search.thorough || fates.of(entry).drawn !== 'nowhere' : entry.gitOrigin !== 'No';
   const parents = new ByName(entries.filter((entry) => !entry.deleting && mayBeParent(entry)));
   const clues = children.all.flatMap((child) => metadataClues(child, parents, survey));
 

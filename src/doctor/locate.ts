@@ -4,7 +4,7 @@ import { TRACKING_ID } from '../model/keys.ts';
 import { own } from '../model/object.ts';
 import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
 import type { Store } from '../store/store.ts';
-import { IN_CLUSTER, type Application, type ArgoCd } from './argocd.ts';
+import { IN_CLUSTER, type Application, type ArgoCd } from '../argocd/argocd.ts';
 import type { Installation } from './read-argocd.ts';
 import { exclusionsIn, settingsIn } from './settings.ts';
 

@@ -4,7 +4,7 @@ import { ancestry } from '../match/ancestry.ts';
 import { allOwners, type Entry } from '../model/entry.ts';
 import { isGap } from '../model/reason.ts';
 import type { Rule } from '../policy/policy.ts';
-import type { Fate } from './fate.ts';
+import type { Fate } from '../argocd/fate.ts';
 import { objectName, type Finding, type Remedy, type Risk } from './finding.ts';
 import { soleParent, type Kin } from './kin.ts';
 import { isCustom } from './kinds.ts';

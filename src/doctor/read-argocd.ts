@@ -5,7 +5,7 @@ import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
 import { defineKind } from '../model/kind.ts';
 import { valuesAt, type Dictionary } from '../model/object.ts';
 import { APP_PROJECT, APPLICATION, readApplication, type Listed } from './application.ts';
-import type { Application, ArgoCd } from './argocd.ts';
+import type { Application, ArgoCd } from '../argocd/argocd.ts';
 import { projectSpec, refusalOf, type Project } from './project.ts';
 import { collect, orRefusal } from './reading.ts';
 

@@ -30,7 +30,7 @@ export function remedyFor(patient: Patient, unknown?: string): Remedy {
   const setting = operator?.setting;
   const withSetting = (first: Remedy, joint = ''): Remedy =>
     setting ? { ...first, remedy: `${first.remedy} ${joint}${setting}`, setting } : first;
-  if (patient.entry.fromGit && !fate.inGit && !unknown) {
+  if (patient.entry.gitOrigin !== 'No' && !fate.inGit && !unknown) {
     const cause = 'Its metadata says that it came from Git, so Kinship will not write to it';
     return withSetting({
       remedy: `${cause}: have whatever makes it drop the tracking metadata, or set \`${GUARDS}\`.`,

@@ -3,7 +3,7 @@ import { NO_MARKS } from '../model/entry.ts';
 import type { Kind } from '../model/kind.ts';
 import type { Admission } from './admission.ts';
 import { APPLICATION } from './application.ts';
-import type { Application } from './argocd.ts';
+import type { Application } from '../argocd/argocd.ts';
 import { objectName, type Finding } from './finding.ts';
 import type { Patient } from './patient.ts';
 import { CONFIG_MAP, SETTINGS_NAME } from './read-argocd.ts';
@@ -14,7 +14,7 @@ const FAMILY = 'Argo CD';
 export function isBornExposed(patient: Patient): boolean {
   const { entry, survey } = patient;
   const { pruned, claim } = entry.held ? survey.fates.of(entry, NO_MARKS) : patient.fate;
-  if (!pruned || !claim?.label || entry.fromGit) return false;
+  if (!pruned || !claim?.label || entry.gitOrigin !== 'No') return false;
   return Boolean(entry.held ?? patient.kin ?? patient.verdict ?? patient.operator);
 }
 

@@ -42,7 +42,7 @@ function neverPruned(patient: Patient): Finding[] {
 function isMarkedChild({ entry, survey, fate }: Patient): boolean {
   const trace = survey.traceOf(entry);
   const marking = survey.operators.find((one) => !one.policy && bearsKeyOf(one, entry, trace.annotations));
-  if (!marking || isHandMade(trace) || isFurniture(entry, trace) || entry.fromGit) return false;
+  if (!marking || isHandMade(trace) || isFurniture(entry, trace) || entry.gitOrigin !== 'No') return false;
   const { applications, labelsInUse } = survey.fates.argocd;
   const owner = fate.owner && survey.snapshot.store.get(fate.owner.kindId, fate.owner.namespace, fate.owner.name);
   const hasArgoCd = Boolean(applications?.size ?? labelsInUse?.size);

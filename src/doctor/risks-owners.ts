@@ -46,7 +46,7 @@ function faultOf(entry: Entry, reference: OwnerReference, { survey }: Patient): 
 
 export function suspectReferences(patient: Patient): Suspect[] {
   const { entry } = patient;
-  const anchors = entry.held?.anchor?.split(',').map(anchorReference) ?? [];
+  const anchors = entry.held?.anchorUids.map(anchorReference) ?? [];
   return [...allOwners(entry), ...anchors].flatMap((reference) => {
     const fault = faultOf(entry, reference, patient);
     return fault ? [{ patient, reference, fault }] : [];

@@ -2,7 +2,7 @@
 import type { Verdict } from '../link/verdict.ts';
 import type { Entry } from '../model/entry.ts';
 import type { Snapshot } from '../store/snapshot.ts';
-import type { Fates } from './fate.ts';
+import type { Fates } from '../argocd/fate.ts';
 import { bearsKeyOf, type Operator } from './operators.ts';
 import type { Trace } from './traces.ts';
 

@@ -1,8 +1,8 @@
 /** What a diagnosis needs of an object's metadata beyond its Entry: who wrote it, and what it was copied from. */
-import type { Address, Entry } from '../model/entry.ts';
-import { ARGOCD_MANAGERS, LAST_APPLIED, MANAGER } from '../model/keys.ts';
-import { kindIdOf } from '../model/kind.ts';
-import type { Dictionary, KubeObject, ManagedFieldsEntry } from '../model/object.ts';
+import { appliedManifestOf } from '../argocd/git-origin.ts';
+import { addressOf, type Address, type Entry } from '../model/entry.ts';
+import { ARGOCD_MANAGERS, MANAGER } from '../model/keys.ts';
+import type { Dictionary, KubeObject, ManagedFieldsEntry, ObjectMeta } from '../model/object.ts';
 import { intern } from '../store/intern.ts';
 import { APPLICATION } from './application.ts';
 
@@ -27,16 +27,10 @@ function managersOf(entries: readonly ManagedFieldsEntry[]): readonly string[] {
   return intern([...new Set(names)]);
 }
 
-function copyOf(entry: Entry, text: string | undefined): Address | undefined {
-  if (!text || entry.fromGit) return undefined;
-  try {
-    const { apiVersion = '', kind = '', metadata } = JSON.parse(text) as KubeObject;
-    const { name, namespace = entry.namespace } = metadata;
-    const kindId = kindIdOf({ apiVersion, kind });
-    return kindId === entry.kind.id && name === entry.name ? undefined : { kindId, namespace, name };
-  } catch {
-    return undefined;
-  }
+function copyOf(entry: Entry, metadata: ObjectMeta): Address | undefined {
+  const applied = entry.gitOrigin === 'No' ? appliedManifestOf(metadata, addressOf(entry)) : undefined;
+  const { kindId, name } = applied?.address ?? {};
+  return kindId === entry.kind.id && name === entry.name ? undefined : applied?.address;
 }
 
 export function traceOf(entry: Entry, { metadata }: KubeObject): Trace {
@@ -50,13 +44,15 @@ export function traceOf(entry: Entry, { metadata }: KubeObject): Trace {
     annotations: intern(
       Object.fromEntries(Object.entries(annotations).map(([key, value]) => [key, NAME.test(value) ? value : ''])),
     ),
-    copyOf: copyOf(entry, annotations[LAST_APPLIED]),
+    copyOf: copyOf(entry, metadata),
   };
 }
 
 /** Argo CD writes to every Application, whoever made it. */
-export function isAppliedByArgoCd({ kind, fromGit }: Entry, { writers }: Trace): boolean {
-  return fromGit && kind.id !== APPLICATION.id && writers.some((writer) => ARGOCD_MANAGERS.includes(writer));
+export function isAppliedByArgoCd({ kind, gitOrigin }: Entry, { writers }: Trace): boolean {
+  return (
+    gitOrigin === 'Yes' && kind.id !== APPLICATION.id && writers.some((writer) => ARGOCD_MANAGERS.includes(writer))
+  );
 }
 
 /** Made with a tool that people deploy with, and so not by an operator. */

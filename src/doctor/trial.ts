@@ -11,17 +11,21 @@ import { World } from '../store/world.ts';
 class Trial extends World {
   constructor(
     { store }: Snapshot,
-    private readonly standings: readonly Standing[],
+    private readonly tried: readonly Standing[],
   ) {
     super(store);
   }
 
+  override get standings(): readonly Standing[] {
+    return this.tried;
+  }
+
   override standingsFor(): readonly Standing[] {
-    return this.standings;
+    return this.tried;
   }
 
   override standing(name: string): Standing | undefined {
-    return this.standings.find((standing) => standing.name === name);
+    return this.tried.find((standing) => standing.name === name);
   }
 }
 

@@ -1,10 +1,11 @@
 /** The one function that the controller and every command share. It does no I/O. */
+import { isSafe } from '../argocd/exposure.ts';
 import { NO_MARKS, type Entry, type Marks } from '../model/entry.ts';
-import { awaitsCollector, withDeleteLinkAdopted } from './delete-link.ts';
-import { isSafe, protection } from './exposure.ts';
-import { judge } from './judge.ts';
+import { awaitsCollector, retainedWhileInDoubt, withDeleteLinkAdopted } from './delete-link.ts';
+import { judge, judgeSwitchedOff } from './judge.ts';
 import { byPrecedence, type Knowledge, type Standing } from './knowledge.ts';
 import { patchFor, type MetadataPatch } from './marks.ts';
+import { meansOf, plusProtection, protection, withoutBorrowedTrackingId, withTrackingIdGuarded } from './protection.ts';
 import { release } from './release.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -18,6 +19,8 @@ export interface Decision {
   readonly policy: string | undefined;
   /** The write that gets there, if one is needed. */
   readonly patch: MetadataPatch | undefined;
+  /** If Argo CD may remove the child as it is now, the policy that names its parent. */
+  readonly unprotected?: string;
 }
 
 const NO_VERDICTS: readonly Verdict[] = [];
@@ -69,6 +72,11 @@ function keeperOf(child: Entry, verdicts: readonly Verdict[], knowledge: Knowled
   );
 }
 
+/** No controller can run an invalid policy, so its children still need their borrowed tracking-ids looked after. */
+function isLeftUntended({ invalid, mode }: Standing): boolean {
+  return invalid === true && mode === 'Enforce';
+}
+
 /** Two shards must come to the same answer, though neither can evaluate the other's policy. */
 function displaces(winner: Verdict, keeper: Standing, { held }: Entry): boolean {
   if (keeper.mode === 'Audit' || held?.policy === undefined) return true;
@@ -96,49 +104,70 @@ function superseded(verdict: Verdict, by: string): Verdict {
 
 /** Whether the child must keep what it has, whatever the winner wants. */
 function mustWait(child: Entry, winner: Verdict | undefined, knowledge: Knowledge): boolean {
-  if (child.deleting) return true;
-  if (!child.held || winner?.gap || child.fromGit || child.owners.length > 0) return false;
+  if (!child.held || winner?.gap || child.gitOrigin === 'Yes' || child.owners.length > 0) return false;
   return parentIsUnknown(child, winner, knowledge) || awaitsCollector(child, winner, knowledge);
 }
 
 /** Protection outranks precedence: a winner that is about health only must not leave a rival's exposed child at risk. */
 function withProtection(marks: Marks, child: Entry, verdicts: readonly Verdict[], knowledge: Knowledge): Marks {
-  const keepsSafe = (some: Marks): boolean =>
-    isSafe({ ...child, held: { ...some, hasReceipt: false, copied: false } }, knowledge.instanceLabels);
-  if (verdicts.length < 2 || keepsSafe(marks)) return marks;
+  const keepsSafe = (some: Marks): boolean => isSafe(child, knowledge.instanceLabels, some);
+  if (verdicts.length < 2 || child.gitOrigin !== 'No' || keepsSafe(marks)) return marks;
   const rival = verdicts.find((verdict) => enforces(verdict, knowledge) && keepsSafe(verdict.marks));
-  if (!rival) return marks;
-  const { anchor, annotations } = protection(child, rival.link === 'Tracking' ? 'guards' : 'anchor', knowledge);
-  return { ...marks, anchor, annotations: { ...marks.annotations, ...annotations } };
+  return rival ? plusProtection(marks, protection(child, meansOf(rival.rule, rival.link), knowledge)) : marks;
+}
+
+/** The policy under which `kinship_exposed_unprotected_children` counts the child, if it does. */
+function unprotectedUnder(child: Entry, verdicts: readonly Verdict[], knowledge: Knowledge): string | undefined {
+  if (child.gitOrigin === 'Yes' || child.deleting || isSafe(child, knowledge.instanceLabels)) return undefined;
+  const counts = (verdict: Verdict | undefined): boolean =>
+    verdict !== undefined && verdict.link !== 'None' && !verdict.ignored;
+  const isSwitchedOff = ({ role, policy }: Standing): boolean =>
+    role === 'active' && policy !== undefined && counts(judgeSwitchedOff(child, policy, knowledge));
+  return (
+    verdicts.find(counts)?.rule.policy ??
+    knowledge.standingsFor(child.kind.id).find(isSwitchedOff)?.name ??
+    (child.held?.parent && child.held.policy)
+  );
+}
+
+/** What a child keeps when it is not decided afresh. Even then, nothing of Kinship's may endanger it or hold others up. */
+function keptMarks(child: Entry, knowledge: Knowledge): Marks {
+  const held = child.held ?? NO_MARKS;
+  // Deleting an Application waits for every terminating object that has its tracking-id.
+  return child.deleting ? withoutBorrowedTrackingId(held) : withTrackingIdGuarded(held, child, knowledge);
 }
 
 export function decide(entry: Entry, knowledge: Knowledge): Decision {
   const standings = knowledge.standingsFor(entry.kind.id);
   const child = withDeleteLinkAdopted(entry, knowledge);
-  const unchanged = (verdicts: readonly Verdict[]): Decision => ({
-    child,
-    verdicts,
-    marks: child.held ?? NO_MARKS,
-    policy: child.held?.policy,
-    patch: undefined,
-  });
-  if (standings.length === 0) return unchanged(NO_VERDICTS);
+  const untouched = { child, marks: child.held ?? NO_MARKS, policy: child.held?.policy, patch: undefined };
+  if (standings.length === 0) return { ...untouched, verdicts: NO_VERDICTS };
 
   const all = verdictsOn(child, standings, knowledge);
-  if (!child.namespace && isAnotherShards(child, all, knowledge)) return unchanged(NO_VERDICTS);
+  if (!child.namespace && isAnotherShards(child, all, knowledge)) return { ...untouched, verdicts: NO_VERDICTS };
 
-  const first = winnerAmong(all, child, knowledge);
+  const chosen = winnerAmong(all, child, knowledge);
+  const first = chosen && retainedWhileInDoubt(chosen, child, all, knowledge);
   const verdicts = first
-    ? [first, ...all.filter((verdict) => verdict !== first).map((verdict) => superseded(verdict, first.rule.policy))]
+    ? [first, ...all.filter((verdict) => verdict !== chosen).map((verdict) => superseded(verdict, first.rule.policy))]
     : all;
+  const unprotected = unprotectedUnder(child, verdicts, knowledge);
+  const writing = (marks: Marks, policy: string | undefined, reported = verdicts): Decision => {
+    const isFinal = child.deleting && marks === untouched.marks;
+    const patch = isFinal ? undefined : patchFor(child, marks, policy, knowledge.anchorUid);
+    return { child, verdicts: reported, marks, policy, patch, unprotected };
+  };
   const winner = enforces(first, knowledge) && !standsAside(first, child) ? first : undefined;
   const keeper = keeperOf(child, all, knowledge);
   if (keeper && !(winner && displaces(winner, keeper, child))) {
-    return unchanged(winner ? all.map((verdict) => superseded(verdict, keeper.name)) : verdicts);
+    const reported = winner ? all.map((verdict) => superseded(verdict, keeper.name)) : verdicts;
+    if (isLeftUntended(keeper)) return writing(keptMarks(child, knowledge), untouched.policy, reported);
+    return { ...untouched, verdicts: reported, unprotected };
   }
-  if (mustWait(child, winner, knowledge)) return unchanged(verdicts);
+  if (child.deleting || mustWait(child, winner, knowledge))
+    return writing(keptMarks(child, knowledge), untouched.policy);
 
-  const marks = winner ? withProtection(winner.marks, child, all, knowledge) : release(child, knowledge);
-  const policy = winner && marks !== child.held ? winner.rule.policy : child.held?.policy;
-  return { child, verdicts, marks, policy, patch: patchFor(child, marks, policy) };
+  const wanted = winner ? withProtection(winner.marks, child, all, knowledge) : release(child, knowledge);
+  const marks = withTrackingIdGuarded(wanted, child, knowledge);
+  return writing(marks, winner && marks !== child.held ? winner.rule.policy : untouched.policy);
 }

@@ -2,6 +2,7 @@ import type { View } from '../match/view.ts';
 import type { Entry } from '../model/entry.ts';
 import type { Gap } from '../model/reason.ts';
 import type { Policy, Rule } from '../policy/policy.ts';
+import type { RuleSpec } from '../policy/schema.ts';
 
 /** A policy as it stands in the cluster. */
 export interface Standing {
@@ -12,7 +13,11 @@ export interface Standing {
    * `opaque`: it is invalid, or another shard's. What it matches is unknown, so its links stay.
    */
   readonly role: 'active' | 'withdrawing' | 'opaque';
+  /** It is opaque because it cannot run, and so no other shard looks after its children. */
+  readonly invalid?: boolean;
   readonly policy?: Policy;
+  /** The rules as written. They are known even if the policy is opaque. */
+  readonly rules?: readonly RuleSpec[];
   readonly writtenKinds: readonly string[];
 }
 
@@ -28,9 +33,14 @@ export interface Step {
 export interface Knowledge extends View {
   readonly anchorUid: string;
   readonly instanceLabels: readonly string[];
+  /** Every policy, in order of precedence. */
+  readonly standings: readonly Standing[];
   /** The policies that select or have written the kind, in order of precedence. */
   standingsFor(kindId: string): readonly Standing[];
   standing(name: string): Standing | undefined;
+  /** Whether the rule's `requires` and `unless` are met at this moment. */
+  conditionsMet(rule: Rule): boolean | Gap;
+  /** Whether they are met, and have been for the steady period. */
   holds(rule: Rule): boolean | Gap;
   /** What keeps undoing the link, if Kinship has given up on it. */
   contested(rule: Rule, child: Entry): string | undefined;

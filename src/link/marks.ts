@@ -1,5 +1,5 @@
 /** The difference between the marks that a child has and those that it should have, and the one write that closes it. */
-import { addressOf, anchorReference, keyOf, NO_MARKS, type Entry, type Marks } from '../model/entry.ts';
+import { anchorReference, keyOf, NO_MARKS, type Entry, type Marks } from '../model/entry.ts';
 import { MANAGER, RECEIPT } from '../model/keys.ts';
 import type { Dictionary, OwnerReference } from '../model/object.ts';
 import { writeReceipt } from '../model/receipt.ts';
@@ -17,16 +17,18 @@ export function hasAnnotations({ annotations }: Marks): boolean {
 }
 
 export function isEmpty(marks: Marks): boolean {
-  return marks.anchor === undefined && marks.references.length === 0 && !hasAnnotations(marks);
+  return !marks.anchor && marks.references.length === 0 && !hasAnnotations(marks);
 }
 
-function sameOwners(a: Marks, b: Marks): boolean {
+function hasOwners({ held }: Entry, { anchor, references }: Marks, anchorUid: string): boolean {
   const same = (one: OwnerReference, other?: OwnerReference): boolean =>
     one.uid === other?.uid && one.apiVersion === other.apiVersion;
+  const { anchorUids = [], references: present = [] } = held ?? {};
   return (
-    a.anchor === b.anchor &&
-    a.references.length === b.references.length &&
-    a.references.every((one, i) => same(one, b.references[i]))
+    anchorUids.length === Number(anchor) &&
+    anchorUids.every((uid) => uid === anchorUid) &&
+    present.length === references.length &&
+    present.every((one, i) => same(one, references[i]))
   );
 }
 
@@ -39,32 +41,36 @@ export function annotationChanges(from: Dictionary, to: Dictionary): Record<stri
 }
 
 function receiptIsCurrent({ held }: Entry, wanted: Marks, policy: string | undefined): boolean {
-  if (!held?.hasReceipt || held.policy !== policy) return false;
+  if (!held?.hasReceipt || held.policy !== policy || Boolean(held.merges) !== Boolean(wanted.merges)) return false;
   if (held.eventUid && wanted.eventUid && held.eventUid !== wanted.eventUid) return false;
   return (held.parent && keyOf(held.parent)) === (wanted.parent && keyOf(wanted.parent));
 }
 
-/** Undefined if the child already has exactly these marks. */
-export function patchFor(child: Entry, wanted: Marks, policy: string | undefined): MetadataPatch | undefined {
+function annotationPatch(child: Entry, wanted: Marks, policy: string | undefined): Record<string, string | null> {
   const held = child.held ?? NO_MARKS;
-  if (wanted === held) return undefined;
-  const annotations = annotationChanges(held.annotations, wanted.annotations);
-  if (!hasAnnotations(wanted)) {
-    if (child.held?.hasReceipt) annotations[RECEIPT] = null;
-    // Another object's receipt, copied by an operator, is that operator's value.
-  } else if (
-    child.annotations[RECEIPT] === undefined &&
-    (Object.keys(annotations).length > 0 || !receiptIsCurrent(child, wanted, policy))
-  ) {
-    annotations[RECEIPT] = writeReceipt(addressOf(child), policy, wanted);
-  }
-  const [ownersChange, annotationsChange] = [!sameOwners(held, wanted), Object.keys(annotations).length > 0];
+  if (wanted === held) return {};
+  const changes = annotationChanges(held.annotations, wanted.annotations);
+  // Where a guard was merged into someone else's value, withdrawing it restores that value.
+  for (const key in changes) changes[key] ??= child.annotations[key] ?? null;
+  if (!hasAnnotations(wanted)) return child.held?.hasReceipt ? { ...changes, [RECEIPT]: null } : changes;
+  // Another object's record, copied by an operator, is that operator's value. Only a merge cannot do without its own.
+  const mayWriteRecord = child.annotations[RECEIPT] === undefined || wanted.merges;
+  if (mayWriteRecord && (Object.keys(changes).length > 0 || !receiptIsCurrent(child, wanted, policy)))
+    changes[RECEIPT] = writeReceipt(child, policy, wanted);
+  return changes;
+}
+
+/** Undefined if the child already has exactly these marks. @param anchorUid The UID of Namespace kube-system. */
+export function patchFor(
+  child: Entry,
+  wanted: Marks,
+  policy: string | undefined,
+  anchorUid: string,
+): MetadataPatch | undefined {
+  const annotations = annotationPatch(child, wanted, policy);
+  const [ownersChange, annotationsChange] = [!hasOwners(child, wanted, anchorUid), Object.keys(annotations).length > 0];
   if (!ownersChange && !annotationsChange) return undefined;
-  const owners = [
-    ...child.owners,
-    ...wanted.references,
-    ...(wanted.anchor === undefined ? [] : [anchorReference(wanted.anchor)]),
-  ];
+  const owners = [...child.owners, ...wanted.references, ...(wanted.anchor ? [anchorReference(anchorUid)] : [])];
   return {
     uid: child.uid,
     resourceVersion: child.resourceVersion,

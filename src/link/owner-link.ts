@@ -2,7 +2,7 @@ import { ancestry } from '../match/ancestry.ts';
 import { addressOf, allOwners, nameOf, type Entry } from '../model/entry.ts';
 import { isGap, type Gap } from '../model/reason.ts';
 import type { ObjectSet, Rule } from '../policy/policy.ts';
-import { protection } from './exposure.ts';
+import { protection } from './protection.ts';
 import type { Knowledge } from './knowledge.ts';
 import type { Ruling } from './verdict.ts';
 
@@ -41,7 +41,7 @@ export function ownerLink(
     reason: 'Linked',
     message: `owned by ${nameOf(parent)}, and ${rule.deletes ? 'deleted with it' : 'kept when that goes'}`,
     marks: {
-      anchor: rule.deletes ? undefined : knowledge.anchorUid,
+      anchor: !rule.deletes,
       references: [{ apiVersion, kind: parent.kind.kind, name: parent.name, uid: parent.uid }],
       annotations: {},
       parent: addressOf(parent),

@@ -1,11 +1,12 @@
+import { hasInstanceLabel, isExposed } from '../argocd/exposure.ts';
 import { ancestry } from '../match/ancestry.ts';
 import { addressOf, allOwners, nameOf, NO_MARKS, type Entry } from '../model/entry.ts';
 import { IGNORE_HEALTHCHECK, INSTALLATION_ID, TRACKING_ID } from '../model/keys.ts';
 import type { Dictionary } from '../model/object.ts';
 import { isGap, type Gap } from '../model/reason.ts';
-import { trackingIdNames } from '../model/tracking-id.ts';
-import { guardsFor, hasInstanceLabel, isExposed, protection, unlessTaken } from './exposure.ts';
+import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
 import type { Knowledge } from './knowledge.ts';
+import { guardsFor, protection, unlessTaken, type Means } from './protection.ts';
 import type { Ruling } from './verdict.ts';
 
 function annotation(entry: Entry, key: string): string | undefined {
@@ -37,29 +38,46 @@ function borrowedFrom(source: Entry, trackingId: string, child: Entry): Dictiona
   };
 }
 
-function unguardable(child: Entry, knowledge: Knowledge): Ruling {
+/** For a child whose guards cannot be written. */
+export function unguardable(child: Entry, means: Means, knowledge: Knowledge): Ruling {
   const refused = knowledge.refusesAnnotations(child);
-  const cause = refused
-    ? 'the API server refuses annotations on it'
-    : 'someone else has set sync-options or compare-options';
-  return isExposed(child, knowledge.instanceLabels)
-    ? {
-        reason: 'Protected',
-        message: `anchored, and so out of view: ${cause}`,
-        marks: protection(child, 'anchor', knowledge),
-      }
-    : { reason: refused ? 'Forbidden' : 'GuardTaken', message: `it cannot be guarded: ${cause}`, marks: NO_MARKS };
+  const taken =
+    means === 'merge'
+      ? 'its sync-options contradict the guards'
+      : 'someone else has set sync-options or compare-options';
+  const cause = refused ? 'the API server refuses annotations on it' : taken;
+  const marks = protection(child, means, knowledge);
+  return marks.anchor
+    ? { reason: 'Protected', message: `anchored, and so out of view: ${cause}`, marks }
+    : { reason: refused ? 'Forbidden' : 'GuardTaken', message: `it cannot be guarded: ${cause}`, marks };
 }
 
-export function trackingLink(child: Entry, parent: Entry, knowledge: Knowledge): Ruling | Gap {
-  const guards = guardsFor(child, knowledge);
-  if (!guards) return unguardable(child, knowledge);
+/** An operator copies a tracking-id once, and the copy stays when the parent moves to another Application or leaves. */
+function stalenessOf(copied: string, parent: Entry): string | undefined {
+  const [was, is] = [copied, annotation(parent, TRACKING_ID)].map((id) => parseTrackingId(id)?.application);
+  if (was === undefined || was === is) return undefined;
+  if (is === undefined && !trackingIdNames(copied, addressOf(parent))) return undefined;
+  const now = is === undefined ? 'no longer has one' : `is in Application ${is}`;
+  return `guarded, but its copied tracking-id names Application ${was}, and ${nameOf(parent)} ${now}. Remove the annotation ${TRACKING_ID} from the child`;
+}
+
+export function trackingLink(child: Entry, parent: Entry, means: Means, knowledge: Knowledge): Ruling | Gap {
+  const guards = guardsFor(child, means, knowledge);
+  if (!guards) return unguardable(child, means, knowledge);
   const linked = (borrowed?: Dictionary): Ruling => ({
     reason: 'Linked',
     message: `guarded, in the Application of ${nameOf(parent)}`,
-    marks: { references: [], annotations: { ...guards, ...borrowed }, parent: addressOf(parent) },
+    marks: {
+      ...NO_MARKS,
+      annotations: { ...guards, ...borrowed },
+      parent: addressOf(parent),
+      merges: means === 'merge',
+    },
   });
-  if (child.annotations[TRACKING_ID] !== undefined) return linked();
+  const copied = child.annotations[TRACKING_ID];
+  const staleness = copied && stalenessOf(copied, parent);
+  if (staleness) return { ...linked(), reason: 'StaleTrackingId', message: staleness };
+  if (copied !== undefined) return linked();
 
   const line = lineage(parent, knowledge);
   if (isGap(line)) return line;
@@ -67,7 +85,7 @@ export function trackingLink(child: Entry, parent: Entry, knowledge: Knowledge):
   const trackingId = annotation(source, TRACKING_ID);
   if (trackingIdNames(trackingId, addressOf(child))) {
     const message = `the tracking-id of ${nameOf(source)} names the child, which Argo CD would then prune`;
-    return { reason: 'Cycle', message, marks: protection(child, 'guards', knowledge) };
+    return { reason: 'Cycle', message, marks: protection(child, means, knowledge) };
   }
   if (trackingId) return linked(borrowedFrom(source, trackingId, child));
   if (isExposed(child, knowledge.instanceLabels)) return linked();

@@ -10,6 +10,8 @@ export interface Ruling {
   /** What the policy wants on the child. */
   readonly marks: Marks;
   readonly gap?: Gap;
+  /** The rule leaves the child alone on purpose, by `unselectedParent: Ignore`. */
+  readonly ignored?: boolean;
 }
 
 /** What one policy makes of one child. */

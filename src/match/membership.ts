@@ -3,7 +3,7 @@ import { NAMESPACE } from '../model/kind.ts';
 import type { Gap } from '../model/reason.ts';
 import type { ObjectSet } from '../policy/policy.ts';
 import { satisfies } from '../policy/selector.ts';
-import { expressionGap, onlyOne, type Outcome, type Search } from './outcome.ts';
+import { expressionGap, onlyOne, pointerTo, type Outcome, type Search } from './outcome.ts';
 import type { View } from './view.ts';
 
 /** Whether an object of one of the set's kinds is a member. */
@@ -49,7 +49,7 @@ export function choose(candidates: readonly Entry[], { parents, view }: Search):
   for (const candidate of candidates) {
     const selected = selects(parents, candidate, view);
     if (selected === true) members.push(candidate);
-    else if (selected) return { type: 'unknown', gap: selected };
+    else if (selected) return { type: 'unknown', gap: selected, named: pointerTo(candidate) };
   }
   return onlyOne(members);
 }

@@ -34,6 +34,10 @@ export type Outcome =
     }
   | { readonly type: 'unknown'; readonly gap: Gap; readonly named?: Pointer };
 
+export function pointerTo({ kind, namespace, name }: Entry): Pointer {
+  return { kind: kind.kind, group: kind.group, namespace, name };
+}
+
 export function expressionGap(what: string, entry: Entry, error: unknown): Gap {
   return { reason: 'ExpressionFailed', message: `${what} failed on ${nameOf(entry)}: ${messageOf(error)}` };
 }

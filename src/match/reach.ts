@@ -2,7 +2,7 @@
 import type { Entry } from '../model/entry.ts';
 import { isNarrowed } from '../policy/schema-sets.ts';
 import { choose } from './membership.ts';
-import type { Outcome, Search } from './outcome.ts';
+import { pointerTo, type Outcome, type Search } from './outcome.ts';
 
 export function reaches(parent: Entry, child: Entry): boolean {
   return parent.uid !== child.uid && (!parent.namespace || !child.namespace || parent.namespace === child.namespace);
@@ -18,11 +18,5 @@ export function chooseClaimant(claimants: readonly Entry[], search: Search): Out
   if (outcome?.type !== 'found' || child.namespace || isNarrowed(rule.children.spec)) return outcome;
   const message =
     'a name, parentField or event matcher needs children.selector or children.where for a cluster-scoped child';
-  const { kind, namespace, name } = outcome.parent;
-  return {
-    type: 'refused',
-    reason: 'CrossNamespace',
-    message,
-    named: { kind: kind.kind, group: kind.group, namespace, name },
-  };
+  return { type: 'refused', reason: 'CrossNamespace', message, named: pointerTo(outcome.parent) };
 }

@@ -11,6 +11,8 @@ export interface View {
   kindsOf(set: ObjectSet): Resolution;
   /** Why the objects of a kind, in one namespace or in all, are not fully known. */
   gap(kindId: string, namespace?: string): Gap | undefined;
+  /** Whether the kind is in the cache at all. */
+  watches(kindId: string): boolean;
   get(kindId: string, namespace: string, name: string): Entry | undefined;
   /** The objects of that name in all namespaces. */
   named(kindId: string, name: string): readonly Entry[];
@@ -18,6 +20,8 @@ export interface View {
   owner(entry: Entry, reference: OwnerReference): Entry | Gap | undefined;
   /** The objects of the parent's kinds whose field may name the child. */
   claimants(matcher: MatcherOf<'parentField'>, parents: ObjectSet, child: Entry): readonly Entry[];
+  /** The parents on which the matcher's expression throws. */
+  failingClaimants(matcher: MatcherOf<'parentField'>, parents: ObjectSet): readonly Entry[];
   /** The Events whose message may name the child. */
   mentions(matcher: MatcherOf<'event'>, child: Entry): readonly Entry[];
 }

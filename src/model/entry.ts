@@ -12,8 +12,8 @@ export interface Address {
 
 /** The metadata that Kinship has on a child, or wants there. */
 export interface Marks {
-  /** The UID of Namespace kube-system in the anchor. */
-  readonly anchor?: string;
+  /** Whether there is an anchor. Only the patch supplies its UID, so a stale one is never written back. */
+  readonly anchor: boolean;
   /** References to the parent. More than one is only ever found, never wanted. */
   readonly references: readonly OwnerReference[];
   /** Without the receipt, which is derived from the rest. */
@@ -22,9 +22,16 @@ export interface Marks {
   readonly parent?: Address;
   /** The parent's UID, if the link was made from an Event and must outlast it. */
   readonly eventUid?: string;
+  /** The annotations are those of a rule with `onGuardTaken: Merge`, so the child must never be given an owner. */
+  readonly merges?: boolean;
 }
 
+/** Whether Argo CD applied an object from Git. */
+export type GitOrigin = 'Yes' | 'No' | 'Unsure';
+
 export interface Held extends Marks {
+  /** The UID in each anchor on the object. One that came from another cluster is stale. */
+  readonly anchorUids: readonly string[];
   /** Unknown for an anchor from admission, and after `managedFields` was wiped. */
   readonly policy?: string;
   readonly hasReceipt: boolean;
@@ -41,9 +48,9 @@ export interface Entry {
   resourceVersion: string;
   readonly generation: number | undefined;
   readonly deleting: boolean;
-  readonly fromGit: boolean;
+  readonly gitOrigin: GitOrigin;
   readonly labels: Dictionary;
-  /** Those that others wrote, as far as Kinship or a policy reads them. */
+  /** Those that others wrote, as far as Kinship or a policy reads them. A merged guard has its original value here. */
   readonly annotations: Dictionary;
   /** Those that others wrote. */
   readonly owners: readonly OwnerReference[];
@@ -54,7 +61,13 @@ export interface Entry {
   readonly fields: Readonly<Record<string, unknown>> | undefined;
 }
 
-export const NO_MARKS: Marks = { references: [], annotations: {} };
+export const NO_MARKS: Marks = { anchor: false, references: [], annotations: {} };
+
+/** The marks as they will be observed once they have been written. */
+export function heldOnceWritten(marks: Marks, anchorUid: string, policy?: string): Held {
+  const hasReceipt = Object.keys(marks.annotations).length > 0;
+  return { ...marks, anchorUids: marks.anchor ? [anchorUid] : [], policy, hasReceipt, copied: false };
+}
 
 export function addressOf({ kind, namespace, name }: Entry): Address {
   return { kindId: kind.id, namespace, name };
@@ -90,6 +103,11 @@ export function isAnchor(reference: OwnerReference): boolean {
 /** Everyone's references, but for the anchor. */
 export function allOwners({ owners, held }: Entry): readonly OwnerReference[] {
   return held?.references.length ? [...owners, ...held.references] : owners;
+}
+
+/** The object's whole list of ownerReferences. */
+export function everyReference(entry: Entry): OwnerReference[] {
+  return [...allOwners(entry), ...(entry.held?.anchorUids.map(anchorReference) ?? [])];
 }
 
 /** The object as expressions and paths see it: without Kinship's own writes, so that a link cannot undo its own match. */

@@ -17,9 +17,15 @@ export const REASONS = [
   'Forbidden',
   'ExpressionFailed',
   'Waiting',
+  'StaleTrackingId',
 ] as const;
 
 export type Reason = (typeof REASONS)[number];
+
+/** Whether the child has the link that its rule asks for, even if a copied tracking-id shows it in the wrong place. */
+export function isLinked(reason: Reason): boolean {
+  return reason === 'Linked' || reason === 'StaleTrackingId';
+}
 
 /** Something that a decision needs and Kinship does not know. Nothing is withdrawn across a gap. */
 export interface Gap {

@@ -2,9 +2,9 @@
  * The annotation in which Kinship notes what it wrote on a child. `managedFields` says the same, but it gets wiped,
  * and mistaking an operator's tracking-id for Kinship's own would cost the child its guards.
  */
-import { keyOf, type Address, type Marks } from './entry.ts';
+import { keyOf, type Address, type Entry, type Marks } from './entry.ts';
 import { TRACKING_ID } from './keys.ts';
-import { isRecord } from './object.ts';
+import { isRecord, type Dictionary } from './object.ts';
 
 export interface Receipt {
   /** Operators copy annotations, so a receipt counts only on the object that it names. */
@@ -14,13 +14,16 @@ export interface Receipt {
   readonly eventUid?: string;
   readonly wrote: readonly string[];
   readonly trackingId?: string;
+  /** Present under `onGuardTaken: Merge`: the values that guards were merged into, to be restored on withdrawal. */
+  readonly originals?: Dictionary;
 }
 
 export function writeReceipt(
-  child: Address,
+  child: Entry,
   policy: string | undefined,
-  { parent, eventUid, annotations }: Marks,
+  { parent, eventUid, annotations, merges }: Marks,
 ): string {
+  const originals = Object.entries(child.annotations).filter(([key]) => Object.hasOwn(annotations, key));
   const receipt: Receipt = {
     child: keyOf(child),
     policy,
@@ -28,6 +31,7 @@ export function writeReceipt(
     eventUid,
     wrote: Object.keys(annotations),
     trackingId: annotations[TRACKING_ID],
+    originals: merges ? Object.fromEntries(originals) : undefined,
   };
   return JSON.stringify(receipt);
 }
@@ -37,7 +41,9 @@ export function readReceipt(child: Address, text: string | undefined): Receipt |
   try {
     const value: unknown = JSON.parse(text);
     if (!isRecord(value) || value.child !== keyOf(child) || !Array.isArray(value.wrote)) return undefined;
-    const texts = [value.policy, value.parent, value.eventUid, value.trackingId];
+    const { policy, parent, eventUid, trackingId, originals = {} } = value;
+    if (!isRecord(originals)) return undefined;
+    const texts = [policy, parent, eventUid, trackingId, ...Object.values(originals)];
     return texts.every((item) => item === undefined || typeof item === 'string')
       ? (value as unknown as Receipt)
       : undefined;

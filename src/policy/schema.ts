@@ -59,6 +59,12 @@ const rule = constrained(
       .enum(['Retain', 'Delete'])
       .optional()
       .describe('Delete lets the garbage collector delete the child. Default: Retain.'),
+    onGuardTaken: z
+      .enum(['Anchor', 'Merge'])
+      .optional()
+      .describe(
+        "When someone else holds a guard's key. Merge appends the guards to their value, and never writes an owner. Default: Anchor.",
+      ),
     crossNamespace: z
       .boolean()
       .optional()
@@ -80,6 +86,12 @@ const rule = constrained(
       field: 'onParentDelete',
       cel: `!(${DELETES}) || self.link == 'Owner'`,
       holds: (self) => self.onParentDelete !== 'Delete' || self.link === 'Owner',
+    },
+    {
+      message: 'onGuardTaken: Merge is for link: Tracking or Protect',
+      field: 'onGuardTaken',
+      cel: "!has(self.onGuardTaken) || self.onGuardTaken != 'Merge' || self.link == 'Tracking' || self.link == 'Protect'",
+      holds: (self) => self.onGuardTaken !== 'Merge' || self.link === 'Tracking' || self.link === 'Protect',
     },
     {
       message: 'needs match, unless link is Protect',

@@ -1,8 +1,6 @@
 import type { HealthDecision } from '../link/decide-health.ts';
 import type { Decision } from '../link/decide.ts';
-import { isSafe } from '../link/exposure.ts';
 import type { Knowledge } from '../link/knowledge.ts';
-import { isEmpty } from '../link/marks.ts';
 import type { Verdict } from '../link/verdict.ts';
 import type { Gap, Reason } from '../model/reason.ts';
 import type { Facts } from './tally.ts';
@@ -24,20 +22,15 @@ function reasonNow({ reason }: Verdict, pending: boolean, denial: Gap | undefine
   return denial?.reason ?? (reason === 'Linked' || reason === 'Protected' ? 'Waiting' : reason);
 }
 
-function isUnprotected({ child }: Decision, { link, reason, gap, marks }: Verdict, knowledge: Knowledge): boolean {
-  if (link === 'None' || reason === 'Superseded' || child.fromGit || child.deleting) return false;
-  return (gap !== undefined || !isEmpty(marks)) && !isSafe(child, knowledge.instanceLabels);
-}
-
 /** The verdicts come first, in their order. @param denial Why the server refuses to let Kinship write the object. */
 export function factsOf({ decision, health }: Assessment, denial: Gap | undefined, knowledge: Knowledge): Facts[] {
-  const { child, verdicts, patch, policy: author } = decision;
+  const { child, verdicts, patch, policy: author, unprotected } = decision;
   const kindId = child.kind.id;
   const due = patch !== undefined;
   const plain = (policy: string, marked: boolean, pending: boolean): Facts => {
     return { policy, kindId, marked, pending, denied: pending && denial !== undefined, unprotected: false };
   };
-  const facts = verdicts.map((verdict, i): Facts => {
+  const facts = verdicts.map((verdict): Facts => {
     const { policy } = verdict.rule;
     const pending = due && policy === author;
     return {
@@ -48,7 +41,7 @@ export function factsOf({ decision, health }: Assessment, denial: Gap | undefine
       marked: child.held !== undefined && policy === author,
       pending: pending || verdict.gap?.brief === true,
       denied: (pending && denial !== undefined) || verdict.gap?.reason === 'Forbidden',
-      unprotected: i === 0 && isUnprotected(decision, verdict, knowledge),
+      unprotected: policy === unprotected,
     };
   });
   const holder = child.held && (child.held.policy ?? '');
@@ -57,6 +50,9 @@ export function factsOf({ decision, health }: Assessment, denial: Gap | undefine
   }
   const switchedOff = ruleLeavingAnchor(decision, knowledge);
   if (switchedOff) facts.push({ ...plain(switchedOff.policy, false, false), keepsAnchor: true });
+  // A rule that is switched off gives no verdict, but its exposed children are still counted.
+  if (unprotected !== undefined && !verdicts.some(({ rule }) => rule.policy === unprotected))
+    facts.push({ ...plain(unprotected, false, false), unprotected: true });
   if (!health) return facts;
   const policies = [...new Set([...health.holders, ...health.policies])];
   return [

@@ -1,21 +1,27 @@
 /** Cuts an object down to an Entry. Nothing else of it, a Secret's data least of all, outlives this step. */
 import { isDeepStrictEqual } from 'node:util';
-import type { Entry, Held } from '../model/entry.ts';
-import { RECEIPT } from '../model/keys.ts';
+import { gitOriginOf } from '../argocd/git-origin.ts';
+import type { Entry } from '../model/entry.ts';
+import { RECEIPT, TRACKING_ID } from '../model/keys.ts';
 import type { Dictionary, KubeObject, OwnerReference } from '../model/object.ts';
+import { withoutWhatGitDeclares } from './declared.ts';
 import { intern } from './intern.ts';
-import { isFromGit } from './origin.ts';
 import type { Projection } from './projection.ts';
-import { provenanceOf } from './provenance.ts';
+import { provenanceOf, type Provenance } from './provenance.ts';
 
 const NOTHING: Dictionary = {};
 const NO_OWNERS: readonly OwnerReference[] = [];
 
-function othersAnnotations(all: Dictionary | undefined, held: Held | undefined, projection: Projection): Dictionary {
+function othersAnnotations(
+  all: Dictionary | undefined,
+  { held, originals }: Provenance,
+  projection: Projection,
+): Dictionary {
   if (!all) return NOTHING;
   const isOurs = (key: string): boolean =>
     held !== undefined && (key === RECEIPT ? held.hasReceipt : Object.hasOwn(held.annotations, key));
   const kept = Object.entries(all).filter(([key]) => projection.keepsAnnotation(key) && !isOurs(key));
+  for (const [key, original] of originals ? Object.entries(originals) : []) if (isOurs(key)) kept.push([key, original]);
   return kept.length > 0 ? intern(Object.fromEntries(kept)) : NOTHING;
 }
 
@@ -31,11 +37,15 @@ export function capture(
   const namespace = kind.namespaced ? (metadata.namespace ?? '') : '';
   const address = { kindId: kind.id, namespace, name };
   const uid = metadata.uid ?? `${kind.id}/${namespace}/${name}`;
-  const { held, owners, ownerUnclaimed } = provenanceOf(
+  const written = provenanceOf(metadata, address, previous?.uid === uid ? previous.held : undefined);
+  const gitOrigin = gitOriginOf(
     metadata,
     address,
-    previous?.uid === uid ? previous.held : undefined,
+    instanceLabels,
+    written.held?.annotations[TRACKING_ID] !== undefined,
   );
+  const provenance = gitOrigin === 'Yes' ? withoutWhatGitDeclares(written, metadata, address) : written;
+  const { held, owners, ownerUnclaimed } = provenance;
   return {
     kind,
     namespace,
@@ -44,9 +54,9 @@ export function capture(
     resourceVersion,
     generation: metadata.generation,
     deleting: Boolean(metadata.deletionTimestamp),
-    fromGit: isFromGit(metadata, address, instanceLabels),
+    gitOrigin,
     labels: metadata.labels ? intern(metadata.labels) : NOTHING,
-    annotations: othersAnnotations(metadata.annotations, held, projection),
+    annotations: othersAnnotations(metadata.annotations, provenance, projection),
     owners: owners.length > 0 ? intern(owners) : NO_OWNERS,
     ownerUnclaimed,
     held: held && intern(held),
@@ -57,7 +67,7 @@ export function capture(
 /** Whether no decision could tell the two apart. */
 export function isSame(a: Entry, b: Entry): boolean {
   const identical =
-    a.uid === b.uid && a.generation === b.generation && a.deleting === b.deleting && a.fromGit === b.fromGit;
+    a.uid === b.uid && a.generation === b.generation && a.deleting === b.deleting && a.gitOrigin === b.gitOrigin;
   const parts = ['kind', 'labels', 'annotations', 'owners', 'ownerUnclaimed', 'held', 'fields'] as const;
   return identical && parts.every((part) => a[part] === b[part] || isDeepStrictEqual(a[part], b[part]));
 }

@@ -71,7 +71,7 @@ export class Plan {
   }
 
   private admit(standing: Standing): void {
-    const needs = standing.role === 'opaque' ? [] : this.needsOf(standing);
+    const needs = standing.role === 'opaque' && !standing.invalid ? [] : this.needsOf(standing);
     const clash = needs.find((need) => {
       const earlier = this.needs.get(need.kind.id);
       return earlier && earlier.kind.version !== need.kind.version && readsBody(earlier) && readsBody(need);
@@ -81,7 +81,7 @@ export class Plan {
       // One object has one entry. Read at two versions, it would get two decisions.
       const theirs = `policy ${earlier.policy} reads them at ${earlier.kind.version}`;
       this.conflicts.set(standing.name, `it reads fields of ${clash.kind.id} at ${clash.kind.version}, and ${theirs}`);
-      return this.admit({ ...standing, role: 'opaque', policy: undefined });
+      return this.admit({ ...standing, role: 'opaque', invalid: true, policy: undefined });
     }
     this.standings.push(standing);
     this.kindsUsed.set(standing.name, new Set(needs.map(({ kind }) => kind.id)));

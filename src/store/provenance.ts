@@ -1,14 +1,18 @@
 /** Tells Kinship's writes on an object from everyone else's. */
 import { isAnchor, isPlain, parseKey, type Address, type Held } from '../model/entry.ts';
+import { GUARD_KEYS, withGuardsMerged } from '../model/guards.ts';
 import { CHILD_ANNOTATIONS, INSTALLATION_ID, MANAGER, RECEIPT, TRACKING_ID } from '../model/keys.ts';
 import { kindIdOf } from '../model/kind.ts';
-import type { ManagedFieldsEntry, ObjectMeta, OwnerReference } from '../model/object.ts';
+import { annotationField, manages, referenceField, type MetadataField } from '../model/managed-fields.ts';
+import type { Dictionary, ObjectMeta, OwnerReference } from '../model/object.ts';
 import { readReceipt, type Receipt } from '../model/receipt.ts';
 
 export interface Provenance {
   readonly held: Held | undefined;
   readonly owners: readonly OwnerReference[];
   readonly ownerUnclaimed: boolean;
+  /** Others' values that Kinship has merged its guards into. */
+  readonly originals?: Dictionary;
 }
 
 interface Holders {
@@ -22,24 +26,30 @@ const NOBODY = ['before-first-apply', 'ancient-changes'];
 const WRITABLE = Object.keys(CHILD_ANNOTATIONS);
 const UNTOUCHED: Provenance = { held: undefined, owners: [], ownerUnclaimed: false };
 
-function holders(entries: readonly ManagedFieldsEntry[] = [], list: string, item: string): Holders {
+function holders({ managedFields = [] }: ObjectMeta, field: MetadataField): Holders {
   let ours: string | undefined;
   const others: string[] = [];
-  for (const { manager = '', fieldsV1 } of entries) {
-    const metadata = fieldsV1?.['f:metadata'] as Record<string, Record<string, unknown> | undefined> | undefined;
-    if (metadata?.[list]?.[item] === undefined || NOBODY.includes(manager)) continue;
+  for (const entry of managedFields) {
+    const { manager = '' } = entry;
+    if (!manages(entry, field) || NOBODY.includes(manager)) continue;
     if (manager === MANAGER || manager.startsWith(`${MANAGER}/`)) ours = manager;
     else others.push(manager);
   }
   return { ours, others };
 }
 
-function ofReference({ managedFields }: ObjectMeta, { uid }: OwnerReference): Holders {
-  return holders(managedFields, 'f:ownerReferences', `k:{"uid":"${uid}"}`);
+function ofReference(metadata: ObjectMeta, reference: OwnerReference): Holders {
+  return holders(metadata, referenceField(reference));
 }
 
-function ofAnnotation({ managedFields }: ObjectMeta, key: string): Holders {
-  return holders(managedFields, 'f:annotations', `f:${key}`);
+function ofAnnotation(metadata: ObjectMeta, key: string): Holders {
+  return holders(metadata, annotationField(key));
+}
+
+/** An admission policy merges in the operator's own write, so only the link record can tell that a value was merged. */
+function isMerged(receipt: Receipt | undefined, key: string, value: string): boolean {
+  const original = GUARD_KEYS.includes(key) ? receipt?.originals?.[key] : undefined;
+  return original !== undefined && value !== original && value === withGuardsMerged(key, original);
 }
 
 function vouchesFor(receipt: Receipt | undefined, key: string, { annotations = {} }: ObjectMeta): boolean {
@@ -57,6 +67,9 @@ function ownAnnotations(
   for (const key of WRITABLE) {
     const value = metadata.annotations?.[key];
     if (value === undefined) continue;
+    if (isMerged(receipt, key, value)) annotations[key] = value;
+    // A merged value whose record was lost is partly someone else's, and must not be removed.
+    if (value !== (CHILD_ANNOTATIONS[key] ?? value)) continue;
     const { ours, others } = ofAnnotation(metadata, key);
     // A manager that holds the receipt too has only restored the object, or applied it again as it was.
     const restorers = others.length > 0 ? ofAnnotation(metadata, RECEIPT).others : [];
@@ -79,7 +92,7 @@ function copiedWithReceipt(metadata: ObjectMeta, key: string, receipt: Receipt |
 }
 
 interface References extends Pick<Provenance, 'owners' | 'ownerUnclaimed'> {
-  readonly anchor?: string;
+  readonly anchorUids: string[];
   readonly references: OwnerReference[];
   readonly copied: boolean;
   readonly manager?: string;
@@ -107,9 +120,8 @@ function ownReferences(metadata: ObjectMeta, before: Held | undefined): Referenc
     }
   }
   const ownerUnclaimed = unclaimed && all.length === 1 && owners.length === 1;
-  // Two anchors have two UIDs, and so one is stale. Joined, they equal no wanted anchor and get rewritten.
-  const anchor = anchors.length > 0 ? anchors.map(({ uid }) => uid).join() : undefined;
-  return { anchor, references, owners, copied, ownerUnclaimed, manager, anchorManager: anchorHolders?.ours };
+  const anchorUids = anchors.map(({ uid }) => uid);
+  return { anchorUids, references, owners, copied, ownerUnclaimed, manager, anchorManager: anchorHolders?.ours };
 }
 
 function parentOf(
@@ -136,17 +148,18 @@ export function provenanceOf(metadata: ObjectMeta, address: Address, before: Hel
   if (!metadata.ownerReferences && !metadata.annotations) return UNTOUCHED;
   const receipt = readReceipt(address, metadata.annotations?.[RECEIPT]);
   const { annotations, manager: annotator } = ownAnnotations(metadata, receipt);
-  const { anchor, references, owners, copied, ownerUnclaimed, manager, anchorManager } = ownReferences(
+  const { anchorUids, references, owners, copied, ownerUnclaimed, manager, anchorManager } = ownReferences(
     metadata,
     before,
   );
   const [reference] = references;
-  if (!receipt && anchor === undefined && !reference && annotator === undefined)
+  if (!receipt && anchorUids.length === 0 && !reference && annotator === undefined)
     return { held: undefined, owners, ownerUnclaimed };
 
   const { policy, eventUid } = authorOf(receipt, manager ?? annotator ?? anchorManager, reference) ?? before ?? {};
   const held: Held = {
-    anchor,
+    anchor: anchorUids.length > 0,
+    anchorUids,
     references,
     annotations,
     parent: parentOf(address, receipt, reference),
@@ -154,6 +167,7 @@ export function provenanceOf(metadata: ObjectMeta, address: Address, before: Hel
     policy,
     hasReceipt: receipt !== undefined,
     copied,
+    merges: receipt?.originals && true,
   };
-  return { held, owners, ownerUnclaimed };
+  return { held, owners, ownerUnclaimed, originals: receipt?.originals };
 }

@@ -3,7 +3,7 @@ import { decide } from '../link/decide.ts';
 import type { Standing } from '../link/knowledge.ts';
 import { MENTIONS } from '../match/event.ts';
 import type { Catalog } from '../model/catalog.ts';
-import { isAnchor, type Entry } from '../model/entry.ts';
+import { heldOnceWritten, isAnchor, type Entry } from '../model/entry.ts';
 import { ANCHOR_NAMESPACE } from '../model/keys.ts';
 import { EVENT, kindIdOf, NAMESPACE } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
@@ -41,7 +41,7 @@ class PartialStore extends Store {
 
 /** How a policy from a file stands. */
 export function freshStanding(policy: Policy, mode = policy.mode): Standing {
-  return { name: policy.name, mode, role: 'active', policy, writtenKinds: [] };
+  return { name: policy.name, mode, role: 'active', policy, rules: policy.document.spec.rules, writtenKinds: [] };
 }
 
 export class Snapshot {
@@ -91,7 +91,7 @@ export class Snapshot {
     for (const [entry, assessment] of gaining) {
       const decision = decide(entry, this.world);
       if (decision.verdicts[0]?.reason === 'Cycle') assessments.set(entry, { ...assessment, decision });
-      this.store.table(entry.kind.id)?.set({ ...entry, held: { ...decision.marks, hasReceipt: false, copied: false } });
+      this.store.table(entry.kind.id)?.set({ ...entry, held: heldOnceWritten(decision.marks, this.world.anchorUid) });
     }
     for (const [entry] of gaining) this.store.table(entry.kind.id)?.set(entry);
   }

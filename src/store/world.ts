@@ -53,6 +53,14 @@ export class World implements Knowledge {
     return this.store.plan.standingsFor(kindId);
   }
 
+  get standings(): readonly Standing[] {
+    return this.store.plan.standings;
+  }
+
+  watches(kindId: string): boolean {
+    return this.store.table(kindId) !== undefined;
+  }
+
   standing(name: string): Standing | undefined {
     return this.store.plan.standings.find((standing) => standing.name === name);
   }

@@ -2,7 +2,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { decide } from '../../src/link/decide.ts';
-import { isExposed, isSafe } from '../../src/link/exposure.ts';
+import { isExposed, isSafe } from '../../src/argocd/exposure.ts';
+import { dangerOf, ownersReliedOn } from '../../src/link/last-check.ts';
 import type { Standing } from '../../src/link/knowledge.ts';
 import { MENTIONS } from '../../src/match/event.ts';
 import { keyOf, type Entry } from '../../src/model/entry.ts';
@@ -25,6 +26,9 @@ import {
 import { afterDecision, ANCHOR_UID, CATALOG, DB, snapshotOf, standing, thing, trackedAs, withMeta } from './scene.ts';
 
 const KINDS = [DB, 'ConfigMap', 'Pod', 'Volume.example.com'];
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+const ownTrackingId = ({ apiVersion, kind, metadata: { namespace = 'a', name } }: Obj) =>
+  `app:${apiVersion.replace(/\/?v1$/, '')}/${kind}:${namespace}/${name}`;
 const name = fc.constantFrom('x', 'y', 'x-y');
 const maybe = <T>(arbitrary: fc.Arbitrary<T>) => fc.option(arbitrary, { nil: undefined, freq: 2 });
 const place = fc.record({
@@ -45,7 +49,15 @@ const ruleSpec = fc
       ],
       { minLength: 1, maxLength: 3 },
     ),
-    link: fc.constantFrom<Fields>({}, {}, { onParentDelete: 'Delete' }, { link: 'Tracking' }, { link: 'Protect' }),
+    link: fc.constantFrom<Fields>(
+      {},
+      {},
+      { onParentDelete: 'Delete' },
+      { link: 'Tracking' },
+      { link: 'Protect' },
+      { link: 'Tracking', onGuardTaken: 'Merge' },
+      { link: 'Protect', onGuardTaken: 'Merge' },
+    ),
     crossNamespace: fc.boolean(),
   })
   .map(({ match, link, crossNamespace }) => rule({ kinds: KINDS, where: 'true' }, match, { ...link, crossNamespace }));
@@ -60,15 +72,35 @@ const step = fc.oneof(
       ns: maybe(fc.constant('a')),
       exposed: fc.boolean(),
       child: maybe(name),
-      annotations: fc.constantFrom<Fields>({}, {}, trackedAs('x'), trackedAs('y'), {
-        [SYNC_OPTIONS]: 'Validate=false',
-      }),
+      annotations: fc.constantFrom<Fields>(
+        {},
+        {},
+        trackedAs('x'),
+        trackedAs('y'),
+        {
+          [SYNC_OPTIONS]: 'Validate=false',
+        },
+        { [SYNC_OPTIONS]: 'Prune=true' },
+        { [SYNC_OPTIONS]: 'Prune=false,Delete=false' },
+      ),
     }),
   },
   {
     weight: 3,
     arbitrary: fc.record({
-      type: fc.constantFrom('delete', 'terminate', 'wipe', 'strip', 'own', 'tell', 'tell'),
+      type: fc.constantFrom(
+        'delete',
+        'terminate',
+        'wipe',
+        'strip',
+        'own',
+        'tell',
+        'tell',
+        'reapply',
+        'import',
+        'overwrite',
+        'commit',
+      ),
       place,
       child: name,
     }),
@@ -123,7 +155,18 @@ class History {
         ...(old.metadata.ownerReferences ?? []),
         ...ownedBy(thing('Secret', `s${this.serial}`)).ownerReferences,
       ];
+      const { annotations, labels, ownerReferences = [] } = old.metadata;
+      const manifest = JSON.stringify(
+        withMeta(old, { annotations: {}, labels, managedFields: undefined, ownerReferences: undefined }),
+      );
+      const stale = ownerReferences.map((reference: Fields) => ({ ...reference, uid: `elsewhere-${reference.uid}` }));
       const edits: Fields = {
+        reapply: { annotations: { ...annotations, [LAST_APPLIED]: manifest } },
+        import: {
+          ownerReferences: [...ownerReferences, ...stale.filter(({ name }: Fields) => name === 'kube-system')],
+        },
+        overwrite: { annotations: { ...annotations, [SYNC_OPTIONS]: 'Validate=false' } },
+        commit: { annotations: { ...annotations, [TRACKING_ID]: ownTrackingId(old), [LAST_APPLIED]: manifest } },
         terminate: { deletionTimestamp: 'now' },
         wipe: { managedFields: [] },
         strip: { ownerReferences: [] },
@@ -234,7 +277,7 @@ test('no history yields a forbidden reference, a cycle, or a tracking-id that na
       expect(above(after)).not.toContain(after.metadata.uid);
     }
     if (after.metadata.annotations?.[TRACKING_ID] !== before.metadata.annotations?.[TRACKING_ID])
-      expect(history.entry(after)!.fromGit).toBe(false);
+      expect(after.metadata.annotations?.[TRACKING_ID]).not.toBe(ownTrackingId(after));
   });
   expect(links).toBeGreaterThan(100);
 });
@@ -252,16 +295,59 @@ test('no write leaves a Retain reference without the anchor', () => {
 test("no write exposes a child, or changes someone else's value", () => {
   holds((history, before, after, entry) => {
     const now = history.entry(after)!;
-    if (!entry.fromGit && isSafe(entry, DEFAULT_INSTANCE_LABELS))
+    if (entry.gitOrigin !== 'Yes' && isSafe(entry, DEFAULT_INSTANCE_LABELS))
       expect(isSafe(now, DEFAULT_INSTANCE_LABELS)).toBe(true);
     expect(isExposed(now, DEFAULT_INSTANCE_LABELS)).toBe(isExposed(entry, DEFAULT_INSTANCE_LABELS));
-    expect(after.metadata.annotations ?? {}).toMatchObject(entry.annotations);
+    for (const [key, value] of Object.entries(entry.annotations)) {
+      const merges = now.held?.merges && key === SYNC_OPTIONS;
+      expect(merges ? after.metadata.annotations[key].slice(0, value.length) : after.metadata.annotations[key]).toBe(
+        value,
+      );
+    }
     expect(references(after).filter(({ controller }) => controller)).toEqual(
       references(before).filter(({ controller }) => controller),
     );
     if (now.held?.annotations[TRACKING_ID])
-      expect(Object.keys(now.held.annotations).join()).toMatch(/sync-options|resource-policy/);
+      expect(
+        `${after.metadata.annotations[SYNC_OPTIONS]} ${after.metadata.annotations['helm.sh/resource-policy']}`,
+      ).toMatch(/Delete=false|keep/);
   });
+});
+
+/** What can remove the object, worked out from its raw metadata and the behaviour measured on Argo CD. */
+function threatsTo(object: Obj, history: History): string[] {
+  const { labels = {}, annotations = {} } = object.metadata;
+  const owners = references(object);
+  if (owners.some(({ uid }) => uid === ANCHOR_UID)) return [];
+  if (owners.length > 0)
+    return owners.some(({ uid, controller }) => controller || history.byUid(uid)) ? ['parent'] : ['collector'];
+  const options = (annotations[SYNC_OPTIONS] ?? '').split(',');
+  const kept = options.includes('Delete=false') || annotations['helm.sh/resource-policy'] === 'keep';
+  return [
+    ...(labels[INSTANCE] && !options.includes('Prune=false') ? ['prune'] : []),
+    ...((labels[INSTANCE] || annotations[TRACKING_ID]) && !kept ? ['application'] : []),
+  ];
+}
+
+test('no write makes an object less safe, and the last check refuses none', () => {
+  const writes = holds((history, before, after, entry) => {
+    const { patch, verdicts } = decide(entry, history.snapshot.world);
+    const deleteLinkWanted = verdicts[0]?.rule.deletes;
+    const isLiving = (reference: Fields) =>
+      reference.uid === ANCHOR_UID || reference.controller || history.byUid(reference.uid) !== undefined;
+    const reliedOn = ownersReliedOn(entry, patch!);
+    expect(reliedOn.length === 0 || reliedOn.some(isLiving)).toBe(true);
+    expect(
+      dangerOf(entry, patch!, { instanceLabels: DEFAULT_INSTANCE_LABELS, isLiving, deleteLinkWanted }),
+    ).toBeUndefined();
+
+    const askedFor = [
+      ...(deleteLinkWanted || references(before).some(({ controller }) => controller) ? ['parent'] : []),
+      ...(before.metadata.annotations?.[TRACKING_ID] === ownTrackingId(before) ? ['prune', 'application'] : []),
+    ];
+    expect([...threatsTo(before, history), ...askedFor]).toEqual(expect.arrayContaining(threatsTo(after, history)));
+  });
+  expect(writes).toBeGreaterThan(300);
 });
 
 test('deciding twice changes nothing, and following changes ends where a fresh start does', () => {

@@ -185,7 +185,7 @@ describe('objects of others', () => {
       decided(owner, withMeta(child, { annotations: { [TRACKING_ID]: 'app:/ConfigMap:a/child' } }), [one]).owners,
     ).toEqual([]);
     const ownerReferences = [...child.metadata.ownerReferences, ...ownedBy(db('other')).ownerReferences];
-    expect(decided(owner, withMeta(child, { ownerReferences }), [one]).owners).toEqual(['Db/other']);
+    expect(decided(owner, withMeta(child, { ownerReferences }), [one, db('other')]).owners).toEqual(['Db/other']);
   });
 
   test('a restored Retain link, which another manager holds, keeps its anchor', () => {

@@ -1,11 +1,12 @@
 import { describe, expect, test } from '@jest/globals';
 import { readApplication } from '../../src/doctor/application.ts';
-import type { ArgoCd } from '../../src/doctor/argocd.ts';
-import { describeFate, fatePaths, Fates } from '../../src/doctor/fate.ts';
+import type { ArgoCd } from '../../src/argocd/argocd.ts';
+import { describeFate, fatePaths, Fates } from '../../src/argocd/fate.ts';
 import { globMatches } from '../../src/doctor/glob.ts';
 import { projectSpec, refusalOf } from '../../src/doctor/project.ts';
 import { exclusionsIn, settingsIn } from '../../src/doctor/settings.ts';
-import { guardsFor, isSafe } from '../../src/link/exposure.ts';
+import { isSafe } from '../../src/argocd/exposure.ts';
+import { guardsFor } from '../../src/link/protection.ts';
 import type { Knowledge } from '../../src/link/knowledge.ts';
 import { BUILTIN_KINDS } from '../../src/model/builtin-kinds.ts';
 import { NO_MARKS } from '../../src/model/entry.ts';
@@ -44,9 +45,9 @@ describe('a fate', () => {
     for (const method of ['label', 'annotation', undefined] as const) {
       for (const child of variants.map((metadata) => entry(JSON.parse(JSON.stringify(metadata))))) {
         const fates = new Fates({ method, labelKeys });
-        const annotations = guardsFor(child, knowledge);
+        const annotations = guardsFor(child, 'guards', knowledge);
         const protectedBy = [
-          { ...NO_MARKS, anchor: 'uid' },
+          { ...NO_MARKS, anchor: true },
           ...(annotations ? [{ ...NO_MARKS, annotations }] : []),
           ...(isSafe(child, labelKeys) ? [NO_MARKS] : []),
         ];
@@ -70,7 +71,8 @@ describe('a fate', () => {
       withApplication({
         status: { resources: [{ kind: 'ConfigMap', namespace: 'shop', name: 'child', status, requiresPruning }] },
       });
-    const applied = entry({ ...labelled, managedFields: [{ manager: 'argocd-controller' }] });
+    const fieldsV1 = { 'f:metadata': { 'f:labels': { [`f:${INSTANCE}`]: {} } } };
+    const applied = entry({ ...labelled, managedFields: [{ manager: 'argocd-controller', fieldsV1 }] });
     expect(compared('Synced', false).of(entry(labelled)).pruned).toBe(false);
     expect(compared('OutOfSync', true).of(applied).pruned).toBe(true);
     expect(compared('Unknown', true).of(applied).pruned).toBe(false);

@@ -14,6 +14,7 @@
         match:
           - expression: "{'kind': 'Pipeline', 'name': object.?spec.?pipelineRef.?name.orValue('')}"
         link: Tracking
+        onGuardTaken: Merge
         health:
           ignore: true
       - name: task-runs
@@ -27,6 +28,7 @@
         match:
           - expression: "{'kind': 'Task', 'name': object.?spec.?taskRef.?name.orValue('')}"
         link: Tracking
+        onGuardTaken: Merge
         health:
           ignore: true
       - name: resolved-runs
@@ -36,6 +38,9 @@
             - TaskRun.tekton.dev
           where: object.?spec.?pipelineRef.?resolver.orValue('') == 'cluster' || object.?spec.?taskRef.?resolver.orValue('') == 'cluster'
         link: Protect
+        onGuardTaken: Merge
+        health:
+          ignore: true
   gated: false
   categories: []
   rules:

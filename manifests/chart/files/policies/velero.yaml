@@ -18,6 +18,7 @@
           - label:
               key: velero.io/schedule-name
         link: Tracking
+        onGuardTaken: Merge
   gated: false
   categories: []
   rules:

@@ -54,11 +54,6 @@ export interface Claim {
   readonly assumes: readonly string[];
 }
 
-/** Argo CD leaves these out whatever its settings say. */
-export function isAlwaysExcluded({ id, group }: Kind): boolean {
-  return ['Event', 'Lease.coordination.k8s.io'].includes(id) || ['events.k8s.io', 'metrics.k8s.io'].includes(group);
-}
-
 export function isAtLeast({ version }: ArgoCd, major: number, minor: number): boolean | undefined {
   return version && (version[0] === major ? version[1] >= minor : version[0] > major);
 }

@@ -1,18 +1,25 @@
 /** What Argo CD will do with an object: where it draws it, and whether it prunes or deletes it. No I/O. */
-import { addressOf, keyOf, NO_MARKS, type Address, type Entry, type Marks } from '../model/entry.ts';
-import { COMPARE_OPTIONS, RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../model/keys.ts';
-import { CRD, kindIdOf } from '../model/kind.ts';
-import type { Dictionary, FieldPath } from '../model/object.ts';
-import { trackingIdNames } from '../model/tracking-id.ts';
+import { keyOf, NO_MARKS, type Address, type Entry, type Marks } from '../model/entry.ts';
+import { kindIdOf } from '../model/kind.ts';
+import type { FieldPath } from '../model/object.ts';
 import { LIMITS } from '../policy/limits.ts';
-import type { Store } from '../store/store.ts';
-import { claimOn, isAlwaysExcluded, isAtLeast, type ArgoCd, type Claim } from './argocd.ts';
+import { claimOn, isAtLeast, type ArgoCd, type Claim } from './argocd.ts';
+import {
+  HELM_HOOK,
+  HOOK,
+  isAlwaysExcluded,
+  removalWhenTracked,
+  trackedMetadataOf,
+  type SyncAction,
+  type TrackedMetadata,
+} from './exposure.ts';
 import {
   CLAIM_TEMPLATES,
   inferredOwner,
   mayHaveInferredOwner,
   OWNER_ANNOTATIONS,
   STATEFUL_SET,
+  type ObjectLookup,
 } from './inferred-owners.ts';
 
 export { describeFate } from './fate-text.ts';
@@ -40,21 +47,10 @@ export interface Fate {
   readonly assumes: readonly string[];
 }
 
-const [HOOK, HELM_HOOK] = ['argocd.argoproj.io/hook', 'helm.sh/hook'];
-
 /** What an Entry of the kind must have kept, beyond the usual, for its fate to be right. */
 export function fatePaths(kindId: string): FieldPath[] {
   const annotations = [HOOK, HELM_HOOK, ...OWNER_ANNOTATIONS].map((key) => ['metadata', 'annotations', key]);
   return kindId === STATEFUL_SET ? [...annotations, CLAIM_TEMPLATES] : annotations;
-}
-
-export function isHook({ annotations }: Entry): boolean {
-  const hook = annotations[HOOK];
-  return hook === undefined ? (annotations[HELM_HOOK] ?? 'crd-install') !== 'crd-install' : hook !== 'Skip';
-}
-
-function optionsOf(value: string | undefined): string[] {
-  return value?.split(',').map((option) => option.trim()) ?? [];
 }
 
 const UNTOUCHED = { inGit: false, owned: false, pruned: false, deleted: false, outOfSync: false, assumes: [] };
@@ -74,45 +70,45 @@ export class Fates {
   /** @param store Where owners and StatefulSets are looked up. What it lacks becomes an assumption. */
   constructor(
     readonly argocd: ArgoCd,
-    private readonly store?: Store,
+    private readonly store?: ObjectLookup,
   ) {}
 
   /** @param marks What Kinship has written, or will. Pass a Decision's marks for the fate after its write. */
   of(entry: Entry, marks: Marks = entry.held ?? NO_MARKS, depth = 0): Fate {
-    if (isAlwaysExcluded(entry.kind) || this.argocd.excludes?.(entry.kind)) return EXCLUDED;
-    const annotations = marks === NO_MARKS ? entry.annotations : { ...marks.annotations, ...entry.annotations };
-    const claim = claimOn(entry, annotations, this.argocd);
-    const inGit = claim !== undefined && (claim.application?.inGit.get(keyOf(entry)) ?? entry.fromGit);
-    const alone = claim ? this.ofClaimed(entry, annotations, claim, inGit) : UNTRACKED;
+    if (isAlwaysExcluded(entry.kind.id) || this.argocd.excludes?.(entry.kind)) return EXCLUDED;
+    const metadata = trackedMetadataOf(entry, marks);
+    const claim = claimOn(entry, metadata.annotations, this.argocd);
+    const alone = claim ? this.ofClaimed(entry, metadata, claim) : UNTRACKED;
+    const { inGit } = alone;
     const owned = this.ofOwned(entry, marks, alone, depth);
     if (!owned) return withinProject(alone, entry);
     const { assumes } = alone;
     return withinProject(inGit ? { ...owned, drawn: 'top', hiddenBy: undefined, claim, inGit, assumes } : owned, entry);
   }
 
-  private ofClaimed(entry: Entry, annotations: Dictionary, claim: Claim, inGit: boolean): Fate {
+  private ofClaimed(entry: Entry, metadata: TrackedMetadata, claim: Claim): Fate {
     const assumes = [...claim.assumes];
+    const compared = claim.application?.inGit.get(keyOf(entry));
+    const inGit = compared ?? entry.gitOrigin === 'Yes';
+    if (compared === undefined && entry.gitOrigin === 'Unsure') assumes.push('it is not in Git');
     if (!inGit && mayHaveInferredOwner(entry, this.store)) assumes.push('it is not the claim of a StatefulSet');
-    const forbids = (action: 'Prune' | 'Delete'): boolean => {
-      const options = optionsOf(annotations[SYNC_OPTIONS]).filter((option) => option.startsWith(`${action}=`));
-      if (options.length > 0) return options.includes(`${action}=false`);
-      if (!claim.application?.syncOptions.includes(`${action}=false`)) return false;
+    const applicationForbids = (action: SyncAction): boolean => {
+      if ((inGit && action === 'Prune') || !claim.application?.syncOptions.includes(`${action}=false`)) return false;
       const heeded = isAtLeast(this.argocd, 3, 4);
       if (heeded === undefined)
         assumes.push(`Argo CD is older than 3.4, and ignores the Application's ${action}=false`);
       return heeded === true;
     };
-    const namesItself = claim.label !== undefined || trackingIdNames(annotations[TRACKING_ID], addressOf(entry));
-    const extraneous = !inGit && namesItself && !isHook(entry);
-    const kept = entry.kind.id === CRD.id || optionsOf(annotations[RESOURCE_POLICY]).includes('keep');
+    const trackedBy = claim.label === undefined ? 'annotation' : 'label';
+    const { pruned, deleted, outOfSync } = removalWhenTracked(metadata, trackedBy, applicationForbids);
     return {
       drawn: 'top',
       claim,
       inGit,
       owned: false,
-      pruned: extraneous && !forbids('Prune'),
-      deleted: !kept && !forbids('Delete'),
-      outOfSync: extraneous && !optionsOf(annotations[COMPARE_OPTIONS]).includes('IgnoreExtraneous'),
+      pruned: pruned && !inGit,
+      deleted,
+      outOfSync: outOfSync && !inGit,
       assumes,
     };
   }
@@ -124,7 +120,7 @@ export class Fates {
       namespace: entry.namespace,
       name: reference.name,
     }));
-    const [inferred, anchored] = [inferredOwner(entry, this.store), marks.anchor !== undefined];
+    const [inferred, anchored] = [inferredOwner(entry, this.store), marks.anchor];
     if (real.length === 0 && !inferred && !anchored) return undefined;
     const owners = [...real, ...(inferred ? [inferred] : [])];
     const fates = owners.map((owner) => this.ofOwner(owner, depth));

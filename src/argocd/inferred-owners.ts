@@ -1,8 +1,17 @@
 /** The four owners that Argo CD makes up for itself. Like a real one, each hides the object's tracking metadata. */
 import type { Address, Entry } from '../model/entry.ts';
 import { valuesAt, type FieldPath } from '../model/object.ts';
-import type { Store } from '../store/store.ts';
-import type { KeysOf } from '../store/table.ts';
+import type { Gap } from '../model/reason.ts';
+
+type KeysOf = (entry: Entry) => readonly string[];
+
+/** Where the model looks up an object's owners. The cache is one. */
+export interface ObjectLookup {
+  get(kindId: string, namespace: string, name: string): Entry | undefined;
+  /** Undefined if the kind was not read. */
+  table(kindId: string): { lookUp(identity: unknown, keysOf: KeysOf, key: string): Iterable<Entry> } | undefined;
+  gap(kindId: string, namespace?: string): Gap | undefined;
+}
 
 export const STATEFUL_SET = 'StatefulSet.apps';
 export const CLAIM_TEMPLATES: FieldPath = ['spec', 'volumeClaimTemplates', 'metadata', 'name'];
@@ -19,7 +28,7 @@ function stemOf({ kind, name }: Entry): string | undefined {
   return kind.id === 'PersistentVolumeClaim' ? /^(.+-.+)-\d+$/.exec(name)?.[1] : undefined;
 }
 
-function statefulSetOf(claim: Entry, store: Store | undefined): string | undefined {
+function statefulSetOf(claim: Entry, store: ObjectLookup | undefined): string | undefined {
   const [stem, table] = [stemOf(claim), store?.table(STATEFUL_SET)];
   if (!stem || !table) return undefined;
   // Argo CD's pattern is not anchored at the start of the name.
@@ -31,12 +40,12 @@ function statefulSetOf(claim: Entry, store: Store | undefined): string | undefin
 }
 
 /** Whether it is named like a StatefulSet's claim, while the StatefulSets are unknown. */
-export function mayHaveInferredOwner(entry: Entry, store: Store | undefined): boolean {
+export function mayHaveInferredOwner(entry: Entry, store: ObjectLookup | undefined): boolean {
   if (!stemOf(entry)) return false;
   return !store?.table(STATEFUL_SET) || store.gap(STATEFUL_SET, entry.namespace) !== undefined;
 }
 
-export function inferredOwner(entry: Entry, store: Store | undefined): Address | undefined {
+export function inferredOwner(entry: Entry, store: ObjectLookup | undefined): Address | undefined {
   const { kind, namespace, annotations } = entry;
   const owner = (kindId: string, name: string | undefined): Address | undefined =>
     name ? { kindId, namespace, name } : undefined;

@@ -1,0 +1,104 @@
+/**
+ * Whether Argo CD prunes an object, or deletes it with the Application, going by the object's own metadata.
+ * It looks at the object as Argo CD does: a tracking-id or a guard counts whoever wrote it.
+ */
+import { addressOf, type Address, type Entry, type Marks } from '../model/entry.ts';
+import { optionsOf } from '../model/guards.ts';
+import { COMPARE_OPTIONS, RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../model/keys.ts';
+import { CRD, splitKindId } from '../model/kind.ts';
+import { own, type Dictionary } from '../model/object.ts';
+import { trackingIdNames } from '../model/tracking-id.ts';
+
+export const HOOK = 'argocd.argoproj.io/hook';
+export const HELM_HOOK = 'helm.sh/hook';
+
+/** All that Argo CD reads of an object in order to track it. */
+export interface TrackedMetadata extends Address {
+  readonly labels: Dictionary;
+  readonly annotations: Dictionary;
+  /** Any ownerReference, the anchor included, hides the tracking label and the tracking-id from Argo CD. */
+  readonly hasOwner: boolean;
+}
+
+/** What Argo CD does with an object that is not in Git. */
+export interface Removal {
+  /** By the next sync with pruning. */
+  readonly pruned: boolean;
+  /** With the Application. */
+  readonly deleted: boolean;
+}
+
+export type SyncAction = 'Prune' | 'Delete';
+
+const STAYS: Removal = { pruned: false, deleted: false };
+
+/** Argo CD leaves these kinds out whatever its settings say. */
+export function isAlwaysExcluded(kindId: string): boolean {
+  if (kindId === 'Event' || kindId === 'Lease.coordination.k8s.io') return true;
+  return ['events.k8s.io', 'metrics.k8s.io'].includes(splitKindId(kindId).group);
+}
+
+export function isHook({ annotations }: Pick<TrackedMetadata, 'annotations'>): boolean {
+  const hook = annotations[HOOK];
+  return hook === undefined ? (annotations[HELM_HOOK] ?? 'crd-install') !== 'crd-install' : hook !== 'Skip';
+}
+
+/** The object with these marks of Kinship's on it: by default, as it is now. */
+export function trackedMetadataOf(entry: Entry, marks: Marks | undefined = entry.held): TrackedMetadata {
+  return {
+    ...addressOf(entry),
+    labels: entry.labels,
+    annotations: marks ? { ...entry.annotations, ...marks.annotations } : entry.annotations,
+    hasOwner: entry.owners.length > 0 || marks?.anchor === true || Boolean(marks?.references.length),
+  };
+}
+
+/**
+ * What an Application that tracks the object does with it if it is not in Git and has no owner.
+ *
+ * @param applicationForbids Whether the Application's own sync options forbid the action. The object's come first.
+ */
+export function removalWhenTracked(
+  object: TrackedMetadata,
+  trackedBy: 'label' | 'annotation',
+  applicationForbids: (action: SyncAction) => boolean = () => false,
+): Removal & { readonly outOfSync: boolean } {
+  const { annotations, kindId } = object;
+  const isForbidden = (action: SyncAction): boolean => {
+    const options = optionsOf(annotations[SYNC_OPTIONS]).filter((option) => option.startsWith(`${action}=`));
+    return options.length > 0 ? options.includes(`${action}=false`) : applicationForbids(action);
+  };
+  // A tracking-id that names another object ties this one to the Application, but does not get it pruned.
+  const extraneous = (trackedBy === 'label' || trackingIdNames(annotations[TRACKING_ID], object)) && !isHook(object);
+  const kept = kindId === CRD.id || optionsOf(annotations[RESOURCE_POLICY]).includes('keep');
+  return {
+    pruned: extraneous && !isForbidden('Prune'),
+    deleted: !kept && !isForbidden('Delete'),
+    outOfSync: extraneous && !optionsOf(annotations[COMPARE_OPTIONS]).includes('IgnoreExtraneous'),
+  };
+}
+
+export function hasInstanceLabel({ labels }: Pick<Entry, 'labels'>, instanceLabels: readonly string[]): boolean {
+  return instanceLabels.some((key) => own(labels, key) !== undefined);
+}
+
+/** Whether the object has a tracking-id or a tracking label. Given an Entry, it goes by what others wrote. */
+export function isExposed(object: Pick<Entry, 'labels' | 'annotations'>, instanceLabels: readonly string[]): boolean {
+  return object.annotations[TRACKING_ID] !== undefined || hasInstanceLabel(object, instanceLabels);
+}
+
+/**
+ * The worst that Argo CD may do under any settings. The controller does not read Argo CD's settings, since Argo CD may
+ * run in another cluster and its tracking method can change at any time.
+ */
+export function possibleRemoval(object: TrackedMetadata, instanceLabels: readonly string[]): Removal {
+  if (object.hasOwner || !isExposed(object, instanceLabels) || isAlwaysExcluded(object.kindId)) return STAYS;
+  // Tracking by label removes all that tracking by annotation does.
+  return removalWhenTracked(object, hasInstanceLabel(object, instanceLabels) ? 'label' : 'annotation');
+}
+
+/** Whether Argo CD would neither prune nor delete the object under any settings: as it is now, or with these marks. */
+export function isSafe(entry: Entry, instanceLabels: readonly string[], marks?: Marks): boolean {
+  const { pruned, deleted } = possibleRemoval(trackedMetadataOf(entry, marks), instanceLabels);
+  return !pruned && !deleted;
+}

@@ -1,0 +1,85 @@
+/**
+ * Answers "did Argo CD apply this object from Git?" from the object alone. Operators and people copy every sign of
+ * Argo CD, so the signs are weighed, and the answer can be Unsure.
+ */
+import type { Address, GitOrigin } from '../model/entry.ts';
+import { ARGOCD_MANAGERS, LAST_APPLIED, TRACKING_ID } from '../model/keys.ts';
+import { kindIdOf } from '../model/kind.ts';
+import { annotationField, labelField, manages, type MetadataField } from '../model/managed-fields.ts';
+import { isRecord, own, type ManagedFieldsEntry, type ObjectMeta } from '../model/object.ts';
+import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
+
+const APPLICATION_ID = 'Application.argoproj.io';
+
+/** The manifest in an object's `last-applied-configuration`. */
+export interface AppliedManifest {
+  /** The object that the manifest describes. It is another one if an operator copied the annotation. */
+  readonly address: Address;
+  readonly isOfThisObject: boolean;
+  readonly metadata: ObjectMeta;
+}
+
+export function appliedManifestOf({ annotations }: ObjectMeta, object: Address): AppliedManifest | undefined {
+  const text = annotations?.[LAST_APPLIED];
+  if (!text) return undefined;
+  let manifest: unknown;
+  try {
+    manifest = JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+  if (!isRecord(manifest) || !isRecord(manifest.metadata)) return undefined;
+  const { apiVersion, kind } = manifest;
+  const { name, namespace } = manifest.metadata;
+  if (typeof apiVersion !== 'string' || typeof kind !== 'string' || typeof name !== 'string') return undefined;
+  const address = {
+    kindId: kindIdOf({ apiVersion, kind }),
+    namespace: typeof namespace === 'string' && namespace ? namespace : object.namespace,
+    name,
+  };
+  const sameNamespace = !object.namespace || address.namespace === object.namespace;
+  const isOfThisObject = address.kindId === object.kindId && name === object.name && sameNamespace;
+  return { address, isOfThisObject, metadata: manifest.metadata as unknown as ObjectMeta };
+}
+
+/** An entry that is older than the object was copied from another object. */
+function argoCdEntries({ managedFields = [], creationTimestamp = '' }: ObjectMeta): ManagedFieldsEntry[] {
+  return managedFields.filter(
+    ({ manager = '', time }) => ARGOCD_MANAGERS.includes(manager) && (!time || time >= creationTimestamp),
+  );
+}
+
+export function isManagedByArgoCd(metadata: ObjectMeta, field: MetadataField): boolean {
+  return argoCdEntries(metadata).some((entry) => manages(entry, field));
+}
+
+/**
+ * The first sign that fits decides. docs/promises.md has the same list as a table, and the admission policies follow it.
+ *
+ * @param trackingIdIsKinships Kinship borrowed the object's tracking-id from its parent, so the id proves nothing.
+ */
+export function gitOriginOf(
+  metadata: ObjectMeta,
+  address: Address,
+  instanceLabels: readonly string[],
+  trackingIdIsKinships: boolean,
+): GitOrigin {
+  const trackingId = metadata.annotations?.[TRACKING_ID];
+  if (trackingIdNames(trackingId, address)) return 'Yes';
+  if (trackingId !== undefined && !trackingIdIsKinships && parseTrackingId(trackingId)) return 'No';
+
+  const entries = argoCdEntries(metadata);
+  if (entries.length > 0) {
+    const signs = [annotationField(LAST_APPLIED), ...instanceLabels.map(labelField)];
+    if (entries.some((entry) => signs.some((field) => manages(entry, field)))) return 'Yes';
+  } else if (!instanceLabels.some((key) => metadata.annotations?.[LAST_APPLIED]?.includes(key))) {
+    // No remaining sign can fit, which spares parsing a manifest that may be large.
+    return 'No';
+  }
+
+  const applied = appliedManifestOf(metadata, address);
+  if (applied && !applied.isOfThisObject) return 'No';
+  const appliedWithLabel = instanceLabels.some((key) => own(applied?.metadata.labels, key) !== undefined);
+  // Argo CD writes to every Application, whoever created it.
+  return appliedWithLabel || (entries.length > 0 && address.kindId !== APPLICATION_ID) ? 'Unsure' : 'No';
+}

@@ -1,0 +1,106 @@
+/** The ways to keep an exposed child from being pruned or deleted by Argo CD. */
+import { hasInstanceLabel, isExposed, isSafe } from '../argocd/exposure.ts';
+import { NO_MARKS, type Entry, type Marks } from '../model/entry.ts';
+import { GUARD_KEYS, missingOptions, PROTECTING_KEYS, withGuardsMerged } from '../model/guards.ts';
+import { CHILD_ANNOTATIONS, INSTALLATION_ID, RESOURCE_POLICY, TRACKING_ID } from '../model/keys.ts';
+import type { Dictionary } from '../model/object.ts';
+import type { Rule } from '../policy/policy.ts';
+import type { LinkType } from '../policy/schema.ts';
+import type { Knowledge } from './knowledge.ts';
+
+/**
+ * `anchor`: the ownerReference to kube-system.
+ * `guards`: the guard annotations, or the anchor if someone else holds their keys.
+ * `merge`: the guards, appended to anyone else's values, and never an owner.
+ */
+export type Means = 'anchor' | 'guards' | 'merge';
+
+export function meansOf({ spec }: Rule, link: LinkType): Means {
+  if (spec.onGuardTaken === 'Merge') return 'merge';
+  return link === 'Tracking' ? 'guards' : 'anchor';
+}
+
+/** Kinship's value for each of the keys that nobody else has set. */
+export function unlessTaken(child: Entry, keys: readonly string[]): Dictionary {
+  const annotations: Record<string, string> = {};
+  for (const key of keys) if (child.annotations[key] === undefined) annotations[key] = CHILD_ANNOTATIONS[key] ?? '';
+  return annotations;
+}
+
+function guardsOnFreeKeys(child: Entry, instanceLabels: readonly string[]): Dictionary | undefined {
+  const isUsable = (key: string): boolean => {
+    const value = child.annotations[key];
+    return value === undefined || missingOptions(key, value).length === 0;
+  };
+  if (GUARD_KEYS.every(isUsable)) return unlessTaken(child, GUARD_KEYS);
+  // Only a tracking label gets a child pruned. Without one, it is enough to exempt it from the Application's deletion.
+  const keepIsEnough = !hasInstanceLabel(child, instanceLabels) && isUsable(RESOURCE_POLICY);
+  return keepIsEnough ? unlessTaken(child, [RESOURCE_POLICY]) : undefined;
+}
+
+function mergedGuards(child: Entry): Dictionary | undefined {
+  const annotations: Record<string, string> = {};
+  for (const key of GUARD_KEYS) {
+    const original = child.annotations[key];
+    const merged = withGuardsMerged(key, original ?? '');
+    if (merged === undefined) return undefined;
+    if (merged !== original) annotations[key] = merged;
+  }
+  return annotations;
+}
+
+/** The annotations that keep the child safe and in view, or undefined if they cannot be written. */
+export function guardsFor(child: Entry, means: Means, knowledge: Knowledge): Dictionary | undefined {
+  const guards = means === 'merge' ? mergedGuards(child) : guardsOnFreeKeys(child, knowledge.instanceLabels);
+  const inPlace = (key: string): boolean => child.held?.annotations[key] !== undefined;
+  return guards && knowledge.refusesAnnotations(child) && !Object.keys(guards).every(inPlace) ? undefined : guards;
+}
+
+function annotationsWhere(annotations: Dictionary, keep: (key: string) => boolean): Dictionary {
+  return Object.fromEntries(Object.entries(annotations).filter(([key]) => keep(key)));
+}
+
+/** The protection that the child already has from Kinship, without its link. */
+export function presentProtection({ held }: Entry): Marks {
+  if (!held) return NO_MARKS;
+  return {
+    anchor: held.anchor || held.references.length > 0,
+    references: [],
+    annotations: annotationsWhere(held.annotations, (key) => PROTECTING_KEYS.includes(key)),
+    merges: held.merges,
+  };
+}
+
+/** The least that keeps an exposed child from Argo CD. */
+export function protection(child: Entry, means: Means, knowledge: Knowledge): Marks {
+  if (!isExposed(child, knowledge.instanceLabels)) return NO_MARKS;
+  const annotations = means === 'anchor' ? undefined : guardsFor(child, means, knowledge);
+  if (annotations) return { ...NO_MARKS, annotations, merges: means === 'merge' };
+  return means === 'merge' ? presentProtection(child) : { ...NO_MARKS, anchor: true };
+}
+
+/** The marks, with the protection added to what they already have. */
+export function plusProtection(marks: Marks, { anchor, annotations, merges }: Marks): Marks {
+  return {
+    ...marks,
+    anchor: marks.anchor || anchor,
+    annotations: { ...marks.annotations, ...annotations },
+    merges: marks.merges === true || merges,
+  };
+}
+
+export function withoutBorrowedTrackingId(marks: Marks): Marks {
+  if (marks.annotations[TRACKING_ID] === undefined) return marks;
+  const annotations = annotationsWhere(marks.annotations, (key) => key !== TRACKING_ID && key !== INSTALLATION_ID);
+  return { ...marks, annotations };
+}
+
+/**
+ * A tracking-id that Kinship borrowed gets the child deleted with the Application, so it never stands without the
+ * guards. They are put back, or else the tracking-id is taken off.
+ */
+export function withTrackingIdGuarded(marks: Marks, child: Entry, knowledge: Knowledge): Marks {
+  if (marks.annotations[TRACKING_ID] === undefined || isSafe(child, knowledge.instanceLabels, marks)) return marks;
+  const guards = child.gitOrigin === 'No' && guardsFor(child, marks.merges ? 'merge' : 'guards', knowledge);
+  return guards ? plusProtection(marks, { ...NO_MARKS, annotations: guards }) : withoutBorrowedTrackingId(marks);
+}
