@@ -1,10 +1,9 @@
 /**
  * What the generators give for a shipped policy, in a form that Helm's templates can adapt to the values: RBAC with the
- * widest verbs, admission for the default instance labels, and a stand-in API group for each category.
+ * widest verbs, admission with the conditions for OpenShift, and a stand-in API group for each category.
  */
-import { LABELS } from '../../src/generate/admission-cel.ts';
-import { needsAnchor } from '../../src/generate/admission-exposure.ts';
-import { generateAdmission } from '../../src/generate/admission.ts';
+import { FIXED_CONDITIONS, LABEL_CONDITIONS, needsProtection } from '../../src/generate/admission-exposure.ts';
+import { generateAdmission, OPENSHIFT_CONDITIONS } from '../../src/generate/admission.ts';
 import { generateRbac } from '../../src/generate/rbac.ts';
 import { KNOWN_KINDS } from '../../src/generate/resources-known.ts';
 import { describeNote, type Generated } from '../../src/generate/resources-output.ts';
@@ -19,7 +18,7 @@ interface AdmissionSpec {
   readonly matchConditions: readonly { name: string; expression: string }[];
 }
 
-const SHARED = needsAnchor(DEFAULT_INSTANCE_LABELS);
+const SHARED = { ...needsProtection(DEFAULT_INSTANCE_LABELS), ...OPENSHIFT_CONDITIONS };
 
 function complete({ objects, notes }: Generated): readonly KubeObject[] {
   const lacking = notes.filter(({ incomplete }) => incomplete).map(describeNote);
@@ -51,7 +50,7 @@ export function chartEntry(policy: Policy): object {
   const catalog = withStandIns(categories);
   const roles = complete(generateRbac([policy], catalog, { openshift: true, namespaces: ['any'] }));
   const rulesOf = (kind: string): unknown => roles.find((role) => role.kind === kind && role.rules)?.rules ?? [];
-  const admission = complete(generateAdmission([policy], catalog, { apiVersion: 'v1' }))
+  const admission = complete(generateAdmission([policy], catalog, { apiVersion: 'v1', openshift: true }))
     .filter(({ kind }) => kind === 'MutatingAdmissionPolicy')
     .map(({ metadata, spec }) => [metadata.name, withoutShared(spec as AdmissionSpec)]);
   return {
@@ -67,14 +66,9 @@ export function chartEntry(policy: Policy): object {
 
 /** What the admission objects of all policies have in common. */
 export function sharedAdmission(policies: readonly Policy[]): object {
-  const specs = (openshift: boolean): unknown[] =>
-    generateAdmission(policies, KNOWN_KINDS, { apiVersion: 'v1', openshift }).objects.map(({ spec }) => spec);
-  const [plain, binding] = specs(false) as [AdmissionSpec, object];
-  const [onOpenShift] = specs(true) as [AdmissionSpec];
+  const [, binding] = generateAdmission(policies, KNOWN_KINDS, { apiVersion: 'v1' }).objects;
   return {
-    shared: SHARED,
-    labelTerms: [`'LABEL_KEY' in ${LABELS}`, `text.contains('"LABEL_KEY":')`],
-    openshift: onOpenShift.matchConditions.slice(plain.matchConditions.length),
-    binding: { ...binding, policyName: undefined },
+    conditions: { fixed: FIXED_CONDITIONS, readingLabels: LABEL_CONDITIONS, openshift: OPENSHIFT_CONDITIONS },
+    binding: { ...(binding?.spec as object), policyName: undefined },
   };
 }

@@ -1,6 +1,8 @@
 /** Which of Kinship's admission policies a cluster has in force. They are known by what they do, whatever their names. */
 import type { Client } from '../cluster/client.ts';
 import { ApiError } from '../cluster/errors.ts';
+import { RECEIPT_PATH } from '../generate/admission-merge.ts';
+import { STALE_ANCHOR_CONDITION } from '../generate/admission.ts';
 import type { Catalog } from '../model/catalog.ts';
 import type { Kind } from '../model/kind.ts';
 import { valuesAt, type KubeObject } from '../model/object.ts';
@@ -9,6 +11,7 @@ import { collect } from './reading.ts';
 export interface Admission {
   /** Whether the cluster has MutatingAdmissionPolicies at all. */
   readonly served: boolean;
+  /** Whether new objects of the kind get the anchor, or merged guards. */
   readonly anchors: (kind: Kind) => boolean;
   readonly refreshesOperations: boolean;
 }
@@ -19,6 +22,11 @@ const GROUP = 'admissionregistration.k8s.io';
 function patches(policy: KubeObject, path: string): boolean {
   const expressions = valuesAt(policy, ['spec', 'mutations', 'jsonPatch', 'expression']);
   return expressions.some((text) => String(text).replaceAll('"', "'").includes(`'${path}'`));
+}
+
+function protects(policy: KubeObject): boolean {
+  const onlyRenews = valuesAt(policy, ['spec', 'matchConditions', 'name']).includes(STALE_ANCHOR_CONDITION);
+  return patches(policy, RECEIPT_PATH) || (patches(policy, '/metadata/ownerReferences') && !onlyRenews);
 }
 
 function covers(policy: KubeObject, { group, plural }: Kind): boolean {
@@ -36,7 +44,7 @@ export async function readAdmission(client: Client, catalog: Catalog): Promise<A
   if (bound instanceof ApiError) return bound;
   const policies = await collect(client, { kind }, (one) => (bound.includes(one.metadata.name) ? one : undefined));
   if (policies instanceof ApiError) return policies;
-  const anchoring = policies.filter((policy) => patches(policy, '/metadata/ownerReferences'));
+  const anchoring = policies.filter(protects);
   return {
     served: true,
     anchors: (child) => anchoring.some((policy) => covers(policy, child)),

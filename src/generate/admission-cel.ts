@@ -1,9 +1,15 @@
 /** Pieces of the CEL that the API server runs. `object` is the object being written. */
+import { RECEIPT } from '../model/keys.ts';
 import type { Requirement } from '../policy/selector.ts';
 
 export const LABELS = 'object.metadata.?labels.orValue({})';
 export const ANNOTATIONS = 'object.metadata.?annotations.orValue({})';
 export const OWNERS = 'object.metadata.?ownerReferences.orValue([])';
+/** The empty string if the server is yet to generate it. */
+export const NAME = "object.metadata.?name.orValue('')";
+export const NAMESPACE = "object.metadata.?namespace.orValue('')";
+/** A regular expression for a string in JSON text. */
+export const JSON_STRING = String.raw`"(?:\\.|[^"\\])*"`;
 
 const ESCAPES: Readonly<Record<string, string>> = { '\\': '\\\\', "'": "\\'" };
 
@@ -23,6 +29,26 @@ export function listOf(texts: readonly string[]): string {
 export function metadataValue(field: 'labels' | 'annotations', key: string): string {
   return `object.metadata.?${field}[?${quote(key)}].orValue('')`;
 }
+
+/** The condition, with a variable set to a value. A match condition cannot read a policy's `variables`. */
+export function bind(variable: string, value: string, condition: string): string {
+  return `[${value}].all(${variable}, ${condition})`;
+}
+
+/** Sets the variable that `anyInstanceLabel` reads. The chart's _admission.tpl writes the same for its own values. */
+export function withInstanceLabels(instanceLabels: readonly string[], condition: string): string {
+  return bind('instanceLabels', listOf(instanceLabels), condition);
+}
+
+export function anyInstanceLabel(condition: (key: string) => string): string {
+  return `instanceLabels.exists(key, ${condition('key')})`;
+}
+
+/** How the link record of the object being written begins. */
+export const RECEIPT_START = `'{"child":"' + request.kind.kind + (request.kind.group == '' ? '' : '.' + request.kind.group) + '/' + ${NAMESPACE} + '/' + ${NAME} + '"'`;
+const ANY_RECEIPT = metadataValue('annotations', RECEIPT);
+/** The text of the link record, or the empty string if there is none or it was copied from another object. */
+export const OWN_RECEIPT = `(${ANY_RECEIPT}.startsWith(${RECEIPT_START}) ? string(${ANY_RECEIPT}) : '')`;
 
 function joined(terms: readonly string[], operator: string, neutral: string): string {
   const [first = neutral, ...rest] = terms.filter((term) => term !== neutral);

@@ -37,9 +37,23 @@ function fitsKind(kind: string, parents: ObjectSet): string {
   return names ? `${kind}.lowerAscii() in ${listOf(['', ...new Set(names)])}` : 'true';
 }
 
+/** The API group of the reference `to`, in any of its spellings, or `*` if it gives none. It mirrors match/pointer.ts. */
+const GROUP = `(to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '')`;
+
+/** Whether the reference `to` fits one of the parent's kinds, as far as it gives a kind and a group. */
+function referenceFits({ spec }: ObjectSet): string {
+  if (spec.categories) return 'true';
+  const fits = ({ kind, group }: KindName): string =>
+    allOf([
+      kind === '*' ? 'true' : `to.?kind.orValue('').lowerAscii() in ${listOf(['', kind.toLowerCase()])}`,
+      group === undefined ? 'true' : `${GROUP} in ${listOf(['*', group])}`,
+    ]);
+  return anyOf((spec.kinds ?? []).map(parseKindName).map(fits));
+}
+
 /** Whether one of the list's values is a name, or a reference with a name. */
 function hasPointer(values: string, parents: ObjectSet): string {
-  const reference = allOf(["to.?name.orValue('') != ''", fitsKind("to.?kind.orValue('')", parents)]);
+  const reference = allOf(["to.?name.orValue('') != ''", referenceFits(parents)]);
   return `${values}.exists(to, type(to) == string ? to != '' : ${reference})`;
 }
 

@@ -53,15 +53,21 @@ function mayDecide(rule: Rule, resources: readonly Resource[], policy: Policy): 
   ]);
 }
 
-/** The first rule that names a parent decides, and these may decide against protection. */
+/** Whether the rule protects by guards alone, and never by an owner. */
+export function mergesGuards({ spec }: Rule): boolean {
+  return spec.onGuardTaken === 'Merge';
+}
+
+/** The first rule that names a parent decides, and these may decide against protection, or against an owner. */
 function earlierClaims(rule: Rule, setting: Setting): { name: string; text: string }[] {
   const { policy } = setting;
   const own = setting.resourcesOf(rule.children);
   const isShared = ({ group, plural }: Resource): boolean =>
     own.some((one) => one.group === group && (one.plural === plural || one.plural === '*' || plural === '*'));
+  const forbidsAnchor = (earlier: Rule): boolean => mergesGuards(earlier) && !mergesGuards(rule);
   return policy.rules
     .slice(0, policy.rules.indexOf(rule))
-    .filter((earlier) => earlier.link === 'None' || asksTheParent(earlier, policy))
+    .filter((earlier) => earlier.link === 'None' || asksTheParent(earlier, policy) || forbidsAnchor(earlier))
     .flatMap((earlier) => {
       const shared = setting.resourcesOf(earlier.children).filter(isShared);
       return shared.length > 0 ? { name: earlier.name, text: mayDecide(earlier, shared, policy) } : [];
@@ -95,7 +101,7 @@ export function selectionFor(rule: Rule, setting: Setting): Selection {
     'names-a-parent': names,
     'no-earlier-rule': earlier.length > 0 ? `!(${anyOf(earlier.map(({ text }) => text))})` : 'true',
   };
-  const standIn = `${doubts}, so children.selector stands in: an exposed object that it selects is anchored even if it has no parent`;
+  const standIn = `${doubts}, so children.selector stands in: an exposed object that it selects is protected even if it has no parent`;
   return {
     conditions: Object.fromEntries(Object.entries(conditions).filter(([, text]) => text !== 'true')),
     remarks: [

@@ -1,11 +1,12 @@
-/** MutatingAdmissionPolicies that anchor a child before Argo CD can see it. Each rule gets its own, and fails alone. */
+/** MutatingAdmissionPolicies that protect a child before Argo CD can see it. Each rule gets its own, and fails alone. */
 import type { Catalog } from '../model/catalog.ts';
 import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { ObjectSet, Policy } from '../policy/policy.ts';
 import { isBinding, OWNERS, quote } from './admission-cel.ts';
-import { needsAnchor } from './admission-exposure.ts';
-import { selectionFor } from './admission-rule.ts';
+import { needsProtection } from './admission-exposure.ts';
+import { IS_MERGEABLE, MERGE_GUARDS, mergeVariables } from './admission-merge.ts';
+import { mergesGuards, selectionFor } from './admission-rule.ts';
 import { labelsFor, type Generated, type Note } from './resources-output.ts';
 import { categoryGaps, groupsBy, pluralsOf, resourcesOf, type Resource, type ResourceOptions } from './resources.ts';
 
@@ -29,6 +30,7 @@ interface Mutation {
   readonly resources: readonly Resource[];
   readonly children?: ObjectSet;
   readonly conditions: Readonly<Record<string, string>>;
+  readonly variables?: Readonly<Record<string, string>>;
   readonly patch: string;
 }
 
@@ -41,7 +43,16 @@ const ADD_ANCHOR = setOwners(ANCHOR);
  * controller would take the anchor off an owned child, and the garbage collector would delete it.
  */
 const RENEW_ANCHOR = setOwners(`dyn(${OWNERS}.filter(owner, ${isBinding('owner')})) + dyn(${ANCHOR})`);
-const MAY_CHANGE_OWNERS = "request.operation == 'CREATE' || authorizer.requestResource.check('delete').allowed()";
+/** The condition that the `openshift` option adds to each policy that writes an owner. */
+export const OPENSHIFT_CONDITIONS: Readonly<Record<string, string>> = {
+  'may-change-owners': "request.operation == 'CREATE' || authorizer.requestResource.check('delete').allowed()",
+};
+/** The condition by which a policy that only renews anchors is known. */
+export const STALE_ANCHOR_CONDITION = 'has-a-stale-anchor';
+
+function named(expressions: Readonly<Record<string, string>>): { name: string; expression: string }[] {
+  return Object.entries(expressions).map(([name, expression]) => ({ name, expression }));
+}
 
 function setOwners(list: string): string {
   return `[JSONPatch{op: 'add', path: '/metadata/ownerReferences', value: ${list}}]`;
@@ -53,7 +64,7 @@ export function servedAdmissionVersion(catalog: Catalog): AdmissionVersion | und
 }
 
 function objectsFor(mutation: Mutation, policy: Policy, options: AdmissionOptions): KubeObject[] {
-  const { name, resources, children, patch } = mutation;
+  const { name, resources, children, conditions, variables, patch } = mutation;
   const { namespaces = [] } = options;
   const head = (kind: string): KubeObject => ({
     apiVersion: `${GROUP}/${options.apiVersion}`,
@@ -64,7 +75,6 @@ function objectsFor(mutation: Mutation, policy: Policy, options: AdmissionOption
     ...(children?.namespaceSelector ?? []),
     ...(namespaces.length > 0 ? [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: namespaces }] : []),
   ];
-  const conditions = { ...mutation.conditions, ...(options.openshift && { 'may-change-owners': MAY_CHANGE_OWNERS }) };
   const spec = {
     failurePolicy: 'Ignore',
     reinvocationPolicy: 'Never',
@@ -81,7 +91,8 @@ function objectsFor(mutation: Mutation, policy: Policy, options: AdmissionOption
       ...(children?.selector.length && { objectSelector: { matchExpressions: children.selector } }),
       ...(inNamespaces.length > 0 && { namespaceSelector: { matchExpressions: inNamespaces } }),
     },
-    matchConditions: Object.entries(conditions).map(([name, expression]) => ({ name, expression })),
+    matchConditions: named(conditions),
+    ...(variables && { variables: named(variables) }),
     mutations: [{ patchType: 'JSONPatch', jsonPatch: { expression: patch } }],
   };
   const paramRef = { name: ANCHOR_NAMESPACE, parameterNotFoundAction: 'Allow' };
@@ -107,6 +118,7 @@ function admissionForPolicy(policy: Policy, catalog: Catalog, options: Admission
   const { instanceLabels = DEFAULT_INSTANCE_LABELS } = options;
   const resolve = ({ spec }: ObjectSet): readonly Resource[] => resourcesOf(spec, catalog, options).resources;
   const linking = policy.rules.filter(({ link }) => link !== 'None');
+  const mayOwn = options.openshift ? OPENSHIFT_CONDITIONS : {};
   const mutations: Mutation[] = [];
   const notes: Note[] = [];
   for (const rule of linking) {
@@ -115,25 +127,32 @@ function admissionForPolicy(policy: Policy, catalog: Catalog, options: Admission
     const own = [...remarks.map((message) => ({ message })), ...notesOnKinds(children, catalog, options)];
     notes.push(...own.map((note) => ({ policy: policy.name, rule: rule.name, ...note })));
     if (!conditions) continue;
+    const needed = { ...conditions, ...needsProtection(instanceLabels) };
     mutations.push({
-      // A rule's name has no dot, so no two of these are alike.
+      // A rule's name has no dot, so no two of these are alike. A rule that turns to Merge keeps the name, so that
+      // applying its policy replaces the one that anchored.
       name: `kinship-anchor.${policy.name}.${rule.name}`,
       resources: resolve(children),
       children,
-      conditions: { ...conditions, ...needsAnchor(instanceLabels) },
-      patch: ADD_ANCHOR,
+      ...(mergesGuards(rule)
+        ? {
+            conditions: { ...needed, mergeable: IS_MERGEABLE },
+            variables: mergeVariables(policy.name),
+            patch: MERGE_GUARDS,
+          }
+        : { conditions: { ...needed, ...mayOwn }, patch: ADD_ANCHOR }),
     });
   }
   // This adds no anchor, so it is as safe for a skipped rule as for any.
   mutations.push({
     name: `kinship-renew.${policy.name}`,
     resources: linking.flatMap(({ children }) => resolve(children)),
-    conditions: { 'has-a-stale-anchor': `${OWNERS}.exists(owner, ${IS_STALE})` },
+    conditions: { [STALE_ANCHOR_CONDITION]: `${OWNERS}.exists(owner, ${IS_STALE})`, ...mayOwn },
     patch: RENEW_ANCHOR,
   });
   if (linking.length === 0) notes.push({ policy: policy.name, message: 'it links nothing, so it needs no admission' });
-  const needed = mutations.filter(({ resources }) => resources.length > 0);
-  return { objects: needed.flatMap((mutation) => objectsFor(mutation, policy, options)), notes };
+  const usable = mutations.filter(({ resources }) => resources.length > 0);
+  return { objects: usable.flatMap((mutation) => objectsFor(mutation, policy, options)), notes };
 }
 
 /** @param catalog The cluster's, or KNOWN_KINDS. */

@@ -332,13 +332,19 @@ describe('doctor, as admission policies arrive,', () => {
     const args = ['-n', 'late', '--ignore', 'Prune,Delete'];
     expect((await doctor(args)).risks).toEqual(['NoAdmission argocd-cm', 'StaleOperation late']);
 
-    const rules = [rule('PersistentVolumeClaim', { label: { key: 'example.com/db' } }, { link: 'Tracking' })];
-    const file = cluster.save('dbs.json', policy('dbs', 'Db.example.com', rules));
-    const { stdout } = await kinship(['generate', 'admission', file], { kubeconfig: cluster.kubeconfig });
-    await cluster.kubectl(
-      ['apply', '-f', '-', '-f', projectPath('manifests/optional/fresh-operation-state.yaml')],
-      stdout,
-    );
-    expect((await doctor(args)).risks).toEqual([]);
+    await cluster.kubectl(['apply', '-f', projectPath('manifests/optional/fresh-operation-state.yaml')]);
+    const risksWith = async (fields: Fields) => {
+      const rules = [
+        rule('PersistentVolumeClaim', { label: { key: 'example.com/db' } }, { link: 'Tracking', ...fields }),
+      ];
+      const file = cluster.save('dbs.json', policy('dbs', 'Db.example.com', rules));
+      const { stdout } = await kinship(['generate', 'admission', file], { kubeconfig: cluster.kubeconfig });
+      await cluster.kubectl(['apply', '-f', '-'], stdout);
+      return (await doctor(args)).risks;
+    };
+    // Admission skips this rule, and the policy that renews anchors protects no new child.
+    expect(await risksWith({ unless: { kinds: ['Node'] } })).toEqual(['NoAdmission argocd-cm']);
+    expect(await risksWith({})).toEqual([]);
+    expect(await risksWith({ onGuardTaken: 'Merge' })).toEqual([]);
   });
 });

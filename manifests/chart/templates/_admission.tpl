@@ -8,25 +8,19 @@
 {{- required "the cluster serves no MutatingAdmissionPolicy. Have Argo CD track by annotation instead, or turn the API on (see docs/admission.md). To render without a cluster, set admission.apiVersion" $version -}}
 {{- end -}}
 
-{{/* CEL that is true if `term` is for any of `labels`. */}}
-{{- define "kinship.anyLabel" -}}
-{{- $terms := list -}}
-{{- range .labels -}}
-  {{- $terms = append $terms (replace "LABEL_KEY" . $.term) -}}
-{{- end -}}
-{{- if gt (len $terms) 1 }}({{ join " || " $terms }}){{ else }}{{ first $terms | default "false" }}{{ end -}}
-{{- end -}}
-
-{{/* The conditions that all anchoring policies share, for this release's instanceLabels, as a YAML map. */}}
+{{/*
+The conditions that admission policies share, as a YAML map by name. Those that read the CEL variable `instanceLabels`
+get this release's value for it. Those for OpenShift are left out on other clusters.
+*/}}
 {{- define "kinship.sharedConditions" -}}
-{{- $base := .Files.Get "files/base.yaml" | fromYaml -}}
-{{- $conditions := $base.admission.shared -}}
-{{- range $base.admission.labelTerms -}}
-  {{- $default := include "kinship.anyLabel" (dict "term" . "labels" $base.instanceLabels) -}}
-  {{- $own := include "kinship.anyLabel" (dict "term" . "labels" ($.Values.instanceLabels | default list | compact)) -}}
-  {{- range $name, $expression := $conditions -}}
-    {{- $_ := set $conditions $name (replace $default $own $expression) -}}
-  {{- end -}}
+{{- $base := (.Files.Get "files/base.yaml" | fromYaml).admission.conditions -}}
+{{- $conditions := merge dict $base.fixed (ternary dict $base.openshift (not .Values.openshift)) -}}
+{{- $labels := list -}}
+{{- range .Values.instanceLabels | default list | compact -}}
+  {{- $labels = append $labels (squote .) -}}
+{{- end -}}
+{{- range $name, $expression := $base.readingLabels -}}
+  {{- $_ := set $conditions $name (printf "[[%s]].all(instanceLabels, %s)" (join ", " $labels) $expression) -}}
 {{- end -}}
 {{- toYaml $conditions -}}
 {{- end -}}

@@ -13,12 +13,13 @@
     {{- $within := dict "key" "kubernetes.io/metadata.name" "operator" "In" "values" . }}
     {{- $_ = set $match "namespaceSelector" (dict "matchExpressions" (append (dig "namespaceSelector" "matchExpressions" list $match) $within)) }}
   {{- end }}
-  {{- range $spec.matchConditions }}
-    {{- $_ = set . "expression" (.expression | default (get $shared .name)) }}
+  {{- $conditions := list }}
+  {{- range $condition := $spec.matchConditions }}
+    {{- with .expression | default (get $shared .name) }}
+      {{- $conditions = append $conditions (dict "name" $condition.name "expression" .) }}
+    {{- end }}
   {{- end }}
-  {{- if $.Values.openshift }}
-    {{- $_ = set $spec "matchConditions" (concat $spec.matchConditions $base.openshift) }}
-  {{- end }}
+  {{- $_ = set $spec "matchConditions" $conditions }}
   {{- if $match.resourceRules }}
   {{- $metadata := include "kinship.metadata" (dict "root" $ "name" $name "namespace" "" "wave" 1 "labels" $labels) }}
 ---

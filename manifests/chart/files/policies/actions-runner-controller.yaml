@@ -120,10 +120,12 @@
         - name: names-a-parent
           expression: object.metadata.?labels[?'actions.github.com/scale-set-name'].orValue('') != ''
         - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
         - name: exposed
         - name: unguarded
         - name: not-from-git
-        - name: not-written-by-kinship
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
@@ -148,10 +150,12 @@
             scope: "*"
       matchConditions:
         - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
         - name: exposed
         - name: unguarded
         - name: not-from-git
-        - name: not-written-by-kinship
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
@@ -188,6 +192,7 @@
       matchConditions:
         - name: has-a-stale-anchor
           expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !(owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)) && owner.uid != string(params.metadata.uid))
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:

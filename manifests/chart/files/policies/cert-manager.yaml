@@ -93,10 +93,12 @@
         - name: where
           expression: (object.metadata.?annotations[?'replicator.v1.mittwald.de/keep-owner-references'].orValue('') != 'true')
         - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
         - name: exposed
         - name: unguarded
         - name: not-from-git
-        - name: not-written-by-kinship
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
@@ -122,6 +124,7 @@
       matchConditions:
         - name: has-a-stale-anchor
           expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !(owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)) && owner.uid != string(params.metadata.uid))
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
@@ -198,10 +201,12 @@
         - name: selected
           expression: ('controller.cert-manager.io/fao' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['controller.cert-manager.io/fao'] in ['true'])
         - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
         - name: exposed
         - name: unguarded
         - name: not-from-git
-        - name: not-written-by-kinship
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
@@ -227,6 +232,7 @@
       matchConditions:
         - name: has-a-stale-anchor
           expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !(owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)) && owner.uid != string(params.metadata.uid))
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:

@@ -83,10 +83,12 @@
         - name: names-a-parent
           expression: "(type(object[?'spec'].orValue([])) == list ? dyn(object[?'spec'].orValue([])) : dyn([object[?'spec'].orValue([])])).exists(step1, (type(step1[?'claimRef'].orValue([])) == list ? dyn(step1[?'claimRef'].orValue([])) : dyn([step1[?'claimRef'].orValue([])])).exists(to, type(to) == string ? to != '' : to.?name.orValue('') != ''))"
         - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
         - name: exposed
         - name: unguarded
         - name: not-from-git
-        - name: not-written-by-kinship
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
@@ -112,6 +114,7 @@
       matchConditions:
         - name: has-a-stale-anchor
           expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !(owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)) && owner.uid != string(params.metadata.uid))
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:

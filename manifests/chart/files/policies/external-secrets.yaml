@@ -80,10 +80,12 @@
         - name: selected
           expression: ('reconcile.external-secrets.io/managed' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['reconcile.external-secrets.io/managed'] in ['true'])
         - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
         - name: exposed
         - name: unguarded
         - name: not-from-git
-        - name: not-written-by-kinship
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
@@ -109,6 +111,7 @@
       matchConditions:
         - name: has-a-stale-anchor
           expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !(owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)) && owner.uid != string(params.metadata.uid))
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:

@@ -108,12 +108,14 @@
         - name: where
           expression: (object.metadata.?annotations[?'reflector.v1.k8s.emberstack.com/reflects'].orValue('').matches('^[^/]+/[^/]+$') && (object.metadata.?annotations.orValue({})[?'reflector.v1.k8s.emberstack.com/auto-reflects'].orValue('') != 'False'))
         - name: names-a-parent
-          expression: "[dyn({'kind': object.kind, 'namespace': dyn(object.metadata.?annotations.orValue({})['reflector.v1.k8s.emberstack.com/reflects'].split('/'))[0], 'name': dyn(object.metadata.?annotations.orValue({})['reflector.v1.k8s.emberstack.com/reflects'].split('/'))[1]})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && to.?kind.orValue('').lowerAscii() in ['', 'secret', 'configmap']))"
+          expression: "[dyn({'kind': object.kind, 'namespace': dyn(object.metadata.?annotations.orValue({})['reflector.v1.k8s.emberstack.com/reflects'].split('/'))[0], 'name': dyn(object.metadata.?annotations.orValue({})['reflector.v1.k8s.emberstack.com/reflects'].split('/'))[1]})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && (to.?kind.orValue('').lowerAscii() in ['', 'secret'] || to.?kind.orValue('').lowerAscii() in ['', 'configmap'])))"
         - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
         - name: exposed
         - name: unguarded
         - name: not-from-git
-        - name: not-written-by-kinship
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
@@ -140,6 +142,7 @@
       matchConditions:
         - name: has-a-stale-anchor
           expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !(owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)) && owner.uid != string(params.metadata.uid))
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:

@@ -105,12 +105,14 @@
         - name: where
           expression: (object.metadata.?annotations[?'replicator.v1.mittwald.de/replicated-from-version'].hasValue() && (!object.metadata.?annotations.orValue({})[?'replicator.v1.mittwald.de/replicate-from'].hasValue()))
         - name: names-a-parent
-          expression: "[dyn({'kind': object.kind, 'namespace': dyn('*'), 'name': object.metadata.name})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && to.?kind.orValue('').lowerAscii() in ['', 'secret', 'configmap']))"
+          expression: "[dyn({'kind': object.kind, 'namespace': dyn('*'), 'name': object.metadata.name})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && (to.?kind.orValue('').lowerAscii() in ['', 'secret'] || to.?kind.orValue('').lowerAscii() in ['', 'configmap'])))"
         - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
         - name: exposed
         - name: unguarded
         - name: not-from-git
-        - name: not-written-by-kinship
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
@@ -137,6 +139,7 @@
       matchConditions:
         - name: has-a-stale-anchor
           expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !(owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)) && owner.uid != string(params.metadata.uid))
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:

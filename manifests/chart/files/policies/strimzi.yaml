@@ -78,6 +78,7 @@
       matchConditions:
         - name: has-a-stale-anchor
           expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !(owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)) && owner.uid != string(params.metadata.uid))
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:

@@ -129,10 +129,12 @@
         - name: names-a-parent
           expression: (object.metadata.?labels[?'app.kubernetes.io/instance'].orValue('') != '' && object.metadata.?labels[?'app.kubernetes.io/name'].orValue('').lowerAscii() in ['', 'vmsingle', 'vmcluster', 'vmagent', 'vmalertmanager'])
         - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
         - name: exposed
         - name: unguarded
         - name: not-from-git
-        - name: not-written-by-kinship
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
@@ -172,12 +174,14 @@
         - name: selected
           expression: (('managed-by' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['managed-by'] in ['vm-operator']) && ('app.kubernetes.io/name' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['app.kubernetes.io/name'] in ['vmstorage', 'vmselect']) && 'app.kubernetes.io/instance' in object.metadata.?labels.orValue({}))
         - name: names-a-parent
-          expression: "[dyn({'kind': dyn('VMCluster'), 'name': object.metadata.?labels.orValue({})['app.kubernetes.io/instance']})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && to.?kind.orValue('').lowerAscii() in ['', 'vmsingle', 'vmcluster', 'vmagent', 'vmalertmanager']))"
+          expression: "[dyn({'kind': dyn('VMCluster'), 'name': object.metadata.?labels.orValue({})['app.kubernetes.io/instance']})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && ((to.?kind.orValue('').lowerAscii() in ['', 'vmsingle'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'operator.victoriametrics.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'vmcluster'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'operator.victoriametrics.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'vmagent'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'operator.victoriametrics.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'vmalertmanager'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'operator.victoriametrics.com']))))"
         - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
         - name: exposed
         - name: unguarded
         - name: not-from-git
-        - name: not-written-by-kinship
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
@@ -211,10 +215,12 @@
         - name: selected
           expression: ('managed-by' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['managed-by'] in ['vm-operator'])
         - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
         - name: exposed
         - name: unguarded
         - name: not-from-git
-        - name: not-written-by-kinship
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
@@ -251,6 +257,7 @@
       matchConditions:
         - name: has-a-stale-anchor
           expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !(owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)) && owner.uid != string(params.metadata.uid))
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
@@ -358,6 +365,7 @@
       matchConditions:
         - name: has-a-stale-anchor
           expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !(owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)) && owner.uid != string(params.metadata.uid))
+        - name: may-change-owners
       mutations:
         - patchType: JSONPatch
           jsonPatch:
