@@ -253,6 +253,37 @@ describe('the controller, confined, where changing ownerReferences takes delete'
     account.closeConnections();
   });
 
+  test.concurrent('merges guards, restores the values, and frees a terminating child of its tracking-id', async () => {
+    const ns = await cluster.namespace('merge');
+    const tracked = { [TRACKING_ID]: `app:example.com/Db:${ns}/one` };
+    const original = { [SYNC_OPTIONS]: 'Replace=true, Delete=false', [COMPARE_OPTIONS]: 'ServerSideDiff=true' };
+    const meta = { labels: { db: 'one' }, annotations: original, finalizers: ['a.io/b'] };
+    const wanted = policy('merge', 'Db.example.com', [
+      rule('LimitRange', BY_LABEL, { link: 'Tracking', onGuardTaken: 'Merge' }),
+    ]);
+    await applyAll(cluster, await generate(cluster, 'rbac', [wanted]));
+    const [staying, going] = await cluster.createAll(
+      obj('v1', 'LimitRange', 'staying', ns, meta),
+      obj('v1', 'LimitRange', 'going', ns, meta),
+      db('one', ns, { annotations: tracked }),
+      wanted,
+    );
+    const merged = {
+      [SYNC_OPTIONS]: 'Replace=true, Delete=false,Prune=false',
+      [COMPARE_OPTIONS]: 'ServerSideDiff=true,IgnoreExtraneous',
+    };
+    for (const child of [staying, going])
+      await eventually(async () => expect(await annotations(cluster, child)).toMatchObject({ ...tracked, ...merged }));
+
+    await cluster.delete(going);
+    await eventually(async () => !(TRACKING_ID in (await cluster.get(going))!.metadata.annotations));
+
+    await cluster.delete(wanted);
+    await gone(cluster, wanted);
+    expect(await annotations(cluster, staying)).toEqual(original);
+    expect(controller.log()).not.toContain('kinship-confinement');
+  });
+
   test.concurrent('makes and withdraws every kind of write', async () => {
     const ns = await cluster.namespace('writes');
     const labels = { db: 'one' };
