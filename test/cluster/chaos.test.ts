@@ -41,9 +41,9 @@ async function setScene(): Promise<Scene> {
   return { cluster, proxy, controller, rotateToken, dice: new Dice(`${SEED}/faults`) };
 }
 
-function converged({ controller }: Scene, when: string): Promise<Audit> {
+function converged({ controller }: Scene, changes: Changes, when: string): Promise<Audit> {
   const isRight = async () => {
-    const result = await audit(cluster);
+    const result = await audit(cluster, changes.mustStayProtected);
     if (result.differences.some((one) => one.includes('sees a fight'))) throw new GiveUp(result.differences.join('\n'));
     if (result.differences.length > 0) throw new Error(result.differences.join('\n'));
     return result;
@@ -73,7 +73,8 @@ test(
     const totals = { links: 0, slowestSeconds: 0 };
     const check = async (when: string) => {
       const began = performance.now();
-      const { children, links } = await converged(scene, when);
+      const { children, links, protectedChildren } = await converged(scene, changes, when);
+      for (const child of protectedChildren) changes.mustStayProtected.set(child.metadata.uid, child);
       const uids = new Set(children.map(({ metadata }) => metadata.uid));
       expect([...changes.kept].filter(([, { metadata }]) => !uids.has(metadata.uid)).map(([key]) => key)).toEqual([]);
       expect(scene.controller.running).toBe(true);
@@ -99,6 +100,7 @@ test(
     await check('once every policy is deleted');
     expect(loneReferences(scene.proxy)).toEqual([]);
     expect(totals.links).toBeGreaterThan(0);
+    expect(changes.mustStayProtected.size).toBeGreaterThan(0);
     const writes = ['configmaps', 'secrets']
       .flatMap((plural) => scene.proxy.writes(plural))
       .filter(({ code }) => code === 200).length;

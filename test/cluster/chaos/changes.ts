@@ -34,9 +34,19 @@ export function isDisposable(name: string): boolean {
   return name.endsWith('0');
 }
 
+export function isExposed({ metadata }: Obj): boolean {
+  return INSTANCE in metadata.labels;
+}
+
+export function hasForeignOwner({ metadata }: Obj): boolean {
+  return metadata.ownerReferences?.some(({ controller }: Fields) => controller) ?? false;
+}
+
 export class Changes {
   /** Children that must exist: the run made them, has not deleted them, and gave them no `Delete` link. */
   readonly kept = new Map<string, Obj>();
+  /** Children, by UID, that were seen to be protected, and that no change since has given a reason not to be. */
+  readonly mustStayProtected = new Map<string, Obj>();
   private readonly foreignOwners = new Map<string, Fields>();
 
   constructor(
@@ -66,8 +76,7 @@ export class Changes {
       if (roll < 50) await this.putChild();
       else if (roll < 58) await this.deleteChild();
       else if (roll < 82) await this.putParent();
-      else if (roll < 90)
-        await this.cluster.delete(this.someParent(), this.dice.pick(['Background', 'Foreground', 'Orphan'] as const));
+      else if (roll < 90) await this.deleteParent();
       else if (roll < 98) await this.putPolicy(this.dice.pick(POLICIES));
       else await this.cluster.delete(policy(this.dice.pick(POLICIES), DB, []));
     } catch (error) {
@@ -94,6 +103,17 @@ export class Changes {
     await this.cluster.apply({ ...parent, spec: { members: CHILDREN.filter(() => dice.chance(20)) } });
   }
 
+  private async deleteParent(): Promise<void> {
+    const parent = this.someParent();
+    const propagation = this.dice.pick(['Background', 'Foreground', 'Orphan'] as const);
+    // Orphaning has the garbage collector take a Delete link off, and that link may be all that protects the child.
+    for (const [uid, { metadata }] of propagation === 'Orphan' ? this.mustStayProtected : []) {
+      if (isDisposable(metadata.name) && metadata.namespace === parent.metadata.namespace)
+        this.mustStayProtected.delete(uid);
+    }
+    await this.cluster.delete(parent, propagation);
+  }
+
   /** By server-side apply, which leaves what Kinship wrote. */
   private async putChild(): Promise<void> {
     const { dice } = this;
@@ -111,6 +131,7 @@ export class Changes {
     });
     const key = `${namespace}/${keyOf(child)}`;
     const stored = await this.cluster.apply(child);
+    if (!isExposed(stored) || hasForeignOwner(stored)) this.mustStayProtected.delete(stored.metadata.uid);
     if (!isDisposable(name) && !this.kept.has(key)) this.kept.set(key, stored);
   }
 

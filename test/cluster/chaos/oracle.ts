@@ -1,14 +1,6 @@
 /** What each child should carry, worked out from the manual. It shares no code with the product. */
-import {
-  INSTANCE,
-  keyOf,
-  SYNC_OPTIONS,
-  TRACKING_ID,
-  type Cluster,
-  type Fields,
-  type Obj,
-} from '../../support/index.ts';
-import { CHILD_KINDS } from './changes.ts';
+import { keyOf, SYNC_OPTIONS, TRACKING_ID, type Cluster, type Fields, type Obj } from '../../support/index.ts';
+import { CHILD_KINDS, hasForeignOwner, isExposed } from './changes.ts';
 
 /** Sorted and joined: `anchor`, `guards`, `owner=<UID>`, `tracking=<id>`. */
 type Marks = string;
@@ -21,7 +13,7 @@ interface Verdict {
 
 const PROTECTIONS = ['', 'anchor', 'guards'];
 
-const isExposed = ({ metadata }: Obj) => INSTANCE in metadata.labels;
+const isAudit = ({ spec }: Obj) => spec.mode === 'Audit';
 
 function marksOn({ metadata: { ownerReferences = [], annotations = {} } }: Obj, anchorUid: string): Marks {
   return [
@@ -74,30 +66,34 @@ function marksFor({ rule, parent }: Verdict, child: Obj): Marks {
 }
 
 function isFrozen({ metadata }: Obj, policies: Obj[]): boolean {
-  const audited = policies.filter(({ spec }) => spec.mode === 'Audit').map((one) => `kinship/${one.metadata.name}`);
+  const audited = policies.filter(isAudit).map((one) => `kinship/${one.metadata.name}`);
   return metadata.managedFields.some(({ manager }: Fields) => audited.includes(manager));
 }
 
-/** Protection can outlast its policy. It then stays if no policy watches the kind, or if one in Audit does. */
-function isFrozenLeftover({ kind, metadata }: Obj, policies: Obj[]): boolean {
+/**
+ * Protection can outlast its policy. It goes once it is not needed, but only if an enforcing policy watches the kind
+ * and no Audit policy matches the child.
+ */
+function isFrozenLeftover(child: Obj, policies: Obj[], parents: Obj[]): boolean {
   const alive = policies.map((one) => `kinship/${one.metadata.name}`);
-  if (metadata.managedFields.some(({ manager }: Fields) => alive.includes(manager))) return false;
-  const watching = policies.filter(({ spec, status }) =>
-    [...spec.rules.flatMap(({ children }: Fields) => children.kinds), ...(status?.writtenKinds ?? [])].includes(kind),
+  if (child.metadata.managedFields.some(({ manager }: Fields) => alive.includes(manager))) return false;
+  const watchesKind = ({ spec }: Obj) => spec.rules.some(({ children }: Fields) => children.kinds.includes(child.kind));
+  return (
+    !policies.some((policy) => !isAudit(policy) && watchesKind(policy)) ||
+    policies.some((policy) => isAudit(policy) && verdictOf(policy, child, parents))
   );
-  return watching.length === 0 || watching.some(({ spec }) => spec.mode === 'Audit');
 }
 
 /** More than one answer is right only where the past counts: under Audit (undefined: anything), and for protection that stays. */
 function allowed(child: Obj, policies: Obj[], parents: Obj[]): Marks[] | undefined {
   const near = parents.filter(({ metadata }) => metadata.namespace === child.metadata.namespace);
   const verdict = policies
-    .filter(({ spec }) => spec.mode !== 'Audit')
+    .filter((policy) => !isAudit(policy))
     .map((policy) => verdictOf(policy, child, near))
     .find(Boolean);
   if (!verdict && isFrozen(child, policies)) return undefined;
-  if (!verdict && isFrozenLeftover(child, policies)) return PROTECTIONS;
-  if (child.metadata.ownerReferences?.some(({ controller }: Fields) => controller)) return [''];
+  if (!verdict && isFrozenLeftover(child, policies, near)) return PROTECTIONS;
+  if (hasForeignOwner(child)) return [''];
   if (verdict) return [marksFor(verdict, child)];
   return isExposed(child) ? PROTECTIONS : [''];
 }
@@ -108,9 +104,12 @@ export interface Audit {
   children: Obj[];
   /** How many children have a link to a parent. */
   links: number;
+  /** The exposed children that Kinship keeps from Argo CD. */
+  protectedChildren: Obj[];
 }
 
-export async function audit(cluster: Cluster): Promise<Audit> {
+/** @param mustStayProtected The children, by UID, that were protected at the last audit and have needed it ever since. */
+export async function audit(cluster: Cluster, mustStayProtected: ReadonlyMap<string, Obj>): Promise<Audit> {
   const [policies, parents, [anchor], ...lists] = await Promise.all([
     cluster.list('kinship.dev/v1alpha1', 'LinkagePolicy'),
     cluster.list('example.com/v1', 'Db'),
@@ -128,9 +127,16 @@ export async function audit(cluster: Cluster): Promise<Audit> {
     if (status?.contests) differences.push(`policy ${metadata.name} sees a fight: ${JSON.stringify(status.contests)}`);
   }
   let links = 0;
+  const protectedChildren: Obj[] = [];
   for (const child of children) {
     const [has, wanted] = [marksOn(child, anchor.metadata.uid), allowed(child, policies, parents)];
     if (has.includes('=')) links++;
+    const isProtected = /anchor|guards|owner=/.test(has);
+    if (isProtected && isExposed(child) && !hasForeignOwner(child)) protectedChildren.push(child);
+    if (!isProtected && mustStayProtected.has(child.metadata.uid))
+      differences.push(
+        `${child.metadata.namespace}/${keyOf(child)} has lost its protection: ${JSON.stringify(child.metadata)}`,
+      );
     if (wanted && !wanted.includes(has))
       differences.push(
         `${child.metadata.namespace}/${keyOf(child)} has "${has}", not "${wanted.join('" or "')}": ${JSON.stringify(child.metadata)}`,
@@ -140,5 +146,5 @@ export async function audit(cluster: Cluster): Promise<Audit> {
     differences.push(
       ...policies.map(({ metadata, spec, status }) => `policy ${metadata.name}: ${JSON.stringify({ spec, status })}`),
     );
-  return { differences, children, links };
+  return { differences, children, links, protectedChildren };
 }
