@@ -53,10 +53,12 @@ function holdWrites(proxy: FaultProxy): () => void {
 }
 
 test.concurrent('Ready waits for the writes of an edit, also across a restart, but not for a new child', async () => {
-  const stage = await Stage.set(cluster, 'waits', [DELETE]);
+  // This name sorts first, because no Delete link is written while an earlier policy is another shard's.
+  const stage = await Stage.set(cluster, 'ahead', [DELETE]);
   const children = await stage.backlog(5);
   const { proxy, controller } = await stage.runProxied();
   await reports(stage, 1, 'Ready');
+  for (const child of children) expect(await owners(cluster, child)).toEqual(['Db/one']);
 
   let release = holdWrites(proxy);
   await edit(stage, RETAIN);
@@ -86,7 +88,7 @@ test.concurrent('Ready waits for the writes of an edit, also across a restart, b
 });
 
 test.concurrent("one shard's Ready does not stand for a shard that has not seen the edit", async () => {
-  const east = await Stage.set(cluster, 'east', [DELETE]);
+  const east = await Stage.set(cluster, 'east', [RETAIN]);
   await cluster.create(db('one', await cluster.namespace('west')));
   await cluster.create(configMap('c', 'west', { labels: { db: 'one' } }));
   await east.backlog(2);
@@ -96,12 +98,12 @@ test.concurrent("one shard's Ready does not stand for a shard that has not seen 
     expect((await policyStatus(cluster, 'east')).rules).toEqual([{ name: 'maps', children: 3, linked: 3 }]),
   );
   await west.kill();
-  await edit(east, RETAIN);
+  await edit(east, TYPO);
   await reports(east, 2, 'Waiting', /the shard for west has not reported on generation 2/);
   expect(await first.metric('kinship_policy_ready')).toBe(0);
   await west.restart();
   await reports(east, 2, 'Ready');
-  expect(await owners(cluster, configMap('c', 'west'))).toContain('Namespace/kube-system');
+  expect(await owners(cluster, configMap('c', 'west'))).toEqual([]);
 });
 
 test.concurrent.each([
