@@ -70,6 +70,11 @@ function isLinkedBy(policy: string, { writtenKinds }: Edit, { held, kind }: Entr
   return held.policy ? held.policy === policy : writtenKinds.includes(kind.id);
 }
 
+/** A link that stays although no rule gives it is undecided too, as it is while its parent's kind is being listed. */
+function isUndecided({ marks, verdicts: [verdict] }: Decision): boolean {
+  return verdict?.gap !== undefined || (marks.parent !== undefined && verdict?.marks.parent === undefined);
+}
+
 /** Counts the child's link as ended or as kept by the edit of this policy. */
 function countChild(edit: Edit, policy: string, decision: Decision): void {
   const { child, verdicts } = decision;
@@ -111,7 +116,7 @@ export class Edits {
   }
 
   note(decision: Decision): void {
-    if (decision.verdicts[0]?.gap) return;
+    if (this.open.size === 0 || isUndecided(decision)) return;
     for (const [name, edit] of this.open) countChild(edit, name, decision);
   }
 

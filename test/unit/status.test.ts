@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { lossesOf } from '../../src/controller/edits.ts';
+import { Edits, lossesOf } from '../../src/controller/edits.ts';
 import { withAdvice } from '../../src/controller/readiness.ts';
 import { statusFor } from '../../src/controller/status.ts';
 
@@ -36,4 +36,17 @@ test.each([
   const policy = { metadata: { name: 'p', generation }, status: { observedGeneration: 3, shards } };
   const status = statusFor(policy, { counts: { Linked: 2 } }, ready, ['a'], new Date());
   expect(status).toMatchObject({ counts: { Linked: 4 }, conditions: [{ status: state }] });
+});
+
+test('a link that waits for its parent to be listed is counted when it ends', () => {
+  const status = { observedGeneration: 1, rules: [{ name: 'maps', children: 1, linked: 1 }] };
+  const object = { metadata: { name: 'p', generation: 2 }, status };
+  const held = { policy: 'p', parent: { name: 'one' } };
+  const child = { uid: 'u', held };
+  const edits = new Edits({ namespaces: undefined });
+  edits.align([{ object, mine: true }] as never, true);
+  edits.note({ child, verdicts: [], marks: held } as never);
+  expect(edits.takeLosses(object)).toBeUndefined();
+  edits.note({ child, verdicts: [], marks: {}, patch: {} } as never);
+  expect(edits.takeLosses(object)).toEqual({ losses: [{ rule: 'maps', ended: 1, of: 1 }], added: 1 });
 });
