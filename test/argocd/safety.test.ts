@@ -1,0 +1,118 @@
+/** Ordinary things that people and operators do to a protected child, after which it must still be there. */
+import { randomUUID } from 'node:crypto';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { BY_LABEL, DB, DB_CRD } from '../cluster/family.ts';
+import {
+  ANCHOR,
+  annotations,
+  ArgoCd,
+  Cluster,
+  collected,
+  COMPARE_OPTIONS,
+  configMap,
+  Controller,
+  copiedFrom,
+  eventually,
+  guarded,
+  linked,
+  obj,
+  owners,
+  policy,
+  rule,
+  secret,
+  settle,
+  SYNC_OPTIONS,
+  TRACKING_ID,
+  type Fields,
+} from '../support/index.ts';
+
+const GUARDS = 'Prune=false,Delete=false';
+
+describe.each(['annotation', 'label'] as const)('tracking by %s', (tracking) => {
+  let cluster: Cluster;
+  let argocd: ArgoCd;
+  let controller: Controller;
+  const db = (app: string) => obj('example.com/v1', 'Db', 'one', app);
+  const having = (link: string) => ({ kinds: ['ConfigMap'], selector: { matchLabels: { link } } });
+
+  /** An Application with a parent, and a child to which the operator has copied the parent's metadata. */
+  async function deployed(app: string, link: string, more: Fields = {}) {
+    await argocd.deploy(app, [db(app)]);
+    const copy = copiedFrom((await cluster.get(db(app)))!, { db: 'one', link });
+    const meta = { ...copy, ...more, annotations: { ...copy.annotations, ...more.annotations } };
+    return cluster.create(configMap('child', app, meta), 'operator');
+  }
+
+  beforeAll(async () => {
+    cluster = await Cluster.start({ crds: [DB_CRD], controllers: ['garbagecollector'] });
+    argocd = await ArgoCd.start(cluster, { tracking });
+    await cluster.create(
+      policy('p', DB, [
+        rule(having('owner'), BY_LABEL),
+        rule(having('tracking'), BY_LABEL, { link: 'Tracking' }),
+        rule(having('merge'), BY_LABEL, { link: 'Tracking', onGuardTaken: 'Merge' }),
+        rule('Secret', BY_LABEL, { link: 'Tracking' }),
+      ]),
+    );
+    controller = await Controller.start(cluster);
+  });
+  afterAll(() => cluster?.stop());
+
+  test('a child keeps its guards when someone applies its live YAML', async () => {
+    const child = await deployed('applied', 'tracking');
+    await eventually(() => guarded(cluster, child));
+    await cluster.kubectl(['apply', '-f', '-'], JSON.stringify(await cluster.get(child)));
+    await settle(1);
+    await argocd.sync('applied');
+    await argocd.delete('applied');
+    expect(await guarded(cluster, child)).toBe(true);
+  });
+
+  test('a child that enters Git keeps the guards that its manifest declares', async () => {
+    const child = await deployed('adopted', 'tracking');
+    await eventually(() => guarded(cluster, child));
+    const declared = { labels: { db: 'one', link: 'tracking' }, annotations: { [SYNC_OPTIONS]: GUARDS } };
+    await argocd.commit('adopted', [db('adopted'), configMap('child', 'adopted', declared)]);
+    await argocd.sync('adopted');
+    await eventually(async () => expect((await annotations(cluster, child))[COMPARE_OPTIONS]).toBeUndefined());
+    await argocd.delete('adopted');
+    expect((await annotations(cluster, child))[SYNC_OPTIONS]).toBe(GUARDS);
+  });
+
+  test("another cluster's ownerReferences cost a live child nothing", async () => {
+    const child = await deployed('imported', 'owner');
+    await linked(cluster, child, 'Db/one');
+    await collected(cluster);
+    const { ownerReferences } = (await cluster.get(child))!.metadata;
+    const stale = ownerReferences.map((reference: Fields) => ({ ...reference, uid: randomUUID() }));
+    await cluster.apply(configMap('child', 'imported', { ownerReferences: stale }), 'kubectl');
+    await collected(cluster);
+    await eventually(async () => expect(await owners(cluster, child)).toEqual(['Db/one', ANCHOR]));
+  });
+
+  test('merged guards keep a child without an owner', async () => {
+    const child = await deployed('merged', 'merge', { annotations: { [SYNC_OPTIONS]: 'Validate=false' } });
+    await eventually(async () =>
+      expect((await annotations(cluster, child))[SYNC_OPTIONS]).toBe(`Validate=false,${GUARDS}`),
+    );
+    await argocd.sync('merged');
+    await argocd.delete('merged');
+    expect(await owners(cluster, child)).toEqual([]);
+  });
+
+  if (tracking === 'annotation') {
+    test("a terminating child does not hold up the Application's deletion", async () => {
+      await argocd.deploy('held', [db('held')]);
+      const child = await cluster.create(
+        secret('child', 'held', { labels: { db: 'one' }, finalizers: ['example.com/in-use'] }),
+      );
+      await eventually(async () => expect((await annotations(cluster, child))[TRACKING_ID]).toBeDefined());
+      await cluster.delete(child);
+      await argocd.delete('held');
+      expect((await annotations(cluster, child))[TRACKING_ID]).toBeUndefined();
+    });
+  }
+
+  test('no child is left unprotected', () =>
+    eventually(async () => expect(await controller.metric('kinship_exposed_unprotected_children')).toBe(0)));
+});
