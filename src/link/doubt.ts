@@ -1,5 +1,5 @@
 /** Finds out whether a policy that comes earlier might claim a child, though it cannot tell at the moment. */
-import { hasKind, selects } from '../match/membership.ts';
+import { hasKind, inNamespaces, selects } from '../match/membership.ts';
 import { reaches } from '../match/reach.ts';
 import type { Entry } from '../model/entry.ts';
 import { own } from '../model/object.ts';
@@ -10,12 +10,14 @@ import { requirementsOf, satisfies } from '../policy/selector.ts';
 import type { Knowledge, Standing } from './knowledge.ts';
 import type { Verdict } from './verdict.ts';
 
-/** For a rule that cannot be evaluated here. Only the child's kind and labels can rule it out. */
-function mayMatch({ children, match = [] }: RuleSpec, child: Entry, { catalog }: Knowledge): boolean {
+/** For a rule that cannot be evaluated here. Only the child's kind, labels and namespace can rule it out. */
+function mayMatch({ children, match = [] }: RuleSpec, child: Entry, knowledge: Knowledge): boolean {
+  const namespaceSelector = requirementsOf(children.namespaceSelector);
   return (
     satisfies(child.labels, requirementsOf(children.selector)) &&
     (match.length === 0 || match.some(({ label }) => !label || own(child.labels, label.key))) &&
-    resolveKinds(children, catalog).kinds.some(({ id }) => id === child.kind.id)
+    resolveKinds(children, knowledge.catalog).kinds.some(({ id }) => id === child.kind.id) &&
+    inNamespaces({ namespaceSelector }, child, knowledge) !== false
   );
 }
 

@@ -24,7 +24,11 @@ export function meetsWhere({ where }: ObjectSet, entry: Entry): boolean | Gap {
 }
 
 /** As in admission: a Namespace is judged by its own labels, and any other cluster-scoped object passes. */
-export function inNamespaces({ namespaceSelector }: ObjectSet, entry: Entry, view: View): boolean | Gap {
+export function inNamespaces(
+  { namespaceSelector }: Pick<ObjectSet, 'namespaceSelector'>,
+  entry: Entry,
+  view: View,
+): boolean | Gap {
   if (namespaceSelector.length === 0) return true;
   if (!entry.namespace) return entry.kind.id !== NAMESPACE.id || satisfies(entry.labels, namespaceSelector);
   const namespace = view.get(NAMESPACE.id, '', entry.namespace);
