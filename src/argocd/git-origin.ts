@@ -42,15 +42,20 @@ export function appliedManifestOf({ annotations }: ObjectMeta, object: Address):
   return { address, isOfThisObject, metadata: manifest.metadata as unknown as ObjectMeta };
 }
 
+/**
+ * The API server stamps a new object's managedFields a moment before its creationTimestamp, so the entry of the writer
+ * that created it can fall into the second before.
+ */
+const STAMP_LAG_MS = 1000;
+
 /** An entry that is older than the object was copied from another object. */
-function argoCdEntries({ managedFields = [], creationTimestamp = '' }: ObjectMeta): ManagedFieldsEntry[] {
-  return managedFields.filter(
-    ({ manager = '', time }) => ARGOCD_MANAGERS.includes(manager) && (!time || time >= creationTimestamp),
-  );
+function argoCdEntries({ managedFields = [], creationTimestamp = '' }: ObjectMeta, lagMs = 0): ManagedFieldsEntry[] {
+  const isCopy = (time = ''): boolean => Date.parse(time) + lagMs < Date.parse(creationTimestamp);
+  return managedFields.filter(({ manager = '', time }) => ARGOCD_MANAGERS.includes(manager) && !isCopy(time));
 }
 
 export function isManagedByArgoCd(metadata: ObjectMeta, field: MetadataField): boolean {
-  return argoCdEntries(metadata).some((entry) => manages(entry, field));
+  return argoCdEntries(metadata, STAMP_LAG_MS).some((entry) => manages(entry, field));
 }
 
 /**
@@ -68,14 +73,13 @@ export function gitOriginOf(
   if (trackingIdNames(trackingId, address)) return 'Yes';
   if (trackingId !== undefined && !trackingIdIsKinships && parseTrackingId(trackingId)) return 'No';
 
+  const signs = [annotationField(LAST_APPLIED), ...instanceLabels.map(labelField)];
+  if (argoCdEntries(metadata, STAMP_LAG_MS).some((entry) => signs.some((field) => manages(entry, field)))) return 'Yes';
+
   const entries = argoCdEntries(metadata);
-  if (entries.length > 0) {
-    const signs = [annotationField(LAST_APPLIED), ...instanceLabels.map(labelField)];
-    if (entries.some((entry) => signs.some((field) => manages(entry, field)))) return 'Yes';
-  } else if (!instanceLabels.some((key) => metadata.annotations?.[LAST_APPLIED]?.includes(key))) {
-    // No remaining sign can fit, which spares parsing a manifest that may be large.
-    return 'No';
-  }
+  // If no remaining sign can fit, that spares parsing a manifest that may be large.
+  const mentionsLabel = instanceLabels.some((key) => metadata.annotations?.[LAST_APPLIED]?.includes(key));
+  if (entries.length === 0 && !mentionsLabel) return 'No';
 
   const applied = appliedManifestOf(metadata, address);
   if (applied && !applied.isOfThisObject) return 'No';

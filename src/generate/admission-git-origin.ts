@@ -39,8 +39,9 @@ function holds(field: 'labels' | 'annotations', key: string): string {
 }
 
 /** A new object has no creationTimestamp yet, but its writer's entry is the latest. An older one is an operator's copy. */
-function argoCdEntries(): string {
-  const current = `request.operation == 'CREATE' ? ${ENTRIES}.all(other, other.?time.orValue('') <= entry.time) : entry.time >= oldObject.metadata.creationTimestamp`;
+function argoCdEntries(lag = '0s'): string {
+  const isNoOlder = `timestamp(entry.time) + duration('${lag}') >= timestamp(oldObject.metadata.creationTimestamp)`;
+  const current = `request.operation == 'CREATE' ? ${ENTRIES}.all(other, other.?time.orValue('') <= entry.time) : ${isNoOlder}`;
   return `${ENTRIES}.filter(entry, ${ENTRY_MANAGER} in ${listOf(ARGOCD_MANAGERS)} && (!has(entry.time) || (${current})))`;
 }
 
@@ -99,7 +100,7 @@ export function mayBeFromGit(): string {
   const namesAnother = allOf([`${ID}.matches('^[^:]*:[^/:]*/[^/:]+:[^/]*/.+$')`, `!${isTrackingIdKinships()}`]);
   const holdsSign = anyOf([holds('annotations', quote(LAST_APPLIED)), anyInstanceLabel((key) => holds('labels', key))]);
   const laterSigns = anyOf([
-    `entries.exists(entry, ${holdsSign})`,
+    `${argoCdEntries('1s')}.exists(entry, ${holdsSign})`,
     // Argo CD writes to every Application, whoever created it.
     isUnsure(allOf(['size(entries) > 0', `!${IS_APPLICATION}`])),
   ]);

@@ -25,6 +25,7 @@ test.each([
   ['No', 'its tracking-id names another, whatever else it shows', { ...trackedAs('y'), ...argoCdHolds(LABEL) }],
   ['Yes', 'Argo CD holds its tracking label', argoCdHolds(LABEL)],
   ['Yes', 'Argo CD holds its applied manifest', argoCdHolds({ 'f:annotations': { [`f:${LAST_APPLIED}`]: {} } })],
+  ['Yes', 'its creation crossed into the next second', argoCdHolds(LABEL, '2030-01-01T23:59:59Z')],
   ['No', "Argo CD's entry is older than the object", argoCdHolds(LABEL, '2030-01-01T00:00:00Z')],
   ['No', 'its applied manifest names another', { annotations: applied('y'), ...argoCdHolds({}) }],
   ['No', 'its applied manifest is of another API group', { annotations: applied('x', undefined, 'other.io/v1') }],
