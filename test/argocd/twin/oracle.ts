@@ -20,6 +20,7 @@ const PATIENCE_SECONDS = 30;
 
 const contentOf = ({ spec, data }: Obj) => ({ spec, data });
 const syncOptions = ({ metadata }: Obj): string[] => metadata.annotations?.[SYNC_OPTIONS]?.split(',') ?? [];
+const isGuarded = (live: Obj) => ['Prune=false', 'Delete=false'].every((one) => syncOptions(live).includes(one));
 
 function find(objects: Objects, child: Child, side: Side): Obj | undefined {
   const live = objects.get(child.name);
@@ -28,7 +29,7 @@ function find(objects: Objects, child: Child, side: Side): Obj | undefined {
 
 function isAtRisk(live: Obj): boolean {
   const { labels, annotations = {}, ownerReferences } = live.metadata;
-  if (ownerReferences || ['Prune=false', 'Delete=false'].every((one) => syncOptions(live).includes(one))) return false;
+  if (ownerReferences || isGuarded(live)) return false;
   return INSTANCE in labels || (TRACKING_ID in annotations && annotations['helm.sh/resource-policy'] !== 'keep');
 }
 
@@ -69,6 +70,7 @@ export class Oracle {
     await eventually(allSafe, 'the children are protected', PATIENCE_SECONDS).catch(() => {
       this.faults.push(...atRisk().map((child) => this.describe(child, 'was left unprotected', objects)));
     });
+    await this.compareGuards(objects);
     for (const child of promised()) Object.assign(child, { protected: true, guardsDisturbed: false });
     for (const child of this.children()) if (!child.wiped) child.mayHaveDeleteLink = false;
     this.noteDeleteLinks();
@@ -92,6 +94,16 @@ export class Oracle {
     }
     if (this.faults.length > 0) throw new Error(this.faults.join('\n\n'));
     for (const family of this.families) family.children = family.children.filter((child) => find(ours, child, WITH));
+  }
+
+  /** Guards on a twin are from Git. Their loss seldom shows as a lost object, because the next sync puts them back. */
+  private async compareGuards(ours: Objects): Promise<void> {
+    const twins = await this.read(WITHOUT);
+    for (const child of this.children()) {
+      const [live, twin] = [find(ours, child, WITH), find(twins, child, WITHOUT)];
+      if (live && twin && isGuarded(twin) && !isGuarded(live))
+        this.faults.push(this.describe(child, 'has guards from Git without Kinship, and none with it', ours));
+    }
   }
 
   private difference(live: Obj | undefined, twin: Obj | undefined): string | undefined {
