@@ -178,8 +178,9 @@ const gainOrLoseOwner: Operation = async (target) => {
   }
   if (child.excused) return;
   Object.assign(child, { protected: false, hasForeignOwner: true });
+  await Promise.all(SIDES.map((side) => cluster.apply(foreignOwner(child, side))));
   await onBothSides(target, async (live, side) => {
-    const { apiVersion, kind, metadata } = await cluster.apply(foreignOwner(child, side));
+    const { apiVersion, kind, metadata } = (await cluster.get(foreignOwner(child, side)))!;
     const owner = { apiVersion, kind, name: metadata.name, uid: metadata.uid, controller: true };
     live.metadata.ownerReferences = [...(live.metadata.ownerReferences ?? []), owner];
     await cluster.replace(live);
