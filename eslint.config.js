@@ -7,19 +7,24 @@ const LAYERS = [
   'cli',
   'controller',
   'doctor',
+  'suggest',
+  'unlink',
+  'plan',
+  'inventory',
   'generate',
   'input',
-  'store',
+  'evaluator',
+  'cache',
   'link',
   'argocd',
   'health',
   'match',
   'policy',
-  'cluster',
+  'kube',
   'telemetry',
   'model',
 ];
-const PURE = ['store', 'link', 'argocd', 'health', 'match', 'policy', 'model'];
+const PURE = ['evaluator', 'cache', 'link', 'argocd', 'health', 'match', 'policy', 'model'];
 const IO = [
   'node:*',
   '!node:crypto',
@@ -27,7 +32,7 @@ const IO = [
   '@kubernetes/*',
   'winston',
   'prom-client',
-  '**/cluster/*',
+  '**/kube/*',
   '**/telemetry/*',
 ];
 
@@ -39,7 +44,7 @@ const layering = LAYERS.map((layer, depth) => ({
       {
         patterns: [
           {
-            group: ['**/main.ts', ...LAYERS.slice(0, depth).map((above) => `../**/${above}/*`)],
+            group: ['**/main.ts', ...LAYERS.slice(0, depth).map((above) => `../**/${above}/**`)],
             message: 'Imports point down the layers.',
           },
           ...(PURE.includes(layer) ? [{ group: IO, message: 'This folder does no I/O.' }] : []),

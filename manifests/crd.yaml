@@ -1,4 +1,4 @@
-# Generated from src/policy/schema.ts by `npm run generate`.
+# Generated from src/policy/schema/schema.ts by `npm run generate`.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

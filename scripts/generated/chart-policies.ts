@@ -2,11 +2,11 @@
  * What the generators give for a shipped policy, in a form that Helm's templates can adapt to the values: RBAC with the
  * widest verbs, admission with the conditions for OpenShift, and a stand-in API group for each category.
  */
-import { FIXED_CONDITIONS, LABEL_CONDITIONS, needsProtection } from '../../src/generate/admission-exposure.ts';
-import { generateAdmission, OPENSHIFT_CONDITIONS } from '../../src/generate/admission.ts';
-import { generateRbac } from '../../src/generate/rbac.ts';
-import { KNOWN_KINDS } from '../../src/generate/resources-known.ts';
-import { describeNote, type Generated } from '../../src/generate/resources-output.ts';
+import { FIXED_CONDITIONS, LABEL_CONDITIONS, needsProtection } from '../../src/generate/admission/exposure.ts';
+import { generateAdmission, OPENSHIFT_CONDITIONS } from '../../src/generate/admission/admission.ts';
+import { generateRbac } from '../../src/generate/rbac/rbac.ts';
+import { KNOWN_KINDS } from '../../src/generate/resources/known.ts';
+import { describeNote, type Generated } from '../../src/generate/resources/output.ts';
 import { isGated } from '../../src/link/gates.ts';
 import { Catalog } from '../../src/model/catalog.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';

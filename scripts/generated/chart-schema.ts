@@ -1,6 +1,6 @@
 /** The chart's values.schema.json. Its objects are closed, so that a misspelt key is refused and not ignored. */
 import { z } from 'zod';
-import { ADMISSION_VERSIONS } from '../../src/generate/admission.ts';
+import { ADMISSION_VERSIONS } from '../../src/generate/admission/admission.ts';
 
 const open = z.record(z.string(), z.unknown());
 const strings = z.record(z.string(), z.string());

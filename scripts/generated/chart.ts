@@ -2,12 +2,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseAllDocuments } from 'yaml';
-import { generateConfinement } from '../../src/generate/confinement.ts';
-import { prefixFor } from '../../src/generate/resources-output.ts';
+import { generateConfinement } from '../../src/generate/rbac/confinement.ts';
+import { prefixFor } from '../../src/generate/resources/output.ts';
 import { readPolicies } from '../../src/input/policies.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
 import type { KubeObject } from '../../src/model/object.ts';
-import { customResourceDefinition } from '../../src/policy/crd.ts';
+import { customResourceDefinition } from '../../src/policy/schema/crd.ts';
 import { chartEntry, sharedAdmission } from './chart-policies.ts';
 import { valuesSchema } from './chart-schema.ts';
 import { generatedYaml } from './chart-yaml.ts';
@@ -42,10 +42,10 @@ export async function chartFiles(): Promise<Record<string, string>> {
   const names = readdirSync('policies').flatMap((file) => (file.endsWith('.yaml') ? basename(file, '.yaml') : []));
   const base = { ...fromBase(), admission: sharedAdmission(await readPolicies(['policies'])) };
   const files: Record<string, string> = {
-    [`${CHART}/crds/linkagepolicies.yaml`]: generatedYaml('src/policy/schema.ts', customResourceDefinition()),
+    [`${CHART}/crds/linkagepolicies.yaml`]: generatedYaml('src/policy/schema/schema.ts', customResourceDefinition()),
     [`${CHART}/values.schema.json`]: `${JSON.stringify(valuesSchema(names.sort()), null, 2)}\n`,
     [`${CHART}/files/base.yaml`]: generatedYaml('manifests/ and src/generate/', base),
-    [`${CHART}/files/confinement.yaml`]: generatedYaml('src/generate/confinement.ts', confinement()),
+    [`${CHART}/files/confinement.yaml`]: generatedYaml('src/generate/rbac/confinement.ts', confinement()),
   };
   for (const name of names) {
     const path = `policies/${name}.yaml`;

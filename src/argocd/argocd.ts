@@ -1,5 +1,5 @@
 /** What is known of the Argo CD that manages the cluster, and which Application it takes an object for. */
-import type { Entry } from '../model/entry.ts';
+import type { CachedObject } from '../model/cached-object.ts';
 import { INSTALLATION_ID, TRACKING_ID } from '../model/keys.ts';
 import type { Kind } from '../model/kind.ts';
 import { own, type Dictionary } from '../model/object.ts';
@@ -22,7 +22,7 @@ export interface Application {
   /** Its last operation has finished, and was a selective sync that someone asked for. */
   readonly staleOperation: boolean;
   /** Why its AppProject does not permit the object. Absent if the project could not be read. */
-  readonly refusal?: (entry: Entry) => string | undefined;
+  readonly refusal?: (entry: CachedObject) => string | undefined;
 }
 
 /** Each optional field is absent where it could not be learnt. */
@@ -72,7 +72,7 @@ function claimBy(label: string | undefined, name: string, argocd: ArgoCd): Claim
 }
 
 /** @param annotations Everyone's, Kinship's included. */
-export function claimOn({ labels }: Entry, annotations: Dictionary, argocd: ArgoCd): Claim | undefined {
+export function claimOn({ labels }: CachedObject, annotations: Dictionary, argocd: ArgoCd): Claim | undefined {
   const { method, installationId, labelKeys } = argocd;
   const id = method === 'label' ? undefined : parseTrackingId(annotations[TRACKING_ID]);
   const ours = !installationId || annotations[INSTALLATION_ID] === installationId;

@@ -2,7 +2,7 @@
  * Whether Argo CD prunes an object, or deletes it with the Application, going by the object's own metadata.
  * It looks at the object as Argo CD does: a tracking-id or a guard counts whoever wrote it.
  */
-import { addressOf, type Address, type Entry, type Marks } from '../model/entry.ts';
+import { objectKeyOf, type ObjectKey, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
 import { optionsOf } from '../model/guards.ts';
 import { COMPARE_OPTIONS, RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../model/keys.ts';
 import { CRD, splitKindId } from '../model/kind.ts';
@@ -13,7 +13,7 @@ export const HOOK = 'argocd.argoproj.io/hook';
 export const HELM_HOOK = 'helm.sh/hook';
 
 /** All that Argo CD reads of an object in order to track it. */
-export interface TrackedMetadata extends Address {
+export interface TrackedMetadata extends ObjectKey {
   readonly labels: Dictionary;
   readonly annotations: Dictionary;
   /** Any ownerReference, the anchor included, hides the tracking label and the tracking-id from Argo CD. */
@@ -44,12 +44,15 @@ export function isHook({ annotations }: Pick<TrackedMetadata, 'annotations'>): b
 }
 
 /** The object with these marks of Kinship's on it: by default, as it is now. */
-export function trackedMetadataOf(entry: Entry, marks: Marks | undefined = entry.held): TrackedMetadata {
+export function trackedMetadataOf(
+  entry: CachedObject,
+  desired: DesiredMetadata | undefined = entry.managed,
+): TrackedMetadata {
   return {
-    ...addressOf(entry),
+    ...objectKeyOf(entry),
     labels: entry.labels,
-    annotations: marks ? { ...entry.annotations, ...marks.annotations } : entry.annotations,
-    hasOwner: entry.owners.length > 0 || marks?.anchor === true || Boolean(marks?.references.length),
+    annotations: desired ? { ...entry.annotations, ...desired.annotations } : entry.annotations,
+    hasOwner: entry.owners.length > 0 || desired?.anchor === true || Boolean(desired?.references.length),
   };
 }
 
@@ -78,12 +81,15 @@ export function removalWhenTracked(
   };
 }
 
-export function hasInstanceLabel({ labels }: Pick<Entry, 'labels'>, instanceLabels: readonly string[]): boolean {
+export function hasInstanceLabel({ labels }: Pick<CachedObject, 'labels'>, instanceLabels: readonly string[]): boolean {
   return instanceLabels.some((key) => own(labels, key) !== undefined);
 }
 
 /** Whether the object has a tracking-id or a tracking label. Given an Entry, it goes by what others wrote. */
-export function isExposed(object: Pick<Entry, 'labels' | 'annotations'>, instanceLabels: readonly string[]): boolean {
+export function isExposed(
+  object: Pick<CachedObject, 'labels' | 'annotations'>,
+  instanceLabels: readonly string[],
+): boolean {
   return object.annotations[TRACKING_ID] !== undefined || hasInstanceLabel(object, instanceLabels);
 }
 
@@ -98,7 +104,7 @@ export function possibleRemoval(object: TrackedMetadata, instanceLabels: readonl
 }
 
 /** Whether Argo CD would neither prune nor delete the object under any settings: as it is now, or with these marks. */
-export function isSafe(entry: Entry, instanceLabels: readonly string[], marks?: Marks): boolean {
-  const { pruned, deleted } = possibleRemoval(trackedMetadataOf(entry, marks), instanceLabels);
+export function isSafe(entry: CachedObject, instanceLabels: readonly string[], desired?: DesiredMetadata): boolean {
+  const { pruned, deleted } = possibleRemoval(trackedMetadataOf(entry, desired), instanceLabels);
   return !pruned && !deleted;
 }

@@ -2,7 +2,7 @@
  * Answers "did Argo CD apply this object from Git?" from the object alone. Operators and people copy every sign of
  * Argo CD, so the signs are weighed, and the answer can be Unsure.
  */
-import type { Address, GitOrigin } from '../model/entry.ts';
+import type { ObjectKey, GitOrigin } from '../model/cached-object.ts';
 import { ARGOCD_MANAGERS, LAST_APPLIED, TRACKING_ID } from '../model/keys.ts';
 import { kindIdOf } from '../model/kind.ts';
 import { annotationField, labelField, manages, type MetadataField } from '../model/managed-fields.ts';
@@ -14,12 +14,12 @@ const APPLICATION_ID = 'Application.argoproj.io';
 /** The manifest in an object's `last-applied-configuration`. */
 export interface AppliedManifest {
   /** The object that the manifest describes. It is another one if an operator copied the annotation. */
-  readonly address: Address;
+  readonly address: ObjectKey;
   readonly isOfThisObject: boolean;
   readonly metadata: ObjectMeta;
 }
 
-export function appliedManifestOf({ annotations }: ObjectMeta, object: Address): AppliedManifest | undefined {
+export function appliedManifestOf({ annotations }: ObjectMeta, object: ObjectKey): AppliedManifest | undefined {
   const text = annotations?.[LAST_APPLIED];
   if (!text) return undefined;
   let manifest: unknown;
@@ -65,7 +65,7 @@ export function isManagedByArgoCd(metadata: ObjectMeta, field: MetadataField): b
  */
 export function gitOriginOf(
   metadata: ObjectMeta,
-  address: Address,
+  address: ObjectKey,
   instanceLabels: readonly string[],
   trackingIdIsKinships: boolean,
 ): GitOrigin {

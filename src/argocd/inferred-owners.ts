@@ -1,16 +1,18 @@
 /** The four owners that Argo CD makes up for itself. Like a real one, each hides the object's tracking metadata. */
-import type { Address, Entry } from '../model/entry.ts';
+import type { ObjectKey, CachedObject } from '../model/cached-object.ts';
 import { valuesAt, type FieldPath } from '../model/object.ts';
-import type { Gap } from '../model/reason.ts';
+import type { Unknown } from '../model/reason.ts';
 
-type KeysOf = (entry: Entry) => readonly string[];
+type KeysOf = (entry: CachedObject) => readonly string[];
 
 /** Where the model looks up an object's owners. The cache is one. */
 export interface ObjectLookup {
-  get(kindId: string, namespace: string, name: string): Entry | undefined;
+  get(kindId: string, namespace: string, name: string): CachedObject | undefined;
   /** Undefined if the kind was not read. */
-  table(kindId: string): { lookUp(identity: unknown, keysOf: KeysOf, key: string): Iterable<Entry> } | undefined;
-  gap(kindId: string, namespace?: string): Gap | undefined;
+  indexer(
+    kindId: string,
+  ): { lookUp(identity: unknown, keysOf: KeysOf, key: string): Iterable<CachedObject> } | undefined;
+  whyUnknown(kindId: string, namespace?: string): Unknown | undefined;
 }
 
 export const STATEFUL_SET = 'StatefulSet.apps';
@@ -24,30 +26,30 @@ export const OWNER_ANNOTATIONS = [ACCOUNT_NAME, ACCOUNT_UID, OPERATOR_GROUP];
 const claimStems: KeysOf = ({ namespace, name, fields }) =>
   valuesAt(fields, CLAIM_TEMPLATES).map((template) => `${namespace}/${String(template)}-${name}`);
 
-function stemOf({ kind, name }: Entry): string | undefined {
+function stemOf({ kind, name }: CachedObject): string | undefined {
   return kind.id === 'PersistentVolumeClaim' ? /^(.+-.+)-\d+$/.exec(name)?.[1] : undefined;
 }
 
-function statefulSetOf(claim: Entry, store: ObjectLookup | undefined): string | undefined {
-  const [stem, table] = [stemOf(claim), store?.table(STATEFUL_SET)];
-  if (!stem || !table) return undefined;
+function statefulSetOf(claim: CachedObject, store: ObjectLookup | undefined): string | undefined {
+  const [stem, indexer] = [stemOf(claim), store?.indexer(STATEFUL_SET)];
+  if (!stem || !indexer) return undefined;
   // Argo CD's pattern is not anchored at the start of the name.
   for (let start = 0; start < stem.length; start++) {
-    const [owner] = table.lookUp(claimStems, claimStems, `${claim.namespace}/${stem.slice(start)}`);
+    const [owner] = indexer.lookUp(claimStems, claimStems, `${claim.namespace}/${stem.slice(start)}`);
     if (owner) return owner.name;
   }
   return undefined;
 }
 
 /** Whether it is named like a StatefulSet's claim, while the StatefulSets are unknown. */
-export function mayHaveInferredOwner(entry: Entry, store: ObjectLookup | undefined): boolean {
+export function mayHaveInferredOwner(entry: CachedObject, store: ObjectLookup | undefined): boolean {
   if (!stemOf(entry)) return false;
-  return !store?.table(STATEFUL_SET) || store.gap(STATEFUL_SET, entry.namespace) !== undefined;
+  return !store?.indexer(STATEFUL_SET) || store.whyUnknown(STATEFUL_SET, entry.namespace) !== undefined;
 }
 
-export function inferredOwner(entry: Entry, store: ObjectLookup | undefined): Address | undefined {
+export function inferredOwner(entry: CachedObject, store: ObjectLookup | undefined): ObjectKey | undefined {
   const { kind, namespace, annotations } = entry;
-  const owner = (kindId: string, name: string | undefined): Address | undefined =>
+  const owner = (kindId: string, name: string | undefined): ObjectKey | undefined =>
     name ? { kindId, namespace, name } : undefined;
   switch (kind.id) {
     case 'Endpoints':

@@ -3,35 +3,35 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { InvalidArgumentError, type Command } from 'commander';
-import type { Client } from '../cluster/client.ts';
-import { discover } from '../cluster/discovery.ts';
-import { ApiError } from '../cluster/errors.ts';
-import type { ClusterChoice } from '../cluster/kubeconfig.ts';
-import { standingOf } from '../controller/policies.ts';
-import { assessCluster } from '../controller/snapshot.ts';
+import type { Client } from '../kube/client.ts';
+import { discover } from '../kube/discovery.ts';
+import { ApiError } from '../kube/errors.ts';
+import type { ClusterChoice } from '../kube/kubeconfig.ts';
+import { policyStateOf } from '../controller/policies.ts';
+import { evaluateCluster } from '../controller/snapshot.ts';
 import { isAlwaysExcluded } from '../argocd/exposure.ts';
 import type { Visit } from '../doctor/diagnose.ts';
-import { fatePaths, Fates } from '../argocd/fate.ts';
-import { isCustom } from '../doctor/kinds.ts';
-import { locate, serversOf } from '../doctor/locate.ts';
-import { readOperators } from '../doctor/operators.ts';
-import { readArgoCd } from '../doctor/read-argocd.ts';
-import { orRefusal } from '../doctor/reading.ts';
-import { settingsIn } from '../doctor/settings.ts';
-import { isAppliedByArgoCd, NO_TRACE, traceOf, type Trace } from '../doctor/traces.ts';
+import { predictionPaths, Predictor } from '../argocd/prediction.ts';
+import { isCustom } from '../inventory/kinds.ts';
+import { locate, serversOf } from '../inventory/locate.ts';
+import { readOperators } from '../inventory/operators.ts';
+import { readArgoCd } from '../inventory/read-argocd.ts';
+import { orRefusal } from '../inventory/reading.ts';
+import { settingsIn } from '../inventory/settings.ts';
+import { isAppliedByArgoCd, NO_TRACE, traceOf, type Trace } from '../inventory/traces.ts';
 import { readPolicies } from '../input/policies.ts';
-import type { Standing } from '../link/knowledge.ts';
+import type { PolicyState } from '../link/context.ts';
 import type { Catalog } from '../model/catalog.ts';
-import type { Entry } from '../model/entry.ts';
+import type { CachedObject } from '../model/cached-object.ts';
 import { Failure, UsageError } from '../model/errors.ts';
 import { NAMESPACE, resourceName } from '../model/kind.ts';
 import { resolveKinds } from '../policy/kinds.ts';
-import { Plan } from '../store/plan.ts';
-import { freshStanding, Snapshot } from '../store/snapshot.ts';
+import { WatchPlan } from '../cache/watch-plan.ts';
+import { policyStateFromFile, Snapshot } from '../evaluator/snapshot.ts';
 import { instanceLabelsFlag, namespaceList, setting, withClusterFlags } from './options.ts';
-import { counted, warn } from './output.ts';
+import { counted, warn } from './render/output.ts';
 import { clusterPolicies, withClient } from './policy-source.ts';
-import { withProgress } from './progress.ts';
+import { withProgress } from './render/progress.ts';
 
 export interface SurveyFlags extends ClusterChoice {
   readonly namespace?: string;
@@ -66,46 +66,51 @@ function packagePath(name: string): string {
   return join(folder, name);
 }
 
-function readsSecrets(standing: Standing, catalog: Catalog): boolean {
-  return new Plan([standing], catalog).projections.get('Secret')?.metadataOnly === false;
+function readsSecrets(policyState: PolicyState, catalog: Catalog): boolean {
+  return new WatchPlan([policyState], catalog).projections.get('Secret')?.metadataOnly === false;
 }
 
 /** Only those whose parents the cluster can have: the others would have bodies read for nothing. */
-async function shippedStandings(catalog: Catalog, installed: ReadonlySet<string>): Promise<Map<Standing, string>> {
-  const standings = new Map<Standing, string>();
+async function shippedPolicyStates(
+  catalog: Catalog,
+  installed: ReadonlySet<string>,
+): Promise<Map<PolicyState, string>> {
+  const policyStates = new Map<PolicyState, string>();
   const folder = packagePath('policies');
   for (const file of readdirSync(folder).filter((name) => name.endsWith('.yaml'))) {
     for (const policy of await readPolicies([join(folder, file)])) {
       const applies = !policy.parent || resolveKinds(policy.parent.spec, catalog).kinds.length > 0;
-      const standing = freshStanding(policy, 'Audit');
-      if (applies && !installed.has(policy.name) && !readsSecrets(standing, catalog))
-        standings.set(standing, basename(file, '.yaml'));
+      const policyState = policyStateFromFile(policy, 'Audit');
+      if (applies && !installed.has(policy.name) && !readsSecrets(policyState, catalog))
+        policyStates.set(policyState, basename(file, '.yaml'));
     }
   }
-  return standings;
+  return policyStates;
 }
 
-async function installedStandings(client: Client, catalog: Catalog, notes: string[]): Promise<Standing[]> {
+async function installedPolicyStates(client: Client, catalog: Catalog, notes: string[]): Promise<PolicyState[]> {
   const live = await orRefusal(clusterPolicies(client));
   // A refusal is named with the other kinds that are skipped.
-  return (live instanceof ApiError ? [] : live).map((one): Standing => {
-    const standing = standingOf(one, {});
-    if (!readsSecrets(standing, catalog)) return standing;
-    notes.push(`skipped policy ${standing.name}: it reads more of a Secret than its metadata`);
-    return { ...standing, role: 'opaque', policy: undefined };
+  return (live instanceof ApiError ? [] : live).map((one): PolicyState => {
+    const policyState = policyStateOf(one, {});
+    if (!readsSecrets(policyState, catalog)) return policyState;
+    notes.push(`skipped policy ${policyState.name}: it reads more of a Secret than its metadata`);
+    return { ...policyState, role: 'opaque', policy: undefined };
   });
 }
 
-function notesOnGaps({ store, world }: Snapshot): string[] {
-  const failed = store.feeds.filter(({ gap }) => gap);
-  const forbidden = failed.filter(({ gap }) => gap?.reason === 'Forbidden');
+function notesOnUnknowns({ store, cache }: Snapshot): string[] {
+  const failed = store.watchSources.filter(({ unknown }) => unknown);
+  const forbidden = failed.filter(({ unknown }) => unknown?.reason === 'Forbidden');
   const names = [...new Set(forbidden.map(({ projection }) => resourceName(projection.kind)))].sort();
   return [
     ...(names.length > 0
       ? [`skipped ${counted(names.length, 'kind')} that you may not list: ${names.join(', ')}`]
       : []),
-    ...failed.flatMap((feed) => (forbidden.includes(feed) ? [] : `skipped a kind: ${feed.gap?.message}`)),
-    ...[...world.catalog.doubtful].map((group) => `skipped the API group ${group}: it does not answer`),
+    ...failed.flatMap((watchSource) =>
+      forbidden.includes(watchSource) ? [] : `skipped a kind: ${watchSource.unknown?.message}`,
+    ),
+    ...[...cache.catalog.doubtful].map((group) => `skipped the API group ${group}: it does not answer`),
   ];
 }
 
@@ -113,11 +118,11 @@ class OutOfReach extends Failure {}
 
 /** A clean bill of health for a cluster that was not read would be a lie. */
 function checkReach({ store }: Snapshot, namespace: string | undefined): void {
-  if (!store.feeds.some(({ projection, gap }) => projection.kind.namespaced && !gap)) {
+  if (!store.watchSources.some(({ projection, unknown }) => projection.kind.namespaced && !unknown)) {
     const where = namespace ? `namespace ${namespace}` : 'all namespaces at once: choose one with -n';
     throw new OutOfReach(`you may list nothing in ${where}`);
   }
-  if (namespace && !store.gap(NAMESPACE.id) && !store.get(NAMESPACE.id, '', namespace))
+  if (namespace && !store.whyUnknown(NAMESPACE.id) && !store.get(NAMESPACE.id, '', namespace))
     throw new UsageError(`there is no namespace ${namespace}`);
 }
 
@@ -137,26 +142,26 @@ async function visit(
   const instanceLabels = installation.settings
     ? settingsIn(installation.settings, undefined).labelKeys
     : flags.instanceLabels;
-  const live = await installedStandings(client, catalog, notes);
+  const live = await installedPolicyStates(client, catalog, notes);
   const installed = new Set(live.map(({ name }) => name));
-  const shipped = await shippedStandings(catalog, installed);
+  const shipped = await shippedPolicyStates(catalog, installed);
   const kinds = catalog.watchable().filter((kind) => !isAlwaysExcluded(kind.id));
   const snapshot = new Snapshot({
-    standings: [...live, ...shipped.keys()],
+    policyStates: [...live, ...shipped.keys()],
     catalog,
     instanceLabels,
     namespaces: namespace === undefined ? undefined : [namespace],
-    extra: kinds.map((kind) => ({ kind, paths: fatePaths(kind.id) })),
+    extra: kinds.map((kind) => ({ kind, paths: predictionPaths(kind.id) })),
   });
-  const traces = new Map<Entry, Trace>();
+  const traces = new Map<CachedObject, Trace>();
   snapshot.store.onChange = ({ next, object }) => {
     if (next && object && (next.owners.length === 0 || isCustom(next.kind))) traces.set(next, traceOf(next, object));
   };
-  const assessments = await assessCluster(snapshot, client, ({ listsDone, lists, objects }) =>
+  const evaluations = await evaluateCluster(snapshot, client, ({ listsDone, lists, objects }) =>
     report(`read ${listsDone} of ${counted(lists, 'kind')}, ${counted(objects, 'object')}`),
   );
   checkReach(snapshot, namespace);
-  notes.push(...notesOnGaps(snapshot));
+  notes.push(...notesOnUnknowns(snapshot));
 
   const { argocd, strangers } = locate(installation, {
     store: snapshot.store,
@@ -170,18 +175,18 @@ async function visit(
       `skipped what ${counted(strangers.length, 'Application')} left here that the Argo CD in ${installation.namespace} does not deploy here (${names}): for another Argo CD, use --argocd-context or --argocd-namespace`,
     );
   }
-  const verdicts = new Map(assessments.map(({ decision }) => [decision.child.uid, decision.verdicts]));
+  const results = new Map(evaluations.map(({ decision }) => [decision.child.uid, decision.results]));
   report('looking for parents');
   return {
-    survey: {
+    inventory: {
       snapshot,
-      fates: new Fates(argocd, snapshot.store),
+      predictor: new Predictor(argocd, snapshot.store),
       namespace,
       operators: readOperators(packagePath('data/operators.yaml')),
       installed,
       shipped: new Map([...shipped].map(([{ name }, file]) => [name, file])),
       traceOf: (entry) => traces.get(entry) ?? NO_TRACE,
-      verdictsOn: ({ uid }) => verdicts.get(uid) ?? [],
+      resultsFor: ({ uid }) => results.get(uid) ?? [],
     },
     client,
     argoCdClient,

@@ -1,14 +1,14 @@
-import type { Client } from '../cluster/client.ts';
-import { discover } from '../cluster/discovery.ts';
-import { hasCode } from '../cluster/errors.ts';
+import type { Client } from '../kube/client.ts';
+import { discover } from '../kube/discovery.ts';
+import { hasCode } from '../kube/errors.ts';
 import type { LivePolicy } from '../controller/policies.ts';
-import { assessCluster, fillFromCluster, type Progress } from '../controller/snapshot.ts';
+import { evaluateCluster, fillFromCluster, type Progress } from '../controller/snapshot.ts';
 import { resourceName } from '../model/kind.ts';
-import { discoveryGap } from '../policy/kinds.ts';
+import { discoveryFailure } from '../policy/kinds.ts';
 import { setsOf, type Policy } from '../policy/policy.ts';
-import type { Snapshot } from '../store/snapshot.ts';
+import type { Snapshot } from '../evaluator/snapshot.ts';
 import type { Origin } from './origin.ts';
-import { counted, listed } from './output.ts';
+import { counted, listed } from './render/output.ts';
 import { clusterPolicies, NO_POLICY } from './policy-source.ts';
 
 export function describeProgress({ listsDone, lists, objects }: Progress): string {
@@ -18,9 +18,9 @@ export function describeProgress({ listsDone, lists, objects }: Progress): strin
 /** @param confined Only the home namespace was asked for, so that to be kept to it is no loss. */
 export function describeSkipped({ store }: Snapshot, confined: boolean): string[] {
   const [forbidden, atHome, failed] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  for (const { gap, projection } of store.feeds) {
-    if (!gap || gap.brief) continue;
-    if (gap.reason !== 'Forbidden') failed.add(gap.message);
+  for (const { unknown, projection } of store.watchSources) {
+    if (!unknown || unknown.brief) continue;
+    if (unknown.reason !== 'Forbidden') failed.add(unknown.message);
     else (store.knownAtHome.has(projection.kind.id) ? atHome : forbidden).add(resourceName(projection.kind));
   }
   const home = `namespace ${store.options.homeNamespace}`;
@@ -34,7 +34,7 @@ export function describeSkipped({ store }: Snapshot, confined: boolean): string[
 function unserved({ store: { plan } }: Snapshot, given: readonly Policy[]): string[] {
   const missing = new Set(given.flatMap(setsOf).flatMap((set) => plan.kindsOf(set).missing));
   if (missing.size === 0) return [];
-  const doubts = [...plan.catalog.doubtful].map((group) => discoveryGap(group).message);
+  const doubts = [...plan.catalog.doubtful].map((group) => discoveryFailure(group).message);
   return [`the cluster does not serve ${listed(missing)}`, ...doubts];
 }
 
@@ -63,7 +63,7 @@ export async function clusterOrigin(
     noPolicy: liveForbidden ? "you may not list the cluster's policies: name a policy file or folder" : NO_POLICY,
     namespace: namespace || (client.namespace ?? 'default'),
     fill: (snapshot) => fillFromCluster(snapshot, client, onProgress),
-    assess: (snapshot) => assessCluster(snapshot, client, onProgress),
+    evaluate: (snapshot) => evaluateCluster(snapshot, client, onProgress),
     notes: (snapshot) => [...notes, ...describeSkipped(snapshot, Boolean(namespace)), ...unserved(snapshot, given)],
   };
 }

@@ -5,14 +5,14 @@ import { savedKinds, type SavedKinds } from '../input/saved-kinds.ts';
 import { slimmer } from '../input/slim.ts';
 import { CRD, EVENT, kindIdOf, NAMESPACE, POLICY } from '../model/kind.ts';
 import { setsOf, type Policy } from '../policy/policy.ts';
-import type { Assessment } from '../store/assessment.ts';
-import { assessObjects, fillFromObjects, type Snapshot } from '../store/snapshot.ts';
+import type { Evaluation } from '../evaluator/evaluation.ts';
+import { evaluateObjects, fillFromObjects, type Snapshot } from '../evaluator/snapshot.ts';
 import type { Origin } from './origin.ts';
-import { listed } from './output.ts';
+import { listed } from './render/output.ts';
 
 /** Without these a rule decides otherwise than in the cluster, whereas a kind of child that is left out is only left out. */
 function lacking({ store: { plan } }: Snapshot, { present }: SavedKinds): Set<string> {
-  const policies = plan.standings.flatMap(({ policy }) => policy ?? []);
+  const policies = plan.policyStates.flatMap(({ policy }) => policy ?? []);
   const decisive = policies.flatMap(({ parent, rules }) => [
     parent,
     ...rules.flatMap(({ requires, unless }) => [requires, unless]),
@@ -34,9 +34,9 @@ function lacking({ store: { plan } }: Snapshot, { present }: SavedKinds): Set<st
 }
 
 /** Whether it might be from Git, or have a link that is some policy's, and only `managedFields` could tell. */
-function needsManagers({ decision: { child, patch } }: Assessment, instanceLabels: readonly string[]): boolean {
+function needsManagers({ decision: { child, patch } }: Evaluation, instanceLabels: readonly string[]): boolean {
   if (child.ownerUnclaimed) return true;
-  return patch !== undefined && (child.held ? !child.held.policy : hasInstanceLabel(child, instanceLabels));
+  return patch !== undefined && (child.managed ? !child.managed.policy : hasInstanceLabel(child, instanceLabels));
 }
 
 export async function savedOrigin(
@@ -54,13 +54,13 @@ export async function savedOrigin(
   const live = new Policies({ policySelector: [] });
   if (given.length === 0) for (const object of objects) if (kindIdOf(object) === POLICY.id) live.put(object);
 
-  const notes = (snapshot: Snapshot, assessments: readonly Assessment[]): string[] => {
+  const notes = (snapshot: Snapshot, evaluations: readonly Evaluation[]): string[] => {
     const { store } = snapshot;
-    const [absent, guessed] = [lacking(snapshot, kinds), [...kinds.guessed].filter((id) => store.table(id))];
+    const [absent, guessed] = [lacking(snapshot, kinds), [...kinds.guessed].filter((id) => store.indexer(id))];
     const stripped =
       objects.some(({ metadata }) => metadata.resourceVersion) &&
       !objects.some(({ metadata }) => metadata.managedFields) &&
-      assessments.some((one) => needsManagers(one, store.options.instanceLabels));
+      evaluations.some((one) => needsManagers(one, store.options.instanceLabels));
     return [
       ...saved.notes,
       absent.size > 0 && `the saved objects have no ${listed(absent, 'or')}: the result is for a cluster with none`,
@@ -75,7 +75,7 @@ export async function savedOrigin(
     noPolicy: 'the saved objects have no LinkagePolicy: name a policy file or folder',
     namespace,
     fill: (snapshot) => fillFromObjects(snapshot, objects),
-    assess: (snapshot) => assessObjects(snapshot, objects),
+    evaluate: (snapshot) => evaluateObjects(snapshot, objects),
     notes,
   };
 }

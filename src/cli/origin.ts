@@ -1,16 +1,16 @@
 /** Where `plan`, `explain` and `tree` get their objects: from a cluster, or from the files of `--from`. */
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { ClusterChoice } from '../cluster/kubeconfig.ts';
+import type { ClusterChoice } from '../kube/kubeconfig.ts';
 import type { LivePolicy } from '../controller/policies.ts';
 import { readPolicies } from '../input/policies.ts';
 import type { Catalog } from '../model/catalog.ts';
 import type { Policy } from '../policy/policy.ts';
-import type { Assessment } from '../store/assessment.ts';
-import type { Snapshot } from '../store/snapshot.ts';
+import type { Evaluation } from '../evaluator/evaluation.ts';
+import type { Snapshot } from '../evaluator/snapshot.ts';
 import { instanceLabelsFlag, namespaceList, withClusterFlags } from './options.ts';
 import { savedOrigin } from './origin-saved.ts';
 import { withClient } from './policy-source.ts';
-import { withProgress } from './progress.ts';
+import { withProgress } from './render/progress.ts';
 
 export interface OriginFlags extends ClusterChoice {
   readonly from?: readonly string[];
@@ -29,9 +29,9 @@ export interface Origin {
   /** That of `-n`, or else of the kubeconfig's context. Saved objects have no context. */
   readonly namespace: string | undefined;
   fill(snapshot: Snapshot): Promise<void> | void;
-  assess(snapshot: Snapshot): Promise<Assessment[]> | Assessment[];
+  evaluate(snapshot: Snapshot): Promise<Evaluation[]> | Evaluation[];
   /** What could not be known, once the snapshot is assessed. */
-  notes(snapshot: Snapshot, assessments: readonly Assessment[]): string[];
+  notes(snapshot: Snapshot, evaluations: readonly Evaluation[]): string[];
 }
 
 export function namespaceFlag(description: string): Option {

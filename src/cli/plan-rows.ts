@@ -1,11 +1,11 @@
 /** An outcome as `-o json` gives it. */
-import type { Health } from '../health/builtin.ts';
-import type { Verdict } from '../link/verdict.ts';
-import { keyOf } from '../model/entry.ts';
+import type { Health } from '../health/builtin/builtin.ts';
+import type { PolicyResult } from '../link/result.ts';
+import { keyOf } from '../model/cached-object.ts';
 import type { Reason } from '../model/reason.ts';
-import type { LinkType } from '../policy/schema.ts';
-import { changesOf, parentOf, referenceTo, type Change, type Reference } from './changes.ts';
-import type { Outcome, Survey } from './survey.ts';
+import type { LinkType } from '../policy/schema/schema.ts';
+import { changesOf, parentOf, referenceTo, type MetadataChange, type Reference } from './changes.ts';
+import type { PlannedObject, PlanResult } from './survey.ts';
 
 export interface Row {
   readonly child: Reference;
@@ -17,7 +17,7 @@ export interface Row {
   readonly policy: string | null;
   readonly rule: string | null;
   readonly audit: boolean;
-  readonly changes: readonly Change[];
+  readonly changes: readonly MetadataChange[];
   /** The other policies that match the child. */
   readonly others?: readonly { readonly policy: string; readonly rule: string; readonly reason: Reason }[];
   readonly parentHealth?: Health;
@@ -26,13 +26,17 @@ export interface Row {
 export const UNMATCHED = 'no rule matches it';
 
 /** The first verdict of the policies that were asked about. */
-export function verdictIn({ decision }: Outcome, focus: Survey['focus']): Verdict | undefined {
-  return decision.verdicts.find(({ rule }) => focus.has(rule.policy));
+export function resultIn({ decision }: PlannedObject, focus: PlanResult['focus']): PolicyResult | undefined {
+  return decision.results.find(({ rule }) => focus.has(rule.policy));
 }
 
-export function rowOf(outcome: Outcome, verdict: Verdict | undefined, { snapshot, outcomes }: Survey): Row {
-  const { child, verdicts, patch } = outcome.decision;
-  const holder = child.held?.policy ?? null;
+export function rowOf(
+  outcome: PlannedObject,
+  result: PolicyResult | undefined,
+  { snapshot, outcomes }: PlanResult,
+): Row {
+  const { child, results, patch } = outcome.decision;
+  const holder = child.managed?.policy ?? null;
   const row: Row = {
     child: referenceTo(child),
     parent: null,
@@ -44,14 +48,14 @@ export function rowOf(outcome: Outcome, verdict: Verdict | undefined, { snapshot
     audit: outcome.audit,
     changes: changesOf(child, patch),
   };
-  if (!verdict) return row;
-  const { link, reason, message, rule, parent } = verdict;
-  const others = verdicts
-    .filter((other) => other !== verdict)
+  if (!result) return row;
+  const { link, reason, message, rule, parent } = result;
+  const others = results
+    .filter((other) => other !== result)
     .map((other) => ({ policy: other.rule.policy, rule: other.rule.name, reason: other.reason }));
   return {
     ...row,
-    parent: parentOf(verdict, snapshot.world),
+    parent: parentOf(result, snapshot.cache),
     link,
     reason,
     message,

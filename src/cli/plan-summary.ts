@@ -1,12 +1,12 @@
 /** A plan counted by rule, for `--summary` and `--fail-on`. */
 import { InvalidArgumentError } from 'commander';
-import { nameOf, type Entry } from '../model/entry.ts';
+import { nameOf, type CachedObject } from '../model/cached-object.ts';
 import type { Rule } from '../policy/policy.ts';
-import { endsLink, ruleLeavingAnchor } from '../store/withdrawal.ts';
+import { endsLink, ruleLeavingAnchor } from '../evaluator/withdrawal.ts';
 import { inOrder } from './changes.ts';
 import { commaList } from './options.ts';
-import { counted, harmless, listed } from './output.ts';
-import type { Outcome, Survey } from './survey.ts';
+import { counted, harmless, listed } from './render/output.ts';
+import type { PlannedObject, PlanResult } from './survey.ts';
 
 export const CHECKS = ['withdrawal', 'unused-rule'] as const;
 export type Check = (typeof CHECKS)[number];
@@ -22,8 +22,8 @@ export interface RuleUse {
 
 export interface Summary {
   readonly rules: readonly RuleUse[];
-  readonly withdrawn: readonly Entry[];
-  readonly keptAnchors: readonly { readonly child: Entry; readonly rule: Rule }[];
+  readonly withdrawn: readonly CachedObject[];
+  readonly keptAnchors: readonly { readonly child: CachedObject; readonly rule: Rule }[];
 }
 
 /** Reads the value of `--fail-on`, which may be given more than once. */
@@ -35,23 +35,26 @@ export function checkList(text: string, earlier: readonly Check[] = []): Check[]
   return [...new Set([...earlier, ...checks])];
 }
 
-export function summarize(outcomes: readonly Outcome[], { snapshot: { store, world }, focus }: Survey): Summary {
+export function summarize(
+  outcomes: readonly PlannedObject[],
+  { snapshot: { store, cache }, focus }: PlanResult,
+): Summary {
   const decisions = outcomes.map(({ decision }) => decision).sort((a, b) => inOrder(a.child, b.child));
-  const verdicts = decisions.flatMap((decision) => decision.verdicts);
-  const rules = store.plan.standings
+  const results = decisions.flatMap((decision) => decision.results);
+  const rules = store.plan.policyStates
     .filter(({ name, role }) => focus.has(name) && role === 'active')
     .flatMap(({ policy }) => policy?.rules ?? [])
     .map((rule): RuleUse => {
-      const own = verdicts.filter((verdict) => verdict.rule === rule);
+      const own = results.filter((result) => result.rule === rule);
       const linked = own.filter(({ reason }) => reason === 'Linked').length;
-      return { policy: rule.policy, rule: rule.name, children: own.length, linked, off: world.holds(rule) === false };
+      return { policy: rule.policy, rule: rule.name, children: own.length, linked, off: cache.holds(rule) === false };
     });
   const withdrawn = decisions.filter((decision) => {
-    const holder = decision.child.held?.policy;
+    const holder = decision.child.managed?.policy;
     return endsLink(decision) && (holder === undefined || focus.has(holder) || focus.has(decision.policy ?? ''));
   });
   const keptAnchors = decisions.flatMap((decision) => {
-    const rule = ruleLeavingAnchor(decision, world);
+    const rule = ruleLeavingAnchor(decision, cache);
     return rule && focus.has(rule.policy) ? { child: decision.child, rule } : [];
   });
   return { rules, withdrawn: withdrawn.map(({ child }) => child), keptAnchors };

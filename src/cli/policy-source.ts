@@ -1,7 +1,7 @@
 /** The policies that a command works on: its POLICY… arguments, or else the cluster's. */
-import type { Client } from '../cluster/client.ts';
-import type { ClusterChoice } from '../cluster/kubeconfig.ts';
-import { hasCode } from '../cluster/errors.ts';
+import type { Client } from '../kube/client.ts';
+import type { ClusterChoice } from '../kube/kubeconfig.ts';
+import { hasCode } from '../kube/errors.ts';
 import { Policies, type LivePolicy } from '../controller/policies.ts';
 import { readPolicies } from '../input/policies.ts';
 import { UsageError } from '../model/errors.ts';
@@ -13,7 +13,7 @@ export const NO_POLICY = 'the cluster has no LinkagePolicy: name a policy file o
 
 /** The cluster's code is loaded only here, so that work on files does without it. */
 export async function withClient<T>(choice: ClusterChoice, work: (client: Client) => Promise<T>): Promise<T> {
-  const client = (await import('../cluster/client.ts')).Client.connect(choice);
+  const client = (await import('../kube/client.ts')).Client.connect(choice);
   try {
     return await work(client);
   } finally {

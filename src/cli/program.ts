@@ -11,27 +11,33 @@ interface Listing {
 type Table = Readonly<Record<string, Listing>>;
 
 const GENERATORS: Table = {
-  rbac: { summary: 'the roles that policies need', load: () => import('./generate-rbac.ts') },
+  rbac: { summary: 'the roles that policies need', load: () => import('./commands/generate/rbac.ts') },
 
-  admission: { summary: 'protection that beats pruning', load: () => import('./generate-admission.ts') },
+  admission: { summary: 'protection that beats pruning', load: () => import('./commands/generate/admission.ts') },
 
-  'argocd-cm': { summary: "Argo CD's health checks", load: () => import('./generate-argocd-cm.ts') },
+  'argocd-cm': { summary: "Argo CD's health checks", load: () => import('./commands/generate/argocd-cm.ts') },
 
   bundle: {
     summary: 'a policy with its roles and admission, in sync waves',
-    load: () => import('./generate-bundle.ts'),
+    load: () => import('./commands/generate/bundle.ts'),
   },
 };
 
 const COMMANDS: Table = {
-  doctor: { summary: 'find what Argo CD would prune, delete or hide by mistake', load: () => import('./doctor.ts') },
-  suggest: { summary: 'print Audit policies for the families in the cluster', load: () => import('./suggest.ts') },
+  doctor: {
+    summary: 'find what Argo CD would prune, delete or hide by mistake',
+    load: () => import('./commands/doctor.ts'),
+  },
+  suggest: {
+    summary: 'print Audit policies for the families in the cluster',
+    load: () => import('./commands/suggest.ts'),
+  },
 
-  validate: { summary: 'check policies', load: () => import('./validate.ts') },
-  plan: { summary: 'show what policies would change', load: () => import('./plan.ts') },
-  explain: { summary: 'say why one object is linked or not', load: () => import('./explain.ts') },
-  tree: { summary: "draw a parent's family", load: () => import('./tree.ts') },
-  unlink: { summary: "withdraw a policy's links without the controller", load: () => import('./unlink.ts') },
+  validate: { summary: 'check policies', load: () => import('./commands/validate.ts') },
+  plan: { summary: 'show what policies would change', load: () => import('./commands/plan.ts') },
+  explain: { summary: 'say why one object is linked or not', load: () => import('./commands/explain.ts') },
+  tree: { summary: "draw a parent's family", load: () => import('./commands/tree.ts') },
+  unlink: { summary: "withdraw a policy's links without the controller", load: () => import('./commands/unlink.ts') },
 
   generate: {
     summary: 'print YAML to commit beside a policy',
@@ -47,7 +53,7 @@ const COMMANDS: Table = {
     summary: 'run the controller',
     load: () => {
       keepHeapSmall();
-      return import('./run.ts');
+      return import('./commands/run.ts');
     },
   },
 };

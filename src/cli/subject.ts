@@ -1,22 +1,22 @@
 /** The object that `explain` and `tree` are about, named as kubectl takes it. */
 import { closest, closestKind, didYouMean, kindsSpelled } from '../input/spelling.ts';
 import { isWatchable, type Catalog } from '../model/catalog.ts';
-import type { Entry } from '../model/entry.ts';
+import type { CachedObject } from '../model/cached-object.ts';
 import { Failure, UsageError } from '../model/errors.ts';
 import { resourceName, type Kind } from '../model/kind.ts';
-import type { Store } from '../store/store.ts';
-import { harmless, listed } from './output.ts';
+import type { Store } from '../cache/store.ts';
+import { harmless, listed } from './render/output.ts';
 
 export const SUBJECT_ARGUMENT = 'KIND/NAME or KIND NAME, as kubectl takes it: pvc/data, deployments.apps web';
 
-export interface Subject {
+export interface ObjectArgument {
   readonly kindText: string;
   readonly name: string;
   /** The arguments that are left. */
   readonly paths: readonly string[];
 }
 
-export function parseSubject(first: string, rest: readonly string[]): Subject {
+export function parseSubject(first: string, rest: readonly string[]): ObjectArgument {
   const whole = first.includes('/');
   const [kindText, name, surplus] = whole ? first.split('/') : [first, rest[0]];
   if (!kindText || !name || surplus !== undefined)
@@ -24,7 +24,7 @@ export function parseSubject(first: string, rest: readonly string[]): Subject {
   return { kindText, name, paths: whole ? rest : rest.slice(1) };
 }
 
-export function kindOf({ kindText }: Subject, catalog: Catalog): Kind {
+export function kindOf({ kindText }: ObjectArgument, catalog: Catalog): Kind {
   const kinds = kindsSpelled(kindText, catalog);
   const [kind] = kinds;
   if (!kind) throw new UsageError(`there is no kind ${kindText}${didYouMean(closestKind(kindText, catalog)?.id)}`);
@@ -34,11 +34,16 @@ export function kindOf({ kindText }: Subject, catalog: Catalog): Kind {
 }
 
 /** @param namespace Undefined for any, if only one has the name. */
-export function findSubject({ name }: Subject, kind: Kind, namespace: string | undefined, store: Store): Entry {
+export function findSubject(
+  { name }: ObjectArgument,
+  kind: Kind,
+  namespace: string | undefined,
+  store: Store,
+): CachedObject {
   const within = kind.namespaced ? namespace : '';
-  const gap = store.gap(kind.id, within);
-  if (gap) throw new Failure(gap.message);
-  const all = [...(store.table(kind.id)?.entries() ?? [])];
+  const unknown = store.whyUnknown(kind.id, within);
+  if (unknown) throw new Failure(unknown.message);
+  const all = [...(store.indexer(kind.id)?.entries() ?? [])];
   const namesakes = all.filter((entry) => entry.name === name);
   const [found, other] = namesakes.filter((entry) => entry.namespace === (within ?? entry.namespace));
   const homes = listed(

@@ -1,26 +1,26 @@
 /** The controller's decisions, as they would be if the given policies were applied beside those that are there. */
 import { isDeepStrictEqual } from 'node:util';
-import { ControllerMemory } from '../controller/memory.ts';
-import { standingOf } from '../controller/policies.ts';
+import { ControllerState } from '../controller/state.ts';
+import { policyStateOf } from '../controller/policies.ts';
 import { isGated } from '../link/gates.ts';
-import type { Standing } from '../link/knowledge.ts';
-import { keyOf } from '../model/entry.ts';
+import type { PolicyState } from '../link/context.ts';
+import { keyOf } from '../model/cached-object.ts';
 import { setsOf, type ObjectSet } from '../policy/policy.ts';
-import { needsWrite, type Assessment } from '../store/assessment.ts';
-import { Plan, type Need } from '../store/plan.ts';
-import { freshStanding, Snapshot } from '../store/snapshot.ts';
+import { needsWrite, type Evaluation } from '../evaluator/evaluation.ts';
+import { WatchPlan, type KindFields } from '../cache/watch-plan.ts';
+import { policyStateFromFile, Snapshot } from '../evaluator/snapshot.ts';
 import type { Origin } from './origin.ts';
 import { describeInvalid } from './policy-source.ts';
 
-export interface Outcome extends Assessment {
+export interface PlannedObject extends Evaluation {
   /** It is what would happen if the policies in Audit were in Enforce. */
   readonly audit: boolean;
 }
 
-export interface Survey {
+export interface PlanResult {
   readonly snapshot: Snapshot;
   /** By the object's key. */
-  readonly outcomes: ReadonlyMap<string, Outcome>;
+  readonly outcomes: ReadonlyMap<string, PlannedObject>;
   /** The given policies, or else all. The others are there only because they may come first. */
   readonly focus: ReadonlySet<string>;
   readonly notes: readonly string[];
@@ -32,40 +32,40 @@ export interface Scope {
   readonly namespace?: string;
   /** Only decisions about this kind are wanted. */
   readonly kindId?: string;
-  readonly extra?: readonly Need[];
+  readonly extra?: readonly KindFields[];
 }
 
-function standingsOf({ given, live }: Origin): Standing[] {
-  const standings = new Map(live.map((policy) => [policy.object.metadata.name, standingOf(policy, {})]));
+function policyStatesOf({ given, live }: Origin): PolicyState[] {
+  const policyStates = new Map(live.map((policy) => [policy.object.metadata.name, policyStateOf(policy, {})]));
   for (const policy of given)
-    standings.set(policy.name, {
-      ...freshStanding(policy),
-      writtenKinds: standings.get(policy.name)?.writtenKinds ?? [],
+    policyStates.set(policy.name, {
+      ...policyStateFromFile(policy),
+      writtenKinds: policyStates.get(policy.name)?.writtenKinds ?? [],
     });
-  return [...standings.values()];
+  return [...policyStates.values()];
 }
 
 /** A policy that is about other kinds changes none of the wanted decisions, and its objects need not be read. */
-function relevant(origin: Origin, focus: ReadonlySet<string>, kindId: string | undefined): Standing[] {
-  const standings = standingsOf(origin);
-  const plan = new Plan(standings, origin.catalog);
+function relevant(origin: Origin, focus: ReadonlySet<string>, kindId: string | undefined): PolicyState[] {
+  const policyStates = policyStatesOf(origin);
+  const plan = new WatchPlan(policyStates, origin.catalog);
   const rivals = (kindId ? [kindId] : origin.catalog.kinds.map(({ id }) => id))
-    .map((id) => plan.standingsFor(id).map(({ name }) => name))
+    .map((id) => plan.policyStatesFor(id).map(({ name }) => name))
     .filter((names) => kindId ?? names.some((name) => focus.has(name)));
   const names = new Set([...rivals.flat(), ...(kindId ? [] : focus)]);
-  return standings.filter(({ name, role }) => names.has(name) || role === 'opaque');
+  return policyStates.filter(({ name, role }) => names.has(name) || role === 'opaque');
 }
 
 /** Whether a decision about one namespace can depend on another, as on an operator's Deployment. */
-function looksAfar({ policy }: Standing, plan: Plan): boolean {
+function looksAfar({ policy }: PolicyState, plan: WatchPlan): boolean {
   if (!policy) return false;
   const isGlobal = (set: ObjectSet): boolean => plan.kindsOf(set).kinds.some(({ namespaced }) => !namespaced);
   return setsOf(policy).some(isGlobal) || policy.rules.some((rule) => isGated(rule) || rule.spec.crossNamespace);
 }
 
 /** A change to a policy makes the controller forget what was contested. */
-function memoryOf({ given, live }: Origin): ControllerMemory {
-  const memory = new ControllerMemory();
+function memoryOf({ given, live }: Origin): ControllerState {
+  const memory = new ControllerState();
   for (const { object, compiled } of live) {
     const { name } = object.metadata;
     const replacement = given.find((policy) => policy.name === name);
@@ -76,37 +76,41 @@ function memoryOf({ given, live }: Origin): ControllerMemory {
   return memory;
 }
 
-function policyNotes({ given, live }: Origin, plan: Plan, focus: ReadonlySet<string>): string[] {
-  const sets = plan.standings.flatMap(({ name, policy }) => (policy && focus.has(name) ? setsOf(policy) : []));
+function policyNotes({ given, live }: Origin, plan: WatchPlan, focus: ReadonlySet<string>): string[] {
+  const sets = plan.policyStates.flatMap(({ name, policy }) => (policy && focus.has(name) ? setsOf(policy) : []));
   return [
     ...(given.length > 0 ? [] : live.flatMap(describeInvalid)),
     ...[...plan.conflicts].map(([name, why]) => `policy ${name} cannot run: ${why}`),
-    ...sets.flatMap((set) => plan.kindsOf(set).gap?.message ?? []),
+    ...sets.flatMap((set) => plan.kindsOf(set).unknown?.message ?? []),
   ];
 }
 
-export async function survey(origin: Origin, { instanceLabels, namespace, kindId, extra }: Scope): Promise<Survey> {
+export async function planChanges(
+  origin: Origin,
+  { instanceLabels, namespace, kindId, extra }: Scope,
+): Promise<PlanResult> {
   const { catalog, given, live } = origin;
   const focus = new Set(given.length > 0 ? given.map(({ name }) => name) : live.map((one) => one.object.metadata.name));
-  const standings = relevant(origin, focus, kindId);
-  const plan = new Plan(standings, catalog, extra);
-  const namespaces = namespace && !standings.some((standing) => looksAfar(standing, plan)) ? [namespace] : undefined;
+  const policyStates = relevant(origin, focus, kindId);
+  const plan = new WatchPlan(policyStates, catalog, extra);
+  const namespaces =
+    namespace && !policyStates.some((policyState) => looksAfar(policyState, plan)) ? [namespace] : undefined;
   const [homeNamespace, memory] = [origin.namespace, memoryOf(origin)];
-  const snapshot = new Snapshot({ standings, catalog, instanceLabels, namespaces, homeNamespace, extra, memory });
-  const outcomes = new Map<string, Outcome>();
-  for (const one of await origin.assess(snapshot)) outcomes.set(keyOf(one.decision.child), { ...one, audit: false });
+  const snapshot = new Snapshot({ policyStates, catalog, instanceLabels, namespaces, homeNamespace, extra, memory });
+  const outcomes = new Map<string, PlannedObject>();
+  for (const one of await origin.evaluate(snapshot)) outcomes.set(keyOf(one.decision.child), { ...one, audit: false });
 
   // Audit never beats Enforce, so what an enforcing policy decides must stand whatever the names are.
   const audits = new Set(
-    standings.filter(({ name, mode }) => mode === 'Audit' && focus.has(name)).map(({ name }) => name),
+    policyStates.filter(({ name, mode }) => mode === 'Audit' && focus.has(name)).map(({ name }) => name),
   );
   if (audits.size > 0) {
-    const enforced = standings.map((one): Standing => (audits.has(one.name) ? { ...one, mode: 'Enforce' } : one));
-    snapshot.store.configure(new Plan(enforced, catalog, extra));
-    for (const one of await origin.assess(snapshot)) {
+    const enforced = policyStates.map((one): PolicyState => (audits.has(one.name) ? { ...one, mode: 'Enforce' } : one));
+    snapshot.store.configure(new WatchPlan(enforced, catalog, extra));
+    for (const one of await origin.evaluate(snapshot)) {
       const key = keyOf(one.decision.child);
       const real = outcomes.get(key);
-      const winner = real?.decision.verdicts[0]?.rule.policy;
+      const winner = real?.decision.results[0]?.rule.policy;
       const stands = real && (winner === undefined ? needsWrite(real) : !audits.has(winner));
       if (!stands && (winner !== undefined || needsWrite(one))) outcomes.set(key, { ...one, audit: true });
     }

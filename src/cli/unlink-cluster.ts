@@ -1,26 +1,26 @@
 /** The reads and writes of `unlink`. */
-import type { Client } from '../cluster/client.ts';
-import { sleep } from '../cluster/backoff.ts';
-import { discover } from '../cluster/discovery.ts';
-import { ApiError, hasCode } from '../cluster/errors.ts';
+import type { Client } from '../kube/client.ts';
+import { sleep } from '../kube/backoff.ts';
+import { discover } from '../kube/discovery.ts';
+import { ApiError, hasCode } from '../kube/errors.ts';
 import { findLivingOwner, isLivingInCache } from '../controller/living-owners.ts';
-import { standingOf, type LivePolicy, type PolicyObject } from '../controller/policies.ts';
-import { setFinalizer } from '../controller/policy-writer.ts';
+import { policyStateOf, type LivePolicy, type PolicyObject } from '../controller/policies.ts';
+import { setFinalizer } from '../controller/status/policy-writer.ts';
 import { fillFromCluster, learnAnchor } from '../controller/snapshot.ts';
-import type { Standing } from '../link/knowledge.ts';
+import type { PolicyState } from '../link/context.ts';
 import { dangerOf, ownersReliedOn } from '../link/last-check.ts';
-import { fieldManager, type MetadataPatch } from '../link/marks.ts';
+import { fieldManager, type MetadataPatch } from '../link/patch.ts';
 import type { Catalog } from '../model/catalog.ts';
-import type { Entry } from '../model/entry.ts';
+import type { CachedObject } from '../model/cached-object.ts';
 import { ANCHOR_NAMESPACE } from '../model/keys.ts';
 import { POLICY, splitKindId } from '../model/kind.ts';
-import { discoveryGap } from '../policy/kinds.ts';
-import { Plan } from '../store/plan.ts';
-import { Snapshot } from '../store/snapshot.ts';
+import { discoveryFailure } from '../policy/kinds.ts';
+import { WatchPlan } from '../cache/watch-plan.ts';
+import { Snapshot } from '../evaluator/snapshot.ts';
 import { describeProgress, describeSkipped } from './origin-cluster.ts';
-import { holderOf, UNKNOWN, withdrawalOf, type Request, type Withdrawal } from './unlink-decide.ts';
+import { holderOf, UNKNOWN, withdrawalOf, type UnlinkRequest, type Withdrawal } from './unlink-decide.ts';
 
-export interface Search extends Request {
+export interface LinkSearch extends UnlinkRequest {
   readonly live: readonly LivePolicy[];
   readonly instanceLabels: readonly string[];
   readonly namespace?: string;
@@ -29,14 +29,14 @@ export interface Search extends Request {
 const ATTEMPTS = 10;
 
 /** The policies that were asked for, and those that write the same kinds and may be the holders of a link. */
-function standingsFor({ names, live }: Search, catalog: Catalog): Standing[] {
-  const all = live.map((policy): Standing => ({ ...standingOf(policy, {}), role: 'withdrawing' }));
+function policyStatesFor({ names, live }: LinkSearch, catalog: Catalog): PolicyState[] {
+  const all = live.map((policy): PolicyState => ({ ...policyStateOf(policy, {}), role: 'withdrawing' }));
   const knowsKinds = (name: string): boolean =>
     all.some((one) => one.name === name && (one.policy !== undefined || one.writtenKinds.length > 0));
   const ids = catalog.watchable().flatMap(({ id, verbs }) => (verbs.includes('patch') ? [id] : []));
   if (names && [...names].every(knowsKinds)) {
-    const plan = new Plan(all, catalog);
-    const rivals = ids.map((id) => plan.standingsFor(id)).filter((ones) => ones.some(({ name }) => names.has(name)));
+    const plan = new WatchPlan(all, catalog);
+    const rivals = ids.map((id) => plan.policyStatesFor(id)).filter((ones) => ones.some(({ name }) => names.has(name)));
     return all.filter((one) => names.has(one.name) || rivals.some((ones) => ones.includes(one)));
   }
   const writtenKinds = ids.filter((id) => splitKindId(id).kind !== 'Event');
@@ -48,14 +48,19 @@ export class Unlinker {
 
   private constructor(
     private readonly client: Client,
-    private readonly search: Search,
+    private readonly search: LinkSearch,
     private readonly snapshot: Snapshot,
   ) {}
 
-  static async open(client: Client, search: Search, report: (text: string) => void): Promise<Unlinker> {
+  static async open(client: Client, search: LinkSearch, report: (text: string) => void): Promise<Unlinker> {
     const catalog = await discover(client);
     const { instanceLabels, namespace: homeNamespace } = search;
-    const snapshot = new Snapshot({ standings: standingsFor(search, catalog), catalog, instanceLabels, homeNamespace });
+    const snapshot = new Snapshot({
+      policyStates: policyStatesFor(search, catalog),
+      catalog,
+      instanceLabels,
+      homeNamespace,
+    });
     const unlinker = new Unlinker(client, search, snapshot);
     unlinker.anchorKnown = await learnAnchor(snapshot, client);
     do {
@@ -68,35 +73,35 @@ export class Unlinker {
 
   /** Where links may be that could not be seen. */
   get blindSpots(): string[] {
-    const { standings, catalog } = this.snapshot.store.plan;
+    const { policyStates, catalog } = this.snapshot.store.plan;
     const hidesLinks = (group: string): boolean =>
-      standings.some(
+      policyStates.some(
         ({ name, writtenKinds }) => name === UNKNOWN || writtenKinds.some((id) => splitKindId(id).group === group),
       );
     return [
       ...describeSkipped(this.snapshot, Boolean(this.search.namespace)),
-      ...[...catalog.doubtful].filter(hidesLinks).map((group) => discoveryGap(group).message),
+      ...[...catalog.doubtful].filter(hidesLinks).map((group) => discoveryFailure(group).message),
     ];
   }
 
   /** Links that no policy is known to have made. */
-  get strays(): Entry[] {
-    const isStray = (entry: Entry): boolean => holderOf(entry, this.snapshot.world) === undefined;
-    return this.search.names ? this.entries().filter((entry) => entry.held?.parent && isStray(entry)) : [];
+  get strays(): CachedObject[] {
+    const isStray = (entry: CachedObject): boolean => holderOf(entry, this.snapshot.cache) === undefined;
+    return this.search.names ? this.entries().filter((entry) => entry.managed?.parent && isStray(entry)) : [];
   }
 
   withdrawals(): Withdrawal[] {
-    return this.entries().flatMap((entry) => withdrawalOf(entry, this.search, this.snapshot.world) ?? []);
+    return this.entries().flatMap((entry) => withdrawalOf(entry, this.search, this.snapshot.cache) ?? []);
   }
 
   /** After a conflict it reads the object and decides again. Returns why it failed, if it did. */
   async carryOut(planned: Withdrawal): Promise<string | undefined> {
     let now: Withdrawal | undefined = planned;
     for (let attempt = 1; now?.patch; attempt++) {
-      const { child, patch, marks, policy }: Withdrawal = now;
+      const { child, patch, desired, policy }: Withdrawal = now;
       if (now.exposes && !planned.exposes) return 'it has become exposed since it was listed';
       // An anchor with any other UID would have the garbage collector delete the child.
-      if (patch?.ownerReferences && marks.anchor && !this.anchorKnown)
+      if (patch?.ownerReferences && desired.anchor && !this.anchorKnown)
         return `it needs the anchor, and you may not get Namespace ${ANCHOR_NAMESPACE}`;
       try {
         const danger = patch && (await this.lastCheck(child, patch));
@@ -127,37 +132,37 @@ export class Unlinker {
     }
   }
 
-  private async lastCheck(child: Entry, patch: MetadataPatch): Promise<string | undefined> {
-    const { world } = this.snapshot;
+  private async lastCheck(child: CachedObject, patch: MetadataPatch): Promise<string | undefined> {
+    const { cache } = this.snapshot;
     const { includeProtection, instanceLabels } = this.search;
     const reliedOn = includeProtection ? [] : ownersReliedOn(child, patch);
     // An owner that the user may not read counts as living, since the garbage collector drops dead references.
-    const found = await findLivingOwner(reliedOn, child, this.client, world);
+    const found = await findLivingOwner(reliedOn, child, this.client, cache);
     if (reliedOn.length > 0 && !found) return 'its other owners are gone, so the garbage collector would delete it';
     const danger = dangerOf(child, patch, {
       instanceLabels,
-      isLiving: (reference) => reference === found?.owner || isLivingInCache(reference, child, world),
+      isLiving: (reference) => reference === found?.owner || isLivingInCache(reference, child, cache),
       protectionUnwanted: includeProtection,
     });
     return danger && `the write was refused because ${danger}. Please report this as a bug`;
   }
 
-  private entries(): Entry[] {
+  private entries(): CachedObject[] {
     const { namespace } = this.search;
     return [...this.snapshot.store.entries()].filter(
-      (entry) => !namespace || entry.namespace === namespace || entry.held?.parent?.namespace === namespace,
+      (entry) => !namespace || entry.namespace === namespace || entry.managed?.parent?.namespace === namespace,
     );
   }
 
-  private async afresh(child: Entry): Promise<Withdrawal | undefined> {
-    const { store, world } = this.snapshot;
+  private async afresh(child: CachedObject): Promise<Withdrawal | undefined> {
+    const { store, cache } = this.snapshot;
     const metadataOnly = store.plan.projections.get(child.kind.id)?.metadataOnly;
     // A list, so that no right is needed beyond those of the first reading.
     const { kind, namespace, name } = child;
     const fieldSelector = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
     for await (const { items } of this.client.pages({ kind, namespace, metadataOnly, fieldSelector })) {
       const entry = items?.[0] && store.put(kind.id, items[0]);
-      if (entry) return withdrawalOf(entry, this.search, world);
+      if (entry) return withdrawalOf(entry, this.search, cache);
     }
     return undefined;
   }

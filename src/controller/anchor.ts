@@ -1,12 +1,12 @@
-import { backoffMs, sleep } from '../cluster/backoff.ts';
-import type { Client } from '../cluster/client.ts';
-import { retryAfterMs } from '../cluster/errors.ts';
+import { backoffMs, sleep } from '../kube/backoff.ts';
+import type { Client } from '../kube/client.ts';
+import { retryAfterMs } from '../kube/errors.ts';
 import { Failure } from '../model/errors.ts';
 import { ANCHOR_NAMESPACE } from '../model/keys.ts';
 import { NAMESPACE } from '../model/kind.ts';
-import type { Gap } from '../model/reason.ts';
-import { unlisted } from '../store/store.ts';
-import { gapFrom } from './feeds.ts';
+import type { Unknown } from '../model/reason.ts';
+import { unlisted } from '../cache/store.ts';
+import { unknownFrom } from './informers.ts';
 
 export async function readAnchorUid(client: Client, signal?: AbortSignal): Promise<string> {
   const uid = (await client.get({ kind: NAMESPACE, name: ANCHOR_NAMESPACE }, { metadataOnly: true, signal }))?.metadata
@@ -17,17 +17,17 @@ export async function readAnchorUid(client: Client, signal?: AbortSignal): Promi
 
 /** Gets the UID that the anchor needs. It never changes in the life of a cluster. */
 export class Anchor {
-  gap: Gap | undefined = unlisted(NAMESPACE);
+  unknown: Unknown | undefined = unlisted(NAMESPACE);
 
   /** @param onNews Called with the UID, or with none after a failure. */
   async find(client: Client, signal: AbortSignal, onNews: (uid?: string) => void): Promise<void> {
     for (let failures = 1; !signal.aborted; failures++) {
       try {
         const uid = await readAnchorUid(client, signal);
-        this.gap = undefined;
+        this.unknown = undefined;
         return onNews(uid);
       } catch (error) {
-        this.gap = gapFrom(error, NAMESPACE);
+        this.unknown = unknownFrom(error, NAMESPACE);
         onNews();
         await sleep(Math.max(retryAfterMs(error), backoffMs(failures, 200, 15_000)), signal);
       }

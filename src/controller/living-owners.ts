@@ -1,12 +1,16 @@
 /** Tells the last check which ownerReferences point at living objects. */
-import type { CallOptions, Client } from '../cluster/client.ts';
-import { hasCode } from '../cluster/errors.ts';
-import { isAnchor, type Entry } from '../model/entry.ts';
+import type { CallOptions, Client } from '../kube/client.ts';
+import { hasCode } from '../kube/errors.ts';
+import { isAnchor, type CachedObject } from '../model/cached-object.ts';
 import { kindIdOf } from '../model/kind.ts';
 import type { OwnerReference } from '../model/object.ts';
-import type { World } from '../store/world.ts';
+import type { CacheReader } from '../cache/reader.ts';
 
-export function isLivingInCache(reference: OwnerReference, child: Entry, { store, anchorUid }: World): boolean {
+export function isLivingInCache(
+  reference: OwnerReference,
+  child: CachedObject,
+  { store, anchorUid }: CacheReader,
+): boolean {
   if (isAnchor(reference)) return reference.uid === anchorUid;
   const owner = store.get(kindIdOf(reference), child.namespace, reference.name);
   return owner?.uid === reference.uid && !owner.deleting;
@@ -15,9 +19,9 @@ export function isLivingInCache(reference: OwnerReference, child: Entry, { store
 /** Asks the API server about owners that the cache does not have. The answer is `unknown` if it may not be asked. */
 export async function findLivingOwner(
   references: readonly OwnerReference[],
-  child: Entry,
+  child: CachedObject,
   client: Client,
-  { catalog }: World,
+  { catalog }: CacheReader,
   options?: CallOptions,
 ): Promise<{ readonly owner: OwnerReference; readonly state: 'living' | 'unknown' } | undefined> {
   let unreadable: OwnerReference | undefined;

@@ -1,14 +1,14 @@
 /** Connects the controller's parts to the metrics and the log. */
-import type { InformerOptions } from '../cluster/informer.ts';
+import type { InformerOptions } from '../kube/informer.ts';
 import { MENTIONS } from '../match/event.ts';
 import { messageOf } from '../model/errors.ts';
 import { EVENT, POLICY, type Kind } from '../model/kind.ts';
 import { REASONS } from '../model/reason.ts';
-import { countByReason } from '../store/tally.ts';
+import { countByReason } from '../evaluator/counts.ts';
 import type { Context } from './context.ts';
-import type { Reporter } from './reporter.ts';
-import { DECIDING, overallReadiness } from './status.ts';
-import type { QueueOptions, WorkQueue } from './work-queue.ts';
+import type { StatusUpdater } from './status/updater.ts';
+import { DECIDING, overallReadiness } from './status/status.ts';
+import type { QueueOptions, WorkQueue } from '../kube/work-queue.ts';
 
 const QUEUE = { name: 'kinship' };
 
@@ -44,30 +44,30 @@ export function queueObserver({ metrics, log }: Context): QueueOptions['observe'
   };
 }
 
-export function setGauges(context: Context, queue: WorkQueue, reporter: Reporter): void {
-  const { metrics, ledger, policies, policyWatch, store, leadership, world } = context;
-  for (const gauge of [metrics.children, metrics.unprotected, metrics.policyReady, metrics.watchInStep]) gauge.reset();
+export function setGauges(context: Context, queue: WorkQueue, statusUpdater: StatusUpdater): void {
+  const { metrics, evaluator, policies, policyWatch, store, leaderElector, cache } = context;
+  for (const gauge of [metrics.children, metrics.unprotected, metrics.policyReady, metrics.watchSynced]) gauge.reset();
   for (const live of policies.all.filter(({ mine }) => mine)) {
     const policy = live.object.metadata.name;
-    const tallies = ledger.tallies.ofPolicy(policy);
-    const counts = countByReason(tallies);
+    const counters = evaluator.counters.ofPolicy(policy);
+    const counts = countByReason(counters);
     for (const reason of REASONS) metrics.children.set({ policy, reason }, counts[reason] ?? 0);
-    const unprotected = tallies.reduce((sum, tally) => sum + (tally.unprotected ? tally.count : 0), 0);
-    metrics.unprotected.set({ policy, mode: world.standing(policy)?.mode ?? 'Enforce' }, unprotected);
+    const unprotected = counters.reduce((sum, counter) => sum + (counter.unprotected ? counter.count : 0), 0);
+    metrics.unprotected.set({ policy, mode: cache.policyState(policy)?.mode ?? 'Enforce' }, unprotected);
     // Prometheus sees the first increase of a counter only if it has seen the 0 before it.
     metrics.unsafeWritesRefused.inc({ policy }, 0);
     metrics.linksWithdrawn.inc({ policy }, 0);
     const { reason } = overallReadiness(
       live.object,
-      context.configured ? reporter.readiness(live) : DECIDING,
+      context.configured ? statusUpdater.readiness(live) : DECIDING,
       context.options.namespaces,
     );
     metrics.policyReady.set({ policy }, Number(reason === 'Ready'));
   }
-  for (const { projection } of store.feeds)
-    metrics.watchInStep.set({ kind: labelOf(projection.kind) }, Number(!store.gap(projection.kind.id)));
-  metrics.watchInStep.set({ kind: POLICY.id }, Number(policyWatch.trusted));
-  metrics.leader.set({ lease: leadership.lease?.name ?? '' }, Number(leadership.leading));
+  for (const { projection } of store.watchSources)
+    metrics.watchSynced.set({ kind: labelOf(projection.kind) }, Number(!store.whyUnknown(projection.kind.id)));
+  metrics.watchSynced.set({ kind: POLICY.id }, Number(policyWatch.trusted));
+  metrics.leader.set({ lease: leaderElector.lease?.name ?? '' }, Number(leaderElector.leading));
   const running = queue.runningMs.map((ms) => ms / 1000);
   metrics.queueDepth.set(QUEUE, queue.depth);
   metrics.queueUnfinished.set(

@@ -1,14 +1,14 @@
 /** Asks the API server whether the account may patch what each policy would write, before there is anything to write. */
-import { sleep } from '../cluster/backoff.ts';
-import type { Client } from '../cluster/client.ts';
-import { retryAfterMs } from '../cluster/errors.ts';
+import { sleep } from '../kube/backoff.ts';
+import type { Client } from '../kube/client.ts';
+import { retryAfterMs } from '../kube/errors.ts';
 import { NAMESPACE, type Kind } from '../model/kind.ts';
-import type { Gap } from '../model/reason.ts';
+import type { Unknown } from '../model/reason.ts';
 import type { ObjectSet, Policy } from '../policy/policy.ts';
 import { satisfies } from '../policy/selector.ts';
 import { accessToChild } from '../policy/writes.ts';
-import type { Store } from '../store/store.ts';
-import { DENIAL_MS } from './memory.ts';
+import type { Store } from '../cache/store.ts';
+import { DENIAL_MS } from './state.ts';
 
 /** One kind that a policy would patch, and the set of objects through which it names the kind. */
 interface Need {
@@ -19,12 +19,12 @@ interface Need {
 interface Check {
   readonly needs: readonly Need[];
   readonly stop: AbortController;
-  gap: Gap | undefined;
+  unknown: Unknown | undefined;
 }
 
 /** A policy over a whole API group can lack hundreds of rights. Each round of questions ends after this many. */
 const MOST_DENIALS = 5;
-const ASKING: Gap = { reason: 'Waiting', message: 'checking its permissions', brief: true };
+const ASKING: Unknown = { reason: 'Waiting', message: 'checking its permissions', brief: true };
 
 export class PatchRights {
   private readonly checks = new Map<Policy, Check>();
@@ -37,13 +37,13 @@ export class PatchRights {
   ) {}
 
   /** The rights that the policy lacks, or a brief gap until the first answers are in. */
-  gapOf(name: string): Gap | undefined {
-    return [...this.checks].find(([policy]) => policy.name === name)?.[1].gap;
+  unknownOf(name: string): Unknown | undefined {
+    return [...this.checks].find(([policy]) => policy.name === name)?.[1].unknown;
   }
 
   /** To be called when the store may have a new plan. It checks each policy whose spec or kinds have changed. */
   align(onChange: () => void): void {
-    const enforcing = this.store.plan.standings.flatMap(({ role, mode, policy }) =>
+    const enforcing = this.store.plan.policyStates.flatMap(({ role, mode, policy }) =>
       role === 'active' && mode === 'Enforce' && policy ? [policy] : [],
     );
     const ids = (needs: readonly Need[]): string => needs.map(({ kind }) => kind.id).join();
@@ -53,7 +53,7 @@ export class PatchRights {
       this.checks.delete(policy);
     }
     for (const policy of enforcing.filter((one) => !this.checks.has(one))) {
-      const check = { needs: this.needsOf(policy), stop: new AbortController(), gap: ASKING };
+      const check = { needs: this.needsOf(policy), stop: new AbortController(), unknown: ASKING };
       this.checks.set(policy, check);
       void this.askUntilAllowed(check, onChange);
     }
@@ -86,9 +86,9 @@ export class PatchRights {
           if (denial === undefined) open.delete(need);
           else if (denials.add(denial).size === MOST_DENIALS) break;
         }
-        check.gap = denials.size > 0 ? { reason: 'Forbidden', message: [...denials].join('; ') } : undefined;
+        check.unknown = denials.size > 0 ? { reason: 'Forbidden', message: [...denials].join('; ') } : undefined;
       } catch (error) {
-        if (check.gap === ASKING) check.gap = undefined;
+        if (check.unknown === ASKING) check.unknown = undefined;
         pauseMs = Math.max(pauseMs, retryAfterMs(error));
       }
       if (!signal.aborted) onChange();
@@ -113,8 +113,8 @@ export class PatchRights {
     signal: AbortSignal,
   ): Promise<readonly string[] | undefined> {
     if (namespaceSelector.length === 0) return this.namespaces;
-    while (this.store.gap(NAMESPACE.id)?.brief && !signal.aborted) await sleep(100, signal);
-    return [...(this.store.table(NAMESPACE.id)?.entries() ?? [])]
+    while (this.store.whyUnknown(NAMESPACE.id)?.brief && !signal.aborted) await sleep(100, signal);
+    return [...(this.store.indexer(NAMESPACE.id)?.entries() ?? [])]
       .filter(({ labels }) => satisfies(labels, namespaceSelector))
       .map(({ name }) => name)
       .filter((name) => this.namespaces?.includes(name) ?? true)

@@ -1,21 +1,21 @@
 /** Applies changes of policies, kinds and conditions to the store, and has what they bear on decided afresh. */
 import { isDeepStrictEqual } from 'node:util';
 import { isGated } from '../link/gates.ts';
-import type { Standing } from '../link/knowledge.ts';
+import type { PolicyState } from '../link/context.ts';
 import type { Catalog } from '../model/catalog.ts';
 import type { Rule } from '../policy/policy.ts';
-import { Plan } from '../store/plan.ts';
-import type { Feed } from '../store/store.ts';
+import { WatchPlan } from '../cache/watch-plan.ts';
+import type { WatchSource } from '../cache/store.ts';
 import type { Context } from './context.ts';
 
-function decidesAlike(a: Standing, b: Standing | undefined): boolean {
+function decidesAlike(a: PolicyState, b: PolicyState | undefined): boolean {
   if (a.name !== b?.name || a.role !== b.role || a.mode !== b.mode || a.policy !== b.policy) return false;
   return a.role !== 'opaque' || (a.invalid === b.invalid && isDeepStrictEqual(a.rules, b.rules));
 }
 
 export class Planner {
   catalog: Catalog | undefined;
-  private standings: readonly Standing[] = [];
+  private policyStates: readonly PolicyState[] = [];
   /** By name: the UID and generation that the memory is about. */
   private versions = new Map<string, { uid?: string; generation?: number }>();
   private holding = new Map<Rule, unknown>();
@@ -26,21 +26,22 @@ export class Planner {
   /** True if the store has a new plan. */
   replan(): boolean {
     const { context, catalog } = this;
-    const { store, ledger, policies, policyWatch } = context;
+    const { store, evaluator, policies, policyWatch } = context;
     if (!catalog || !policyWatch.trusted) return false;
     this.alignMemory();
-    context.edits.align(policies.all, context.leadership.leading);
-    const [before, standings] = [this.standings, policies.standings()];
+    context.edits.align(policies.all, context.leaderElector.leading);
+    const [before, policyStates] = [this.policyStates, policies.policyStates()];
     const alike =
       catalog === store.plan.catalog &&
-      before.length === standings.length &&
-      standings.every((one, i) => decidesAlike(one, before[i]));
-    if (alike && standings.every((one, i) => one.writtenKinds.join() === before[i]?.writtenKinds.join())) return false;
-    this.standings = standings;
-    store.configure(new Plan(standings, catalog));
+      before.length === policyStates.length &&
+      policyStates.every((one, i) => decidesAlike(one, before[i]));
+    if (alike && policyStates.every((one, i) => one.writtenKinds.join() === before[i]?.writtenKinds.join()))
+      return false;
+    this.policyStates = policyStates;
+    store.configure(new WatchPlan(policyStates, catalog));
     context.configured = true;
     this.reviewConditions();
-    if (!alike) ledger.sweep();
+    if (!alike) evaluator.resync();
     return true;
   }
 
@@ -51,27 +52,28 @@ export class Planner {
     this.reviewConditions();
   }
 
-  gapChanged({ projection: { kind } }: Feed): void {
-    const { ledger, store, world } = this.context;
+  syncChanged({ projection: { kind } }: WatchSource): void {
+    const { evaluator, store, cache } = this.context;
     this.reviewConditions();
     const users = [...store.plan.kindsUsed.values()].filter((kinds) => kinds.has(kind.id));
     // Any decision may have walked up to an owner of this kind.
     const isAncestor = users.length === 0 || store.isDemanded(kind.id);
-    if (!world.gap(kind.id)?.brief) ledger.sweep(isAncestor ? undefined : users.flatMap((kinds) => [...kinds]));
+    if (!cache.whyUnknown(kind.id)?.brief)
+      evaluator.resync(isAncestor ? undefined : users.flatMap((kinds) => [...kinds]));
   }
 
   reviewConditions(): void {
-    const { world, store, memory, ledger } = this.context;
+    const { cache, store, memory, evaluator } = this.context;
     const [before, now] = [this.holding, Date.now()];
     let next = Infinity;
-    world.forgetConditions();
+    cache.forgetConditions();
     this.holding = new Map();
-    for (const { name, policy } of store.plan.standings) {
+    for (const { name, policy } of store.plan.policyStates) {
       for (const rule of policy?.rules.filter(isGated) ?? []) {
-        next = Math.min(next, memory.gates.observe(rule, world.conditionsMet(rule), now) ?? Infinity);
-        const holds = world.holds(rule);
+        next = Math.min(next, memory.gates.observe(rule, cache.conditionsMet(rule), now) ?? Infinity);
+        const holds = cache.holds(rule);
         this.holding.set(rule, typeof holds === 'boolean' ? holds : holds.message);
-        if (before.get(rule) !== this.holding.get(rule)) ledger.sweep(store.plan.kindsUsed.get(name));
+        if (before.get(rule) !== this.holding.get(rule)) evaluator.resync(store.plan.kindsUsed.get(name));
       }
     }
     clearTimeout(this.timer);

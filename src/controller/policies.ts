@@ -1,10 +1,10 @@
 /** The cluster's policies, compiled, with the standing that each has for this controller. */
-import type { Standing } from '../link/knowledge.ts';
+import type { PolicyState } from '../link/context.ts';
 import { POLICY } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
 import { compilePolicy, type Compiled } from '../policy/compile.ts';
-import type { PolicyStatus, Report } from '../policy/schema-status.ts';
-import type { RuleSpec } from '../policy/schema.ts';
+import type { PolicyStatus, Report } from '../policy/schema/status.ts';
+import type { RuleSpec } from '../policy/schema/schema.ts';
 import { satisfies, type Requirement } from '../policy/selector.ts';
 
 export interface PolicyObject extends KubeObject {
@@ -34,10 +34,10 @@ export function ownReport(status: PolicyStatus | undefined, { namespaces }: Pick
   return status?.shards?.find((shard) => shard.namespaces.join() === namespaces?.join()) ?? status ?? {};
 }
 
-export function standingOf(
+export function policyStateOf(
   { object, compiled: { policy }, mine }: LivePolicy,
   shard: Pick<Shard, 'namespaces'>,
-): Standing {
+): PolicyState {
   const { name, deletionTimestamp } = object.metadata;
   const role = mine && deletionTimestamp ? 'withdrawing' : mine && policy ? 'active' : 'opaque';
   const { writtenKinds = [] } = mine ? ownReport(object.status, shard) : (object.status ?? {});
@@ -65,8 +65,8 @@ export class Policies {
     return this.byName.get(name);
   }
 
-  standings(): Standing[] {
-    return this.all.map((policy) => standingOf(policy, this.shard));
+  policyStates(): PolicyState[] {
+    return this.all.map((policy) => policyStateOf(policy, this.shard));
   }
 
   put(object: PolicyObject): LivePolicy {

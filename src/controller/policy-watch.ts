@@ -1,8 +1,8 @@
 import { Subject, type Subscription } from 'rxjs';
-import { backoffMs } from '../cluster/backoff.ts';
-import type { Client } from '../cluster/client.ts';
-import { hasCode } from '../cluster/errors.ts';
-import { inform, type InformerOptions } from '../cluster/informer.ts';
+import { backoffMs } from '../kube/backoff.ts';
+import type { Client } from '../kube/client.ts';
+import { hasCode } from '../kube/errors.ts';
+import { inform, type InformerOptions } from '../kube/informer.ts';
 import { messageOf } from '../model/errors.ts';
 import { CRD, POLICY, resourceName } from '../model/kind.ts';
 import type { Logger } from '../telemetry/logger.ts';
@@ -13,7 +13,7 @@ export class PolicyWatch {
   readonly changes = new Subject<void>();
   /** The first list has ended, well or badly. */
   attempted = false;
-  private inStep = false;
+  private synced = false;
   private unseen: Set<string> | undefined;
   /** By UID, each policy that is being deleted: whether its CRD is too. Undefined while the server is being asked. */
   private readonly deletions = new Map<string | undefined, boolean | undefined>();
@@ -27,7 +27,7 @@ export class PolicyWatch {
 
   /** Whether the policies are as the cluster has them, so that it is safe to act on them. */
   get trusted(): boolean {
-    return this.inStep && ![...this.deletions.values()].includes(undefined);
+    return this.synced && ![...this.deletions.values()].includes(undefined);
   }
 
   /** Deleting the CRD deletes every policy. That is an uninstall, which leaves the links. */
@@ -44,7 +44,7 @@ export class PolicyWatch {
       else if (event.type === 'failed') this.complain(event.error);
       if (event.type === 'listed') this.unseen = undefined;
       if (event.type !== 'put' && event.type !== 'delete')
-        this.inStep = event.type === 'listed' || event.type === 'resumed';
+        this.synced = event.type === 'listed' || event.type === 'resumed';
       this.attempted ||= event.type === 'listed' || event.type === 'failed';
       this.changes.next();
     });

@@ -1,31 +1,31 @@
 /** Takes a key, decides afresh, makes sure of what the store cannot know, and has the one write sent. */
-import type { Target } from '../cluster/client.ts';
+import type { Target } from '../kube/client.ts';
 import { ancestry } from '../match/ancestry.ts';
 import type { HealthDecision } from '../link/decide-health.ts';
 import type { Decision } from '../link/decide.ts';
 import { isDeleteLink } from '../link/delete-link.ts';
 import { dangerOf, ownersReliedOn } from '../link/last-check.ts';
-import { fieldManager, type MetadataPatch } from '../link/marks.ts';
-import { allOwners, nameOf, parseKey, type Entry } from '../model/entry.ts';
+import { fieldManager, type MetadataPatch } from '../link/patch.ts';
+import { allOwners, nameOf, parseKey, type CachedObject } from '../model/cached-object.ts';
 import { POLICY } from '../model/kind.ts';
 import type { OwnerReference } from '../model/object.ts';
-import { isGap } from '../model/reason.ts';
-import { needsWrite, type Assessment } from '../store/assessment.ts';
+import { isUnknown } from '../model/reason.ts';
+import { needsWrite, type Evaluation } from '../evaluator/evaluation.ts';
 import type { Context } from './context.ts';
 import { findLivingOwner, isLivingInCache } from './living-owners.ts';
-import type { Reporter } from './reporter.ts';
-import { describeUndoing } from './undoings.ts';
-import { Later } from './work-queue.ts';
+import type { StatusUpdater } from './status/updater.ts';
+import { describeDrift } from './drift.ts';
+import { Later } from '../kube/work-queue.ts';
 import { Writer } from './writer.ts';
 
 /** The garbage collector drops a dead reference within about two seconds from an object that has a living owner. */
 const COLLECTOR_MS = 5000;
 
 /** The parent, if the decision gives the child a reference that it does not have yet. */
-function newOwner({ child, marks, verdicts }: Decision): Entry | undefined {
-  const [reference] = marks.references;
-  return reference && !child.held?.references.some(({ uid }) => uid === reference.uid)
-    ? verdicts[0]?.parent
+function newOwner({ child, desired, results }: Decision): CachedObject | undefined {
+  const [reference] = desired.references;
+  return reference && !child.managed?.references.some(({ uid }) => uid === reference.uid)
+    ? results[0]?.parent
     : undefined;
 }
 
@@ -34,7 +34,7 @@ export class Reconciler {
 
   constructor(
     private readonly context: Context,
-    private readonly reporter: Reporter,
+    private readonly statusUpdater: StatusUpdater,
   ) {
     this.writer = new Writer(context);
   }
@@ -43,34 +43,34 @@ export class Reconciler {
     /** What the server has just confirmed: a living parent by its UID, an absent object by kind and name. */
     const confirmed = new Set<string>();
     // Anything may change during a wait, so each is followed by a new decision, and none comes between that and the write.
-    for (let assessment = this.assess(key); assessment; assessment = this.assess(key)) {
-      const preparation = this.prepare(assessment, confirmed, since);
-      const { decision, health } = assessment;
+    for (let evaluation = this.evaluate(key); evaluation; evaluation = this.evaluate(key)) {
+      const preparation = this.prepare(evaluation, confirmed, since);
+      const { decision, health } = evaluation;
       if (preparation) await preparation;
-      else if (!this.passesLastCheck(assessment, confirmed)) return;
-      else if (decision.patch) return this.writeMarks(decision, decision.patch, since);
+      else if (!this.passesLastCheck(evaluation, confirmed)) return;
+      else if (decision.patch) return this.writeMetadata(decision, decision.patch, since);
       else return health && this.writeHealth(decision.child, health);
     }
   }
 
-  private assess(key: string): Assessment | undefined {
-    const { store, ledger, unconfirmed, mayWrite } = this.context;
+  private evaluate(key: string): Evaluation | undefined {
+    const { store, evaluator, expectations, mayWrite } = this.context;
     const { kindId, namespace, name } = parseKey(key);
     const entry = mayWrite ? store.get(kindId, namespace, name) : undefined;
-    const assessment = entry && ledger.assess(entry);
-    if (!assessment || !needsWrite(assessment)) return undefined;
+    const evaluation = entry && evaluator.evaluate(entry);
+    if (!evaluation || !needsWrite(evaluation)) return undefined;
     // A second write against the same version could only conflict.
-    if (unconfirmed.get(entry.uid)) throw new Later(200);
+    if (expectations.get(entry.uid)) throw new Later(200);
     this.writer.awaitPermission(entry);
-    return assessment;
+    return evaluation;
   }
 
   /** The next thing that must happen before the write, if any. */
-  private prepare({ decision, health }: Assessment, confirmed: Set<string>, since: number): Promise<void> | undefined {
-    const { child, marks, patch, verdicts } = decision;
+  private prepare({ decision, health }: Evaluation, confirmed: Set<string>, since: number): Promise<void> | undefined {
+    const { child, desired, patch, results } = decision;
     const authors = patch ? [decision.policy] : (health?.policies ?? []);
     const unrecorded = authors.find(
-      (policy) => policy !== undefined && !this.reporter.hasRecorded(policy, child.kind.id),
+      (policy) => policy !== undefined && !this.statusUpdater.hasRecorded(policy, child.kind.id),
     );
     if (unrecorded !== undefined) return this.record(unrecorded, child);
     if (!patch) return undefined;
@@ -80,44 +80,44 @@ export class Reconciler {
     const owners = ownersReliedOn(child, patch);
     if (owners.length > 0 && !owners.some((owner) => this.isLiving(owner, child, confirmed)))
       return this.confirmOwner(owners, child, confirmed, since);
-    const undoing = this.context.undoings.mendedBy(decision);
-    const parent = verdicts[0]?.parent;
-    const deletesWithParent = isDeleteLink(marks) && patch.ownerReferences !== undefined;
+    const drift = this.context.driftDetector.mendedBy(decision);
+    const parent = results[0]?.parent;
+    const deletesWithParent = isDeleteLink(desired) && patch.ownerReferences !== undefined;
     // The garbage collector also strips references, and the child's watch can show that before the parent's shows why.
-    if (parent && (deletesWithParent || undoing) && !confirmed.has(parent.uid)) return this.confirm(parent, confirmed);
-    if (undoing) return this.strike(decision, undoing.policy, describeUndoing(undoing, decision));
+    if (parent && (deletesWithParent || drift) && !confirmed.has(parent.uid)) return this.confirm(parent, confirmed);
+    if (drift) return this.strike(decision, drift.policy, describeDrift(drift, decision));
     if (this.mayCloseCycle(decision)) throw new Later(10);
     return undefined;
   }
 
-  private isLiving(reference: OwnerReference, child: Entry, confirmed: ReadonlySet<string>): boolean {
-    return confirmed.has(reference.uid) || isLivingInCache(reference, child, this.context.world);
+  private isLiving(reference: OwnerReference, child: CachedObject, confirmed: ReadonlySet<string>): boolean {
+    return confirmed.has(reference.uid) || isLivingInCache(reference, child, this.context.cache);
   }
 
   /** A child gives up the anchor only for an owner that lives. One that Kinship may not read is left to the collector. */
   private async confirmOwner(
     owners: readonly OwnerReference[],
-    child: Entry,
+    child: CachedObject,
     confirmed: Set<string>,
     since: number,
   ): Promise<void> {
-    const { client, world, leadership } = this.context;
-    const found = await findLivingOwner(owners, child, client, world, { signal: leadership.signal });
+    const { client, cache, leaderElector } = this.context;
+    const found = await findLivingOwner(owners, child, client, cache, { signal: leaderElector.signal });
     if (!found || (found.state === 'unknown' && performance.now() < since + COLLECTOR_MS))
       throw new Later(COLLECTOR_MS);
     confirmed.add(found.owner.uid);
   }
 
-  private passesLastCheck({ decision, health }: Assessment, confirmed: ReadonlySet<string>): boolean {
+  private passesLastCheck({ decision, health }: Evaluation, confirmed: ReadonlySet<string>): boolean {
     const { options, metrics, log } = this.context;
-    const { child, verdicts, policy } = decision;
+    const { child, results, policy } = decision;
     const patch = decision.patch ?? health?.patch;
     const danger =
       patch &&
       dangerOf(child, patch, {
         instanceLabels: options.instanceLabels,
         isLiving: (reference) => this.isLiving(reference, child, confirmed),
-        deleteLinkWanted: verdicts[0]?.rule.deletes,
+        deleteLinkWanted: results[0]?.rule.deletes,
       });
     if (!danger) return true;
     metrics.unsafeWritesRefused.inc({ policy: policy ?? '' });
@@ -125,12 +125,12 @@ export class Reconciler {
     return false;
   }
 
-  private async record(policy: string, child: Entry): Promise<void> {
-    await this.reporter.record(policy, child.kind.id);
-    if (!this.reporter.hasRecorded(policy, child.kind.id)) throw new Later(100);
+  private async record(policy: string, child: CachedObject): Promise<void> {
+    await this.statusUpdater.record(policy, child.kind.id);
+    if (!this.statusUpdater.hasRecorded(policy, child.kind.id)) throw new Later(100);
   }
 
-  private async confirm(parent: Entry, confirmed: Set<string>): Promise<void> {
+  private async confirm(parent: CachedObject, confirmed: Set<string>): Promise<void> {
     const fresh = await this.writer.read(parent);
     if (fresh?.metadata.uid !== parent.uid || (fresh.metadata.deletionTimestamp && !parent.deleting))
       throw new Later(200);
@@ -141,10 +141,10 @@ export class Reconciler {
    * The policy and the parent of the child's present link, if the store lacks them. Another shard or an earlier leader
    * may have made the link from news that a lagging watch has yet to bring here.
    */
-  private absentees({ held }: Entry): Target[] {
+  private absentees({ managed }: CachedObject): Target[] {
     const { policies, store } = this.context;
-    const { policy, parent } = held ?? {};
-    const watched = parent && store.table(parent.kindId) && !store.gap(parent.kindId, parent.namespace);
+    const { policy, parent } = managed ?? {};
+    const watched = parent && store.indexer(parent.kindId) && !store.whyUnknown(parent.kindId, parent.namespace);
     const kind =
       watched && !store.get(parent.kindId, parent.namespace, parent.name) && store.plan.catalog.find(parent.kindId);
     return [
@@ -159,35 +159,35 @@ export class Reconciler {
   }
 
   private async strike({ child }: Decision, policy: string, message: string): Promise<void> {
-    const { undoings, memory, policies, ledger, log } = this.context;
-    undoings.forget(child);
+    const { driftDetector, memory, policies, evaluator, log } = this.context;
+    driftDetector.forget(child);
     const generation = policies.get(policy)?.object.metadata.generation ?? 0;
     const givenUp = memory.contests.strike(policy, generation, child, message, Date.now());
     log.warn(`${nameOf(child)}: ${message}`, { policy, reason: givenUp === 'none' ? undefined : 'Contested' });
-    if (givenUp === 'kind') ledger.sweep([child.kind.id]);
+    if (givenUp === 'kind') evaluator.resync([child.kind.id]);
     // A failure here is mended by the next report, and must not keep an exposed child waiting.
-    await this.reporter.flush(policy).catch(() => undefined);
+    await this.statusUpdater.flush(policy).catch(() => undefined);
   }
 
   /** Two writes that are each safe by the store can close a cycle together. */
   private mayCloseCycle(decision: Decision): boolean {
-    const { unconfirmed, world } = this.context;
+    const { expectations, cache } = this.context;
     const parent = newOwner(decision);
     if (!parent) return false;
-    const above = [...ancestry(parent, allOwners(parent), world)].flatMap((edges) => (isGap(edges) ? [] : edges));
-    return [parent, ...above.map(({ reference }) => reference)].some(({ uid }) => unconfirmed.get(uid)?.addsOwner);
+    const above = [...ancestry(parent, allOwners(parent), cache)].flatMap((edges) => (isUnknown(edges) ? [] : edges));
+    return [parent, ...above.map(({ reference }) => reference)].some(({ uid }) => expectations.get(uid)?.addsOwner);
   }
 
-  private async writeMarks(decision: Decision, patch: MetadataPatch, since: number): Promise<void> {
-    const { child, marks, policy, verdicts } = decision;
-    const { log, metrics, undoings } = this.context;
-    undoings.expect(decision);
-    const verdict = verdicts[0]?.rule.policy === policy ? verdicts[0] : undefined;
-    const { reason, rule, parent, message = 'link withdrawn' } = verdict ?? {};
+  private async writeMetadata(decision: Decision, patch: MetadataPatch, since: number): Promise<void> {
+    const { child, desired, policy, results } = decision;
+    const { log, metrics, driftDetector } = this.context;
+    driftDetector.expect(decision);
+    const result = results[0]?.rule.policy === policy ? results[0] : undefined;
+    const { reason, rule, parent, message = 'link withdrawn' } = result ?? {};
     const write = {
       patch,
       policy,
-      manager: fieldManager(policy, marks),
+      manager: fieldManager(policy, desired),
       addsOwner: newOwner(decision) !== undefined,
       parentUid: parent?.uid,
     };
@@ -197,7 +197,7 @@ export class Reconciler {
     log.info(`${nameOf(child)}: ${message}`, { policy, rule: rule?.name, reason });
   }
 
-  private async writeHealth(parent: Entry, { patch, policies, holders, health }: HealthDecision): Promise<void> {
+  private async writeHealth(parent: CachedObject, { patch, policies, holders, health }: HealthDecision): Promise<void> {
     const { log, memory } = this.context;
     const policy = policies[0] ?? holders[0];
     const waitMs = holders.length === 0 ? memory.repairs.waitMs(parent.uid, performance.now()) : 0;

@@ -1,13 +1,13 @@
 /** Fills a snapshot from a cluster, with whatever the user may read. */
 import PQueue from 'p-queue';
-import type { Client } from '../cluster/client.ts';
-import { ApiError, hasCode } from '../cluster/errors.ts';
-import type { Gap } from '../model/reason.ts';
-import type { Assessment } from '../store/assessment.ts';
-import type { Snapshot } from '../store/snapshot.ts';
-import type { Feed } from '../store/store.ts';
+import type { Client } from '../kube/client.ts';
+import { ApiError, hasCode } from '../kube/errors.ts';
+import type { Unknown } from '../model/reason.ts';
+import type { Evaluation } from '../evaluator/evaluation.ts';
+import type { Snapshot } from '../evaluator/snapshot.ts';
+import type { WatchSource } from '../cache/store.ts';
 import { readAnchorUid } from './anchor.ts';
-import { collectionOf, gapFrom } from './feeds.ts';
+import { collectionOf, unknownFrom } from './informers.ts';
 
 export interface Progress {
   readonly listsDone: number;
@@ -23,12 +23,12 @@ export async function fillFromCluster(
   client: Client,
   onProgress?: (progress: Progress) => void,
 ): Promise<void> {
-  const feeds = snapshot.unfilled;
-  const progress = { listsDone: 0, lists: feeds.length, objects: 0 };
-  const list = async (feed: Feed): Promise<Gap | undefined> => {
-    const { kind } = feed.projection;
+  const watchSources = snapshot.unfilled;
+  const progress = { listsDone: 0, lists: watchSources.length, objects: 0 };
+  const list = async (watchSource: WatchSource): Promise<Unknown | undefined> => {
+    const { kind } = watchSource.projection;
     try {
-      for await (const { items } of client.pages(collectionOf(feed))) {
+      for await (const { items } of client.pages(collectionOf(watchSource))) {
         for (const object of items ?? []) snapshot.store.put(kind.id, object);
         progress.objects += items?.length ?? 0;
         onProgress?.(progress);
@@ -36,44 +36,45 @@ export async function fillFromCluster(
       return undefined;
     } catch (error) {
       if (!(error instanceof ApiError) || hasCode(error, 401)) throw error;
-      return gapFrom(error, kind);
+      return unknownFrom(error, kind);
     }
   };
-  const fill = async (feed: Feed): Promise<void> => {
-    const { kind } = feed.projection;
+  const fill = async (watchSource: WatchSource): Promise<void> => {
+    const { kind } = watchSource.projection;
     const { options, knownAtHome } = snapshot.store;
-    feed.gap = await list(feed);
-    const mayBeAtHome = feed.gap?.reason === 'Forbidden' && kind.namespaced && !feed.namespace && options.homeNamespace;
-    if (mayBeAtHome && !(await list({ ...feed, namespace: options.homeNamespace }))) knownAtHome.add(kind.id);
+    watchSource.unknown = await list(watchSource);
+    const mayBeAtHome =
+      watchSource.unknown?.reason === 'Forbidden' && kind.namespaced && !watchSource.namespace && options.homeNamespace;
+    if (mayBeAtHome && !(await list({ ...watchSource, namespace: options.homeNamespace }))) knownAtHome.add(kind.id);
     progress.listsDone++;
   };
   const queue = new PQueue({ concurrency: LISTS_AT_ONCE });
-  await queue.addAll(feeds.map((feed) => () => fill(feed))).finally(() => queue.clear());
+  await queue.addAll(watchSources.map((watchSource) => () => fill(watchSource))).finally(() => queue.clear());
 }
 
 /** False if the user may not read Namespace kube-system. Decisions then use an anchor that some child has, or a stand-in. */
-export async function learnAnchor({ world, store }: Snapshot, client: Client): Promise<boolean> {
+export async function learnAnchor({ cache, store }: Snapshot, client: Client): Promise<boolean> {
   try {
-    world.anchorUid = await readAnchorUid(client);
+    cache.anchorUid = await readAnchorUid(client);
     return true;
   } catch (error) {
     if (!hasCode(error, 403)) throw error;
-    for (const { held } of store.entries()) world.anchorUid = held?.anchorUids[0] ?? world.anchorUid;
+    for (const { managed } of store.entries()) cache.anchorUid = managed?.anchorUids[0] ?? cache.anchorUid;
     return false;
   }
 }
 
 /** Fills the snapshot, with the owners that its decisions turn out to need, and decides. */
-export async function assessCluster(
+export async function evaluateCluster(
   snapshot: Snapshot,
   client: Client,
   onProgress?: (progress: Progress) => void,
-): Promise<Assessment[]> {
+): Promise<Evaluation[]> {
   await fillFromCluster(snapshot, client, onProgress);
   await learnAnchor(snapshot, client);
   for (;;) {
-    const assessments = snapshot.assess();
-    if (snapshot.unfilled.length === 0) return assessments;
+    const evaluations = snapshot.evaluate();
+    if (snapshot.unfilled.length === 0) return evaluations;
     await fillFromCluster(snapshot, client, onProgress);
   }
 }

@@ -1,22 +1,22 @@
 /** Runs every check. */
-import type { Client } from '../cluster/client.ts';
-import { discover } from '../cluster/discovery.ts';
-import { ApiError } from '../cluster/errors.ts';
-import type { Entry } from '../model/entry.ts';
+import type { Client } from '../kube/client.ts';
+import { discover } from '../kube/discovery.ts';
+import { ApiError } from '../kube/errors.ts';
+import type { CachedObject } from '../model/cached-object.ts';
 import type { Kind } from '../model/kind.ts';
-import { readAdmission } from './admission.ts';
-import { findKin } from './find-kin.ts';
+import { readAdmission } from '../inventory/admission.ts';
+import { inferParents } from '../suggest/infer-parents.ts';
 import { worstFirst, type Finding } from './finding.ts';
-import { Patient } from './patient.ts';
-import { orRefusal } from './reading.ts';
-import { admissionRisks, isBornExposed, staleOperation } from './risks-argocd.ts';
-import { childRisks } from './risks-children.ts';
-import { ownerRisks, suspectReferences, type Suspect } from './risks-owners.ts';
-import { podRisks } from './risks-pods.ts';
-import type { Survey } from './survey.ts';
+import { Subject } from './subject.ts';
+import { orRefusal } from '../inventory/reading.ts';
+import { admissionRisks, isBornExposed, staleOperation } from './checks/argocd.ts';
+import { childRisks } from './checks/children.ts';
+import { ownerRisks, suspectReferences, type Suspect } from './checks/owners.ts';
+import { podRisks } from './checks/pods.ts';
+import type { Inventory } from '../inventory/inventory.ts';
 
 export interface Visit {
-  readonly survey: Survey;
+  readonly inventory: Inventory;
   readonly client: Client;
   /** For the cluster that Argo CD runs in. It may be `client`. */
   readonly argoCdClient: Client;
@@ -25,46 +25,48 @@ export interface Visit {
 }
 
 /** A cluster-scoped object concerns a namespace if its parent is there, or its Application deploys there. */
-function isInScope(patient: Patient): boolean {
-  const { entry, fate, survey } = patient;
-  if (survey.namespace === undefined || entry.namespace) return true;
-  return [patient.parent?.namespace, fate.claim?.application?.destination.namespace].includes(survey.namespace);
+function isInScope(subject: Subject): boolean {
+  const { entry, prediction, inventory } = subject;
+  if (inventory.namespace === undefined || entry.namespace) return true;
+  return [subject.parent?.namespace, prediction.claim?.application?.destination.namespace].includes(
+    inventory.namespace,
+  );
 }
 
 async function withoutAdmission(exposed: readonly Kind[], visit: Visit): Promise<Finding[]> {
   if (exposed.length === 0) return [];
-  const admission = await readAdmission(visit.client, visit.survey.snapshot.world.catalog);
+  const admission = await readAdmission(visit.client, visit.inventory.snapshot.cache.catalog);
   if (!(admission instanceof ApiError)) return admissionRisks(exposed, admission, visit.argoCdNamespace);
   visit.onSkip(`skipped the check for admission policies: ${admission.message}`);
   return [];
 }
 
-async function staleOperations({ survey, client, argoCdClient }: Visit): Promise<Finding[]> {
-  const stale = [...(survey.fates.argocd.applications ?? [])].filter(
+async function staleOperations({ inventory, client, argoCdClient }: Visit): Promise<Finding[]> {
+  const stale = [...(inventory.predictor.argocd.applications ?? [])].filter(
     ([, { staleOperation, destination, namespace }]) =>
-      staleOperation && [undefined, namespace, destination.namespace].includes(survey.namespace),
+      staleOperation && [undefined, namespace, destination.namespace].includes(inventory.namespace),
   );
   if (stale.length === 0) return [];
-  const catalog = argoCdClient === client ? survey.snapshot.world.catalog : await discover(argoCdClient);
+  const catalog = argoCdClient === client ? inventory.snapshot.cache.catalog : await discover(argoCdClient);
   const admission = await readAdmission(argoCdClient, catalog);
   if (!(admission instanceof ApiError)) return admission.refreshesOperations ? [] : stale.map(staleOperation);
   return stale.map((one) => ({ ...staleOperation(one), assumes: ['no admission policy prevents it'] }));
 }
 
 export async function diagnose(visit: Visit): Promise<Finding[]> {
-  const { survey, client, onSkip } = visit;
-  const kin = await findKin(survey, client, { thorough: false, onSkip });
-  const examine = (entry: Entry): Patient => new Patient(entry, survey, kin.get(entry));
+  const { inventory, client, onSkip } = visit;
+  const kin = await inferParents(inventory, client, { thorough: false, onSkip });
+  const examine = (entry: CachedObject): Subject => new Subject(entry, inventory, kin.get(entry));
   const [findings, suspects, exposed]: [Finding[], Suspect[], Set<Kind>] = [[], [], new Set()];
-  for (const entry of survey.snapshot.store.entries()) {
-    const patient = examine(entry);
-    if (entry.deleting || !isInScope(patient)) continue;
-    findings.push(...childRisks(patient));
-    suspects.push(...suspectReferences(patient));
-    if (isBornExposed(patient)) exposed.add(entry.kind);
+  for (const entry of inventory.snapshot.store.entries()) {
+    const subject = examine(entry);
+    if (entry.deleting || !isInScope(subject)) continue;
+    findings.push(...childRisks(subject));
+    suspects.push(...suspectReferences(subject));
+    if (isBornExposed(subject)) exposed.add(entry.kind);
   }
   const [pods, ...others] = await Promise.all([
-    orRefusal(podRisks(survey, client, examine)),
+    orRefusal(podRisks(inventory, client, examine)),
     ownerRisks(suspects, client),
     withoutAdmission([...exposed], visit),
     staleOperations(visit),

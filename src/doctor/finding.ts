@@ -1,4 +1,4 @@
-import type { Entry } from '../model/entry.ts';
+import type { CachedObject } from '../model/cached-object.ts';
 
 /** The worst first. */
 export const RISKS = [
@@ -48,7 +48,7 @@ export interface Finding extends Remedy {
   readonly assumes?: readonly string[];
 }
 
-export function objectName({ kind, namespace, name }: Pick<Entry, 'kind' | 'namespace' | 'name'>): ObjectName {
+export function objectName({ kind, namespace, name }: Pick<CachedObject, 'kind' | 'namespace' | 'name'>): ObjectName {
   return { apiVersion: kind.apiVersion, kind: kind.kind, ...(namespace && { namespace }), name };
 }
 

@@ -3,15 +3,15 @@
  * LinkagePolicy objects as they are stored, because an invalid policy does not compile, and another shard's is not run.
  */
 import type { View } from '../match/view.ts';
-import type { Entry } from '../model/entry.ts';
+import type { CachedObject } from '../model/cached-object.ts';
 import { POLICY } from '../model/kind.ts';
 import type { FieldPath } from '../model/object.ts';
 import { resolveKinds } from '../policy/kinds.ts';
-import type { ObjectSetSpec } from '../policy/schema-sets.ts';
-import type { RuleSpec } from '../policy/schema.ts';
+import type { ObjectSetSpec } from '../policy/schema/sets.ts';
+import type { RuleSpec } from '../policy/schema/schema.ts';
 import { requirementsOf, satisfies } from '../policy/selector.ts';
-import { pathOf, progressing, type Health } from './builtin-reader.ts';
-import { overlap, type Part } from './parts.ts';
+import { fieldPathOf, progressing, type Health } from './builtin/reader.ts';
+import { overlap, type ShardVerdict } from './parts.ts';
 
 /** The fields of a LinkagePolicy that `awaitedVerdict` reads. */
 export const POLICY_PATHS: readonly FieldPath[] = [
@@ -21,7 +21,7 @@ export const POLICY_PATHS: readonly FieldPath[] = [
   'spec.rules.unless',
   'status.conditions.reason',
   'status.shards.namespaces',
-].map(pathOf);
+].map(fieldPathOf);
 
 /** The CRD's schema vouches for these types, even in an invalid policy. */
 interface StoredPolicy {
@@ -36,7 +36,12 @@ interface StoredPolicy {
  * An invalid policy is awaited if it may apply, since mending it ends the wait. A valid one is awaited only if it is
  * sure to apply, since a shard writes nothing on a parent that its policy passes over.
  */
-function owesVerdict({ spec, status }: StoredPolicy, parent: Entry, judgedByAShard: boolean, view: View): boolean {
+function owesVerdict(
+  { spec, status }: StoredPolicy,
+  parent: CachedObject,
+  judgedByAShard: boolean,
+  view: View,
+): boolean {
   const rules = spec?.rules?.filter(({ health }) => health?.rollUp) ?? [];
   const set = spec?.parent;
   if (!set || rules.length === 0 || !satisfies(parent.labels, requirementsOf(set.selector))) return false;
@@ -47,7 +52,12 @@ function owesVerdict({ spec, status }: StoredPolicy, parent: Entry, judgedByASha
 }
 
 /** Progressing if the policy, or one of its shards, has yet to add its part to the parent's verdict. */
-export function awaitedVerdict(policy: string, parent: Entry, parts: readonly Part[], view: View): Health | undefined {
+export function awaitedVerdict(
+  policy: string,
+  parent: CachedObject,
+  parts: readonly ShardVerdict[],
+  view: View,
+): Health | undefined {
   const given = parts.filter((part) => part.policy === policy);
   if (given.some(({ namespaces }) => !namespaces)) return undefined;
   const entry = view.get(POLICY.id, '', policy);

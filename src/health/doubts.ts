@@ -4,16 +4,16 @@
  */
 import { match } from '../match/match.ts';
 import { hasKind, selects } from '../match/membership.ts';
-import type { Outcome, Search } from '../match/outcome.ts';
+import type { MatchResult, MatchInput } from '../match/outcome.ts';
 import type { View } from '../match/view.ts';
-import { keyOf, type Entry } from '../model/entry.ts';
-import { isGap } from '../model/reason.ts';
+import { keyOf, type CachedObject } from '../model/cached-object.ts';
+import { isUnknown } from '../model/reason.ts';
 import type { ObjectSet, Policy, Rule } from '../policy/policy.ts';
 
 const ANY = '*';
 const withoutWhere = new WeakMap<ObjectSet, ObjectSet>();
 
-function firstOutcome(search: Search): Outcome | undefined {
+function firstOutcome(search: MatchInput): MatchResult | undefined {
   for (const matcher of search.rule.matchers) {
     const outcome = match(matcher, search);
     if (outcome) return outcome;
@@ -22,17 +22,17 @@ function firstOutcome(search: Search): Outcome | undefined {
 }
 
 /** The parent that the child names, if the parents' `where` throws on it. Other parents are then not in doubt. */
-function unreadableParent(search: Search): Entry | undefined {
+function unreadableParent(search: MatchInput): CachedObject | undefined {
   const { parents, view } = search;
   if (!parents.where) return undefined;
   const relaxed = withoutWhere.get(parents) ?? { ...parents, where: undefined };
   withoutWhere.set(parents, relaxed);
   const outcome = firstOutcome({ ...search, parents: relaxed });
-  return outcome?.type === 'found' && isGap(selects(parents, outcome.parent, view)) ? outcome.parent : undefined;
+  return outcome?.type === 'found' && isUnknown(selects(parents, outcome.parent, view)) ? outcome.parent : undefined;
 }
 
 /** The parents that the child may have, as `namespace/name`. Either half may be `*`. */
-function possibleParents(search: Search): string | undefined {
+function possibleParents(search: MatchInput): string | undefined {
   const outcome = firstOutcome(search);
   if (!outcome || outcome.type === 'refused') return undefined;
   const { child, rule } = search;
@@ -44,7 +44,7 @@ function possibleParents(search: Search): string | undefined {
 }
 
 /** The doubts that a child raises when `undecided` cannot tell. Any later rule may turn out to be the one that decides. */
-export function doubtsAbout(child: Entry, undecided: Rule, policy: Policy, view: View): string[] {
+export function doubtsAbout(child: CachedObject, undecided: Rule, policy: Policy, view: View): string[] {
   const { parent: parents, rules, name } = policy;
   if (!parents) return [];
   const places = rules
@@ -63,7 +63,7 @@ export class Doubts {
   private readonly counts = new Map<string, number>();
 
   /** Replaces the child's doubts. Returns true if some parent has come into doubt or out of it. */
-  update(child: Entry, doubts: readonly string[]): boolean {
+  update(child: CachedObject, doubts: readonly string[]): boolean {
     if (doubts.length === 0 && this.byChild.size === 0) return false;
     const key = keyOf(child);
     const earlier = this.byChild.get(key) ?? [];
@@ -73,7 +73,7 @@ export class Doubts {
     return flips.includes(true);
   }
 
-  concern(policy: string, { namespace, name }: Entry): boolean {
+  concern(policy: string, { namespace, name }: CachedObject): boolean {
     return [namespace, ANY].some((where) => [name, ANY].some((who) => this.counts.has(`${policy}/${where}/${who}`)));
   }
 

@@ -1,25 +1,25 @@
 /** Whether a parent's operator has seen the parent's latest change. */
-import { objectOf, type Entry } from '../model/entry.ts';
+import { objectOf, type CachedObject } from '../model/cached-object.ts';
 import type { Kind } from '../model/kind.ts';
 import type { FieldPath } from '../model/object.ts';
-import { all, pathOf } from './builtin-reader.ts';
-import { isVerdictCurrent, type Part } from './parts.ts';
+import { all, fieldPathOf } from './builtin/reader.ts';
+import { isVerdictCurrent, type ShardVerdict } from './parts.ts';
 
 const OBSERVED = 'status.observedGeneration';
 const SUBRESOURCES = 'metadata.managedFields.subresource';
 
 /** The fields that `awaitedGeneration` reads. Core kinds, such as Secret, stay watched by their metadata alone. */
 export function observationPaths({ group }: Kind): FieldPath[] {
-  return group === '' ? [] : [OBSERVED, SUBRESOURCES].map(pathOf);
+  return group === '' ? [] : [OBSERVED, SUBRESOURCES].map(fieldPathOf);
 }
 
 /** Kubernetes raises a Deployment's generation when its annotations change, and so with every verdict. */
-export function annotationsMoveGeneration({ kind }: Entry): boolean {
+export function annotationsMoveGeneration({ kind }: CachedObject): boolean {
   return kind.id === 'Deployment.apps';
 }
 
 /** Undefined if the status gives no generation that can be compared with the object's. */
-function observedGeneration(parent: Entry): number | undefined {
+function observedGeneration(parent: CachedObject): number | undefined {
   if (parent.kind.group === '') return undefined;
   const object = objectOf(parent);
   // Without a status subresource, writing the status raises the generation, so the status is always behind.
@@ -31,7 +31,7 @@ function observedGeneration(parent: Entry): number | undefined {
 }
 
 /** The generation that the operator has yet to observe, if any. Generations that a verdict caused do not count. */
-export function awaitedGeneration(parent: Entry, previous: Part | undefined): number | undefined {
+export function awaitedGeneration(parent: CachedObject, previous: ShardVerdict | undefined): number | undefined {
   const causedByVerdict = previous !== undefined && annotationsMoveGeneration(parent) && isVerdictCurrent(parent);
   const wanted = causedByVerdict ? previous.awaitedGeneration : parent.generation;
   const observed = observedGeneration(parent);

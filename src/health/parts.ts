@@ -3,9 +3,9 @@
  * by namespace divide a policy's children. A controller replaces only its own parts, so shards do not undo each other.
  */
 import { z } from 'zod';
-import type { Entry } from '../model/entry.ts';
+import type { CachedObject } from '../model/cached-object.ts';
 import { HEALTH, HEALTH_GENERATION, HEALTH_MESSAGE, HEALTH_SOURCE } from '../model/keys.ts';
-import { HEALTHY, progressing, type Health } from './builtin-reader.ts';
+import { HEALTHY, progressing, type Health } from './builtin/reader.ts';
 
 const statusSchema = z.enum(['Healthy', 'Progressing', 'Degraded']);
 
@@ -29,7 +29,7 @@ const partSchema = z.object({
 });
 
 export type ChildCount = z.infer<typeof countSchema>;
-export type Part = z.infer<typeof partSchema>;
+export type ShardVerdict = z.infer<typeof partSchema>;
 
 const SEVERITY = { Healthy: 0, Progressing: 1, Degraded: 2 };
 
@@ -47,22 +47,22 @@ export function overlap(a: readonly string[] | undefined, b: readonly string[] |
   return !a || !b || a.some((namespace) => b.includes(namespace));
 }
 
-export function policiesOf(parts: readonly Part[]): string[] {
+export function policiesOf(parts: readonly ShardVerdict[]): string[] {
   return [...new Set(parts.map(({ policy }) => policy))];
 }
 
 /** Every shard must write the same parts in the same order. */
-export function sorted(parts: readonly Part[]): Part[] {
-  const keyOf = ({ policy, namespaces = [] }: Part): string => `${policy} ${namespaces.join()}`;
+export function sortedVerdicts(parts: readonly ShardVerdict[]): ShardVerdict[] {
+  const keyOf = ({ policy, namespaces = [] }: ShardVerdict): string => `${policy} ${namespaces.join()}`;
   return [...parts].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
 }
 
 /** Whether the verdict on the parent is about its present generation. */
-export function isVerdictCurrent({ annotations, generation }: Entry): boolean {
+export function isVerdictCurrent({ annotations, generation }: CachedObject): boolean {
   return annotations[HEALTH_GENERATION] === generation?.toString();
 }
 
-function parseParts(text: string): Part[] | undefined {
+function parseParts(text: string): ShardVerdict[] | undefined {
   try {
     return z.array(partSchema).parse(JSON.parse(text));
   } catch {
@@ -74,7 +74,7 @@ function parseParts(text: string): Part[] | undefined {
  * The parts of the verdict that is on the parent, or none if an operator copied it from another object. Where the
  * parts are not listed, each policy is taken to have given the whole verdict.
  */
-export function readParts({ annotations, uid }: Entry): Part[] {
+export function readParts({ annotations, uid }: CachedObject): ShardVerdict[] {
   const source = annotations[HEALTH_SOURCE];
   if (!source?.startsWith(`${uid}/`)) return [];
   const [policies = '', ...listing] = source.slice(uid.length + 1).split(' ');
@@ -85,7 +85,7 @@ export function readParts({ annotations, uid }: Entry): Part[] {
 }
 
 /** The value of `kinship.dev/health-source`. The parts are listed only if some of them cannot be worked out again. */
-export function writeSource(uid: string, parts: readonly Part[], allKnown: boolean): string {
+export function writeSource(uid: string, parts: readonly ShardVerdict[], allKnown: boolean): string {
   const source = `${uid}/${policiesOf(parts).join()}`;
   const detailed = parts.some((part) => part.namespaces !== undefined || part.awaitedGeneration !== undefined);
   if (!detailed && (allKnown || parts.length === 1)) return source;
@@ -94,7 +94,7 @@ export function writeSource(uid: string, parts: readonly Part[], allKnown: boole
 }
 
 /** Progressing if the shards together have found fewer children than a rule's `minChildren`. */
-export function shortageAcrossShards(parts: readonly Part[]): Health | undefined {
+export function shortageAcrossShards(parts: readonly ShardVerdict[]): Health | undefined {
   for (const { policy, counts = [] } of parts) {
     for (const { rule, needed } of counts) {
       const all = parts.flatMap(

@@ -1,16 +1,16 @@
 /** A parent's health, from that of its children. */
-import { nameOf, objectOf, type Entry } from '../model/entry.ts';
+import { nameOf, objectOf, type CachedObject } from '../model/cached-object.ts';
 import { messageOf } from '../model/errors.ts';
-import type { Expression } from '../policy/cel.ts';
+import type { Expression } from '../policy/cel/cel.ts';
 import type { Rule } from '../policy/policy.ts';
-import { progressing } from './builtin-reader.ts';
-import { healthOf, type Health } from './builtin.ts';
+import { progressing } from './builtin/reader.ts';
+import { healthOf, type Health } from './builtin/builtin.ts';
 import type { ChildCount } from './parts.ts';
 
 /** One child's part in its parent's health. */
 export interface Share extends Health {
   readonly rule: Rule;
-  readonly child: Entry;
+  readonly child: CachedObject;
   /** The `degraded` expression failed, so the child may be worse than it looks. */
   readonly unsure?: boolean;
 }
@@ -18,7 +18,7 @@ export interface Share extends Health {
 const HEALTHY: Health = { status: 'Healthy', message: '' };
 
 /** Undefined if the expression throws. A field that is not there, such as a status not yet written, gives false. */
-function isTrue(expression: Expression | undefined, child: Entry): boolean | undefined {
+function isTrue(expression: Expression | undefined, child: CachedObject): boolean | undefined {
   try {
     return expression?.evaluate(objectOf(child)) === true;
   } catch (error) {
@@ -26,7 +26,7 @@ function isTrue(expression: Expression | undefined, child: Entry): boolean | und
   }
 }
 
-function childHealth(child: Entry, { rollUp, spec }: Rule): Omit<Share, 'rule' | 'child'> {
+function childHealth(child: CachedObject, { rollUp, spec }: Rule): Omit<Share, 'rule' | 'child'> {
   const degraded = isTrue(rollUp?.degraded, child);
   if (degraded) return { status: 'Degraded', message: '' };
   if (degraded === undefined) return { ...progressing('the degraded expression fails on it'), unsure: true };
@@ -35,7 +35,7 @@ function childHealth(child: Entry, { rollUp, spec }: Rule): Omit<Share, 'rule' |
   return healthOf(child.kind.id, objectOf(child), spec.health?.longRunning === true);
 }
 
-export function shareOf(child: Entry, rule: Rule): Share {
+export function shareOf(child: CachedObject, rule: Rule): Share {
   return { ...childHealth(child, rule), rule, child };
 }
 

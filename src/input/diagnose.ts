@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { isRecord, own } from '../model/object.ts';
 import { compileDocument } from '../policy/compile.ts';
 import type { Policy, Problem } from '../policy/policy.ts';
-import { policySchema, type PolicyDocument } from '../policy/schema.ts';
+import { policySchema, type PolicyDocument } from '../policy/schema/schema.ts';
 import type { Part, Path } from './place.ts';
 import { closest, didYouMean } from './spelling.ts';
 
@@ -127,7 +127,7 @@ function salvage(document: unknown, issues: readonly z.core.$ZodIssue[]): Policy
   return { metadata: { name: '' }, spec: { ...spec, rules } } as unknown as PolicyDocument;
 }
 
-export function diagnose(document: unknown): { policy?: Policy; faults: Fault[] } {
+export function findFaults(document: unknown): { policy?: Policy; faults: Fault[] } {
   const { data, error } = policySchema.safeParse(document);
   const { policy, problems = [] } = compileDocument(data ?? salvage(document, error.issues));
   return error ? { faults: [...schemaFaults(error.issues, document), ...problems] } : { policy, faults: problems };

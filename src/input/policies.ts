@@ -5,14 +5,14 @@ import { isRecord } from '../model/object.ts';
 import { harmless } from '../model/text.ts';
 import { describeProblem, type Policy } from '../policy/policy.ts';
 import { adviceOn } from './advice.ts';
-import { diagnose, type Fault } from './diagnose.ts';
+import { findFaults, type Fault } from './diagnose.ts';
 import { itemsIn, type Item } from './documents.ts';
 import { fileName, sourcesIn } from './files.ts';
 import { BadInput } from './fragment.ts';
 import { describePlace, type Place } from './place.ts';
 import { closest } from './spelling.ts';
 
-export interface Finding extends Place {
+export interface PolicyProblem extends Place {
   readonly severity: 'error' | 'warning';
   readonly message: string;
 }
@@ -21,7 +21,7 @@ export interface Review {
   /** The valid ones. */
   readonly policies: Policy[];
   /** In the order of the files. */
-  readonly findings: Finding[];
+  readonly findings: PolicyProblem[];
 }
 
 /** One slip, in its kind or in its apiVersion, must not let a policy pass unseen. */
@@ -30,7 +30,7 @@ function claimsToBePolicy({ apiVersion, kind }: Record<string, unknown>): boolea
   return typeof kind === 'string' && closest(kind, [POLICY.kind]) !== undefined;
 }
 
-function findingAt({ fragment, path }: Item, severity: Finding['severity'], fault: Fault): Finding {
+function findingAt({ fragment, path }: Item, severity: PolicyProblem['severity'], fault: Fault): PolicyProblem {
   return { ...fragment.placeOf([...path, ...fault.path], fault.part), severity, message: describeProblem(fault) };
 }
 
@@ -42,7 +42,7 @@ function review(item: Item, named: Map<unknown, Item>, advise: boolean): Review 
   const metadata =
     isRecord(value.metadata) &&
     Object.fromEntries(Object.entries(value.metadata).filter(([, field]) => field !== null));
-  const { policy, faults } = diagnose(metadata ? { ...value, metadata } : value);
+  const { policy, faults } = findFaults(metadata ? { ...value, metadata } : value);
   const name = metadata && metadata.name;
   const first = typeof name === 'string' ? named.get(name) : undefined;
   if (first) {

@@ -1,10 +1,10 @@
 /** Cuts a saved object down before its kind's part is known: a CRD later in the file may put it in any category. */
-import { healthPaths } from '../health/builtin.ts';
+import { healthPaths } from '../health/builtin/builtin.ts';
 import { MENTION_FIELDS } from '../match/event.ts';
 import { CRD, EVENT } from '../model/kind.ts';
 import { isRecord, type FieldPath, type ManagedFieldsEntry } from '../model/object.ts';
 import { setsOf, type Policy } from '../policy/policy.ts';
-import { Projection } from '../store/projection.ts';
+import { Projection } from '../cache/projection.ts';
 import type { SavedObject } from './objects.ts';
 import { CRD_FIELDS, kindShownBy } from './saved-kinds.ts';
 

@@ -1,6 +1,6 @@
 /** Counts how often each link was undone. At the third time in 24 hours Kinship gives up, until the policy changes. */
-import { keyOf, parseKey, type Entry } from '../model/entry.ts';
-import type { Contest } from '../policy/schema-status.ts';
+import { keyOf, parseKey, type CachedObject } from '../model/cached-object.ts';
+import type { Contest } from '../policy/schema/status.ts';
 
 const STRIKES = 3;
 const WINDOW_MS = 24 * 3_600_000;
@@ -23,7 +23,13 @@ export class Contests {
   }
 
   /** Says whether this gave up on nothing, on the child, or on every child of its kind. */
-  strike(policy: string, generation: number, child: Entry, message: string, now: number): 'none' | 'child' | 'kind' {
+  strike(
+    policy: string,
+    generation: number,
+    child: CachedObject,
+    message: string,
+    now: number,
+  ): 'none' | 'child' | 'kind' {
     const records = this.byPolicy.get(policy) ?? new Map<string, Contest>();
     this.byPolicy.set(policy, records);
     const key = keyOf(child);
@@ -41,7 +47,7 @@ export class Contests {
     return 'kind';
   }
 
-  objection(policy: string, child: Entry): string | undefined {
+  objection(policy: string, child: CachedObject): string | undefined {
     const records = this.byPolicy.get(policy);
     const contest = records && (records.get(`${child.kind.id}/*`) ?? records.get(keyOf(child)));
     return contest && isContested(contest) ? contest.message : undefined;

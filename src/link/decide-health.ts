@@ -1,6 +1,6 @@
 /** What a parent's health annotations should be. On partial knowledge a verdict may get worse, but never better. */
 import { awaitedVerdict } from '../health/awaited.ts';
-import { progressing, type Health } from '../health/builtin-reader.ts';
+import { progressing, type Health } from '../health/builtin/reader.ts';
 import { doubtsAbout, type Doubts } from '../health/doubts.ts';
 import { annotationsMoveGeneration, awaitedGeneration } from '../health/observed-generation.ts';
 import {
@@ -9,22 +9,22 @@ import {
   policiesOf,
   readParts,
   shortageAcrossShards,
-  sorted,
+  sortedVerdicts,
   worstOf,
   writeSource,
-  type Part,
+  type ShardVerdict,
 } from '../health/parts.ts';
 import { countChildren, shortage, worstChild, type Share } from '../health/roll-up.ts';
-import { gapIn, hasKind, selects } from '../match/membership.ts';
-import type { Entry } from '../model/entry.ts';
+import { whyUnknownIn, hasKind, selects } from '../match/membership.ts';
+import type { CachedObject } from '../model/cached-object.ts';
 import { HEALTH, HEALTH_GENERATION, HEALTH_MESSAGE, HEALTH_SOURCE, KOPF_MANAGED } from '../model/keys.ts';
 import { POLICY } from '../model/kind.ts';
 import type { Dictionary } from '../model/object.ts';
-import { isGap, type Gap } from '../model/reason.ts';
+import { isUnknown, type Unknown } from '../model/reason.ts';
 import type { Rule } from '../policy/policy.ts';
 import type { Decision } from './decide.ts';
-import type { Knowledge, Standing } from './knowledge.ts';
-import { annotationChanges, type MetadataPatch } from './marks.ts';
+import type { DecisionContext, PolicyState } from './context.ts';
+import { annotationChanges, type MetadataPatch } from './patch.ts';
 
 export interface HealthDecision {
   /** The policies whose verdict the parent has now. */
@@ -41,7 +41,7 @@ export interface HealthContext {
   /** The namespaces that it watches. Default: all. */
   readonly namespaces?: readonly string[];
   /** All policies, whatever their kinds. */
-  readonly standings?: readonly Standing[];
+  readonly policyStates?: readonly PolicyState[];
 }
 
 /** One of this controller's policies that applies to the parent, or may. */
@@ -49,16 +49,16 @@ interface RollUp {
   readonly policy: string;
   /** The rules that are known to apply. */
   readonly rules: readonly Rule[];
-  readonly gaps: readonly Gap[];
+  readonly unknowns: readonly Unknown[];
 }
 
 const KEYS = [HEALTH, HEALTH_MESSAGE, HEALTH_GENERATION, HEALTH_SOURCE, KOPF_MANAGED];
 const UNOBSERVED = progressing('Waiting for the operator to observe the latest change');
 
-export function concernsHealth(parent: Entry, knowledge: Knowledge): boolean {
+export function concernsHealth(parent: CachedObject, knowledge: DecisionContext): boolean {
   if (parent.annotations[HEALTH_SOURCE] !== undefined) return true;
   return knowledge
-    .standingsFor(parent.kind.id)
+    .policyStatesFor(parent.kind.id)
     .some(
       ({ policy }) =>
         policy?.parent && policy.rules.some((rule) => rule.rollUp) && hasKind(policy.parent, parent.kind.id, knowledge),
@@ -66,49 +66,49 @@ export function concernsHealth(parent: Entry, knowledge: Knowledge): boolean {
 }
 
 /** The doubts that a child raises about parents' health, for `Doubts.update`. */
-export function healthDoubtsOf({ child, verdicts }: Decision, knowledge: Knowledge): string[] {
-  return verdicts.flatMap(({ gap, parent, rule }) => {
-    const policy = gap && !(parent && rule.rollUp) ? knowledge.standing(rule.policy)?.policy : undefined;
+export function healthDoubtsOf({ child, results }: Decision, knowledge: DecisionContext): string[] {
+  return results.flatMap(({ unknown, parent, rule }) => {
+    const policy = unknown && !(parent && rule.rollUp) ? knowledge.policyState(rule.policy)?.policy : undefined;
     return policy ? doubtsAbout(child, rule, policy, knowledge) : [];
   });
 }
 
-function rollUpsOn(parent: Entry, knowledge: Knowledge): RollUp[] {
-  return knowledge.standingsFor(parent.kind.id).flatMap(({ role, mode, policy }) => {
+function rollUpsOn(parent: CachedObject, knowledge: DecisionContext): RollUp[] {
+  return knowledge.policyStatesFor(parent.kind.id).flatMap(({ role, mode, policy }) => {
     if (role !== 'active' || mode !== 'Enforce' || !policy?.parent) return [];
     const selected = hasKind(policy.parent, parent.kind.id, knowledge) && selects(policy.parent, parent, knowledge);
     const possible = policy.rules.filter((rule) => selected && rule.rollUp && knowledge.holds(rule) !== false);
     if (possible.length === 0) return [];
-    const gaps = possible.flatMap((rule) => {
+    const unknowns = possible.flatMap((rule) => {
       const reach = rule.spec.crossNamespace ? undefined : parent.namespace;
-      return [selected, knowledge.holds(rule), gapIn(rule.children, knowledge, reach)].filter(isGap);
+      return [selected, knowledge.holds(rule), whyUnknownIn(rule.children, knowledge, reach)].filter(isUnknown);
     });
     const rules = possible.filter((rule) => selected === true && knowledge.holds(rule) === true);
-    return { policy: policy.name, rules, gaps };
+    return { policy: policy.name, rules, unknowns };
   });
 }
 
 /** A part that cannot be worked out again stays as it is, except that it cannot vouch for a newer generation. */
-function carriedOver(part: Part, parent: Entry): Part {
+function carriedOver(part: ShardVerdict, parent: CachedObject): ShardVerdict {
   if (isVerdictCurrent(parent)) return part;
   return { ...part, ...worstOf([part, progressing(`Waiting for policy ${part.policy} to judge the latest change`)]) };
 }
 
 /** Every shard by namespace sees a cluster-scoped parent, but only some of its namespaced children. */
-function isDivided(parent: Entry, rules: readonly Rule[], knowledge: Knowledge): boolean {
+function isDivided(parent: CachedObject, rules: readonly Rule[], knowledge: DecisionContext): boolean {
   const namespaced = ({ children }: Rule): boolean => knowledge.kindsOf(children).kinds.some((kind) => kind.namespaced);
   return !parent.namespace && rules.some((rule) => rule.rollUp && namespaced(rule));
 }
 
 /** This controller's part for one policy, and whether it rests on full knowledge. */
 function ownPart(
-  { policy, rules, gaps }: RollUp,
-  parent: Entry,
+  { policy, rules, unknowns }: RollUp,
+  parent: CachedObject,
   allShares: readonly Share[],
-  knowledge: Knowledge,
+  knowledge: DecisionContext,
   context: HealthContext,
-): { part: Part; known: boolean } {
-  const divided = isDivided(parent, knowledge.standing(policy)?.policy?.rules ?? [], knowledge);
+): { part: ShardVerdict; known: boolean } {
+  const divided = isDivided(parent, knowledge.policyState(policy)?.policy?.rules ?? [], knowledge);
   const namespaces = divided ? context.namespaces?.toSorted() : undefined;
   const earlier = readParts(parent).filter((part) => part.policy === policy && overlap(part.namespaces, namespaces));
   const shares = allShares.filter(({ rule }) => rules.includes(rule));
@@ -116,7 +116,7 @@ function ownPart(
   const unobserved = awaited === undefined ? undefined : UNOBSERVED;
   const base = { policy, namespaces, awaitedGeneration: annotationsMoveGeneration(parent) ? awaited : undefined };
 
-  if (gaps.length > 0 || context.doubts?.concern(policy, parent) || shares.some(({ unsure }) => unsure)) {
+  if (unknowns.length > 0 || context.doubts?.concern(policy, parent) || shares.some(({ unsure }) => unsure)) {
     const floor =
       earlier.length > 0
         ? earlier.map((part) => carriedOver(part, parent))
@@ -130,27 +130,39 @@ function ownPart(
 }
 
 /** The parts that are not this controller's to replace: those of invalid policies, and those of other shards. */
-function partsOfOthers(parts: readonly Part[], knowledge: Knowledge, { namespaces }: HealthContext): Part[] {
+function partsOfOthers(
+  parts: readonly ShardVerdict[],
+  knowledge: DecisionContext,
+  { namespaces }: HealthContext,
+): ShardVerdict[] {
   return parts.filter((part) => {
-    const standing = knowledge.standing(part.policy);
-    return standing?.mode === 'Enforce' && (standing.role === 'opaque' || !overlap(part.namespaces, namespaces));
+    const policyState = knowledge.policyState(part.policy);
+    return policyState?.mode === 'Enforce' && (policyState.role === 'opaque' || !overlap(part.namespaces, namespaces));
   });
 }
 
 /** A policy in Audit changes nothing, so its verdict stays until an enforcing policy has one. */
-function isAudited({ policy }: Part, knowledge: Knowledge): boolean {
-  const standing = knowledge.standing(policy);
-  return standing?.mode === 'Audit' && standing.role !== 'withdrawing';
+function isAudited({ policy }: ShardVerdict, knowledge: DecisionContext): boolean {
+  const policyState = knowledge.policyState(policy);
+  return policyState?.mode === 'Audit' && policyState.role !== 'withdrawing';
 }
 
-function overallHealth(parent: Entry, parts: readonly Part[], knowledge: Knowledge, context: HealthContext): Health {
-  const unseen = (context.standings ?? []).filter(({ role, mode }) => role === 'opaque' && mode === 'Enforce');
+function overallHealth(
+  parent: CachedObject,
+  parts: readonly ShardVerdict[],
+  knowledge: DecisionContext,
+  context: HealthContext,
+): Health {
+  const unseen = (context.policyStates ?? []).filter(({ role, mode }) => role === 'opaque' && mode === 'Enforce');
   const policies = [...new Set([...policiesOf(parts), ...unseen.map(({ name }) => name)])].sort();
   const awaited = policies.map((policy) => awaitedVerdict(policy, parent, parts, knowledge));
   return worstOf([...parts, ...awaited, shortageAcrossShards(parts)]);
 }
 
-function patchFor(parent: Entry, verdict: { health: Health; source: string } | undefined): MetadataPatch | undefined {
+function patchFor(
+  parent: CachedObject,
+  verdict: { health: Health; source: string } | undefined,
+): MetadataPatch | undefined {
   const { uid, resourceVersion, generation } = parent;
   const present = Object.fromEntries(Object.entries(parent.annotations).filter(([key]) => KEYS.includes(key)));
   const annotationsAt = (at: number | undefined): Dictionary | undefined =>
@@ -168,9 +180,9 @@ function patchFor(parent: Entry, verdict: { health: Health; source: string } | u
 }
 
 export function decideHealth(
-  parent: Entry,
+  parent: CachedObject,
   shares: readonly Share[],
-  knowledge: Knowledge,
+  knowledge: DecisionContext,
   context: HealthContext = {},
 ): HealthDecision {
   const present = readParts(parent);
@@ -178,14 +190,14 @@ export function decideHealth(
   const unchanged = { holders, policies: holders };
   const rollUps = rollUpsOn(parent, knowledge);
   const others = partsOfOthers(present, knowledge, context);
-  const stillListing = rollUps.some(({ gaps }) => gaps.some(({ brief }) => brief));
+  const stillListing = rollUps.some(({ unknowns }) => unknowns.some(({ brief }) => brief));
   if (parent.deleting || stillListing) return unchanged;
   if (rollUps.length === 0 && present.every((part) => others.includes(part) || isAudited(part, knowledge)))
     return unchanged;
-  if (rollUps.length > 0 && knowledge.gap(POLICY.id)?.brief) return unchanged;
+  if (rollUps.length > 0 && knowledge.whyUnknown(POLICY.id)?.brief) return unchanged;
 
   const own = rollUps.map((rollUp) => ownPart(rollUp, parent, shares, knowledge, context));
-  const parts = sorted([...own.map(({ part }) => part), ...others.map((part) => carriedOver(part, parent))]);
+  const parts = sortedVerdicts([...own.map(({ part }) => part), ...others.map((part) => carriedOver(part, parent))]);
   if (parts.length === 0) return { holders, policies: [], patch: patchFor(parent, undefined) };
   // A parent that no policy is known to select gets no first verdict.
   if (present.length === 0 && rollUps.every(({ rules }) => rules.length === 0)) return unchanged;

@@ -1,20 +1,20 @@
 /** The one function that the controller and every command share. It does no I/O. */
 import { isSafe } from '../argocd/exposure.ts';
-import { NO_MARKS, type Entry, type Marks } from '../model/entry.ts';
+import { NO_METADATA, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
 import { awaitsCollector, retainedWhileInDoubt, withDeleteLinkAdopted } from './delete-link.ts';
-import { judge, judgeSwitchedOff } from './judge.ts';
-import { byPrecedence, type Knowledge, type Standing } from './knowledge.ts';
-import { patchFor, type MetadataPatch } from './marks.ts';
+import { evaluatePolicy, evaluateSwitchedOffRules } from './evaluate-policy.ts';
+import { byPrecedence, type DecisionContext, type PolicyState } from './context.ts';
+import { patchFor, type MetadataPatch } from './patch.ts';
 import { meansOf, plusProtection, protection, withoutBorrowedTrackingId, withTrackingIdGuarded } from './protection.ts';
 import { release } from './release.ts';
-import type { Verdict } from './verdict.ts';
+import type { PolicyResult } from './result.ts';
 
 export interface Decision {
-  readonly child: Entry;
+  readonly child: CachedObject;
   /** One for each policy that matches the child, the winner first. The rest are Superseded, or could not tell. */
-  readonly verdicts: readonly Verdict[];
+  readonly results: readonly PolicyResult[];
   /** The metadata that the child should have. Under Audit, what it has. */
-  readonly marks: Marks;
+  readonly desired: DesiredMetadata;
   /** The policy in whose name the marks stand. */
   readonly policy: string | undefined;
   /** The write that gets there, if one is needed. */
@@ -23,151 +23,182 @@ export interface Decision {
   readonly unprotected?: string;
 }
 
-const NO_VERDICTS: readonly Verdict[] = [];
+const NO_RESULTS: readonly PolicyResult[] = [];
 
-function verdictsOn(child: Entry, standings: readonly Standing[], knowledge: Knowledge): Verdict[] {
-  const verdicts: Verdict[] = [];
-  for (const { role, policy } of standings) {
-    const verdict = role === 'active' && policy && judge(child, policy, knowledge);
-    if (verdict) verdicts.push(verdict);
+function resultsFor(
+  child: CachedObject,
+  policyStates: readonly PolicyState[],
+  context: DecisionContext,
+): PolicyResult[] {
+  const results: PolicyResult[] = [];
+  for (const { role, policy } of policyStates) {
+    const result = role === 'active' && policy && evaluatePolicy(child, policy, context);
+    if (result) results.push(result);
   }
-  return verdicts;
+  return results;
 }
 
-function enforces(verdict: Verdict | undefined, knowledge: Knowledge): verdict is Verdict {
-  return verdict !== undefined && knowledge.standing(verdict.rule.policy)?.mode === 'Enforce';
+function enforces(result: PolicyResult | undefined, context: DecisionContext): result is PolicyResult {
+  return result !== undefined && context.policyState(result.rule.policy)?.mode === 'Enforce';
 }
 
 /** A policy that cannot tell stands aside for the next, unless it will know in a moment or the child's link may be its own. */
-function winnerAmong(verdicts: readonly Verdict[], { held }: Entry, knowledge: Knowledge): Verdict | undefined {
-  if (verdicts.length < 2) return verdicts[0];
-  const enforcing = verdicts.filter((verdict) => enforces(verdict, knowledge));
-  const field = enforcing.length > 0 ? enforcing : verdicts;
-  const mayHold = ({ rule }: Verdict): boolean =>
-    held?.parent !== undefined && (held.policy ?? rule.policy) === rule.policy;
-  return field.find((verdict) => !verdict.gap || verdict.gap.brief === true || mayHold(verdict)) ?? field[0];
+function winnerAmong(
+  results: readonly PolicyResult[],
+  { managed }: CachedObject,
+  context: DecisionContext,
+): PolicyResult | undefined {
+  if (results.length < 2) return results[0];
+  const enforcing = results.filter((result) => enforces(result, context));
+  const field = enforcing.length > 0 ? enforcing : results;
+  const mayHold = ({ rule }: PolicyResult): boolean =>
+    managed?.parent !== undefined && (managed.policy ?? rule.policy) === rule.policy;
+  return field.find((result) => !result.unknown || result.unknown.brief === true || mayHold(result)) ?? field[0];
 }
 
 /** A policy that cannot tell must not keep another's link from being withdrawn. */
-function standsAside({ gap, rule }: Verdict, { held }: Entry): boolean {
-  return gap !== undefined && !gap.brief && held?.policy !== undefined && held.policy !== rule.policy;
+function standsAside({ unknown, rule }: PolicyResult, { managed }: CachedObject): boolean {
+  return unknown !== undefined && !unknown.brief && managed?.policy !== undefined && managed.policy !== rule.policy;
 }
 
 /** The policy whose marks these are, or may be, if it must not lose them: one in Audit, an invalid one, or another shard's. */
-function keeperOf(child: Entry, verdicts: readonly Verdict[], knowledge: Knowledge): Standing | undefined {
-  const { held } = child;
-  if (!held) return undefined;
-  const keeps = ({ role, mode }: Standing): boolean => role === 'opaque' || (role === 'active' && mode === 'Audit');
-  const holder = held.policy === undefined ? undefined : knowledge.standing(held.policy);
+function keeperOf(
+  child: CachedObject,
+  results: readonly PolicyResult[],
+  context: DecisionContext,
+): PolicyState | undefined {
+  const { managed } = child;
+  if (!managed) return undefined;
+  const keeps = ({ role, mode }: PolicyState): boolean => role === 'opaque' || (role === 'active' && mode === 'Audit');
+  const holder = managed.policy === undefined ? undefined : context.policyState(managed.policy);
   if (holder) return keeps(holder) ? holder : undefined;
-  const standings = knowledge.standingsFor(child.kind.id);
-  if (standings.every(keeps)) return standings[0];
-  const hasWritten = ({ writtenKinds }: Standing): boolean =>
-    held.parent !== undefined && writtenKinds.includes(child.kind.id);
-  const wouldMake = ({ policy }: Standing): boolean =>
-    policy !== undefined && judge(child, policy, knowledge)?.marks.parent?.name === held.parent?.name;
-  if (standings.some((one) => one.role === 'withdrawing' && hasWritten(one) && wouldMake(one))) return undefined;
-  return standings.find(
-    (one) => keeps(one) && (hasWritten(one) || verdicts.some(({ rule }) => rule.policy === one.name)),
+  const policyStates = context.policyStatesFor(child.kind.id);
+  if (policyStates.every(keeps)) return policyStates[0];
+  const hasWritten = ({ writtenKinds }: PolicyState): boolean =>
+    managed.parent !== undefined && writtenKinds.includes(child.kind.id);
+  const wouldMake = ({ policy }: PolicyState): boolean =>
+    policy !== undefined && evaluatePolicy(child, policy, context)?.desired.parent?.name === managed.parent?.name;
+  if (policyStates.some((one) => one.role === 'withdrawing' && hasWritten(one) && wouldMake(one))) return undefined;
+  return policyStates.find(
+    (one) => keeps(one) && (hasWritten(one) || results.some(({ rule }) => rule.policy === one.name)),
   );
 }
 
 /** No controller can run an invalid policy, so its children still need their borrowed tracking-ids looked after. */
-function isLeftUntended({ invalid, mode }: Standing): boolean {
+function isLeftUntended({ invalid, mode }: PolicyState): boolean {
   return invalid === true && mode === 'Enforce';
 }
 
 /** Two shards must come to the same answer, though neither can evaluate the other's policy. */
-function displaces(winner: Verdict, keeper: Standing, { held }: Entry): boolean {
-  if (keeper.mode === 'Audit' || held?.policy === undefined) return true;
-  if (!winner.marks.parent) return false;
-  return !held.parent || byPrecedence({ name: winner.rule.policy, mode: 'Enforce' }, keeper) < 0;
+function displaces(winner: PolicyResult, keeper: PolicyState, { managed }: CachedObject): boolean {
+  if (keeper.mode === 'Audit' || managed?.policy === undefined) return true;
+  if (!winner.desired.parent) return false;
+  return !managed.parent || byPrecedence({ name: winner.rule.policy, mode: 'Enforce' }, keeper) < 0;
 }
 
 /** Whether the present link's parent is out of sight, so that its absence from the store means nothing. */
-function parentIsUnknown({ held, namespace }: Entry, winner: Verdict | undefined, knowledge: Knowledge): boolean {
-  const gap = held?.parent && knowledge.gap(held.parent.kindId, held.parent.namespace);
-  if (!gap || (held.policy !== undefined && knowledge.standing(held.policy)?.role !== 'active')) return false;
-  return !winner?.parent || (gap.outOfScope === true && !namespace);
+function parentIsUnknown(
+  { managed, namespace }: CachedObject,
+  winner: PolicyResult | undefined,
+  context: DecisionContext,
+): boolean {
+  const unknown = managed?.parent && context.whyUnknown(managed.parent.kindId, managed.parent.namespace);
+  if (!unknown || (managed.policy !== undefined && context.policyState(managed.policy)?.role !== 'active'))
+    return false;
+  return !winner?.parent || (unknown.outOfScope === true && !namespace);
 }
 
 /** A cluster-scoped child belongs to the shard that watches its parent. */
-function isAnotherShards({ held }: Entry, verdicts: readonly Verdict[], knowledge: Knowledge): boolean {
-  if (verdicts.some(({ gap }) => gap?.outOfScope)) return true;
-  if (!held?.parent || !knowledge.gap(held.parent.kindId, held.parent.namespace)?.outOfScope) return false;
-  return held.policy === undefined || knowledge.standing(held.policy)?.role === 'active';
+function isAnotherShards(
+  { managed }: CachedObject,
+  results: readonly PolicyResult[],
+  context: DecisionContext,
+): boolean {
+  if (results.some(({ unknown }) => unknown?.outOfScope)) return true;
+  if (!managed?.parent || !context.whyUnknown(managed.parent.kindId, managed.parent.namespace)?.outOfScope)
+    return false;
+  return managed.policy === undefined || context.policyState(managed.policy)?.role === 'active';
 }
 
-function superseded(verdict: Verdict, by: string): Verdict {
-  return verdict.gap ? verdict : { ...verdict, reason: 'Superseded', message: `policy ${by} comes first` };
+function superseded(result: PolicyResult, by: string): PolicyResult {
+  return result.unknown ? result : { ...result, reason: 'Superseded', message: `policy ${by} comes first` };
 }
 
 /** Whether the child must keep what it has, whatever the winner wants. */
-function mustWait(child: Entry, winner: Verdict | undefined, knowledge: Knowledge): boolean {
-  if (!child.held || winner?.gap || child.gitOrigin === 'Yes' || child.owners.length > 0) return false;
-  return parentIsUnknown(child, winner, knowledge) || awaitsCollector(child, winner, knowledge);
+function mustWait(child: CachedObject, winner: PolicyResult | undefined, context: DecisionContext): boolean {
+  if (!child.managed || winner?.unknown || child.gitOrigin === 'Yes' || child.owners.length > 0) return false;
+  return parentIsUnknown(child, winner, context) || awaitsCollector(child, winner, context);
 }
 
 /** Protection outranks precedence: a winner that is about health only must not leave a rival's exposed child at risk. */
-function withProtection(marks: Marks, child: Entry, verdicts: readonly Verdict[], knowledge: Knowledge): Marks {
-  const keepsSafe = (some: Marks): boolean => isSafe(child, knowledge.instanceLabels, some);
-  if (verdicts.length < 2 || child.gitOrigin !== 'No' || keepsSafe(marks)) return marks;
-  const rival = verdicts.find((verdict) => enforces(verdict, knowledge) && keepsSafe(verdict.marks));
-  return rival ? plusProtection(marks, protection(child, meansOf(rival.rule, rival.link), knowledge)) : marks;
+function withProtection(
+  desired: DesiredMetadata,
+  child: CachedObject,
+  results: readonly PolicyResult[],
+  context: DecisionContext,
+): DesiredMetadata {
+  const keepsSafe = (some: DesiredMetadata): boolean => isSafe(child, context.instanceLabels, some);
+  if (results.length < 2 || child.gitOrigin !== 'No' || keepsSafe(desired)) return desired;
+  const rival = results.find((result) => enforces(result, context) && keepsSafe(result.desired));
+  return rival ? plusProtection(desired, protection(child, meansOf(rival.rule, rival.link), context)) : desired;
 }
 
 /** The policy under which `kinship_exposed_unprotected_children` counts the child, if it does. */
-function unprotectedUnder(child: Entry, verdicts: readonly Verdict[], knowledge: Knowledge): string | undefined {
-  if (child.gitOrigin === 'Yes' || child.deleting || isSafe(child, knowledge.instanceLabels)) return undefined;
-  const counts = (verdict: Verdict | undefined): boolean =>
-    verdict !== undefined && verdict.link !== 'None' && !verdict.ignored;
-  const isSwitchedOff = ({ role, policy }: Standing): boolean =>
-    role === 'active' && policy !== undefined && counts(judgeSwitchedOff(child, policy, knowledge));
+function unprotectedUnder(
+  child: CachedObject,
+  results: readonly PolicyResult[],
+  context: DecisionContext,
+): string | undefined {
+  if (child.gitOrigin === 'Yes' || child.deleting || isSafe(child, context.instanceLabels)) return undefined;
+  const counts = (result: PolicyResult | undefined): boolean =>
+    result !== undefined && result.link !== 'None' && !result.ignored;
+  const isSwitchedOff = ({ role, policy }: PolicyState): boolean =>
+    role === 'active' && policy !== undefined && counts(evaluateSwitchedOffRules(child, policy, context));
   return (
-    verdicts.find(counts)?.rule.policy ??
-    knowledge.standingsFor(child.kind.id).find(isSwitchedOff)?.name ??
-    (child.held?.parent && child.held.policy)
+    results.find(counts)?.rule.policy ??
+    context.policyStatesFor(child.kind.id).find(isSwitchedOff)?.name ??
+    (child.managed?.parent && child.managed.policy)
   );
 }
 
 /** What a child keeps when it is not decided afresh. Even then, nothing of Kinship's may endanger it or hold others up. */
-function keptMarks(child: Entry, knowledge: Knowledge): Marks {
-  const held = child.held ?? NO_MARKS;
+function keptMetadata(child: CachedObject, context: DecisionContext): DesiredMetadata {
+  const managed = child.managed ?? NO_METADATA;
   // Deleting an Application waits for every terminating object that has its tracking-id.
-  return child.deleting ? withoutBorrowedTrackingId(held) : withTrackingIdGuarded(held, child, knowledge);
+  return child.deleting ? withoutBorrowedTrackingId(managed) : withTrackingIdGuarded(managed, child, context);
 }
 
-export function decide(entry: Entry, knowledge: Knowledge): Decision {
-  const standings = knowledge.standingsFor(entry.kind.id);
-  const child = withDeleteLinkAdopted(entry, knowledge);
-  const untouched = { child, marks: child.held ?? NO_MARKS, policy: child.held?.policy, patch: undefined };
-  if (standings.length === 0) return { ...untouched, verdicts: NO_VERDICTS };
+export function decide(entry: CachedObject, context: DecisionContext): Decision {
+  const policyStates = context.policyStatesFor(entry.kind.id);
+  const child = withDeleteLinkAdopted(entry, context);
+  const untouched = { child, desired: child.managed ?? NO_METADATA, policy: child.managed?.policy, patch: undefined };
+  if (policyStates.length === 0) return { ...untouched, results: NO_RESULTS };
 
-  const all = verdictsOn(child, standings, knowledge);
-  if (!child.namespace && isAnotherShards(child, all, knowledge)) return { ...untouched, verdicts: NO_VERDICTS };
+  const all = resultsFor(child, policyStates, context);
+  if (!child.namespace && isAnotherShards(child, all, context)) return { ...untouched, results: NO_RESULTS };
 
-  const chosen = winnerAmong(all, child, knowledge);
-  const first = chosen && retainedWhileInDoubt(chosen, child, all, knowledge);
-  const verdicts = first
-    ? [first, ...all.filter((verdict) => verdict !== chosen).map((verdict) => superseded(verdict, first.rule.policy))]
+  const chosen = winnerAmong(all, child, context);
+  const first = chosen && retainedWhileInDoubt(chosen, child, all, context);
+  const results = first
+    ? [first, ...all.filter((result) => result !== chosen).map((result) => superseded(result, first.rule.policy))]
     : all;
-  const unprotected = unprotectedUnder(child, verdicts, knowledge);
-  const writing = (marks: Marks, policy: string | undefined, reported = verdicts): Decision => {
-    const isFinal = child.deleting && marks === untouched.marks;
-    const patch = isFinal ? undefined : patchFor(child, marks, policy, knowledge.anchorUid);
-    return { child, verdicts: reported, marks, policy, patch, unprotected };
+  const unprotected = unprotectedUnder(child, results, context);
+  const writing = (desired: DesiredMetadata, policy: string | undefined, reported = results): Decision => {
+    const isFinal = child.deleting && desired === untouched.desired;
+    const patch = isFinal ? undefined : patchFor(child, desired, policy, context.anchorUid);
+    return { child, results: reported, desired, policy, patch, unprotected };
   };
-  const winner = enforces(first, knowledge) && !standsAside(first, child) ? first : undefined;
-  const keeper = keeperOf(child, all, knowledge);
+  const winner = enforces(first, context) && !standsAside(first, child) ? first : undefined;
+  const keeper = keeperOf(child, all, context);
   if (keeper && !(winner && displaces(winner, keeper, child))) {
-    const reported = winner ? all.map((verdict) => superseded(verdict, keeper.name)) : verdicts;
-    if (isLeftUntended(keeper)) return writing(keptMarks(child, knowledge), untouched.policy, reported);
-    return { ...untouched, verdicts: reported, unprotected };
+    const reported = winner ? all.map((result) => superseded(result, keeper.name)) : results;
+    if (isLeftUntended(keeper)) return writing(keptMetadata(child, context), untouched.policy, reported);
+    return { ...untouched, results: reported, unprotected };
   }
-  if (child.deleting || mustWait(child, winner, knowledge))
-    return writing(keptMarks(child, knowledge), untouched.policy);
+  if (child.deleting || mustWait(child, winner, context))
+    return writing(keptMetadata(child, context), untouched.policy);
 
-  const wanted = winner ? withProtection(winner.marks, child, all, knowledge) : release(child, knowledge);
-  const marks = withTrackingIdGuarded(wanted, child, knowledge);
-  return writing(marks, winner && marks !== child.held ? winner.rule.policy : untouched.policy);
+  const wanted = winner ? withProtection(winner.desired, child, all, context) : release(child, context);
+  const desired = withTrackingIdGuarded(wanted, child, context);
+  return writing(desired, winner && desired !== child.managed ? winner.rule.policy : untouched.policy);
 }

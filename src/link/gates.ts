@@ -3,9 +3,9 @@
  * operator's upgrade, links must not come and go with each step of the rollout.
  */
 import { createHash } from 'node:crypto';
-import type { Gap } from '../model/reason.ts';
+import type { Unknown } from '../model/reason.ts';
 import type { Policy, Rule } from '../policy/policy.ts';
-import type { GateStatus } from '../policy/schema-status.ts';
+import type { GateStatus } from '../policy/schema/status.ts';
 
 export const STEADY_PERIOD_MS = 5 * 60_000;
 
@@ -37,7 +37,7 @@ export class Gates {
   }
 
   /** Returns the time at which the rule will hold again, if it is waiting for that. */
-  observe(rule: Rule, met: boolean | Gap, now: number): number | undefined {
+  observe(rule: Rule, met: boolean | Unknown, now: number): number | undefined {
     const gate = this.of(rule);
     // A rule that never held has not stopped holding.
     if (typeof met !== 'boolean' || (!gate && !met)) return undefined;

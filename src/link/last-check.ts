@@ -4,9 +4,9 @@
  * A refusal means that `decide` has a bug.
  */
 import { possibleRemoval, trackedMetadataOf, type TrackedMetadata } from '../argocd/exposure.ts';
-import { everyReference, isAnchor, NO_MARKS, type Entry } from '../model/entry.ts';
+import { everyReference, isAnchor, NO_METADATA, type CachedObject } from '../model/cached-object.ts';
 import type { OwnerReference } from '../model/object.ts';
-import type { MetadataPatch } from './marks.ts';
+import type { MetadataPatch } from './patch.ts';
 
 export interface Circumstances {
   readonly instanceLabels: readonly string[];
@@ -32,13 +32,17 @@ function patched(before: TrackedMetadata, { annotations = {}, ownerReferences }:
   return { ...before, annotations: merged, hasOwner };
 }
 
-function dangerFromArgoCd(object: Entry, patch: MetadataPatch, circumstances: Circumstances): string | undefined {
+function dangerFromArgoCd(
+  object: CachedObject,
+  patch: MetadataPatch,
+  circumstances: Circumstances,
+): string | undefined {
   const { instanceLabels, protectionUnwanted } = circumstances;
   const metadata = trackedMetadataOf(object);
   const after = possibleRemoval(patched(metadata, patch), instanceLabels);
   if (!after.pruned && !after.deleted) return undefined;
   const before = possibleRemoval(metadata, instanceLabels);
-  const withoutKinship = possibleRemoval(trackedMetadataOf(object, NO_MARKS), instanceLabels);
+  const withoutKinship = possibleRemoval(trackedMetadataOf(object, NO_METADATA), instanceLabels);
   const mayLoseProtection = protectionUnwanted === true || object.gitOrigin === 'Yes';
   const getsWorse = (way: 'pruned' | 'deleted'): boolean =>
     after[way] && !before[way] && !(mayLoseProtection && withoutKinship[way]);
@@ -46,7 +50,11 @@ function dangerFromArgoCd(object: Entry, patch: MetadataPatch, circumstances: Ci
   return getsWorse('deleted') ? 'it would let Argo CD delete the object with the Application' : undefined;
 }
 
-function dangerFromCollector(object: Entry, patch: MetadataPatch, circumstances: Circumstances): string | undefined {
+function dangerFromCollector(
+  object: CachedObject,
+  patch: MetadataPatch,
+  circumstances: Circumstances,
+): string | undefined {
   const after = patch.ownerReferences;
   if (!after?.length) return undefined;
   const before = everyReference(object);
@@ -63,11 +71,14 @@ function dangerFromCollector(object: Entry, patch: MetadataPatch, circumstances:
 }
 
 /** Why the patch would make the object less safe, or undefined if it may be sent. */
-export function dangerOf(object: Entry, patch: MetadataPatch, circumstances: Circumstances): string | undefined {
+export function dangerOf(object: CachedObject, patch: MetadataPatch, circumstances: Circumstances): string | undefined {
   return dangerFromCollector(object, patch, circumstances) ?? dangerFromArgoCd(object, patch, circumstances);
 }
 
 /** The owners that others gave the object, if the patch leaves it with no other. One of them must be seen to live. */
-export function ownersReliedOn({ owners }: Entry, { ownerReferences }: MetadataPatch): readonly OwnerReference[] {
+export function ownersReliedOn(
+  { owners }: CachedObject,
+  { ownerReferences }: MetadataPatch,
+): readonly OwnerReference[] {
   return ownerReferences?.every((reference) => isAmong(owners, reference)) ? owners : [];
 }

@@ -1,12 +1,12 @@
 /** The ways to keep an exposed child from being pruned or deleted by Argo CD. */
 import { hasInstanceLabel, isExposed, isSafe } from '../argocd/exposure.ts';
-import { NO_MARKS, type Entry, type Marks } from '../model/entry.ts';
+import { NO_METADATA, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
 import { GUARD_KEYS, missingOptions, PROTECTING_KEYS, withGuardsMerged } from '../model/guards.ts';
 import { CHILD_ANNOTATIONS, INSTALLATION_ID, RESOURCE_POLICY, TRACKING_ID } from '../model/keys.ts';
 import type { Dictionary } from '../model/object.ts';
 import type { Rule } from '../policy/policy.ts';
-import type { LinkType } from '../policy/schema.ts';
-import type { Knowledge } from './knowledge.ts';
+import type { LinkType } from '../policy/schema/schema.ts';
+import type { DecisionContext } from './context.ts';
 
 /**
  * `anchor`: the ownerReference to kube-system.
@@ -21,13 +21,13 @@ export function meansOf({ spec }: Rule, link: LinkType): Means {
 }
 
 /** Kinship's value for each of the keys that nobody else has set. */
-export function unlessTaken(child: Entry, keys: readonly string[]): Dictionary {
+export function unlessTaken(child: CachedObject, keys: readonly string[]): Dictionary {
   const annotations: Record<string, string> = {};
   for (const key of keys) if (child.annotations[key] === undefined) annotations[key] = CHILD_ANNOTATIONS[key] ?? '';
   return annotations;
 }
 
-function guardsOnFreeKeys(child: Entry, instanceLabels: readonly string[]): Dictionary | undefined {
+function guardsOnFreeKeys(child: CachedObject, instanceLabels: readonly string[]): Dictionary | undefined {
   const isUsable = (key: string): boolean => {
     const value = child.annotations[key];
     return value === undefined || missingOptions(key, value).length === 0;
@@ -38,7 +38,7 @@ function guardsOnFreeKeys(child: Entry, instanceLabels: readonly string[]): Dict
   return keepIsEnough ? unlessTaken(child, [RESOURCE_POLICY]) : undefined;
 }
 
-function mergedGuards(child: Entry): Dictionary | undefined {
+function mergedGuards(child: CachedObject): Dictionary | undefined {
   const annotations: Record<string, string> = {};
   for (const key of GUARD_KEYS) {
     const original = child.annotations[key];
@@ -50,10 +50,10 @@ function mergedGuards(child: Entry): Dictionary | undefined {
 }
 
 /** The annotations that keep the child safe and in view, or undefined if they cannot be written. */
-export function guardsFor(child: Entry, means: Means, knowledge: Knowledge): Dictionary | undefined {
-  const guards = means === 'merge' ? mergedGuards(child) : guardsOnFreeKeys(child, knowledge.instanceLabels);
-  const inPlace = (key: string): boolean => child.held?.annotations[key] !== undefined;
-  return guards && knowledge.refusesAnnotations(child) && !Object.keys(guards).every(inPlace) ? undefined : guards;
+export function guardsFor(child: CachedObject, means: Means, context: DecisionContext): Dictionary | undefined {
+  const guards = means === 'merge' ? mergedGuards(child) : guardsOnFreeKeys(child, context.instanceLabels);
+  const inPlace = (key: string): boolean => child.managed?.annotations[key] !== undefined;
+  return guards && context.refusesAnnotations(child) && !Object.keys(guards).every(inPlace) ? undefined : guards;
 }
 
 function annotationsWhere(annotations: Dictionary, keep: (key: string) => boolean): Dictionary {
@@ -61,46 +61,53 @@ function annotationsWhere(annotations: Dictionary, keep: (key: string) => boolea
 }
 
 /** The protection that the child already has from Kinship, without its link. */
-export function presentProtection({ held }: Entry): Marks {
-  if (!held) return NO_MARKS;
+export function presentProtection({ managed }: CachedObject): DesiredMetadata {
+  if (!managed) return NO_METADATA;
   return {
-    anchor: held.anchor || held.references.length > 0,
+    anchor: managed.anchor || managed.references.length > 0,
     references: [],
-    annotations: annotationsWhere(held.annotations, (key) => PROTECTING_KEYS.includes(key)),
-    merges: held.merges,
+    annotations: annotationsWhere(managed.annotations, (key) => PROTECTING_KEYS.includes(key)),
+    merges: managed.merges,
   };
 }
 
 /** The least that keeps an exposed child from Argo CD. */
-export function protection(child: Entry, means: Means, knowledge: Knowledge): Marks {
-  if (!isExposed(child, knowledge.instanceLabels)) return NO_MARKS;
-  const annotations = means === 'anchor' ? undefined : guardsFor(child, means, knowledge);
-  if (annotations) return { ...NO_MARKS, annotations, merges: means === 'merge' };
-  return means === 'merge' ? presentProtection(child) : { ...NO_MARKS, anchor: true };
+export function protection(child: CachedObject, means: Means, context: DecisionContext): DesiredMetadata {
+  if (!isExposed(child, context.instanceLabels)) return NO_METADATA;
+  const annotations = means === 'anchor' ? undefined : guardsFor(child, means, context);
+  if (annotations) return { ...NO_METADATA, annotations, merges: means === 'merge' };
+  return means === 'merge' ? presentProtection(child) : { ...NO_METADATA, anchor: true };
 }
 
 /** The marks, with the protection added to what they already have. */
-export function plusProtection(marks: Marks, { anchor, annotations, merges }: Marks): Marks {
+export function plusProtection(
+  desired: DesiredMetadata,
+  { anchor, annotations, merges }: DesiredMetadata,
+): DesiredMetadata {
   return {
-    ...marks,
-    anchor: marks.anchor || anchor,
-    annotations: { ...marks.annotations, ...annotations },
-    merges: marks.merges === true || merges,
+    ...desired,
+    anchor: desired.anchor || anchor,
+    annotations: { ...desired.annotations, ...annotations },
+    merges: desired.merges === true || merges,
   };
 }
 
-export function withoutBorrowedTrackingId(marks: Marks): Marks {
-  if (marks.annotations[TRACKING_ID] === undefined) return marks;
-  const annotations = annotationsWhere(marks.annotations, (key) => key !== TRACKING_ID && key !== INSTALLATION_ID);
-  return { ...marks, annotations };
+export function withoutBorrowedTrackingId(desired: DesiredMetadata): DesiredMetadata {
+  if (desired.annotations[TRACKING_ID] === undefined) return desired;
+  const annotations = annotationsWhere(desired.annotations, (key) => key !== TRACKING_ID && key !== INSTALLATION_ID);
+  return { ...desired, annotations };
 }
 
 /**
  * A tracking-id that Kinship borrowed gets the child deleted with the Application, so it never stands without the
  * guards. They are put back, or else the tracking-id is taken off.
  */
-export function withTrackingIdGuarded(marks: Marks, child: Entry, knowledge: Knowledge): Marks {
-  if (marks.annotations[TRACKING_ID] === undefined || isSafe(child, knowledge.instanceLabels, marks)) return marks;
-  const guards = child.gitOrigin === 'No' && guardsFor(child, marks.merges ? 'merge' : 'guards', knowledge);
-  return guards ? plusProtection(marks, { ...NO_MARKS, annotations: guards }) : withoutBorrowedTrackingId(marks);
+export function withTrackingIdGuarded(
+  desired: DesiredMetadata,
+  child: CachedObject,
+  context: DecisionContext,
+): DesiredMetadata {
+  if (desired.annotations[TRACKING_ID] === undefined || isSafe(child, context.instanceLabels, desired)) return desired;
+  const guards = child.gitOrigin === 'No' && guardsFor(child, desired.merges ? 'merge' : 'guards', context);
+  return guards ? plusProtection(desired, { ...NO_METADATA, annotations: guards }) : withoutBorrowedTrackingId(desired);
 }

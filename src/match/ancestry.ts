@@ -1,12 +1,12 @@
-import { allOwners, type Entry } from '../model/entry.ts';
+import { allOwners, type CachedObject } from '../model/cached-object.ts';
 import type { OwnerReference } from '../model/object.ts';
-import { isGap, type Gap } from '../model/reason.ts';
+import { isUnknown, type Unknown } from '../model/reason.ts';
 import { LIMITS } from '../policy/limits.ts';
 import type { View } from './view.ts';
 
 /** A reference, and the object that has it. */
 export interface Edge {
-  readonly from: Entry;
+  readonly from: CachedObject;
   readonly reference: OwnerReference;
 }
 
@@ -15,10 +15,10 @@ export interface Edge {
  * on past it. A Gap ends the walk.
  */
 export function* ancestry(
-  start: Entry,
+  start: CachedObject,
   references: readonly OwnerReference[],
   view: View,
-): Generator<readonly Edge[] | Gap, void, void> {
+): Generator<readonly Edge[] | Unknown, void, void> {
   const seen = new Set([start.uid]);
   let edges = references.map((reference): Edge => ({ from: start, reference }));
   for (let depth = 0; edges.length > 0; depth++) {
@@ -34,7 +34,7 @@ export function* ancestry(
       if (seen.has(reference.uid)) continue;
       seen.add(reference.uid);
       const owner = view.owner(from, reference);
-      if (isGap(owner)) return yield owner;
+      if (isUnknown(owner)) return yield owner;
       if (owner) next.push(...allOwners(owner).map((above) => ({ from: owner, reference: above })));
     }
     edges = next;

@@ -1,9 +1,9 @@
-import type { Entry } from '../model/entry.ts';
+import type { CachedObject } from '../model/cached-object.ts';
 import { EVENT, type Kind } from '../model/kind.ts';
 import type { FieldPath } from '../model/object.ts';
 import type { MatcherOf } from '../policy/policy.ts';
-import { gapIn, hasKind } from './membership.ts';
-import type { Outcome, Pointer, Search } from './outcome.ts';
+import { whyUnknownIn, hasKind } from './membership.ts';
+import type { MatchResult, Pointer, MatchInput } from './outcome.ts';
 import { fitsKind, pointerFrom } from './pointer.ts';
 import { chooseClaimant } from './reach.ts';
 
@@ -34,7 +34,7 @@ export function mentionedIn(
 }
 
 /** Anyone who can write an Event can name any subject, so it counts only in its subject's namespace and with its UID. */
-function subjectOf(event: Entry, { parents, view }: Search): Entry[] {
+function subjectOf(event: CachedObject, { parents, view }: MatchInput): CachedObject[] {
   const subject = pointerFrom(event.fields?.involvedObject);
   if (!subject?.kind) return [];
   return view
@@ -48,17 +48,18 @@ function subjectOf(event: Entry, { parents, view }: Search): Entry[] {
 }
 
 /** The parent of a link that was made from an Event. With no record of how a link was made, it may have been. */
-function remembered({ child: { held }, parents, view }: Search): Entry | undefined {
-  const uid = held?.eventUid ?? (held?.policy === undefined ? held?.references[0]?.uid : undefined);
-  if (!uid || !held?.parent || !hasKind(parents, held.parent.kindId, view)) return undefined;
-  const parent = view.get(held.parent.kindId, held.parent.namespace, held.parent.name);
+function remembered({ child: { managed }, parents, view }: MatchInput): CachedObject | undefined {
+  const uid = managed?.eventUid ?? (managed?.policy === undefined ? managed?.references[0]?.uid : undefined);
+  if (!uid || !managed?.parent || !hasKind(parents, managed.parent.kindId, view)) return undefined;
+  const parent = view.get(managed.parent.kindId, managed.parent.namespace, managed.parent.name);
   return parent?.uid === uid ? parent : undefined;
 }
 
-export function matchEvent(matcher: MatcherOf<'event'>, search: Search): Outcome | undefined {
+export function matchEvent(matcher: MatcherOf<'event'>, search: MatchInput): MatchResult | undefined {
   const { child, parents, view } = search;
-  const gap = view.gap(MENTIONS.id, child.namespace || undefined) ?? gapIn(parents, view, child.namespace);
-  if (gap) return { type: 'unknown', gap };
+  const unknown =
+    view.whyUnknown(MENTIONS.id, child.namespace || undefined) ?? whyUnknownIn(parents, view, child.namespace);
+  if (unknown) return { type: 'unknown', unknown };
   const subjects = view.mentions(matcher, child).flatMap((event) => subjectOf(event, search));
   const earlier = remembered(search);
   const lasting = earlier && !subjects.includes(earlier) ? chooseClaimant([earlier], search) : undefined;

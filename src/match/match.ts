@@ -4,12 +4,12 @@ import { matchEvent } from './event.ts';
 import { matchExpression } from './expression.ts';
 import { matchKeys } from './keys.ts';
 import { matchName } from './name.ts';
-import type { Outcome, Search } from './outcome.ts';
+import type { MatchResult, MatchInput } from './outcome.ts';
 import { matchOwner } from './owner.ts';
 import { matchParentField } from './parent-field.ts';
 import { matchTrackingId } from './tracking-id.ts';
 
-export function match(matcher: Matcher, search: Search): Outcome | undefined {
+export function match(matcher: Matcher, search: MatchInput): MatchResult | undefined {
   switch (matcher.type) {
     case 'label':
     case 'annotation':

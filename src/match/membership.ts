@@ -1,13 +1,13 @@
-import { objectOf, type Entry } from '../model/entry.ts';
+import { objectOf, type CachedObject } from '../model/cached-object.ts';
 import { NAMESPACE } from '../model/kind.ts';
-import type { Gap } from '../model/reason.ts';
+import type { Unknown } from '../model/reason.ts';
 import type { ObjectSet } from '../policy/policy.ts';
 import { satisfies } from '../policy/selector.ts';
-import { expressionGap, onlyOne, pointerTo, type Outcome, type Search } from './outcome.ts';
+import { expressionFailure, onlyOne, pointerTo, type MatchResult, type MatchInput } from './outcome.ts';
 import type { View } from './view.ts';
 
 /** Whether an object of one of the set's kinds is a member. */
-export function selects(set: ObjectSet, entry: Entry, view: View): boolean | Gap {
+export function selects(set: ObjectSet, entry: CachedObject, view: View): boolean | Unknown {
   if (!satisfies(entry.labels, set.selector)) return false;
   const inNamespace = inNamespaces(set, entry, view);
   if (inNamespace === false) return false;
@@ -15,25 +15,26 @@ export function selects(set: ObjectSet, entry: Entry, view: View): boolean | Gap
   return meets === true ? inNamespace : meets;
 }
 
-export function meetsWhere({ where }: ObjectSet, entry: Entry): boolean | Gap {
+export function meetsWhere({ where }: ObjectSet, entry: CachedObject): boolean | Unknown {
   try {
     return !where || where.evaluate(objectOf(entry)) === true;
   } catch (error) {
-    return expressionGap('where', entry, error);
+    return expressionFailure('where', entry, error);
   }
 }
 
 /** As in admission: a Namespace is judged by its own labels, and any other cluster-scoped object passes. */
 export function inNamespaces(
   { namespaceSelector }: Pick<ObjectSet, 'namespaceSelector'>,
-  entry: Entry,
+  entry: CachedObject,
   view: View,
-): boolean | Gap {
+): boolean | Unknown {
   if (namespaceSelector.length === 0) return true;
   if (!entry.namespace) return entry.kind.id !== NAMESPACE.id || satisfies(entry.labels, namespaceSelector);
   const namespace = view.get(NAMESPACE.id, '', entry.namespace);
-  const gap = view.gap(NAMESPACE.id);
-  if (gap || !namespace) return gap ?? { reason: 'Waiting', message: `Namespace ${entry.namespace} is not known yet` };
+  const unknown = view.whyUnknown(NAMESPACE.id);
+  if (unknown || !namespace)
+    return unknown ?? { reason: 'Waiting', message: `Namespace ${entry.namespace} is not known yet` };
   return satisfies(namespace.labels, namespaceSelector);
 }
 
@@ -42,18 +43,18 @@ export function hasKind(set: ObjectSet, kindId: string, view: View): boolean {
 }
 
 /** Why some member of the set, in the namespace if one is given, may be unknown. */
-export function gapIn(set: ObjectSet, view: View, namespace?: string): Gap | undefined {
-  const { kinds, gap } = view.kindsOf(set);
-  return kinds.reduce((found, { id }) => found ?? view.gap(id, namespace || undefined), gap);
+export function whyUnknownIn(set: ObjectSet, view: View, namespace?: string): Unknown | undefined {
+  const { kinds, unknown } = view.kindsOf(set);
+  return kinds.reduce((found, { id }) => found ?? view.whyUnknown(id, namespace || undefined), unknown);
 }
 
 /** The one candidate that is in the parent set. */
-export function choose(candidates: readonly Entry[], { parents, view }: Search): Outcome | undefined {
-  const members: Entry[] = [];
+export function choose(candidates: readonly CachedObject[], { parents, view }: MatchInput): MatchResult | undefined {
+  const members: CachedObject[] = [];
   for (const candidate of candidates) {
     const selected = selects(parents, candidate, view);
     if (selected === true) members.push(candidate);
-    else if (selected) return { type: 'unknown', gap: selected, named: pointerTo(candidate) };
+    else if (selected) return { type: 'unknown', unknown: selected, named: pointerTo(candidate) };
   }
   return onlyOne(members);
 }

@@ -1,22 +1,22 @@
-import type { Entry } from '../model/entry.ts';
+import type { CachedObject } from '../model/cached-object.ts';
 import type { Kind } from '../model/kind.ts';
 import type { MatcherOf } from '../policy/policy.ts';
-import type { Reading } from '../policy/template.ts';
+import type { TemplateMatch } from '../policy/template.ts';
 import { choose } from './membership.ts';
-import type { Outcome, Search } from './outcome.ts';
+import type { MatchResult, MatchInput } from './outcome.ts';
 import { chooseClaimant } from './reach.ts';
 
 /** The namespace to look in, `*` for all, or undefined if this reading cannot apply. */
-function namespaceFor(kind: Kind, { namespace }: Reading, { child, rule }: Search): string | undefined {
+function namespaceFor(kind: Kind, { namespace }: TemplateMatch, { child, rule }: MatchInput): string | undefined {
   if (namespace === undefined) return kind.namespaced ? child.namespace || '*' : '';
   if (!kind.namespaced) return namespace === child.namespace ? '' : undefined;
   return namespace === child.namespace || !child.namespace || rule.spec.crossNamespace ? namespace : undefined;
 }
 
 /** Looks up each name that the child's could have been made from, so the cost does not grow with the number of parents. */
-export function matchName({ templates }: MatcherOf<'name'>, search: Search): Outcome | undefined {
+export function matchName({ templates }: MatcherOf<'name'>, search: MatchInput): MatchResult | undefined {
   const { child, parents, view } = search;
-  const readings: Reading[] = [];
+  const readings: TemplateMatch[] = [];
   for (const template of templates) {
     const more = template.read(child.name);
     if (!more)
@@ -25,18 +25,18 @@ export function matchName({ templates }: MatcherOf<'name'>, search: Search): Out
   }
   if (readings.length === 0) return undefined;
 
-  const { kinds, gap: kindsGap } = view.kindsOf(parents);
-  if (kindsGap) return { type: 'unknown', gap: kindsGap };
-  const candidates: Entry[] = [];
-  const pointedAt = new Set<Entry>();
+  const { kinds, unknown: kindsUnknown } = view.kindsOf(parents);
+  if (kindsUnknown) return { type: 'unknown', unknown: kindsUnknown };
+  const candidates: CachedObject[] = [];
+  const pointedAt = new Set<CachedObject>();
   for (const reading of readings) {
     for (const kind of kinds) {
       const namespace = namespaceFor(kind, reading, search);
       if (namespace === undefined) continue;
-      const gap = view.gap(kind.id, namespace === '*' ? undefined : namespace);
+      const unknown = view.whyUnknown(kind.id, namespace === '*' ? undefined : namespace);
       // Most readings of a name are wrong, and give namespaces that do not exist.
-      if (gap?.outOfScope) continue;
-      if (gap) return { type: 'unknown', gap };
+      if (unknown?.outOfScope) continue;
+      if (unknown) return { type: 'unknown', unknown };
       const found =
         namespace === '*'
           ? view.named(kind.id, reading.parent)

@@ -1,11 +1,11 @@
 import { messageOf } from '../model/errors.ts';
-import { nameOf, type Entry } from '../model/entry.ts';
-import type { Gap } from '../model/reason.ts';
+import { nameOf, type CachedObject } from '../model/cached-object.ts';
+import type { Unknown } from '../model/reason.ts';
 import type { ObjectSet, Rule } from '../policy/policy.ts';
 import type { View } from './view.ts';
 
-export interface Search {
-  readonly child: Entry;
+export interface MatchInput {
+  readonly child: CachedObject;
   readonly rule: Rule;
   readonly parents: ObjectSet;
   readonly view: View;
@@ -22,8 +22,8 @@ export interface Pointer {
 }
 
 /** A matcher that names no parent gives undefined instead, and the next one is tried. */
-export type Outcome =
-  | { readonly type: 'found'; readonly parent: Entry; readonly fromEvent?: boolean }
+export type MatchResult =
+  | { readonly type: 'found'; readonly parent: CachedObject; readonly fromEvent?: boolean }
   | {
       readonly type: 'refused';
       readonly reason: 'NoParent' | 'Ambiguous' | 'CrossNamespace';
@@ -32,18 +32,18 @@ export type Outcome =
       /** What it names exists, but is not in the parent set. */
       readonly unselected?: boolean;
     }
-  | { readonly type: 'unknown'; readonly gap: Gap; readonly named?: Pointer };
+  | { readonly type: 'unknown'; readonly unknown: Unknown; readonly named?: Pointer };
 
-export function pointerTo({ kind, namespace, name }: Entry): Pointer {
+export function pointerTo({ kind, namespace, name }: CachedObject): Pointer {
   return { kind: kind.kind, group: kind.group, namespace, name };
 }
 
-export function expressionGap(what: string, entry: Entry, error: unknown): Gap {
+export function expressionFailure(what: string, entry: CachedObject, error: unknown): Unknown {
   return { reason: 'ExpressionFailed', message: `${what} failed on ${nameOf(entry)}: ${messageOf(error)}` };
 }
 
 /** Kinship never guesses. */
-export function onlyOne(candidates: readonly Entry[]): Outcome | undefined {
+export function onlyOne(candidates: readonly CachedObject[]): MatchResult | undefined {
   const [parent, ...others] = candidates.length > 1 ? new Set(candidates) : candidates;
   if (!parent || others.length === 0) return parent && { type: 'found', parent };
   const names = [parent, ...others].map(nameOf).sort();

@@ -1,19 +1,19 @@
-import { objectOf, type Entry } from '../model/entry.ts';
+import { objectOf, type CachedObject } from '../model/cached-object.ts';
 import { valuesAt } from '../model/object.ts';
-import { isGap, type Gap } from '../model/reason.ts';
+import { isUnknown, type Unknown } from '../model/reason.ts';
 import type { MatcherOf } from '../policy/policy.ts';
-import { isNarrowed } from '../policy/schema-sets.ts';
-import { gapIn, selects } from './membership.ts';
-import { expressionGap, type Outcome, type Pointer, type Search } from './outcome.ts';
+import { isNarrowed } from '../policy/schema/sets.ts';
+import { whyUnknownIn, selects } from './membership.ts';
+import { expressionFailure, type MatchResult, type Pointer, type MatchInput } from './outcome.ts';
 import { fitsKind, pointerFrom } from './pointer.ts';
 import { chooseClaimant } from './reach.ts';
 
 type Claims = ReadonlyMap<string, readonly Pointer[]>;
 
 /** Without it, a parent that lists a thousand children would be read whole for each of them. */
-const remembered = new WeakMap<MatcherOf<'parentField'>, { parent: Entry; claims: Claims | Gap }>();
+const remembered = new WeakMap<MatcherOf<'parentField'>, { parent: CachedObject; claims: Claims | Unknown }>();
 
-function readClaims({ field }: MatcherOf<'parentField'>, parent: Entry): Claims | Gap {
+function readClaims({ field }: MatcherOf<'parentField'>, parent: CachedObject): Claims | Unknown {
   try {
     const values =
       'evaluate' in field ? valuesAt(field.evaluate(objectOf(parent)), []) : valuesAt(objectOf(parent), field);
@@ -23,12 +23,12 @@ function readClaims({ field }: MatcherOf<'parentField'>, parent: Entry): Claims 
     }
     return claims;
   } catch (error) {
-    return expressionGap('parentField', parent, error);
+    return expressionFailure('parentField', parent, error);
   }
 }
 
 /** What the parent's field says, by the name of the child. */
-export function claimsOf(matcher: MatcherOf<'parentField'>, parent: Entry): Claims | Gap {
+export function claimsOf(matcher: MatcherOf<'parentField'>, parent: CachedObject): Claims | Unknown {
   const last = remembered.get(matcher);
   if (last?.parent === parent) return last.claims;
   const claims = readClaims(matcher, parent);
@@ -36,7 +36,7 @@ export function claimsOf(matcher: MatcherOf<'parentField'>, parent: Entry): Clai
   return claims;
 }
 
-function names(pointer: Pointer, parent: Entry, { child, rule }: Search): boolean {
+function names(pointer: Pointer, parent: CachedObject, { child, rule }: MatchInput): boolean {
   if (!fitsKind(pointer, child.kind) || (pointer.uid && pointer.uid !== child.uid)) return false;
   if (!child.namespace) return true;
   const namespace = pointer.namespace ?? parent.namespace;
@@ -45,20 +45,23 @@ function names(pointer: Pointer, parent: Entry, { child, rule }: Search): boolea
 }
 
 /** An expression that throws on the child's present parent says nothing, so the link stays. */
-function failureOnLinkedParent(matcher: MatcherOf<'parentField'>, { child, parents, view }: Search): Gap | undefined {
-  const address = 'evaluate' in matcher.field ? child.held?.parent : undefined;
+function failureOnLinkedParent(
+  matcher: MatcherOf<'parentField'>,
+  { child, parents, view }: MatchInput,
+): Unknown | undefined {
+  const address = 'evaluate' in matcher.field ? child.managed?.parent : undefined;
   const parent = address && view.get(address.kindId, address.namespace, address.name);
   const claims = parent && selects(parents, parent, view) !== false && claimsOf(matcher, parent);
-  return isGap(claims) ? claims : undefined;
+  return isUnknown(claims) ? claims : undefined;
 }
 
-export function matchParentField(matcher: MatcherOf<'parentField'>, search: Search): Outcome | undefined {
+export function matchParentField(matcher: MatcherOf<'parentField'>, search: MatchInput): MatchResult | undefined {
   const { child, parents, view } = search;
-  const gap = gapIn(parents, view, child.namespace) ?? failureOnLinkedParent(matcher, search);
-  if (gap) return { type: 'unknown', gap };
+  const unknown = whyUnknownIn(parents, view, child.namespace) ?? failureOnLinkedParent(matcher, search);
+  if (unknown) return { type: 'unknown', unknown };
   const claimants = view.claimants(matcher, parents, child).filter((parent) => {
     const claims = claimsOf(matcher, parent);
-    return !isGap(claims) && claims.get(child.name)?.some((pointer) => names(pointer, parent, search));
+    return !isUnknown(claims) && claims.get(child.name)?.some((pointer) => names(pointer, parent, search));
   });
   return chooseClaimant(claimants, search);
 }

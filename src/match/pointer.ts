@@ -1,10 +1,10 @@
 /** Follows what a child says about its parent. */
-import type { Entry } from '../model/entry.ts';
+import type { CachedObject } from '../model/cached-object.ts';
 import { groupOf, kindId, type Kind } from '../model/kind.ts';
 import { isRecord } from '../model/object.ts';
-import { discoveryGap, parseKindName } from '../policy/kinds.ts';
+import { discoveryFailure, parseKindName } from '../policy/kinds.ts';
 import { choose } from './membership.ts';
-import type { Outcome, Pointer, Search } from './outcome.ts';
+import type { MatchResult, Pointer, MatchInput } from './outcome.ts';
 
 function text(value: unknown): string | undefined {
   return typeof value === 'string' && value ? value : undefined;
@@ -29,7 +29,7 @@ export function fitsKind(pointer: Pointer, kind: Pick<Kind, 'kind' | 'group'>): 
 }
 
 /** Whether the pointer's kind would be one of the parent's, once the cluster serves it. */
-function mayBeParentKind(pointer: Pointer, { parents, view }: Search): boolean {
+function mayBeParentKind(pointer: Pointer, { parents, view }: MatchInput): boolean {
   const { kind, group } = pointer;
   if (!kind) return true;
   const served = view.catalog.kinds.some((one) => fitsKind(pointer, one));
@@ -44,7 +44,7 @@ function mayBeParentKind(pointer: Pointer, { parents, view }: Search): boolean {
   );
 }
 
-function absent(pointer: Pointer, kinds: readonly Kind[], exists: boolean): Outcome {
+function absent(pointer: Pointer, kinds: readonly Kind[], exists: boolean): MatchResult {
   const kind = pointer.kind ?? (kinds.map((one) => one.kind).join(' or ') || 'the parent');
   const where = pointer.namespace && pointer.namespace !== '*' ? `${pointer.namespace}/` : '';
   const state = exists
@@ -61,18 +61,18 @@ function absent(pointer: Pointer, kinds: readonly Kind[], exists: boolean): Outc
   };
 }
 
-function unserved(pointer: Pointer, search: Search): Outcome | undefined {
+function unserved(pointer: Pointer, search: MatchInput): MatchResult | undefined {
   if (!mayBeParentKind(pointer, search)) return undefined;
   const { catalog } = search.view;
   const doubtful =
     pointer.group !== undefined &&
     catalog.doubtful.has(pointer.group) &&
     !catalog.find(kindId(pointer.kind ?? '', pointer.group));
-  const gap = doubtful ? discoveryGap(pointer.group ?? '') : search.view.kindsOf(search.parents).gap;
-  return gap ? { type: 'unknown', gap, named: pointer } : absent(pointer, [], false);
+  const unknown = doubtful ? discoveryFailure(pointer.group ?? '') : search.view.kindsOf(search.parents).unknown;
+  return unknown ? { type: 'unknown', unknown, named: pointer } : absent(pointer, [], false);
 }
 
-export function follow(pointer: Pointer | undefined, search: Search): Outcome | undefined {
+export function follow(pointer: Pointer | undefined, search: MatchInput): MatchResult | undefined {
   if (!pointer) return undefined;
   const { child, rule, parents, view } = search;
   const resolution = view.kindsOf(parents);
@@ -87,23 +87,28 @@ export function follow(pointer: Pointer | undefined, search: Search): Outcome | 
     const message = `it points into namespace ${namespace}, and the rule has no crossNamespace: true`;
     return { type: 'refused', reason: 'CrossNamespace', message, named };
   }
-  if (resolution.gap && !pointer.kind) return { type: 'unknown', gap: resolution.gap, named };
+  if (resolution.unknown && !pointer.kind) return { type: 'unknown', unknown: resolution.unknown, named };
 
-  const candidates: Entry[] = [];
+  const candidates: CachedObject[] = [];
   for (const kind of kinds) {
     const anywhere = kind.namespaced && namespace === '*';
-    const gap = view.gap(kind.id, anywhere ? undefined : namespace);
-    if (gap) return { type: 'unknown', gap, named };
+    const unknown = view.whyUnknown(kind.id, anywhere ? undefined : namespace);
+    if (unknown) return { type: 'unknown', unknown, named };
     candidates.push(...lookUp(kind, anywhere ? undefined : namespace, pointer, search));
   }
   return choose(candidates, search) ?? absent(named, kinds, candidates.length > 0);
 }
 
-function lookUp(kind: Kind, namespace: string | undefined, { name, uid }: Pointer, { child, view }: Search): Entry[] {
+function lookUp(
+  kind: Kind,
+  namespace: string | undefined,
+  { name, uid }: Pointer,
+  { child, view }: MatchInput,
+): CachedObject[] {
   // A copy that has its source's name must not find itself.
   const found =
     namespace === undefined
       ? view.named(kind.id, name).filter((one) => one.uid !== child.uid)
       : [view.get(kind.id, kind.namespaced ? namespace : '', name)];
-  return found.filter((one): one is Entry => one !== undefined && (!uid || one.uid === uid));
+  return found.filter((one): one is CachedObject => one !== undefined && (!uid || one.uid === uid));
 }

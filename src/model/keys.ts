@@ -11,7 +11,7 @@ export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 export const OWN_PREFIX = 'kinship.dev/';
 /** On an annotated child: which annotations Kinship wrote, for which policy. It outlives `managedFields`. */
-export const RECEIPT = 'kinship.dev/link';
+export const LINK_RECORD = 'kinship.dev/link';
 /** On a parent: `Healthy`, `Progressing` or `Degraded`. */
 export const HEALTH = 'kinship.dev/health';
 export const HEALTH_MESSAGE = 'kinship.dev/health-message';

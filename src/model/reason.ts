@@ -28,7 +28,7 @@ export function isLinked(reason: Reason): boolean {
 }
 
 /** Something that a decision needs and Kinship does not know. Nothing is withdrawn across a gap. */
-export interface Gap {
+export interface Unknown {
   readonly reason: 'Forbidden' | 'ExpressionFailed' | 'Waiting';
   readonly message: string;
   /** A first list is under way, so the answer is moments off and worth waiting for. */
@@ -37,6 +37,6 @@ export interface Gap {
   readonly outOfScope?: boolean;
 }
 
-export function isGap(value: unknown): value is Gap {
+export function isUnknown(value: unknown): value is Unknown {
   return typeof value === 'object' && value !== null && 'reason' in value && 'message' in value;
 }

@@ -1,4 +1,4 @@
-import type { Address } from './entry.ts';
+import type { ObjectKey } from './cached-object.ts';
 import { kindId } from './kind.ts';
 
 /** Argo CD's `<app>:<group>/<kind>:<namespace>/<name>`. */
@@ -17,7 +17,7 @@ export function parseTrackingId(text: string | undefined): TrackingId | undefine
   return kind && name ? { application, group, kind, namespace, name } : undefined;
 }
 
-export function trackingIdNames(text: string | undefined, object: Address): boolean {
+export function trackingIdNames(text: string | undefined, object: ObjectKey): boolean {
   const id = text?.endsWith(object.name) ? parseTrackingId(text) : undefined;
   if (id?.name !== object.name || kindId(id.kind, id.group) !== object.kindId) return false;
   return !object.namespace || id.namespace === object.namespace;

@@ -2,13 +2,13 @@
 import { messageOf } from '../model/errors.ts';
 import { LAST_APPLIED, TRACKING_ID } from '../model/keys.ts';
 import type { FieldPath } from '../model/object.ts';
-import { compileExpression, type Expression } from './cel.ts';
+import { compileExpression, type Expression } from './cel/cel.ts';
 import { parsePath } from './path.ts';
 import { compileEventPattern } from './pattern.ts';
 import type { Matcher, ObjectSet, Policy, Problem, Rule } from './policy.ts';
-import type { MatcherSpec } from './schema-matchers.ts';
-import type { ObjectSetSpec } from './schema-sets.ts';
-import { policySchema, type PolicyDocument, type RuleSpec } from './schema.ts';
+import type { MatcherSpec } from './schema/matchers.ts';
+import type { ObjectSetSpec } from './schema/sets.ts';
+import { policySchema, type PolicyDocument, type RuleSpec } from './schema/schema.ts';
 import { requirementsOf } from './selector.ts';
 import { compileTemplate } from './template.ts';
 

@@ -1,8 +1,8 @@
 /** From the kinds that a policy names to the kinds that a cluster serves. */
 import { isWatchable, type Catalog } from '../model/catalog.ts';
 import { kindId, splitKindId, type Kind } from '../model/kind.ts';
-import type { Gap } from '../model/reason.ts';
-import type { ObjectSetSpec } from './schema-sets.ts';
+import type { Unknown } from '../model/reason.ts';
+import type { ObjectSetSpec } from './schema/sets.ts';
 
 export interface KindName {
   /** `*` for every kind of the group. */
@@ -17,7 +17,7 @@ export interface Resolution {
   /** Names that the cluster does not serve yet. */
   readonly missing: readonly string[];
   /** Why there may be more kinds than these. */
-  readonly gap?: Gap;
+  readonly unknown?: Unknown;
 }
 
 export function parseKindName(text: string): KindName {
@@ -37,12 +37,12 @@ function candidates({ kind, version, group }: KindName, catalog: Catalog): Kind[
 export function resolveKinds(set: Pick<ObjectSetSpec, 'kinds' | 'categories'>, catalog: Catalog): Resolution {
   const kinds = new Map<string, Kind>();
   const missing: string[] = [];
-  let gap: Gap | undefined;
+  let unknown: Unknown | undefined;
   for (const text of set.kinds ?? []) {
     const name = parseKindName(text);
     const found = candidates(name, catalog).filter(isWatchable);
     if (name.kind !== '*' && found.length > 1) {
-      gap = {
+      unknown = {
         reason: 'Waiting',
         message: `${text} could be ${found.map(({ id }) => id).join(' or ')}: name its group`,
       };
@@ -51,16 +51,16 @@ export function resolveKinds(set: Pick<ObjectSetSpec, 'kinds' | 'categories'>, c
     found.forEach((kind) => kinds.set(kind.id, kind));
     if (found.length > 0) continue;
     missing.push(text);
-    if (catalog.doubtful.has(name.group ?? '')) gap = discoveryGap(name.group ?? '');
+    if (catalog.doubtful.has(name.group ?? '')) unknown = discoveryFailure(name.group ?? '');
   }
   for (const category of set.categories ?? []) {
     const found = catalog.watchable().filter((kind) => kind.categories.includes(category));
     found.filter(({ id }) => !kinds.has(id)).forEach((kind) => kinds.set(kind.id, kind));
     if (found.length === 0) missing.push(`category ${category}`);
   }
-  return { kinds: [...kinds.values()], missing, gap };
+  return { kinds: [...kinds.values()], missing, unknown };
 }
 
-export function discoveryGap(group: string): Gap {
+export function discoveryFailure(group: string): Unknown {
   return { reason: 'Waiting', message: `the API server cannot say which kinds ${group || 'the core group'} has` };
 }

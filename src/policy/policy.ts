@@ -1,10 +1,10 @@
 /** A policy that has been checked and compiled. */
 import type { RE2JS } from 're2js';
 import type { FieldPath } from '../model/object.ts';
-import type { Expression } from './cel.ts';
-import type { MatcherSpec } from './schema-matchers.ts';
-import type { ObjectSetSpec } from './schema-sets.ts';
-import type { LinkType, PolicyDocument, PolicySpec, RuleSpec } from './schema.ts';
+import type { Expression } from './cel/cel.ts';
+import type { MatcherSpec } from './schema/matchers.ts';
+import type { ObjectSetSpec } from './schema/sets.ts';
+import type { LinkType, PolicyDocument, PolicySpec, RuleSpec } from './schema/schema.ts';
 import type { Requirement } from './selector.ts';
 import type { Template } from './template.ts';
 

@@ -1,5 +1,5 @@
 import { own, type Dictionary } from '../model/object.ts';
-import type { LabelSelector } from './schema-sets.ts';
+import type { LabelSelector } from './schema/sets.ts';
 
 export type Requirement = NonNullable<LabelSelector['matchExpressions']>[number];
 

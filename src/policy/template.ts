@@ -1,7 +1,7 @@
 /** Name templates, run backwards: from a child's name to the parents that would have given it. */
 import { LIMITS } from './limits.ts';
 
-export interface Reading {
+export interface TemplateMatch {
   readonly parent: string;
   readonly namespace?: string;
 }
@@ -11,7 +11,7 @@ export interface Template {
   /** Literal text and placeholders, in order. */
   readonly parts: readonly string[];
   /** Every way to read the name, or undefined if there are too many to try. */
-  read(name: string): Reading[] | undefined;
+  read(name: string): TemplateMatch[] | undefined;
 }
 
 const PLACEHOLDERS = ['{parent}', '{namespace}', '{n}', '*'];
@@ -31,8 +31,8 @@ function split(source: string): string[] {
   return parts;
 }
 
-function read(parts: readonly string[], name: string): Reading[] | undefined {
-  const readings = new Map<string, Reading>();
+function read(parts: readonly string[], name: string): TemplateMatch[] | undefined {
+  const readings = new Map<string, TemplateMatch>();
   let steps = 0;
   const walk = (index: number, at: number, parent?: string, namespace?: string): void => {
     const part = parts[index];

@@ -15,7 +15,7 @@ export class Metrics {
   );
   readonly policyReady = this.gauge('kinship_policy_ready', 'Whether the policy is Ready.', ['policy']);
   readonly leader = this.gauge('kinship_leader', 'Whether this process may write.', ['lease']);
-  readonly watchInStep = this.gauge('kinship_watch_in_step', 'Whether the cache of a kind follows the cluster.', [
+  readonly watchSynced = this.gauge('kinship_watch_in_step', 'Whether the cache of a kind follows the cluster.', [
     'kind',
   ]);
   readonly writes = this.counter('kinship_writes_total', 'Patches of children and parents, by result.', [

@@ -1,8 +1,8 @@
 /** The generated Lua, run by the real Argo CD. The tests write what the controller would, so no controller runs. */
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { generateArgoCdCm } from '../../src/generate/argocd-cm.ts';
-import { luaString } from '../../src/generate/argocd-cm-lua.ts';
-import { healthOf } from '../../src/health/builtin.ts';
+import { generateArgoCdCm } from '../../src/generate/argocd-cm/argocd-cm.ts';
+import { luaString } from '../../src/generate/argocd-cm/lua.ts';
+import { healthOf } from '../../src/health/builtin/builtin.ts';
 import {
   HEALTH,
   HEALTH_GENERATION,

@@ -1,9 +1,9 @@
 /** The API server's CEL must come to the same answers as the controller's code. */
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { gitOriginOf } from '../../src/argocd/git-origin.ts';
-import { COMPARE_OPTIONS, LAST_APPLIED, RECEIPT } from '../../src/model/keys.ts';
+import { COMPARE_OPTIONS, LAST_APPLIED, LINK_RECORD } from '../../src/model/keys.ts';
 import { kindIdOf } from '../../src/model/kind.ts';
-import { provenanceOf } from '../../src/store/provenance.ts';
+import { provenanceOf } from '../../src/cache/provenance.ts';
 import { applyAll, dryRun, generate, isAnchored } from '../support/generated.ts';
 import {
   Cluster,
@@ -37,7 +37,7 @@ const MERGING = policy('merging', 'Db.example.com', [
 
 let cluster: Cluster;
 
-const addressOf = (object: Obj) => ({
+const objectKeyOf = (object: Obj) => ({
   kindId: kindIdOf(object),
   namespace: object.metadata.namespace ?? '',
   name: object.metadata.name,
@@ -87,15 +87,15 @@ describe('is it from Git?', () => {
   });
   const trackingIds = (object: Obj): Record<string, Fields> => {
     const group = object.apiVersion.includes('/') ? object.apiVersion.split('/')[0] : '';
-    const { kindId, namespace, name } = addressOf(object);
+    const { kindId, namespace, name } = objectKeyOf(object);
     const record = (child: string) =>
       JSON.stringify({ child: `${kindId}/${namespace}/${child}`, wrote: [TRACKING_ID], trackingId: PARENTS_ID });
     return {
       none: {},
       own: { [TRACKING_ID]: `app:${group}/${object.kind}:a/${name}` },
       copied: { [TRACKING_ID]: PARENTS_ID },
-      borrowed: { [TRACKING_ID]: PARENTS_ID, [RECEIPT]: record(name) },
-      'copied with a record': { [TRACKING_ID]: PARENTS_ID, [RECEIPT]: record('other') },
+      borrowed: { [TRACKING_ID]: PARENTS_ID, [LINK_RECORD]: record(name) },
+      'copied with a record': { [TRACKING_ID]: PARENTS_ID, [LINK_RECORD]: record('other') },
       malformed: { [TRACKING_ID]: 'app' },
     };
   };
@@ -128,16 +128,16 @@ describe('is it from Git?', () => {
       // The manifest is stored first, since a write that changed it would take it from Argo CD's field manager.
       const stored = await cluster.patch(live, { metadata: { annotations: { [LAST_APPLIED]: text ?? null } } });
       for (const [id, tracking] of Object.entries(trackingIds(live)))
-        for (const [managed, one] of Object.entries(entries(live))) {
+        for (const [fields, one] of Object.entries(entries(live))) {
           const annotations = { ...stored.metadata.annotations, ...tracking };
           const meta = { ...stored.metadata, labels: CHILD, annotations, managedFields: [one] };
           const result: Obj = await cluster.request('PUT', path, { ...stored, metadata: meta });
-          const { held } = provenanceOf(result.metadata, addressOf(live), undefined);
-          const borrowed = held?.annotations[TRACKING_ID] !== undefined;
-          const answer = gitOriginOf(result.metadata, addressOf(live), [INSTANCE], borrowed);
+          const { managed } = provenanceOf(result.metadata, objectKeyOf(live), undefined);
+          const borrowed = managed?.annotations[TRACKING_ID] !== undefined;
+          const answer = gitOriginOf(result.metadata, objectKeyOf(live), [INSTANCE], borrowed);
           answers.add(answer);
           if (isAnchored(result) !== (answer === 'No'))
-            disagreements.push(`${answer}: manifest ${applied}, tracking-id ${id}, managed ${managed}`);
+            disagreements.push(`${answer}: manifest ${applied}, tracking-id ${id}, managed ${fields}`);
         }
     }
     expect(disagreements).toEqual([]);
@@ -166,21 +166,21 @@ describe('onGuardTaken: Merge', () => {
     const result = await admitted(originals);
     const merged = { [SYNC_OPTIONS]: sync, [COMPARE_OPTIONS]: compare };
     expect(result.ownerReferences).toBeUndefined();
-    expect(result.annotations).toEqual({ ...merged, [RECEIPT]: expect.any(String) });
-    expect(JSON.parse(result.annotations[RECEIPT])).toEqual({
+    expect(result.annotations).toEqual({ ...merged, [LINK_RECORD]: expect.any(String) });
+    expect(JSON.parse(result.annotations[LINK_RECORD])).toEqual({
       child: 'Secret/a/x',
       policy: 'merging',
       wrote: [SYNC_OPTIONS, COMPARE_OPTIONS],
       originals: originals ?? {},
     });
-    const { held } = provenanceOf(result, { kindId: 'Secret', namespace: 'a', name: 'x' }, undefined);
-    expect(held).toMatchObject({ annotations: merged, merges: true });
+    const { managed } = provenanceOf(result, { kindId: 'Secret', namespace: 'a', name: 'x' }, undefined);
+    expect(managed).toMatchObject({ annotations: merged, merges: true });
   });
 
   test('does not claim a guard that the writer set', async () => {
     const { annotations } = await admitted({ [COMPARE_OPTIONS]: 'IgnoreExtraneous' });
-    expect(JSON.parse(annotations[RECEIPT])).toMatchObject({ wrote: [SYNC_OPTIONS] });
-    expect(JSON.parse(annotations[RECEIPT]).originals).toEqual({});
+    expect(JSON.parse(annotations[LINK_RECORD])).toMatchObject({ wrote: [SYNC_OPTIONS] });
+    expect(JSON.parse(annotations[LINK_RECORD]).originals).toEqual({});
   });
 
   test('leaves a value that contradicts a guard, and no later rule anchors the child', async () => {
@@ -210,7 +210,7 @@ describe('onGuardTaken: Merge', () => {
     };
     const after = async (child: string) =>
       JSON.parse(
-        (await admitted({ ...present, [RECEIPT]: JSON.stringify({ ...record, child }) })).annotations[RECEIPT],
+        (await admitted({ ...present, [LINK_RECORD]: JSON.stringify({ ...record, child }) })).annotations[LINK_RECORD],
       );
     const originals = { [SYNC_OPTIONS]: 'New=true' };
     expect(await after('Secret/a/x')).toEqual({ ...record, originals: { ...record.originals, ...originals } });
@@ -228,7 +228,9 @@ describe('onGuardTaken: Merge', () => {
     const [, document] = await cluster.createAll(parent, MERGING);
     const child = await cluster.create(secret('linked', 'a', { labels: CHILD, annotations: originals }), 'operator');
     await Controller.start(cluster);
-    await eventually(async () => expect((await metadata(cluster, child)).annotations[RECEIPT]).toContain('"parent"'));
+    await eventually(async () =>
+      expect((await metadata(cluster, child)).annotations[LINK_RECORD]).toContain('"parent"'),
+    );
     expect((await metadata(cluster, child)).ownerReferences).toBeUndefined();
     await cluster.delete(document);
     await gone(cluster, document);

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { once } from 'node:events';
 import { request } from 'node:https';
-import { compileExpression } from '../../src/policy/cel.ts';
+import { compileExpression } from '../../src/policy/cel/cel.ts';
 import { applyAll, dryRun, generate, isAnchored } from '../support/generated.ts';
 import {
   Api,

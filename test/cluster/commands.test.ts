@@ -1,7 +1,7 @@
 /** `plan`, `explain`, `tree` and `validate` against a cluster. */
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { Client } from '../../src/cluster/client.ts';
-import { discover } from '../../src/cluster/discovery.ts';
+import { Client } from '../../src/kube/client.ts';
+import { discover } from '../../src/kube/discovery.ts';
 import { BUILTIN_KINDS } from '../../src/model/builtin-kinds.ts';
 import type { Kind } from '../../src/model/kind.ts';
 import { Cluster, configMap, Controller, crd, eventually, freePort, kinship, metadata } from '../support/index.ts';

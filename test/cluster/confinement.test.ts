@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { generateConfinement } from '../../src/generate/confinement.ts';
+import { generateConfinement } from '../../src/generate/rbac/confinement.ts';
 import { applyAll, generate } from '../support/generated.ts';
 import {
   ANCHOR,

@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { clusterPolicies } from '../../src/cli/policy-source.ts';
 import { Unlinker } from '../../src/cli/unlink-cluster.ts';
-import { Client } from '../../src/cluster/client.ts';
+import { Client } from '../../src/kube/client.ts';
 import {
   ANCHOR,
   annotations,

@@ -10,7 +10,7 @@ import { projectPath } from './project.ts';
 type ByTracking = string | { annotation: string; label: string };
 
 /** `spec`, `data`, `roleRef` and `configuration` go into the object as they are. */
-export interface Entry extends Fields {
+export interface CachedObject extends Fields {
   kind: string;
   name: string;
   namespace?: string;
@@ -26,7 +26,7 @@ export interface Entry extends Fields {
   inGit?: boolean;
 }
 
-export interface Child extends Entry {
+export interface Child extends CachedObject {
   /** `hidden`, `pruned` by a sync, or `deleted` with the Application. */
   without: ByTracking;
   /** `top`, `under Kind/name` or `hidden`. */
@@ -37,11 +37,11 @@ export interface Fixture {
   namespaces: [own: string, elsewhere: string];
   defines: { apiVersion: string; kind: string; scope?: 'Cluster'; categories?: string[] }[];
   operator?: { name: string; image: string };
-  git: Entry[];
+  git: CachedObject[];
   /** What the operator makes that needs no link, and may get an annotation for its health. */
-  others: Entry[];
+  others: CachedObject[];
   children: Child[];
-  untouched: Entry[];
+  untouched: CachedObject[];
   health: Record<string, { without: string; with: string }>;
   versions: Versions[];
 }
@@ -51,7 +51,7 @@ export interface Versions {
   /** For each `Kind/name`, the link, or `none`. */
   links: Record<string, string>;
   /** What stands in place of `operator`: images, containers, or other objects. */
-  cases: Record<string, (string | { image: string; env: Fields[] } | Entry)[]>;
+  cases: Record<string, (string | { image: string; env: Fields[] } | CachedObject)[]>;
 }
 
 /** The names of a folder's YAML files, without the extension. */
@@ -120,7 +120,7 @@ const BUILT_IN: Record<string, Fields> = {
 };
 
 /** The object of an entry, without what it takes from others. */
-export function objectOf(fixture: Fixture, entry: Entry): Obj {
+export function objectOf(fixture: Fixture, entry: CachedObject): Obj {
   const { kind, name, namespace = fixture.namespaces[0], labels, annotations, data, roleRef, configuration } = entry;
   const base: Fields = fixture.defines.find((defined) => defined.kind === kind) ?? BUILT_IN[kind] ?? {};
   const spec = (base.spec ?? entry.spec) && { ...base.spec, ...entry.spec };
@@ -140,7 +140,7 @@ export async function playOperator(api: Api, fixture: Fixture): Promise<Obj[]> {
     if (!known.has(key)) throw new Error(`The fixture names ${key} before it is there`);
     return known.get(key)!;
   };
-  const create = (entry: Entry): Promise<Obj> => {
+  const create = (entry: CachedObject): Promise<Obj> => {
     const object = objectOf(fixture, entry);
     for (const field of entry.copies ?? []) {
       object.metadata[field] = { ...find(entry.parent).metadata[field], ...object.metadata[field] };

@@ -2,10 +2,10 @@
 import { expect, test } from '@jest/globals';
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { generateAdmission } from '../../src/generate/admission.ts';
-import { generateConfinement } from '../../src/generate/confinement.ts';
-import { generateRbac } from '../../src/generate/rbac.ts';
-import { KNOWN_KINDS } from '../../src/generate/resources-known.ts';
+import { generateAdmission } from '../../src/generate/admission/admission.ts';
+import { generateConfinement } from '../../src/generate/rbac/confinement.ts';
+import { generateRbac } from '../../src/generate/rbac/rbac.ts';
+import { KNOWN_KINDS } from '../../src/generate/resources/known.ts';
 import { readPolicies } from '../../src/input/policies.ts';
 import { CHART, helmEnv, render } from '../support/chart.ts';
 import {

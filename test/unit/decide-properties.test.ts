@@ -4,14 +4,14 @@ import fc from 'fast-check';
 import { decide } from '../../src/link/decide.ts';
 import { isExposed, isSafe } from '../../src/argocd/exposure.ts';
 import { dangerOf, ownersReliedOn } from '../../src/link/last-check.ts';
-import type { Standing } from '../../src/link/knowledge.ts';
+import type { PolicyState } from '../../src/link/context.ts';
 import { MENTIONS } from '../../src/match/event.ts';
-import { keyOf, type Entry } from '../../src/model/entry.ts';
+import { keyOf, type CachedObject } from '../../src/model/cached-object.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
 import { kindIdOf } from '../../src/model/kind.ts';
-import { Ledger } from '../../src/store/ledger.ts';
-import { Plan } from '../../src/store/plan.ts';
-import { countByReason } from '../../src/store/tally.ts';
+import { Evaluator } from '../../src/evaluator/evaluator.ts';
+import { WatchPlan } from '../../src/cache/watch-plan.ts';
+import { countByReason } from '../../src/evaluator/counts.ts';
 import {
   event,
   INSTANCE,
@@ -23,7 +23,17 @@ import {
   type Fields,
   type Obj,
 } from '../support/objects.ts';
-import { afterDecision, ANCHOR_UID, CATALOG, DB, snapshotOf, standing, thing, trackedAs, withMeta } from './scene.ts';
+import {
+  afterDecision,
+  ANCHOR_UID,
+  CATALOG,
+  DB,
+  snapshotOf,
+  policyState,
+  thing,
+  trackedAs,
+  withMeta,
+} from './scene.ts';
 
 const KINDS = [DB, 'ConfigMap', 'Pod', 'Volume.example.com'];
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -119,15 +129,15 @@ const step = fc.oneof(
 
 class History {
   readonly objects = new Map<string, Obj>();
-  readonly standings = new Map<string, Standing>();
+  readonly policyStates = new Map<string, PolicyState>();
   readonly snapshot = snapshotOf([], []);
-  readonly ledger = new Ledger(this.snapshot.world);
+  readonly evaluator = new Evaluator(this.snapshot.cache);
   private readonly due = new Set<string>();
   private serial = 0;
 
-  constructor(private readonly onWrite: (history: History, before: Obj, after: Obj, entry: Entry) => void) {
-    this.snapshot.store.onChange = (change) => this.ledger.note(change);
-    this.ledger.onAssessment = ({ decision }) => decision.patch && this.due.add(keyOf(decision.child));
+  constructor(private readonly onWrite: (history: History, before: Obj, after: Obj, entry: CachedObject) => void) {
+    this.snapshot.store.onChange = (change) => this.evaluator.note(change);
+    this.evaluator.onEvaluation = ({ decision }) => decision.patch && this.due.add(keyOf(decision.child));
   }
 
   take(change: any): void {
@@ -180,14 +190,14 @@ class History {
   converge(): void {
     for (let writes = 0; ; writes++) {
       expect(writes).toBeLessThan(100);
-      for (const feed of this.snapshot.unfilled) this.fill(feed);
-      this.ledger.work();
+      for (const watchSource of this.snapshot.unfilled) this.fill(watchSource);
+      this.evaluator.work();
       const [key] = this.due;
       if (key === undefined && this.snapshot.unfilled.length === 0) return;
       this.due.delete(key!);
       const before = this.objects.get(key!);
       const entry = before && this.entry(before);
-      const decision = entry && decide(entry, this.snapshot.world);
+      const decision = entry && decide(entry, this.snapshot.cache);
       if (!before || !decision?.patch) continue;
       const after = afterDecision(before, decision);
       this.put(after);
@@ -195,7 +205,7 @@ class History {
     }
   }
 
-  entry(object: Obj): Entry | undefined {
+  entry(object: Obj): CachedObject | undefined {
     return this.snapshot.store.get(kindIdOf(object), object.metadata.namespace ?? '', object.metadata.name);
   }
 
@@ -207,25 +217,26 @@ class History {
     return `${kindIdOf(object)}/${object.metadata.namespace ?? ''}/${object.metadata.name}`;
   }
 
-  private shelf(object: Obj): string {
+  private kindCache(object: Obj): string {
     return object.kind === 'Event' ? MENTIONS.id : kindIdOf(object);
   }
 
   private put(object: Obj): void {
     this.objects.set(this.key(object), object);
-    this.snapshot.store.put(this.shelf(object), object);
+    this.snapshot.store.put(this.kindCache(object), object);
   }
 
-  private fill(feed: any): void {
-    for (const object of this.objects.values()) if (this.shelf(object) === feed.projection.kind.id) this.put(object);
-    feed.gap = undefined;
-    this.ledger.sweep();
+  private fill(watchSource: any): void {
+    for (const object of this.objects.values())
+      if (this.kindCache(object) === watchSource.projection.kind.id) this.put(object);
+    watchSource.unknown = undefined;
+    this.evaluator.resync();
   }
 
   private configure({ name, rules, mode, role }: any): void {
-    this.standings.set(name, standing(policy(name, DB, rules, { mode }), { role, writtenKinds: KINDS }));
-    this.snapshot.store.configure(new Plan([...this.standings.values()], CATALOG));
-    this.ledger.sweep();
+    this.policyStates.set(name, policyState(policy(name, DB, rules, { mode }), { role, writtenKinds: KINDS }));
+    this.snapshot.store.configure(new WatchPlan([...this.policyStates.values()], CATALOG));
+    this.evaluator.resync();
   }
 }
 
@@ -287,7 +298,7 @@ test('no write leaves a Retain reference without the anchor', () => {
     const lone = (object: Obj) =>
       references(object).filter(({ controller }, _, all) => !controller && !all.some(({ uid }) => uid === ANCHOR_UID));
     if (lone(after).every((reference) => lone(before).some(({ uid }) => uid === reference.uid))) return;
-    expect(decide(entry, history.snapshot.world).verdicts[0]?.rule.deletes).toBe(true);
+    expect(decide(entry, history.snapshot.cache).results[0]?.rule.deletes).toBe(true);
   });
   expect(writes).toBeGreaterThan(300);
 });
@@ -299,7 +310,7 @@ test("no write exposes a child, or changes someone else's value", () => {
       expect(isSafe(now, DEFAULT_INSTANCE_LABELS)).toBe(true);
     expect(isExposed(now, DEFAULT_INSTANCE_LABELS)).toBe(isExposed(entry, DEFAULT_INSTANCE_LABELS));
     for (const [key, value] of Object.entries(entry.annotations)) {
-      const merges = now.held?.merges && key === SYNC_OPTIONS;
+      const merges = now.managed?.merges && key === SYNC_OPTIONS;
       expect(merges ? after.metadata.annotations[key].slice(0, value.length) : after.metadata.annotations[key]).toBe(
         value,
       );
@@ -307,7 +318,7 @@ test("no write exposes a child, or changes someone else's value", () => {
     expect(references(after).filter(({ controller }) => controller)).toEqual(
       references(before).filter(({ controller }) => controller),
     );
-    if (now.held?.annotations[TRACKING_ID])
+    if (now.managed?.annotations[TRACKING_ID])
       expect(
         `${after.metadata.annotations[SYNC_OPTIONS]} ${after.metadata.annotations['helm.sh/resource-policy']}`,
       ).toMatch(/Delete=false|keep/);
@@ -331,8 +342,8 @@ function threatsTo(object: Obj, history: History): string[] {
 
 test('no write makes an object less safe, and the last check refuses none', () => {
   const writes = holds((history, before, after, entry) => {
-    const { patch, verdicts } = decide(entry, history.snapshot.world);
-    const deleteLinkWanted = verdicts[0]?.rule.deletes;
+    const { patch, results } = decide(entry, history.snapshot.cache);
+    const deleteLinkWanted = results[0]?.rule.deletes;
     const isLiving = (reference: Fields) =>
       reference.uid === ANCHOR_UID || reference.controller || history.byUid(reference.uid) !== undefined;
     const reliedOn = ownersReliedOn(entry, patch!);
@@ -352,14 +363,14 @@ test('no write makes an object less safe, and the last check refuses none', () =
 
 test('deciding twice changes nothing, and following changes ends where a fresh start does', () => {
   holds(
-    (history, _, after) => expect(decide(history.entry(after)!, history.snapshot.world).patch).toBeUndefined(),
-    ({ standings, objects, ledger }) => {
-      const fresh = snapshotOf([...standings.values()], [...objects.values()]).assess();
+    (history, _, after) => expect(decide(history.entry(after)!, history.snapshot.cache).patch).toBeUndefined(),
+    ({ policyStates, objects, evaluator }) => {
+      const fresh = snapshotOf([...policyStates.values()], [...objects.values()]).evaluate();
       expect(fresh.flatMap(({ decision }) => decision.patch ?? [])).toEqual([]);
       const counts: Fields = {};
-      for (const { reason } of fresh.flatMap(({ decision }) => decision.verdicts))
+      for (const { reason } of fresh.flatMap(({ decision }) => decision.results))
         counts[reason] = (counts[reason] ?? 0) + 1;
-      expect(countByReason(ledger.tallies.all())).toEqual(counts);
+      expect(countByReason(evaluator.counters.all())).toEqual(counts);
     },
   );
 });

@@ -20,7 +20,7 @@ import {
   db,
   decided,
   patched,
-  standing,
+  policyState,
   thing,
   trackedAs,
   withMeta,
@@ -68,7 +68,7 @@ describe('Owner', () => {
     const middle = thing('Secret', 's', ownedBy(child));
     const parent = db('one', ownedBy(middle));
     expect(decided(owner, child, [parent, middle])).toMatchObject({ reason: 'Cycle', writes: false });
-    expect(decided(owner, child, [parent], { gaps: { Secret: FORBIDDEN } })).toMatchObject({
+    expect(decided(owner, child, [parent], { unknowns: { Secret: FORBIDDEN } })).toMatchObject({
       reason: 'Forbidden',
       writes: false,
     });
@@ -213,8 +213,8 @@ describe('withdrawal', () => {
     ['Delete', deleting],
     ['Tracking', tracking],
   ])('gives back the metadata as it was before a %s link', (_, policies) => {
-    const { owners, annotations, receipt } = decided(policies, unlabelled(linkedBy(policies)), [one]);
-    expect([owners, annotations, receipt]).toEqual([[], {}, undefined]);
+    const { owners, annotations, linkRecord } = decided(policies, unlabelled(linkedBy(policies)), [one]);
+    expect([owners, annotations, linkRecord]).toEqual([[], {}, undefined]);
   });
 
   test.each([
@@ -223,12 +223,12 @@ describe('withdrawal', () => {
     ['Tracking', tracking],
   ])('finds a %s link after managedFields was wiped', (_, policies) => {
     const writtenKinds = ['ConfigMap'];
-    expect(decided([standing(policies[0], { writtenKinds })], wiped(linkedBy(policies)), [one])).toMatchObject({
+    expect(decided([policyState(policies[0], { writtenKinds })], wiped(linkedBy(policies)), [one])).toMatchObject({
       reason: 'Linked',
       writes: false,
     });
     const { owners, annotations } = decided(
-      [standing(policies[0], { role: 'withdrawing', writtenKinds })],
+      [policyState(policies[0], { role: 'withdrawing', writtenKinds })],
       wiped(linkedBy(policies)),
       [one],
     );
@@ -250,7 +250,7 @@ describe('withdrawal', () => {
       reason: 'NoParent',
       annotations: GUARDS,
     });
-    expect(decided(owner, childOf('one', 'c', EXPOSED), [], { gaps: { [DB]: FORBIDDEN } })).toMatchObject({
+    expect(decided(owner, childOf('one', 'c', EXPOSED), [], { unknowns: { [DB]: FORBIDDEN } })).toMatchObject({
       reason: 'Forbidden',
       owners: [ANCHOR],
     });
@@ -280,8 +280,8 @@ describe('withdrawal', () => {
 
   test('never happens on partial knowledge', () => {
     const child = linkedBy(owner);
-    expect(decided(owner, child, [], { gaps: { [DB]: FORBIDDEN } }).writes).toBe(false);
-    expect(decided(owner, unlabelled(child), [], { gaps: { [DB]: FORBIDDEN } }).writes).toBe(false);
+    expect(decided(owner, child, [], { unknowns: { [DB]: FORBIDDEN } }).writes).toBe(false);
+    expect(decided(owner, unlabelled(child), [], { unknowns: { [DB]: FORBIDDEN } }).writes).toBe(false);
     const catalog = new Catalog(
       CATALOG.kinds.filter(({ id }) => id !== DB),
       new Set(['example.com']),
@@ -297,13 +297,13 @@ describe('withdrawal', () => {
       writes: false,
     });
     const gated = [named('p', { requires: { kinds: ['Secret'] } })];
-    expect(decided(gated, child, [one], { gaps: { Secret: FORBIDDEN } }).writes).toBe(false);
+    expect(decided(gated, child, [one], { unknowns: { Secret: FORBIDDEN } }).writes).toBe(false);
     expect(decided(gated, child, [one]).owners).toEqual([]);
   });
 
   test('a Retain reference gets its anchor back, also while its parent cannot be read or is going', () => {
     const halved = withMeta(linkedBy(owner), { ownerReferences: [plain(one)] });
-    expect(decided(owner, halved, [], { gaps: { [DB]: FORBIDDEN } }).owners).toEqual(LINKED);
+    expect(decided(owner, halved, [], { unknowns: { [DB]: FORBIDDEN } }).owners).toEqual(LINKED);
     expect(decided(owner, halved, [db('one', GOING)]).owners).toEqual(LINKED);
   });
 
@@ -326,10 +326,10 @@ describe('withdrawal', () => {
 });
 
 describe('several policies', () => {
-  const reasons = ({ decision }: any) => decision.verdicts.map(({ rule, reason }: any) => `${rule.policy} ${reason}`);
+  const reasons = ({ decision }: any) => decision.results.map(({ rule, reason }: any) => `${rule.policy} ${reason}`);
   const audit = (name: string) => named(name, {}, { mode: 'Audit' });
   const opaque = (name: string) =>
-    standing(named(name), { role: 'opaque', policy: undefined, writtenKinds: ['ConfigMap'] });
+    policyState(named(name), { role: 'opaque', policy: undefined, writtenKinds: ['ConfigMap'] });
 
   test('Enforce beats Audit, and then the lower name wins', () => {
     expect(reasons(decided([named('c'), audit('a'), named('b')], childOf('one'), [one]))).toEqual([
@@ -345,7 +345,7 @@ describe('several policies', () => {
       writes: false,
     });
     const other = policy('z', DB, [rule('ConfigMap', { label: { key: 'other' } })]);
-    for (const frozen of [standing(audit('p'), { writtenKinds: ['ConfigMap'] }), opaque('p')]) {
+    for (const frozen of [policyState(audit('p'), { writtenKinds: ['ConfigMap'] }), opaque('p')]) {
       for (const child of [unlabelled(linkedBy(owner)), wiped(unlabelled(linkedBy(owner)))]) {
         expect(decided([frozen, other], child, [one]).writes).toBe(false);
       }
@@ -353,7 +353,7 @@ describe('several policies', () => {
   });
 
   test('a policy that is being deleted knows its wiped link, though a frozen policy has written the kind too', () => {
-    const leaving = standing(owner[0], { role: 'withdrawing', writtenKinds: ['ConfigMap'] });
+    const leaving = policyState(owner[0], { role: 'withdrawing', writtenKinds: ['ConfigMap'] });
     expect(decided([opaque('a'), leaving], wiped(linkedBy(owner)), [one]).owners).toEqual([]);
   });
 

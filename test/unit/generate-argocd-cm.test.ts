@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { generateArgoCdCm } from '../../src/generate/argocd-cm.ts';
+import { generateArgoCdCm } from '../../src/generate/argocd-cm/argocd-cm.ts';
 import { Catalog } from '../../src/model/catalog.ts';
 import { defineKind } from '../../src/model/kind.ts';
 import { compilePolicy } from '../../src/policy/compile.ts';

@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from '@jest/globals';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { differences } from '../../src/generate/bundle-check.ts';
+import { differences } from '../../src/generate/bundle/check.ts';
 import { crd, kinship, parseObjects, readObjects, tempFolder, type Obj } from '../support/index.ts';
 
 const WAVE = 'argocd.argoproj.io/sync-wave';

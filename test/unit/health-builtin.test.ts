@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { healthOf, healthPaths } from '../../src/health/builtin.ts';
+import { healthOf, healthPaths } from '../../src/health/builtin/builtin.ts';
 import { kindIdOf } from '../../src/model/kind.ts';
 import { OTHER_KINDS, pod, pods, READY_POD } from '../argocd/health-samples.ts';
 

@@ -144,7 +144,7 @@ describe('a parent that claims its child', () => {
       const { after } = decided(policies, child, [parent, telling]);
       expect(decided(policies, after, [parent])).toMatchObject({ reason: 'Linked', writes: false });
       const reborn = db('one', { uid: 'new', annotations: trackedAs('one') });
-      expect(decided(policies, after, [reborn])).toMatchObject({ owners: [], annotations: {}, receipt: undefined });
+      expect(decided(policies, after, [reborn])).toMatchObject({ owners: [], annotations: {}, linkRecord: undefined });
     });
 
     test('a link that another matcher made does not last on its account', () => {

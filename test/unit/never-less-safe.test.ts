@@ -12,7 +12,7 @@ import {
   type Fields,
   type Obj,
 } from '../support/objects.ts';
-import { ANCHOR_UID, BY_LABEL, childOf, DB, db, decided, standing, trackedAs, withMeta } from './scene.ts';
+import { ANCHOR_UID, BY_LABEL, childOf, DB, db, decided, policyState, trackedAs, withMeta } from './scene.ts';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const GUARDS = { [SYNC_OPTIONS]: 'Prune=false,Delete=false', [COMPARE_OPTIONS]: 'IgnoreExtraneous' };
@@ -51,8 +51,8 @@ describe('an object that may be from Git', () => {
     const child = linkedBy(tracking);
     const declared = { [SYNC_OPTIONS]: GUARDS[SYNC_OPTIONS] };
     const inGit = annotated(child, { [TRACKING_ID]: 'app:/ConfigMap:a/child', ...applying(child, declared) });
-    const { annotations, receipt } = decided(tracking, inGit, [one]);
-    expect([annotations[SYNC_OPTIONS], annotations[COMPARE_OPTIONS], receipt]).toEqual([
+    const { annotations, linkRecord } = decided(tracking, inGit, [one]);
+    expect([annotations[SYNC_OPTIONS], annotations[COMPARE_OPTIONS], linkRecord]).toEqual([
       GUARDS[SYNC_OPTIONS],
       undefined,
       undefined,
@@ -64,8 +64,8 @@ describe("references from another cluster's YAML", () => {
   test('two anchors become the one that is right', () => {
     const child = linkedBy(owner);
     const twice = withMeta(child, { ownerReferences: [...child.metadata.ownerReferences, anchor('elsewhere')] });
-    for (const gaps of [undefined, { [DB]: { reason: 'Forbidden', message: 'no' } as const }])
-      expect(decided(owner, twice, [one], { gaps }).after.metadata.ownerReferences).toEqual([reference, anchor()]);
+    for (const unknowns of [undefined, { [DB]: { reason: 'Forbidden', message: 'no' } as const }])
+      expect(decided(owner, twice, [one], { unknowns }).after.metadata.ownerReferences).toEqual([reference, anchor()]);
   });
 
   test('a dead owner does not cost the child its anchor', () => {
@@ -80,15 +80,15 @@ describe("references from another cluster's YAML", () => {
 
 describe('partial knowledge', () => {
   test.each([
-    ['invalid', standing(named('a'), { role: 'opaque', invalid: true, policy: undefined })],
-    ["another shard's", standing(named('a'), { role: 'opaque', policy: undefined })],
+    ['invalid', policyState(named('a'), { role: 'opaque', invalid: true, policy: undefined })],
+    ["another shard's", policyState(named('a'), { role: 'opaque', policy: undefined })],
     ['throwing', policy('a', { kinds: [DB], where: 'object.spec.absent == 1' }, [rule('ConfigMap', BY_LABEL)])],
   ])('a Delete link is written as Retain while an earlier policy is %s', (_, earlier) => {
     expect(decided([earlier, ...deleting], childOf('one'), [one]).owners).toEqual(['Db/one', ANCHOR]);
   });
 
   test('an earlier policy about other children does not hold a Delete link back', () => {
-    const earlier = standing(policy('a', DB, [rule('Secret', BY_LABEL)]), { role: 'opaque', policy: undefined });
+    const earlier = policyState(policy('a', DB, [rule('Secret', BY_LABEL)]), { role: 'opaque', policy: undefined });
     expect(decided([earlier, ...deleting], childOf('one'), [one]).owners).toEqual(['Db/one']);
   });
 

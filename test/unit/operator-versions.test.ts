@@ -2,7 +2,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { savedKinds } from '../../src/input/saved-kinds.ts';
 import { compilePolicy } from '../../src/policy/compile.ts';
-import { assessObjects, freshStanding, Snapshot } from '../../src/store/snapshot.ts';
+import { evaluateObjects, policyStateFromFile, Snapshot } from '../../src/evaluator/snapshot.ts';
 import { INSTANCE, keyOf, TRACKING_ID, type Obj } from '../support/objects.ts';
 import {
   crdsOf,
@@ -27,7 +27,9 @@ function exposed(object: Obj): Obj {
 
 describe.each(FIXTURES.filter((name) => readFixture(name).versions.length > 0))('%s', (name) => {
   const fixture = readFixture(name);
-  const standings = readObjects(`policies/${name}.yaml`).map((policy) => freshStanding(compilePolicy(policy).policy!));
+  const policyStates = readObjects(`policies/${name}.yaml`).map((policy) =>
+    policyStateFromFile(compilePolicy(policy).policy!),
+  );
   const children = fixture.children.map((child) => exposed(objectOf(fixture, child)));
 
   function installed(part: Versions['cases'][string][number], index: number): Obj {
@@ -44,13 +46,13 @@ describe.each(FIXTURES.filter((name) => readFixture(name).versions.length > 0))(
 
   test.each(cases)('$title: the children get the links that this operator tolerates', ({ parts, links }) => {
     const objects = [...crdsOf(fixture), ...gitObjects(fixture).map(tracked), ...children, ...parts.map(installed)];
-    const snapshot = new Snapshot({ standings, catalog: savedKinds(objects).catalog, instanceLabels: [INSTANCE] });
+    const snapshot = new Snapshot({ policyStates, catalog: savedKinds(objects).catalog, instanceLabels: [INSTANCE] });
     const found = Object.fromEntries(children.map((child) => [keyOf(child), 'none']));
-    for (const { decision } of assessObjects(snapshot, objects)) {
-      const [verdict] = decision.verdicts;
+    for (const { decision } of evaluateObjects(snapshot, objects)) {
+      const [result] = decision.results;
       const key = `${decision.child.kind.kind}/${decision.child.name}`;
-      expect(verdict?.gap).toBeUndefined();
-      if (verdict && decision.patch) found[key] = verdict.link;
+      expect(result?.unknown).toBeUndefined();
+      if (result && decision.patch) found[key] = result.link;
     }
     expect(found).toMatchObject(links);
   });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { compileExpression } from '../../src/policy/cel.ts';
+import { compileExpression } from '../../src/policy/cel/cel.ts';
 import { compilePolicy } from '../../src/policy/compile.ts';
 import { parseKindName } from '../../src/policy/kinds.ts';
 import { parsePath } from '../../src/policy/path.ts';

@@ -1,9 +1,9 @@
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { generateAdmission, servedAdmissionVersion } from '../../src/generate/admission.ts';
-import { generateRbac, type RbacOptions } from '../../src/generate/rbac.ts';
-import { KNOWN_KINDS } from '../../src/generate/resources-known.ts';
+import { generateAdmission, servedAdmissionVersion } from '../../src/generate/admission/admission.ts';
+import { generateRbac, type RbacOptions } from '../../src/generate/rbac/rbac.ts';
+import { KNOWN_KINDS } from '../../src/generate/resources/known.ts';
 import { readPolicies } from '../../src/input/policies.ts';
 import { Catalog } from '../../src/model/catalog.ts';
 import { defineKind, kindIdOf } from '../../src/model/kind.ts';

@@ -1,15 +1,15 @@
 /** Plain objects and policies for the tests of pure logic. */
 import type { Decision } from '../../src/link/decide.ts';
-import type { Standing } from '../../src/link/knowledge.ts';
-import { fieldManager, type MetadataPatch } from '../../src/link/marks.ts';
+import type { PolicyState } from '../../src/link/context.ts';
+import { fieldManager, type MetadataPatch } from '../../src/link/patch.ts';
 import { Catalog } from '../../src/model/catalog.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
 import { defineKind, kindIdOf, NAMESPACE } from '../../src/model/kind.ts';
-import type { Gap } from '../../src/model/reason.ts';
+import type { Unknown } from '../../src/model/reason.ts';
 import { compilePolicy } from '../../src/policy/compile.ts';
 import { describeProblem } from '../../src/policy/policy.ts';
-import { assessObjects, freshStanding, Snapshot } from '../../src/store/snapshot.ts';
-import { NO_MEMORY, type Memory } from '../../src/store/world.ts';
+import { evaluateObjects, policyStateFromFile, Snapshot } from '../../src/evaluator/snapshot.ts';
+import { NO_PERSISTED_STATE, type PersistedState } from '../../src/cache/reader.ts';
 import { decide } from '../../src/link/decide.ts';
 import { obj, type Fields, type Obj } from '../support/objects.ts';
 
@@ -42,30 +42,31 @@ export const childOf = (parent: string, name = 'child', meta: Fields = {}, id = 
 
 export const trackedAs = (name: string) => ({ 'argocd.argoproj.io/tracking-id': `app:example.com/Db:a/${name}` });
 
-export function standing(document: Obj, more: Partial<Standing> = {}): Standing {
+export function policyState(document: Obj, more: Partial<PolicyState> = {}): PolicyState {
   const { policy, problems } = compilePolicy(document);
   if (!policy) throw new Error(problems.map(describeProblem).join('\n'));
-  return { ...freshStanding(policy), ...more };
+  return { ...policyStateFromFile(policy), ...more };
 }
 
 export interface Setting {
-  gaps?: Record<string, Gap>;
-  memory?: Partial<Memory>;
+  unknowns?: Record<string, Unknown>;
+  memory?: Partial<PersistedState>;
   namespaces?: string[];
   catalog?: Catalog;
 }
 
-export function snapshotOf(policies: (Obj | Standing)[], objects: Obj[], setting: Setting = {}): Snapshot {
+export function snapshotOf(policies: (Obj | PolicyState)[], objects: Obj[], setting: Setting = {}): Snapshot {
   const snapshot = new Snapshot({
-    standings: policies.map((one) => ('role' in one ? (one as Standing) : standing(one as Obj))),
+    policyStates: policies.map((one) => ('role' in one ? (one as PolicyState) : policyState(one as Obj))),
     catalog: setting.catalog ?? CATALOG,
     instanceLabels: DEFAULT_INSTANCE_LABELS,
     namespaces: setting.namespaces,
-    memory: { ...NO_MEMORY, ...setting.memory },
+    memory: { ...NO_PERSISTED_STATE, ...setting.memory },
   });
-  assessObjects(snapshot, [thing('Namespace', 'kube-system', { uid: ANCHOR_UID }), ...objects]);
-  for (const feed of snapshot.store.feeds) feed.gap = setting.gaps?.[feed.projection.kind.id];
-  snapshot.world.forgetConditions();
+  evaluateObjects(snapshot, [thing('Namespace', 'kube-system', { uid: ANCHOR_UID }), ...objects]);
+  for (const watchSource of snapshot.store.watchSources)
+    watchSource.unknown = setting.unknowns?.[watchSource.projection.kind.id];
+  snapshot.cache.forgetConditions();
   return snapshot;
 }
 
@@ -94,31 +95,31 @@ export function patched(object: Obj, { ownerReferences, annotations }: MetadataP
   return JSON.parse(JSON.stringify(next));
 }
 
-export function afterDecision(object: Obj, { patch, policy, marks }: Decision): Obj {
-  return patch ? patched(object, patch, fieldManager(policy, marks)) : object;
+export function afterDecision(object: Obj, { patch, policy, desired }: Decision): Obj {
+  return patch ? patched(object, patch, fieldManager(policy, desired)) : object;
 }
 
 export const ownersOf = ({ metadata }: Obj): string[] =>
   (metadata.ownerReferences ?? []).map(({ kind, name }: Fields) => `${kind}/${name}`).sort();
 
 /** Decides about `child` among the other objects, and gives the child as the write would leave it. */
-export function decided(policies: (Obj | Standing)[], child: Obj, others: Obj[] = [], setting?: Setting) {
-  const { store, world } = snapshotOf(policies, [child, ...others], setting);
-  const decision = decide(store.get(kindIdOf(child), child.metadata.namespace ?? '', child.metadata.name)!, world);
+export function decided(policies: (Obj | PolicyState)[], child: Obj, others: Obj[] = [], setting?: Setting) {
+  const { store, cache } = snapshotOf(policies, [child, ...others], setting);
+  const decision = decide(store.get(kindIdOf(child), child.metadata.namespace ?? '', child.metadata.name)!, cache);
   const after = afterDecision(child, decision);
-  const { 'kinship.dev/link': receipt, ...annotations } = after.metadata.annotations ?? {};
-  const [verdict] = decision.verdicts;
+  const { 'kinship.dev/link': linkRecord, ...annotations } = after.metadata.annotations ?? {};
+  const [result] = decision.results;
   return {
     decision,
     after,
-    receipt,
+    linkRecord,
     annotations,
     owners: ownersOf(after),
     writes: decision.patch !== undefined,
-    reason: verdict?.reason,
-    message: verdict?.message,
-    link: verdict?.link,
-    parent: verdict?.parent?.name,
+    reason: result?.reason,
+    message: result?.message,
+    link: result?.link,
+    parent: result?.parent?.name,
   };
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { firstMissing, keepsFields, passesUnchanged, type Schema } from '../../src/cluster/schema-fit.ts';
+import { firstMissing, keepsFields, passesUnchanged, type Schema } from '../../src/kube/schema-fit.ts';
 
 const fields = (properties: Record<string, Schema>): Schema => ({ properties });
 const OPEN = { 'x-kubernetes-preserve-unknown-fields': true };

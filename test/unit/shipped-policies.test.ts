@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { KNOWN_KINDS } from '../../src/generate/resources-known.ts';
+import { KNOWN_KINDS } from '../../src/generate/resources/known.ts';
 import type { Fields } from '../support/objects.ts';
 import { FIXTURES, readFixture, yamlNames } from '../support/operator-fixtures.ts';
 import { projectPath, readObjects } from '../support/project.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { Edits, lossesOf } from '../../src/controller/edits.ts';
-import { withAdvice } from '../../src/controller/readiness.ts';
-import { statusFor } from '../../src/controller/status.ts';
+import { Edits, lossesOf } from '../../src/controller/status/edits.ts';
+import { withAdvice } from '../../src/controller/status/readiness.ts';
+import { statusFor } from '../../src/controller/status/status.ts';
 
 type Counts = Record<string, number>;
 
@@ -41,12 +41,12 @@ test.each([
 test('a link that waits for its parent to be listed is counted when it ends', () => {
   const status = { observedGeneration: 1, rules: [{ name: 'maps', children: 1, linked: 1 }] };
   const object = { metadata: { name: 'p', generation: 2 }, status };
-  const held = { policy: 'p', parent: { name: 'one' } };
-  const child = { uid: 'u', held };
+  const managed = { policy: 'p', parent: { name: 'one' } };
+  const child = { uid: 'u', managed };
   const edits = new Edits({ namespaces: undefined });
   edits.align([{ object, mine: true }] as never, true);
-  edits.note({ child, verdicts: [], marks: held } as never);
+  edits.note({ child, results: [], desired: managed } as never);
   expect(edits.takeLosses(object)).toBeUndefined();
-  edits.note({ child, verdicts: [], marks: {}, patch: {} } as never);
+  edits.note({ child, results: [], desired: {}, patch: {} } as never);
   expect(edits.takeLosses(object)).toEqual({ losses: [{ rule: 'maps', ended: 1, of: 1 }], added: 1 });
 });

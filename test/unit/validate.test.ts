@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { diagnose } from '../../src/input/diagnose.ts';
+import { findFaults } from '../../src/input/diagnose.ts';
 import { reviewPolicies } from '../../src/input/policies.ts';
 import { compilePolicy } from '../../src/policy/compile.ts';
 import { kinship, readObjects, tempFolder } from '../support/index.ts';
@@ -95,7 +95,7 @@ test('whatever a field holds, the verdict is the controller’s, and there is no
     const document = JSON.parse(JSON.stringify(original));
     const all = fields(document);
     for (const [at, value] of changes) Reflect.set(...all[at % all.length]!, value);
-    const { policy, faults } = diagnose(document);
+    const { policy, faults } = findFaults(document);
     const valid = compilePolicy(document).policy !== undefined;
     expect([policy !== undefined, faults.length === 0]).toEqual([valid, valid]);
   });

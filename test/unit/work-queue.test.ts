@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import { Later, WorkQueue } from '../../src/controller/work-queue.ts';
+import { Later, WorkQueue } from '../../src/kube/work-queue.ts';
 
 beforeEach(() => void jest.useFakeTimers({ doNotFake: ['queueMicrotask'] }));
 afterEach(() => void jest.useRealTimers());

@@ -1,4 +1,4 @@
-# Generated from src/generate/confinement.ts by `npm run generate`.
+# Generated from src/generate/rbac/confinement.ts by `npm run generate`.
 - apiVersion: admissionregistration.k8s.io/v1
   kind: ValidatingAdmissionPolicy
   metadata:

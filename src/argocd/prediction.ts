@@ -1,0 +1,163 @@
+/** What Argo CD will do with an object: where it draws it, and whether it prunes or deletes it. No I/O. */
+import { keyOf, NO_METADATA, type ObjectKey, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
+import { kindIdOf } from '../model/kind.ts';
+import type { FieldPath } from '../model/object.ts';
+import { LIMITS } from '../policy/limits.ts';
+import { claimOn, isAtLeast, type ArgoCd, type Claim } from './argocd.ts';
+import {
+  HELM_HOOK,
+  HOOK,
+  isAlwaysExcluded,
+  removalWhenTracked,
+  trackedMetadataOf,
+  type SyncAction,
+  type TrackedMetadata,
+} from './exposure.ts';
+import {
+  CLAIM_TEMPLATES,
+  inferredOwner,
+  mayHaveInferredOwner,
+  OWNER_ANNOTATIONS,
+  STATEFUL_SET,
+  type ObjectLookup,
+} from './inferred-owners.ts';
+
+export { describePrediction } from './describe.ts';
+
+export interface Prediction {
+  readonly drawn: 'top' | 'under' | 'nowhere';
+  /** Why it is drawn nowhere. */
+  readonly hiddenBy?: 'untracked' | 'anchor' | 'owner' | 'exclusion' | 'project';
+  /** The owner that it is drawn under, or hidden with. */
+  readonly owner?: ObjectKey;
+  /** The Application's hold on it, or on the ancestor that it is drawn under. */
+  readonly claim?: Claim;
+  readonly inGit: boolean;
+  /** Whether it has an owner in Argo CD's eyes: a real one, the anchor, or one that Argo CD infers. */
+  readonly owned: boolean;
+  /** By the next sync with pruning. */
+  readonly pruned: boolean;
+  /** With the Application: by Argo CD, or by the garbage collector after its owners. */
+  readonly deleted: boolean;
+  /** It is the garbage collector that does so. */
+  readonly collected?: boolean;
+  /** It is not in Git, and makes the Application OutOfSync for that. */
+  readonly outOfSync: boolean;
+  /** What all this takes for granted, because it could not be read. */
+  readonly assumes: readonly string[];
+}
+
+/** What an Entry of the kind must have kept, beyond the usual, for its fate to be right. */
+export function predictionPaths(kindId: string): FieldPath[] {
+  const annotations = [HOOK, HELM_HOOK, ...OWNER_ANNOTATIONS].map((key) => ['metadata', 'annotations', key]);
+  return kindId === STATEFUL_SET ? [...annotations, CLAIM_TEMPLATES] : annotations;
+}
+
+const UNTOUCHED = { inGit: false, owned: false, pruned: false, deleted: false, outOfSync: false, assumes: [] };
+const UNTRACKED: Prediction = { ...UNTOUCHED, drawn: 'nowhere', hiddenBy: 'untracked' };
+const EXCLUDED: Prediction = { ...UNTOUCHED, drawn: 'nowhere', hiddenBy: 'exclusion' };
+
+function withinProject(prediction: Prediction, entry: CachedObject): Prediction {
+  if (prediction.drawn === 'nowhere' || !prediction.claim?.application?.refusal?.(entry)) return prediction;
+  const deleted = prediction.collected === true;
+  return { ...prediction, drawn: 'nowhere', hiddenBy: 'project', pruned: false, deleted, outOfSync: false };
+}
+
+export class Predictor {
+  /** Those of owners, which many objects share. */
+  private readonly known = new Map<CachedObject, Prediction>();
+
+  /** @param store Where owners and StatefulSets are looked up. What it lacks becomes an assumption. */
+  constructor(
+    readonly argocd: ArgoCd,
+    private readonly store?: ObjectLookup,
+  ) {}
+
+  /** @param marks What Kinship has written, or will. Pass a Decision's marks for the fate after its write. */
+  of(entry: CachedObject, desired: DesiredMetadata = entry.managed ?? NO_METADATA, depth = 0): Prediction {
+    if (isAlwaysExcluded(entry.kind.id) || this.argocd.excludes?.(entry.kind)) return EXCLUDED;
+    const metadata = trackedMetadataOf(entry, desired);
+    const claim = claimOn(entry, metadata.annotations, this.argocd);
+    const alone = claim ? this.ofClaimed(entry, metadata, claim) : UNTRACKED;
+    const { inGit } = alone;
+    const owned = this.ofOwned(entry, desired, alone, depth);
+    if (!owned) return withinProject(alone, entry);
+    const { assumes } = alone;
+    return withinProject(inGit ? { ...owned, drawn: 'top', hiddenBy: undefined, claim, inGit, assumes } : owned, entry);
+  }
+
+  private ofClaimed(entry: CachedObject, metadata: TrackedMetadata, claim: Claim): Prediction {
+    const assumes = [...claim.assumes];
+    const compared = claim.application?.inGit.get(keyOf(entry));
+    const inGit = compared ?? entry.gitOrigin === 'Yes';
+    if (compared === undefined && entry.gitOrigin === 'Unsure') assumes.push('it is not in Git');
+    if (!inGit && mayHaveInferredOwner(entry, this.store)) assumes.push('it is not the claim of a StatefulSet');
+    const applicationForbids = (action: SyncAction): boolean => {
+      if ((inGit && action === 'Prune') || !claim.application?.syncOptions.includes(`${action}=false`)) return false;
+      const heeded = isAtLeast(this.argocd, 3, 4);
+      if (heeded === undefined)
+        assumes.push(`Argo CD is older than 3.4, and ignores the Application's ${action}=false`);
+      return heeded === true;
+    };
+    const trackedBy = claim.label === undefined ? 'annotation' : 'label';
+    const { pruned, deleted, outOfSync } = removalWhenTracked(metadata, trackedBy, applicationForbids);
+    return {
+      drawn: 'top',
+      claim,
+      inGit,
+      owned: false,
+      pruned: pruned && !inGit,
+      deleted,
+      outOfSync: outOfSync && !inGit,
+      assumes,
+    };
+  }
+
+  /** Undefined if it has no owner. @param alone Its fate without one. */
+  private ofOwned(
+    entry: CachedObject,
+    desired: DesiredMetadata,
+    alone: Prediction,
+    depth: number,
+  ): Prediction | undefined {
+    const real = [...entry.owners, ...desired.references].map((reference): ObjectKey => ({
+      kindId: kindIdOf(reference),
+      namespace: entry.namespace,
+      name: reference.name,
+    }));
+    const [inferred, anchored] = [inferredOwner(entry, this.store), desired.anchor];
+    if (real.length === 0 && !inferred && !anchored) return undefined;
+    const owners = [...real, ...(inferred ? [inferred] : [])];
+    const predictor = owners.map((owner) => this.ofOwner(owner, depth));
+    // The garbage collector knows only real owners, and waits for the last of them.
+    const collected =
+      !anchored && real.length > 0 && predictor.slice(0, real.length).every((prediction) => prediction.deleted);
+    // Argo CD forgets this owner as soon as it has deleted it, and then finds the claim's own tracking metadata.
+    const uncovered =
+      !anchored && real.length === 0 && inferred?.kindId === STATEFUL_SET && predictor[0]?.deleted === true;
+    if (uncovered && alone.deleted && predictor[0]?.claim?.name === alone.claim?.name)
+      return { ...alone, drawn: 'under', owner: inferred, owned: true, pruned: false, outOfSync: false };
+
+    const common = { ...UNTOUCHED, owned: true, deleted: collected, collected };
+    const shown = predictor.findIndex(({ drawn }) => drawn !== 'nowhere');
+    const above = predictor[shown];
+    return above
+      ? { ...common, drawn: 'under', owner: owners[shown], claim: above.claim, assumes: above.assumes }
+      : { ...common, drawn: 'nowhere', hiddenBy: owners.length > 0 ? 'owner' : 'anchor', owner: owners[0] };
+  }
+
+  private ofOwner({ kindId, namespace, name }: ObjectKey, depth: number): Prediction {
+    const { store } = this;
+    const owner = store?.get(kindId, namespace, name);
+    if (!owner) {
+      if (store?.indexer(kindId) && !store.whyUnknown(kindId, namespace)) return UNTRACKED;
+      return { ...UNTOUCHED, drawn: 'top', deleted: true, assumes: ['its owner is in an Application'] };
+    }
+    let prediction = this.known.get(owner);
+    if (prediction || depth > LIMITS.ownerDepth) return prediction ?? UNTRACKED;
+    // Owners can form a cycle.
+    this.known.set(owner, UNTRACKED);
+    this.known.set(owner, (prediction = this.of(owner, undefined, depth + 1)));
+    return prediction;
+  }
+}

@@ -1,0 +1,55 @@
+import type { CachedObject } from '../model/cached-object.ts';
+import { Multimap } from './multimap.ts';
+
+/** The keys under which an index files an entry. It must give the same keys whenever it is asked. */
+export type KeysOf = (entry: CachedObject) => readonly string[];
+
+/** The objects of one kind, with indexes that are built when first asked for and then kept current. */
+export class Indexer {
+  private readonly namespaces = new Map<string, Map<string, CachedObject>>();
+  private readonly indexes = new Map<unknown, { keysOf: KeysOf; entries: Multimap<CachedObject> }>();
+
+  get(namespace: string, name: string): CachedObject | undefined {
+    return this.namespaces.get(namespace)?.get(name);
+  }
+
+  *entries(namespace?: string): Generator<CachedObject, void, void> {
+    if (namespace !== undefined) yield* this.namespaces.get(namespace)?.values() ?? [];
+    else for (const names of this.namespaces.values()) yield* names.values();
+  }
+
+  /** @param identity Tells this index from the others. */
+  lookUp(identity: unknown, keysOf: KeysOf, key: string): Iterable<CachedObject> {
+    let index = this.indexes.get(identity);
+    if (!index) {
+      this.indexes.set(identity, (index = { keysOf, entries: new Multimap() }));
+      for (const entry of this.entries()) for (const one of keysOf(entry)) index.entries.add(one, entry);
+    }
+    return index.entries.get(key);
+  }
+
+  dropIndexes(): void {
+    this.indexes.clear();
+  }
+
+  set(entry: CachedObject): void {
+    let names = this.namespaces.get(entry.namespace);
+    if (!names) this.namespaces.set(entry.namespace, (names = new Map<string, CachedObject>()));
+    const previous = names.get(entry.name);
+    if (previous) this.unindex(previous);
+    names.set(entry.name, entry);
+    for (const { keysOf, entries } of this.indexes.values()) for (const key of keysOf(entry)) entries.add(key, entry);
+  }
+
+  delete(entry: CachedObject): void {
+    const names = this.namespaces.get(entry.namespace);
+    names?.delete(entry.name);
+    if (names?.size === 0) this.namespaces.delete(entry.namespace);
+    this.unindex(entry);
+  }
+
+  private unindex(entry: CachedObject): void {
+    for (const { keysOf, entries } of this.indexes.values())
+      for (const key of keysOf(entry)) entries.delete(key, entry);
+  }
+}

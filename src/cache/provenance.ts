@@ -1,0 +1,179 @@
+/** Tells Kinship's writes on an object from everyone else's. */
+import { isAnchor, isPlain, parseKey, type ObjectKey, type ManagedMetadata } from '../model/cached-object.ts';
+import { GUARD_KEYS, withGuardsMerged } from '../model/guards.ts';
+import { CHILD_ANNOTATIONS, INSTALLATION_ID, MANAGER, LINK_RECORD, TRACKING_ID } from '../model/keys.ts';
+import { kindIdOf } from '../model/kind.ts';
+import { annotationField, manages, referenceField, type MetadataField } from '../model/managed-fields.ts';
+import type { Dictionary, ObjectMeta, OwnerReference } from '../model/object.ts';
+import { readLinkRecord, type LinkRecord } from '../model/link-record.ts';
+
+export interface Provenance {
+  readonly managed: ManagedMetadata | undefined;
+  readonly owners: readonly OwnerReference[];
+  readonly ownerUnclaimed: boolean;
+  /** Others' values that Kinship has merged its guards into. */
+  readonly originals?: Dictionary;
+}
+
+interface Holders {
+  /** Kinship's field manager, if it holds the field. */
+  readonly ours?: string;
+  readonly others: readonly string[];
+}
+
+/** The API server's names for "nobody knows". */
+const NOBODY = ['before-first-apply', 'ancient-changes'];
+const WRITABLE = Object.keys(CHILD_ANNOTATIONS);
+const UNTOUCHED: Provenance = { managed: undefined, owners: [], ownerUnclaimed: false };
+
+function holders({ managedFields = [] }: ObjectMeta, field: MetadataField): Holders {
+  let ours: string | undefined;
+  const others: string[] = [];
+  for (const entry of managedFields) {
+    const { manager = '' } = entry;
+    if (!manages(entry, field) || NOBODY.includes(manager)) continue;
+    if (manager === MANAGER || manager.startsWith(`${MANAGER}/`)) ours = manager;
+    else others.push(manager);
+  }
+  return { ours, others };
+}
+
+function ofReference(metadata: ObjectMeta, reference: OwnerReference): Holders {
+  return holders(metadata, referenceField(reference));
+}
+
+function ofAnnotation(metadata: ObjectMeta, key: string): Holders {
+  return holders(metadata, annotationField(key));
+}
+
+/** An admission policy merges in the operator's own write, so only the link record can tell that a value was merged. */
+function isMerged(linkRecord: LinkRecord | undefined, key: string, value: string): boolean {
+  const original = GUARD_KEYS.includes(key) ? linkRecord?.originals?.[key] : undefined;
+  return original !== undefined && value !== original && value === withGuardsMerged(key, original);
+}
+
+function vouchesFor(linkRecord: LinkRecord | undefined, key: string, { annotations = {} }: ObjectMeta): boolean {
+  if (!linkRecord?.wrote.includes(key)) return false;
+  if (key === TRACKING_ID || key === INSTALLATION_ID) return annotations[TRACKING_ID] === linkRecord.trackingId;
+  return annotations[key] === CHILD_ANNOTATIONS[key];
+}
+
+function ownAnnotations(
+  metadata: ObjectMeta,
+  linkRecord: LinkRecord | undefined,
+): { annotations: Record<string, string>; manager?: string } {
+  const annotations: Record<string, string> = {};
+  let manager: string | undefined;
+  for (const key of WRITABLE) {
+    const value = metadata.annotations?.[key];
+    if (value === undefined) continue;
+    if (isMerged(linkRecord, key, value)) annotations[key] = value;
+    // A merged value whose record was lost is partly someone else's, and must not be removed.
+    if (value !== (CHILD_ANNOTATIONS[key] ?? value)) continue;
+    const { ours, others } = ofAnnotation(metadata, key);
+    // A manager that holds the receipt too has only restored the object, or applied it again as it was.
+    const restorers = others.length > 0 ? ofAnnotation(metadata, LINK_RECORD).others : [];
+    const isOurs = linkRecord ? vouchesFor(linkRecord, key, metadata) : false;
+    if (
+      (isOurs || (ours !== undefined && !copiedWithLinkRecord(metadata, key, linkRecord))) &&
+      others.every((other) => restorers.includes(other))
+    ) {
+      annotations[key] = value;
+      manager ??= ours;
+    }
+  }
+  return { annotations, manager };
+}
+
+/** An operator that copies a linked object's metadata, `managedFields` and all, makes Kinship look like the writer. */
+function copiedWithLinkRecord(metadata: ObjectMeta, key: string, linkRecord: LinkRecord | undefined): boolean {
+  const foreign = linkRecord ? undefined : metadata.annotations?.[LINK_RECORD];
+  return (
+    foreign !== undefined && foreign.includes(`"${key}"`) && ofAnnotation(metadata, LINK_RECORD).ours !== undefined
+  );
+}
+
+interface References extends Pick<Provenance, 'owners' | 'ownerUnclaimed'> {
+  readonly anchorUids: string[];
+  readonly references: OwnerReference[];
+  readonly copied: boolean;
+  readonly manager?: string;
+  readonly anchorManager?: string;
+}
+
+function ownReferences(metadata: ObjectMeta, before: ManagedMetadata | undefined): References {
+  const all = metadata.ownerReferences ?? [];
+  const anchors = all.filter(isAnchor);
+  const anchorHolders = anchors[0] && ofReference(metadata, anchors[0]);
+  const [references, owners]: [OwnerReference[], OwnerReference[]] = [[], []];
+  let [copied, unclaimed] = [false, false];
+  let manager: string | undefined;
+  for (const reference of all.filter((one) => !anchors.includes(one))) {
+    const { ours, others } = ofReference(metadata, reference);
+    const plain = isPlain(reference);
+    unclaimed = plain && others.length === 0;
+    const remembered = before?.references.some(({ uid }) => uid === reference.uid);
+    if ((plain && ours !== undefined) || (unclaimed && (anchorHolders !== undefined || remembered))) {
+      references.push(reference);
+      manager ??= ours;
+    } else {
+      owners.push(reference);
+      copied ||= plain && others.some((other) => anchorHolders?.others.includes(other));
+    }
+  }
+  const ownerUnclaimed = unclaimed && all.length === 1 && owners.length === 1;
+  const anchorUids = anchors.map(({ uid }) => uid);
+  return { anchorUids, references, owners, copied, ownerUnclaimed, manager, anchorManager: anchorHolders?.ours };
+}
+
+function parentOf(
+  address: ObjectKey,
+  linkRecord: LinkRecord | undefined,
+  reference: OwnerReference | undefined,
+): ObjectKey | undefined {
+  if (linkRecord?.parent) return parseKey(linkRecord.parent);
+  return reference && { kindId: kindIdOf(reference), namespace: address.namespace, name: reference.name };
+}
+
+function authorOf(
+  linkRecord: LinkRecord | undefined,
+  manager: string | undefined,
+  reference: OwnerReference | undefined,
+): Pick<ManagedMetadata, 'policy' | 'eventUid'> | undefined {
+  if (linkRecord || manager === undefined) return linkRecord;
+  const [, policy, source] = manager.split('/');
+  return { policy, eventUid: source === 'event' ? reference?.uid : undefined };
+}
+
+/** @param before What Kinship held on the last version of this object. It outlasts a wipe of `managedFields`. */
+export function provenanceOf(
+  metadata: ObjectMeta,
+  address: ObjectKey,
+  before: ManagedMetadata | undefined,
+): Provenance {
+  if (!metadata.ownerReferences && !metadata.annotations) return UNTOUCHED;
+  const linkRecord = readLinkRecord(address, metadata.annotations?.[LINK_RECORD]);
+  const { annotations, manager: annotator } = ownAnnotations(metadata, linkRecord);
+  const { anchorUids, references, owners, copied, ownerUnclaimed, manager, anchorManager } = ownReferences(
+    metadata,
+    before,
+  );
+  const [reference] = references;
+  if (!linkRecord && anchorUids.length === 0 && !reference && annotator === undefined)
+    return { managed: undefined, owners, ownerUnclaimed };
+
+  const { policy, eventUid } = authorOf(linkRecord, manager ?? annotator ?? anchorManager, reference) ?? before ?? {};
+  const managed: ManagedMetadata = {
+    anchor: anchorUids.length > 0,
+    anchorUids,
+    references,
+    annotations,
+    parent: parentOf(address, linkRecord, reference),
+    eventUid,
+    policy,
+    hasLinkRecord: linkRecord !== undefined,
+    copied,
+    merges: linkRecord?.originals && true,
+  };
+  return { managed, owners, ownerUnclaimed, originals: linkRecord?.originals };
+}

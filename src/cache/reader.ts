@@ -1,0 +1,169 @@
+/** The store as `decide` sees it. */
+import type { DecisionContext, PolicyState, Step } from '../link/context.ts';
+import { MENTIONS } from '../match/event.ts';
+import { whyUnknownIn, inNamespaces, meetsWhere } from '../match/membership.ts';
+import type { Catalog } from '../model/catalog.ts';
+import type { CachedObject } from '../model/cached-object.ts';
+import { kindIdOf } from '../model/kind.ts';
+import type { OwnerReference } from '../model/object.ts';
+import type { Unknown } from '../model/reason.ts';
+import type { Resolution } from '../policy/kinds.ts';
+import type { MatcherOf, ObjectSet, Rule } from '../policy/policy.ts';
+import { satisfies } from '../policy/selector.ts';
+import { ANY_NAMESPACE, claimKeys, FAILED, mentionKeys } from './claims.ts';
+import type { Store } from './store.ts';
+import type { KeysOf } from './indexer.ts';
+
+/** What only a running controller, or a policy's status, remembers. */
+export interface PersistedState {
+  /** Whether a rule whose conditions are met must still wait for them to be steady. */
+  settling(rule: Rule): boolean;
+  contested(rule: Rule, child: CachedObject): string | undefined;
+  refusesAnnotations(child: CachedObject): boolean;
+}
+
+export const NO_PERSISTED_STATE: PersistedState = {
+  settling: () => false,
+  contested: () => undefined,
+  refusesAnnotations: () => false,
+};
+
+const byName: KeysOf = ({ name }) => [name];
+
+export class CacheReader implements DecisionContext {
+  /** Stands in until the real UID is known. Nothing is written before then. */
+  anchorUid = '00000000-0000-0000-0000-000000000000';
+  memory = NO_PERSISTED_STATE;
+  trace?: (step: Step) => void;
+  /** Told of each name that a decision looks up, as `namespace/name`, so that it can be made again when that changes. */
+  onRead?: (key: string) => void;
+  private readonly conditions = new Map<Rule, boolean | Unknown>();
+
+  constructor(readonly store: Store) {}
+
+  get catalog(): Catalog {
+    return this.store.plan.catalog;
+  }
+
+  get instanceLabels(): readonly string[] {
+    return this.store.options.instanceLabels;
+  }
+
+  kindsOf(set: ObjectSet): Resolution {
+    return this.store.plan.kindsOf(set);
+  }
+
+  policyStatesFor(kindId: string): readonly PolicyState[] {
+    return this.store.plan.policyStatesFor(kindId);
+  }
+
+  get policyStates(): readonly PolicyState[] {
+    return this.store.plan.policyStates;
+  }
+
+  watches(kindId: string): boolean {
+    return this.store.indexer(kindId) !== undefined;
+  }
+
+  policyState(name: string): PolicyState | undefined {
+    return this.store.plan.policyStates.find((policyState) => policyState.name === name);
+  }
+
+  whyUnknown(kindId: string, namespace?: string): Unknown | undefined {
+    return this.store.whyUnknown(kindId, namespace);
+  }
+
+  get(kindId: string, namespace: string, name: string): CachedObject | undefined {
+    this.onRead?.(`${this.catalog.find(kindId)?.namespaced === false ? '' : namespace}/${name}`);
+    return this.store.get(kindId, namespace, name);
+  }
+
+  named(kindId: string, name: string): readonly CachedObject[] {
+    this.onRead?.(`${ANY_NAMESPACE}/${name}`);
+    return [...this.allNamed(kindId, name)];
+  }
+
+  allNamed(kindId: string, name: string): Iterable<CachedObject> {
+    return this.store.indexer(kindId)?.lookUp(byName, byName, name) ?? [];
+  }
+
+  owner(entry: CachedObject, reference: OwnerReference): CachedObject | Unknown | undefined {
+    const kindId = kindIdOf(reference);
+    this.store.demand(kindId);
+    const owner = this.get(kindId, entry.namespace, reference.name);
+    return this.whyUnknown(kindId, entry.namespace) ?? (owner?.uid === reference.uid ? owner : undefined);
+  }
+
+  claimants(matcher: MatcherOf<'parentField'>, parents: ObjectSet, child: CachedObject): readonly CachedObject[] {
+    // Index keys must not change, so whether a cluster-scoped child asks picks the index.
+    const keysOf: KeysOf = (parent) => claimKeys(matcher, parent, !child.namespace);
+    const identity = child.namespace ? matcher : matcher.field;
+    return this.kindsOf(parents).kinds.flatMap(({ id }) => this.naming(id, identity, keysOf, child));
+  }
+
+  /** The parents on which the matcher's expression throws. */
+  failingClaimants(matcher: MatcherOf<'parentField'>, parents: ObjectSet): CachedObject[] {
+    const keysOf: KeysOf = (parent) => claimKeys(matcher, parent, false);
+    return this.kindsOf(parents).kinds.flatMap(({ id }) => [
+      ...(this.store.indexer(id)?.lookUp(matcher, keysOf, FAILED) ?? []),
+    ]);
+  }
+
+  mentions(matcher: MatcherOf<'event'>, child: CachedObject): readonly CachedObject[] {
+    return this.naming(MENTIONS.id, matcher, (event) => mentionKeys(matcher, event), child);
+  }
+
+  holds(rule: Rule): boolean | Unknown {
+    if (!rule.requires && !rule.unless) return true;
+    const met = this.conditionsMet(rule);
+    return met === true ? !this.memory.settling(rule) : met;
+  }
+
+  /** Whether `requires` has a member and `unless` has none, at this moment. */
+  conditionsMet(rule: Rule): boolean | Unknown {
+    let met = this.conditions.get(rule);
+    if (met === undefined) {
+      const required = rule.requires ? this.hasMember(rule.requires) : true;
+      const barred = rule.unless ? this.hasMember(rule.unless) : false;
+      met = required === false || barred === true ? false : required === true ? barred || true : required;
+      this.conditions.set(rule, met);
+    }
+    return met;
+  }
+
+  /** To be called when the plan, a gap, or a possible member of `requires` or `unless` has changed. */
+  forgetConditions(): void {
+    this.conditions.clear();
+  }
+
+  contested(rule: Rule, child: CachedObject): string | undefined {
+    return this.memory.contested(rule, child);
+  }
+
+  refusesAnnotations(child: CachedObject): boolean {
+    return this.memory.refusesAnnotations(child);
+  }
+
+  private naming(kindId: string, identity: unknown, keysOf: KeysOf, { namespace, name }: CachedObject): CachedObject[] {
+    const indexer = this.store.indexer(kindId);
+    if (!indexer) return [];
+    const keys = namespace ? [`${namespace}/${name}`, `${ANY_NAMESPACE}/${name}`] : [`/${name}`];
+    return keys.flatMap((key) => [...indexer.lookUp(identity, keysOf, key)]);
+  }
+
+  private hasMember(set: ObjectSet): boolean | Unknown {
+    let doubt = whyUnknownIn(set, this);
+    if (doubt) return doubt;
+    const keysOf: KeysOf = (entry) =>
+      satisfies(entry.labels, set.selector) && meetsWhere(set, entry) !== false ? [''] : [];
+    for (const { id } of this.kindsOf(set).kinds) {
+      for (const entry of this.store.indexer(id)?.lookUp(set, keysOf, '') ?? []) {
+        const inScope = inNamespaces(set, entry, this);
+        const member = inScope === true ? meetsWhere(set, entry) : inScope;
+        if (member === true) return true;
+        doubt ??= member || undefined;
+      }
+    }
+    return doubt ?? false;
+  }
+}

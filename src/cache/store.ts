@@ -1,0 +1,166 @@
+/** The indexed store: the objects that the policies need, and how well each kind of them is known. */
+import { mentionedIn, MENTIONS } from '../match/event.ts';
+import { Catalog, isWatchable } from '../model/catalog.ts';
+import type { CachedObject } from '../model/cached-object.ts';
+import { resourceName, splitKindId, type Kind } from '../model/kind.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { Unknown } from '../model/reason.ts';
+import { discoveryFailure } from '../policy/kinds.ts';
+import { transform, isSame } from './transform.ts';
+import { WatchPlan } from './watch-plan.ts';
+import { Projection } from './projection.ts';
+import { Indexer } from './indexer.ts';
+
+/** An entry came, went, or was replaced by one that differs in something of interest. */
+export interface CacheChange {
+  readonly previous?: CachedObject;
+  readonly next?: CachedObject;
+  /** What `next` was made from. It must not be kept. */
+  readonly object?: KubeObject;
+}
+
+/** One list and watch: a kind in all namespaces, or in one. */
+export interface WatchSource {
+  readonly projection: Projection;
+  readonly namespace: string | undefined;
+  /** Undefined while the store is in step with the cluster. */
+  unknown: Unknown | undefined;
+}
+
+export interface StoreOptions {
+  readonly instanceLabels: readonly string[];
+  /** Default: all. Cluster-scoped kinds are in scope either way. */
+  readonly namespaces?: readonly string[];
+}
+
+interface KindCache {
+  readonly indexer: Indexer;
+  projection: Projection;
+  /** The same objects, until a relist is needed. */
+  watchSources: readonly WatchSource[];
+}
+
+export function unlisted(kind: Kind): Unknown {
+  return { reason: 'Waiting', message: `${resourceName(kind)} are not listed yet`, brief: true };
+}
+
+export class Store {
+  plan = new WatchPlan([], new Catalog([]));
+  onChange: (change: CacheChange) => void = () => undefined;
+  /** A decision has come upon an owner of a kind that no policy names, and so there is a new feed. */
+  onDemand: () => void = () => undefined;
+  private readonly kindCaches = new Map<string, KindCache>();
+  private readonly demanded = new Set<string>();
+
+  constructor(readonly options: StoreOptions) {}
+
+  get watchSources(): WatchSource[] {
+    return [...this.kindCaches.values()].flatMap(({ watchSources }) => watchSources);
+  }
+
+  /** Keeps each feed that will still do, and starts the others afresh. */
+  configure(plan: WatchPlan): void {
+    const eventsOf = ({ eventMatchers }: WatchPlan): string[] =>
+      eventMatchers.map(({ reason, pattern }) => `${reason}\n${pattern.pattern()}`);
+    const earlierEvents = eventsOf(this.plan);
+    const newEvents = eventsOf(plan).some((matcher) => !earlierEvents.includes(matcher));
+    this.plan = plan;
+    if (plan.projections.size === 0) this.demanded.clear();
+    const ancestors = [...this.demanded]
+      .flatMap((id) => plan.catalog.find(id) ?? [])
+      .map((kind) => [kind.id, new Projection(kind)] as const);
+    const wanted = new Map([...ancestors, ...plan.projections]);
+    for (const [id, { indexer }] of this.kindCaches) {
+      indexer.dropIndexes();
+      if (wanted.has(id)) continue;
+      for (const entry of indexer.entries()) this.remove(entry);
+      this.kindCaches.delete(id);
+    }
+    for (const [id, projection] of wanted) {
+      const kindCache = this.kindCaches.get(id);
+      const willDo = kindCache?.projection.covers(projection) && !(id === MENTIONS.id && newEvents);
+      if (kindCache && willDo && kindCache.projection.metadataOnly === projection.metadataOnly)
+        kindCache.projection = projection;
+      else this.open(projection, kindCache?.indexer);
+    }
+  }
+
+  /** Has a kind watched, if the cluster serves it, because a decision walks through owners of that kind. */
+  demand(kindId: string): void {
+    const kind = this.plan.catalog.find(kindId);
+    if (!kind || !isWatchable(kind)) return;
+    this.demanded.add(kindId);
+    if (this.kindCaches.has(kindId)) return;
+    this.open(new Projection(kind));
+    this.onDemand();
+  }
+
+  isDemanded(kindId: string): boolean {
+    return this.demanded.has(kindId);
+  }
+
+  indexer(kindId: string): Indexer | undefined {
+    return this.kindCaches.get(kindId)?.indexer;
+  }
+
+  /** The namespace is ignored for a cluster-scoped kind. */
+  get(kindId: string, namespace: string, name: string): CachedObject | undefined {
+    const kindCache = this.kindCaches.get(kindId);
+    return kindCache?.indexer.get(kindCache.projection.kind.namespaced ? namespace : '', name);
+  }
+
+  *entries(): Generator<CachedObject, void, void> {
+    for (const [id, { indexer }] of this.kindCaches) if (id !== MENTIONS.id) yield* indexer.entries();
+  }
+
+  whyUnknown(kindId: string, namespace?: string): Unknown | undefined {
+    const watchSources = this.kindCaches.get(kindId)?.watchSources;
+    if (!watchSources) {
+      const { group } = splitKindId(kindId);
+      return this.plan.catalog.doubtful.has(group) && !this.plan.catalog.find(kindId)
+        ? discoveryFailure(group)
+        : undefined;
+    }
+    if (watchSources[0]?.namespace === undefined) return watchSources[0]?.unknown;
+    if (!namespace) return watchSources.find(({ unknown }) => unknown)?.unknown;
+    const watchSource = watchSources.find((one) => one.namespace === namespace);
+    return watchSource
+      ? watchSource.unknown
+      : { reason: 'Waiting', message: `namespace ${namespace} is not watched`, outOfScope: true };
+  }
+
+  /** Returns the entry that now stands for the object, if it is kept at all. */
+  put(kindId: string, object: KubeObject): CachedObject | undefined {
+    const kindCache = this.kindCaches.get(kindId);
+    if (!kindCache) return undefined;
+    const previous = this.get(kindId, object.metadata.namespace ?? '', object.metadata.name);
+    if (kindId === MENTIONS.id && !this.plan.eventMatchers.some((matcher) => mentionedIn(matcher, object).length > 0)) {
+      if (previous) this.remove(previous);
+      return undefined;
+    }
+    const next = transform(object, kindCache.projection, this.options.instanceLabels, previous);
+    if (previous && isSame(previous, next)) {
+      previous.resourceVersion = next.resourceVersion;
+      return previous;
+    }
+    kindCache.indexer.set(next);
+    this.onChange({ previous, next, object });
+    return next;
+  }
+
+  remove(entry: CachedObject): void {
+    this.indexer(entry.kind.id)?.delete(entry);
+    this.onChange({ previous: entry });
+  }
+
+  private open(projection: Projection, indexer = new Indexer()): void {
+    const { kind } = projection;
+    const unknown = unlisted(kind);
+    const namespaces = (kind.namespaced && this.options.namespaces) || [undefined];
+    this.kindCaches.set(kind.id, {
+      indexer,
+      projection,
+      watchSources: namespaces.map((namespace) => ({ projection, namespace, unknown })),
+    });
+  }
+}

@@ -1,0 +1,73 @@
+/** Cuts an object down to an Entry. Nothing else of it, a Secret's data least of all, outlives this step. */
+import { isDeepStrictEqual } from 'node:util';
+import { gitOriginOf } from '../argocd/git-origin.ts';
+import type { CachedObject } from '../model/cached-object.ts';
+import { LINK_RECORD, TRACKING_ID } from '../model/keys.ts';
+import type { Dictionary, KubeObject, OwnerReference } from '../model/object.ts';
+import { withoutWhatGitDeclares } from './declared.ts';
+import { intern } from './intern.ts';
+import type { Projection } from './projection.ts';
+import { provenanceOf, type Provenance } from './provenance.ts';
+
+const NOTHING: Dictionary = {};
+const NO_OWNERS: readonly OwnerReference[] = [];
+
+function othersAnnotations(
+  all: Dictionary | undefined,
+  { managed, originals }: Provenance,
+  projection: Projection,
+): Dictionary {
+  if (!all) return NOTHING;
+  const isOurs = (key: string): boolean =>
+    managed !== undefined && (key === LINK_RECORD ? managed.hasLinkRecord : Object.hasOwn(managed.annotations, key));
+  const kept = Object.entries(all).filter(([key]) => projection.keepsAnnotation(key) && !isOurs(key));
+  for (const [key, original] of originals ? Object.entries(originals) : []) if (isOurs(key)) kept.push([key, original]);
+  return kept.length > 0 ? intern(Object.fromEntries(kept)) : NOTHING;
+}
+
+export function transform(
+  object: KubeObject,
+  projection: Projection,
+  instanceLabels: readonly string[],
+  previous?: CachedObject,
+): CachedObject {
+  const { kind } = projection;
+  const { metadata } = object;
+  const { name, resourceVersion = '' } = metadata;
+  const namespace = kind.namespaced ? (metadata.namespace ?? '') : '';
+  const address = { kindId: kind.id, namespace, name };
+  const uid = metadata.uid ?? `${kind.id}/${namespace}/${name}`;
+  const written = provenanceOf(metadata, address, previous?.uid === uid ? previous.managed : undefined);
+  const gitOrigin = gitOriginOf(
+    metadata,
+    address,
+    instanceLabels,
+    written.managed?.annotations[TRACKING_ID] !== undefined,
+  );
+  const provenance = gitOrigin === 'Yes' ? withoutWhatGitDeclares(written, metadata, address) : written;
+  const { managed, owners, ownerUnclaimed } = provenance;
+  return {
+    kind,
+    namespace,
+    name,
+    uid,
+    resourceVersion,
+    generation: metadata.generation,
+    deleting: Boolean(metadata.deletionTimestamp),
+    gitOrigin,
+    labels: metadata.labels ? intern(metadata.labels) : NOTHING,
+    annotations: othersAnnotations(metadata.annotations, provenance, projection),
+    owners: owners.length > 0 ? intern(owners) : NO_OWNERS,
+    ownerUnclaimed,
+    managed: managed && intern(managed),
+    fields: projection.fieldsOf(object),
+  };
+}
+
+/** Whether no decision could tell the two apart. */
+export function isSame(a: CachedObject, b: CachedObject): boolean {
+  const identical =
+    a.uid === b.uid && a.generation === b.generation && a.deleting === b.deleting && a.gitOrigin === b.gitOrigin;
+  const parts = ['kind', 'labels', 'annotations', 'owners', 'ownerUnclaimed', 'managed', 'fields'] as const;
+  return identical && parts.every((part) => a[part] === b[part] || isDeepStrictEqual(a[part], b[part]));
+}

@@ -1,0 +1,54 @@
+import { Command } from 'commander';
+import type { ClusterChoice } from '../../../kube/kubeconfig.ts';
+import { generateRbac, type RbacOptions } from '../../../generate/rbac/rbac.ts';
+import { messageOf } from '../../../model/errors.ts';
+import type { Policy } from '../../../policy/policy.ts';
+import {
+  catalogFrom,
+  categoryGroupsFlag,
+  clusterKinds,
+  crdsFlag,
+  offlineFlag,
+  printGenerated,
+  serviceAccount,
+  someNamespaces,
+  type GeneratorFlags,
+} from './shared.ts';
+import { withClusterFlags } from '../../options.ts';
+import { outputFlag, warn } from '../../render/output.ts';
+import { clusterPolicies, loadPolicies, POLICY_ARGUMENT, withClient } from '../../policy-source.ts';
+
+/** The status of the live policy of the same name tells which kinds still carry its links, whatever a file now says. */
+export async function withLiveStatus(policies: readonly Policy[], choice: ClusterChoice): Promise<Policy[]> {
+  const live = await withClient(choice, clusterPolicies).catch((error: unknown) => {
+    warn(`kinds that a policy no longer names are left out: ${messageOf(error)}`);
+    return [];
+  });
+  return policies.map((policy) => {
+    const status = live.find(({ object }) => object.metadata.name === policy.name)?.object.status;
+    return status ? { ...policy, document: { ...policy.document, status } } : policy;
+  });
+}
+
+async function run(paths: string[], flags: GeneratorFlags & RbacOptions): Promise<void> {
+  const given = await loadPolicies(paths, flags);
+  const cluster = await clusterKinds(flags);
+  const policies = cluster ? await withLiveStatus(given, flags) : given;
+  printGenerated(generateRbac(policies, await catalogFrom(cluster, flags), flags), 'rbac', flags);
+}
+
+export function command(): Command {
+  return withClusterFlags(new Command('rbac'))
+    .description('Print the roles and bindings that policies need: reading, and patch on what they write to.')
+    .argument('[POLICY...]', POLICY_ARGUMENT)
+    .option('--service-account <namespace/name>', "the controller's (default: kinship-system/kinship)", serviceAccount)
+    .option('--namespaces <names>', 'Roles in these only, for `run --namespaces`', someNamespaces)
+    .option('--read-only', 'no patch, even for a policy that enforces')
+    .option('--openshift', 'add delete on children, without which OpenShift refuses an ownerReference')
+    .addOption(categoryGroupsFlag())
+    .addOption(crdsFlag())
+    .addOption(offlineFlag())
+    .addOption(outputFlag(['yaml', 'json']))
+    .addHelpText('after', '\nExample:\n  kinship generate rbac policies/cert-manager.yaml | kubectl apply -f -')
+    .action(run);
+}

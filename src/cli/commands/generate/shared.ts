@@ -1,0 +1,105 @@
+/** What `generate rbac` and `generate admission` share: flags, the kinds to work from, and the output. */
+import { InvalidArgumentError, Option } from 'commander';
+import { isScalar, visit, type Document } from 'yaml';
+import { discover } from '../../../kube/discovery.ts';
+import { NoCluster, type ClusterChoice } from '../../../kube/kubeconfig.ts';
+import { KNOWN_KINDS } from '../../../generate/resources/known.ts';
+import { describeNote, type Account, type Generated } from '../../../generate/resources/output.ts';
+import { fileName } from '../../../input/files.ts';
+import { readObjects } from '../../../input/objects.ts';
+import { savedKinds } from '../../../input/saved-kinds.ts';
+import { Catalog } from '../../../model/catalog.ts';
+import { messageOf, UsageError } from '../../../model/errors.ts';
+import { CRD, kindIdOf } from '../../../model/kind.ts';
+import { commaList, namespaceList } from '../../options.ts';
+import { printData, printYaml, warn, yamlDocument } from '../../render/output.ts';
+import { withClient } from '../../policy-source.ts';
+
+export interface GeneratorFlags extends ClusterChoice {
+  readonly offline?: boolean;
+  readonly crds?: readonly string[];
+  readonly output: 'yaml' | 'json';
+}
+
+const LABEL = '[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?';
+const SUBDOMAIN = `${LABEL}(?:\\.${LABEL})*`;
+const DISCOVERY_MS = 15_000;
+
+export function serviceAccount(text: string): Account {
+  const [, namespace, name] = new RegExp(`^(${LABEL})/(${SUBDOMAIN})$`).exec(text) ?? [];
+  if (!namespace || !name) throw new InvalidArgumentError('It must be NAMESPACE/NAME, such as kinship-system/kinship.');
+  return { namespace, name };
+}
+
+/** An empty list, as from an unset variable, must not widen the output to the whole cluster. */
+export function someNamespaces(text: string, earlier?: readonly string[]): string[] {
+  if (commaList(text).length === 0) throw new InvalidArgumentError('It must name at least one namespace.');
+  return namespaceList(text, earlier);
+}
+
+function groupList(text: string, earlier: readonly string[] = []): string[] {
+  const groups = commaList(text);
+  const wrong = groups.find((group) => !new RegExp(`^${LABEL}\\.${SUBDOMAIN}$`).test(group));
+  if (wrong !== undefined) throw new InvalidArgumentError(`"${wrong}" is not an API group such as example.org.`);
+  return [...new Set([...earlier, ...groups])];
+}
+
+export function categoryGroupsFlag(): Option {
+  return new Option('--category-groups <groups>', "API groups that hold the kinds of a policy's categories").argParser(
+    groupList,
+  );
+}
+
+export function crdsFlag(): Option {
+  return new Option('--crds <path>', 'a file or folder with the CRDs of kinds that no cluster serves yet').argParser(
+    (path, earlier: readonly string[] | undefined) => [...(earlier ?? []), path],
+  );
+}
+
+export function offlineFlag(): Option {
+  return new Option('--offline', 'ask no cluster for its kinds').conflicts(['kubeconfig', 'context']);
+}
+
+/** Undefined if there is no cluster to ask. One that was chosen by a flag must answer. */
+export async function clusterKinds(flags: Omit<GeneratorFlags, 'output'>): Promise<Catalog | undefined> {
+  if (flags.offline) return undefined;
+  try {
+    return await withClient(flags, (client) => discover(client, AbortSignal.timeout(DISCOVERY_MS)));
+  } catch (error) {
+    if ((flags.kubeconfig ?? flags.context) !== undefined) throw error;
+    if (error instanceof NoCluster) return undefined;
+    if (error instanceof UsageError) throw error;
+    warn(`going on without the cluster: ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+/** The cluster's kinds, or else the known ones, and those of `--crds`. */
+export async function catalogFrom(cluster: Catalog | undefined, { crds = [] }: GeneratorFlags): Promise<Catalog> {
+  const base = cluster ?? KNOWN_KINDS;
+  if (crds.length === 0) return base;
+  const definitions = (await readObjects(crds)).objects.filter((object) => kindIdOf(object) === CRD.id);
+  if (definitions.length === 0) throw new UsageError(`${crds.map(fileName).join(', ')}: holds no ${CRD.kind}`);
+  const added = savedKinds(definitions).catalog.kinds.filter(({ id }) => !base.find(id));
+  return new Catalog([...base.kinds, ...added], base.doubtful);
+}
+
+/** With verbs and resources on one line each, a reviewer sees a role at a glance. */
+function compact(object: object): Document {
+  const document = yamlDocument(object);
+  visit(document, {
+    Seq(_key, list) {
+      list.flow = list.items.every(isScalar);
+    },
+  });
+  return document;
+}
+
+/** The notes go to standard error for now, and into the YAML for whoever reviews it later. */
+export function printGenerated({ objects, notes }: Generated, name: string, { output }: GeneratorFlags): void {
+  const lines = notes.map(describeNote);
+  lines.forEach(warn);
+  if (output === 'json') printData({ apiVersion: 'v1', kind: 'List', items: objects }, 'json');
+  else printYaml(objects.map(compact), [`Generated by \`kinship generate ${name}\`.`, ...lines].join('\n'));
+  if (notes.some(({ incomplete }) => incomplete)) process.exitCode = 1;
+}

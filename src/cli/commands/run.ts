@@ -1,0 +1,150 @@
+import { createHash } from 'node:crypto';
+import { Command, InvalidArgumentError } from 'commander';
+import { Client } from '../../kube/client.ts';
+import type { ClusterChoice } from '../../kube/kubeconfig.ts';
+import { Context } from '../../controller/context.ts';
+import { Controller } from '../../controller/controller.ts';
+import type { LeaseName } from '../../kube/leader-election.ts';
+import { STEADY_PERIOD_MS } from '../../link/gates.ts';
+import { messageOf } from '../../model/errors.ts';
+import { VERSION } from '../../model/version.ts';
+import { parseSelector, type Requirement } from '../../policy/selector.ts';
+import { serveEndpoints, type BindAddress } from '../../telemetry/endpoints.ts';
+import { createLogger, type LogOptions } from '../../telemetry/logger.ts';
+import { Metrics } from '../../telemetry/metrics.ts';
+import {
+  boolean,
+  duration,
+  instanceLabelsFlag,
+  namespaceList,
+  setting,
+  wholeNumber,
+  withClusterFlags,
+} from '../options.ts';
+
+interface Flags extends ClusterChoice, LogOptions {
+  readonly metricsBindAddress: BindAddress | false;
+  readonly instanceLabels: readonly string[];
+  readonly namespaces?: readonly string[];
+  readonly policySelector?: readonly Requirement[];
+  readonly leaderElect: boolean;
+  readonly leaderElectNamespace: string;
+  readonly leaderElectName?: string;
+  readonly concurrency: number;
+  readonly kubeApiQps: number;
+  readonly watchTimeout: number;
+  readonly steadyPeriod: number;
+}
+
+function bindAddress(text: string): BindAddress | false {
+  if (text === '0') return false;
+  const [, ipv6, host, port] = /^(?:\[(.+)\]|([^:]*)):(\d+)$/.exec(text) ?? [];
+  if (!port || Number(port) > 65535) throw new InvalidArgumentError('It must be HOST:PORT, :PORT, or 0 for none.');
+  return { host: ipv6 ?? (host || undefined), port: Number(port) };
+}
+
+function selector(text: string): Requirement[] {
+  try {
+    return parseSelector(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`${messageOf(error)}.`);
+  }
+}
+
+/** Each shard has a Lease of its own, without being told to. */
+function leaseOf({
+  leaderElectNamespace: namespace,
+  leaderElectName,
+  namespaces = [],
+  policySelector = [],
+}: Flags): LeaseName {
+  const shard = createHash('sha256')
+    .update(JSON.stringify([namespaces, policySelector]))
+    .digest('hex')
+    .slice(0, 8);
+  return {
+    namespace,
+    name: leaderElectName ?? (namespaces.length + policySelector.length > 0 ? `kinship-${shard}` : 'kinship'),
+  };
+}
+
+async function run(flags: Flags): Promise<void> {
+  const [log, metrics] = [createLogger(flags), new Metrics()];
+  const client = Client.connect(flags, {
+    qps: flags.kubeApiQps,
+    onResponse: (method, code, host) => metrics.requests.inc({ code, method, host }),
+  });
+  const options = {
+    instanceLabels: flags.instanceLabels,
+    namespaces: flags.namespaces?.length ? flags.namespaces : undefined,
+    policySelector: flags.policySelector ?? [],
+    concurrency: flags.concurrency,
+    watchTimeoutMs: flags.watchTimeout,
+    steadyPeriodMs: flags.steadyPeriod,
+    lease: flags.leaderElect ? leaseOf(flags) : undefined,
+  };
+  const controller = new Controller(new Context(client, options, log, metrics));
+  const stopped = new Promise<string>((resolve) =>
+    ['SIGTERM', 'SIGINT'].forEach((signal) => process.once(signal, () => resolve(signal))),
+  );
+  const server =
+    flags.metricsBindAddress && (await serveEndpoints(flags.metricsBindAddress, metrics, () => controller.unready()));
+  log.info('starting', { version: VERSION, server: client.transport.server.origin, namespaces: options.namespaces });
+  controller.start();
+
+  log.info('stopping', { signal: await stopped });
+  await controller.stop();
+  if (server) server.close().closeAllConnections();
+  client.close();
+  // An exec plugin that hangs would keep the process alive.
+  setTimeout(() => process.exit(), 1000).unref();
+}
+
+export function command(): Command {
+  return withClusterFlags(new Command('run'))
+    .description('Run the controller. It serves /metrics, /healthz and /readyz.')
+    .addOption(
+      setting('--metrics-bind-address <host:port>', 'where to serve them; 0 for nowhere')
+        .argParser(bindAddress)
+        .default({ port: 8080 }, ':8080'),
+    )
+    .addOption(instanceLabelsFlag())
+    .addOption(setting('--namespaces <names>', 'watch only these namespaces (default: all)').argParser(namespaceList))
+    .addOption(
+      setting('--policy-selector <selector>', 'act only on the policies with these labels').argParser(selector),
+    )
+    .addOption(
+      setting('--leader-elect [true|false]', 'write only while holding a Lease')
+        .preset('true')
+        .argParser(boolean)
+        .default(false),
+    )
+    .addOption(setting('--leader-elect-namespace <name>', "the Lease's namespace").default('kinship-system'))
+    .addOption(setting('--leader-elect-name <name>', "the Lease's name (default: kinship, with a suffix for a shard)"))
+    .addOption(setting('--concurrency <n>', 'writes under way at once').argParser(wholeNumber(1, 256)).default(8))
+    .addOption(
+      setting('--kube-api-qps <n>', 'requests a second; 0 for no limit').argParser(wholeNumber(0, 100_000)).default(0),
+    )
+    .addOption(
+      setting('--watch-timeout <duration>', 'renew each watch this often, which finds a frozen one')
+        .argParser(duration)
+        .default(30_000, '30s'),
+    )
+    .addOption(
+      setting('--steady-period <duration>', 'how long a rule waits before it holds again')
+        .argParser(duration)
+        .default(STEADY_PERIOD_MS, '5m'),
+    )
+    .addOption(
+      setting('--log-level <level>', 'the least level to log')
+        .choices(['error', 'warn', 'info', 'debug'])
+        .default('info'),
+    )
+    .addOption(
+      setting('--log-format <format>', 'auto is text on a terminal, else JSON')
+        .choices(['auto', 'json', 'text'])
+        .default('auto'),
+    )
+    .addHelpText('after', '\nExample:\n  kinship run --context staging --metrics-bind-address 127.0.0.1:8080')
+    .action(run);
+}

@@ -1,0 +1,111 @@
+import { Command } from 'commander';
+import { evaluateCluster } from '../../controller/snapshot.ts';
+import type { Visit } from '../../doctor/diagnose.ts';
+import { inferParents } from '../../suggest/infer-parents.ts';
+import { groupBy, soleParent, type InferredParent } from '../../suggest/inferred-parent.ts';
+import { Subject } from '../../doctor/subject.ts';
+import { suggestPolicies, type Suggestion } from '../../suggest/suggest.ts';
+import { nameOf, type CachedObject } from '../../model/cached-object.ts';
+import type { Policy } from '../../policy/policy.ts';
+import { policyStateFromFile, Snapshot } from '../../evaluator/snapshot.ts';
+import { withSurvey, withSurveyFlags, type SurveyFlags } from '../doctor-survey.ts';
+import { counted, harmless, outputFlag, printData, printYaml } from '../render/output.ts';
+import { documentWithEvidence } from '../render/suggest.ts';
+
+interface Flags extends SurveyFlags {
+  readonly output: 'yaml' | 'json';
+}
+
+interface Outcome {
+  readonly suggestions: readonly Suggestion[];
+  readonly kin: ReadonlyMap<CachedObject, InferredParent>;
+  readonly notes: readonly string[];
+  readonly namespace?: string;
+}
+
+const HEADING = `Inferred from the cluster's objects, and in Audit: nothing is written until you set mode: Enforce.
+First check \`kinship plan\`, and that the operator tolerates a foreign owner or annotation.`;
+
+function some(children: readonly CachedObject[]): string {
+  const names = children.slice(0, 3).map(nameOf).join(', ');
+  return `${counted(children.length, 'object')} (${names}${children.length > 3 ? ', …' : ''})`;
+}
+
+/** Why a family that Kinship knows gets no suggestion. */
+function whoKnows({ result, operator, inventory }: Subject): string {
+  const name = result?.parent && result.rule.policy;
+  const installed = [name, operator?.policy].find((one) => one !== undefined && inventory.installed.has(one));
+  if (installed) return `the cluster's policy ${installed} already covers the family.`;
+  const shipped = inventory.shipped.get(name ?? '') ?? operator?.policy;
+  if (shipped) return `the shipped policy ${shipped} (policies/${shipped}.yaml) already covers the family.`;
+  return `no policy is safe with ${operator?.name}. ${operator?.setting ?? ''}`;
+}
+
+async function infer({ inventory, client, onSkip }: Visit): Promise<Outcome> {
+  const { store, cache } = inventory.snapshot;
+  const kin = await inferParents(inventory, client, { thorough: true, onSkip });
+  const needsLink = (child: CachedObject): boolean => {
+    const { owned, deleted, collected } = inventory.predictor.of(child);
+    return !owned || (deleted && !collected);
+  };
+  const patients = [...store.entries()]
+    .filter(
+      (entry) => kin.has(entry) || inventory.resultsFor(entry).some(({ parent }) => parent && entry.gitOrigin === 'No'),
+    )
+    .map((entry) => new Subject(entry, inventory, kin.get(entry)))
+    .filter(
+      ({ entry, parent }) => !inventory.namespace || entry.namespace || parent?.namespace === inventory.namespace,
+    );
+  const isKnown = (subject: Subject): boolean => Boolean(subject.result?.parent ?? subject.operator);
+  const unknown = patients.flatMap((subject) => (isKnown(subject) ? [] : (subject.kin ?? [])));
+
+  const load = async (policies: readonly Policy[]): Promise<Snapshot> => {
+    const policyStates = policies.map((policy) => policyStateFromFile(policy));
+    const snapshot = new Snapshot({ ...store.options, policyStates, catalog: cache.catalog });
+    await evaluateCluster(snapshot, client);
+    return snapshot;
+  };
+  const takenNames = new Set([...inventory.installed, ...inventory.shipped.keys()]);
+  const suggestions = await suggestPolicies({ kin: unknown.filter(soleParent), needsLink, takenNames, load });
+
+  const linked = new Set(
+    suggestions.flatMap(({ rules }) => rules.flatMap(({ clues }) => clues.map(({ child }) => child))),
+  );
+  const rest = unknown.filter(({ child }) => needsLink(child) && !linked.has(child));
+  const leftOut = groupBy(rest, (one) =>
+    soleParent(one) ? 'no rule finds them and nothing else' : 'more than one parent fits',
+  );
+  const covered = groupBy(
+    patients.filter((subject) => isKnown(subject) && needsLink(subject.entry) && !subject.entry.managed),
+    whoKnows,
+  );
+  const notes = [
+    ...[...covered].map(([cause, those]) => `Left out ${some(those.map(({ entry }) => entry))}: ${cause}`),
+    ...[...leftOut].map(([cause, those]) => `Left out ${some(those.map(({ child }) => child))}: ${cause}.`),
+  ];
+  return { suggestions, kin, notes, namespace: inventory.namespace };
+}
+
+async function suggest(flags: Flags): Promise<void> {
+  const { suggestions, kin, notes, namespace } = await withSurvey(flags, infer);
+  const nothing = `Nothing to suggest${notes.length > 0 ? '' : ': no ownerless object points to a parent, or is named by one'}.`;
+  for (const note of [...notes, ...(suggestions.length === 0 ? [nothing] : [])])
+    process.stderr.write(`${harmless(note)}\n`);
+  if (flags.output === 'json') {
+    printData({ apiVersion: 'v1', kind: 'List', items: suggestions.map(({ document }) => document) }, 'json');
+  } else if (suggestions.length > 0) {
+    const scope = namespace ? `\nThey apply to the whole cluster, but were tried only in ${namespace}.` : '';
+    printYaml(
+      suggestions.map((suggestion) => documentWithEvidence(suggestion, kin)),
+      HEADING + scope,
+    );
+  }
+}
+
+export function command(): Command {
+  return withSurveyFlags(new Command('suggest'))
+    .description('Print Audit policies for the families that the cluster has and no policy covers. It writes nothing.')
+    .addOption(outputFlag(['yaml', 'json']))
+    .addHelpText('after', '\nExample:\n  kinship suggest > policies.yaml\n  kinship plan policies.yaml')
+    .action(suggest);
+}

@@ -1,0 +1,67 @@
+import { Command } from 'commander';
+import type { ClusterChoice } from '../../kube/kubeconfig.ts';
+import { adviceOn } from '../../input/advice.ts';
+import { describePlace } from '../../input/place.ts';
+import { reviewPolicies, type PolicyProblem } from '../../input/policies.ts';
+import { UsageError } from '../../model/errors.ts';
+import { describeProblem, type Problem } from '../../policy/policy.ts';
+import { withClusterFlags } from '../options.ts';
+import { colors, counted, harmless, outputFlag, print, printData, type Format } from '../render/output.ts';
+import { clusterPolicies, NO_POLICY, POLICY_ARGUMENT, withClient } from '../policy-source.ts';
+
+interface Flags extends ClusterChoice {
+  readonly output: Format;
+  readonly strict?: boolean;
+}
+
+/** A policy in the cluster has no file, and so its name stands for the place. */
+type Remark = PolicyProblem | (Pick<PolicyProblem, 'severity' | 'message'> & { readonly policy: string });
+
+interface Result {
+  readonly policies: readonly unknown[];
+  readonly findings: readonly Remark[];
+}
+
+async function reviewCluster(choice: ClusterChoice): Promise<Result> {
+  const live = await withClient(choice, clusterPolicies);
+  if (live.length === 0) throw new UsageError(NO_POLICY);
+  const findings = live.flatMap(({ object, compiled: { policy, problems } }) => {
+    const remark = (problem: Problem): Remark => ({
+      policy: object.metadata.name,
+      severity: policy ? 'warning' : 'error',
+      message: describeProblem(problem),
+    });
+    return (policy ? adviceOn(policy) : problems).map(remark);
+  });
+  return { policies: live.filter(({ compiled }) => compiled.policy), findings };
+}
+
+function line(remark: Remark): string {
+  const place = 'policy' in remark ? `policy ${remark.policy}` : describePlace(remark);
+  const severity = remark.severity === 'error' ? colors.red('error:') : colors.yellow('warning:');
+  return `${colors.bold(`${harmless(place)}:`)} ${severity} ${harmless(remark.message)}`;
+}
+
+async function validate(paths: string[], flags: Flags): Promise<void> {
+  const { policies, findings }: Result = await (paths.length > 0 ? reviewPolicies(paths) : reviewCluster(flags));
+  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  const warnings = findings.length - errors;
+  process.exitCode = errors > 0 ? 2 : Number(flags.strict === true && warnings > 0);
+  if (flags.output !== 'text') return printData(findings, flags.output);
+  const summary = [
+    ...(errors > 0 ? [counted(errors, 'error')] : []),
+    ...(policies.length > 0 ? [counted(policies.length, 'valid policy', 'valid policies')] : []),
+    ...(warnings > 0 ? [counted(warnings, 'warning')] : []),
+  ];
+  print([...findings.map(line), `${summary.join(', ')}.`]);
+}
+
+export function command(): Command {
+  return withClusterFlags(new Command('validate'))
+    .description('Check policies, and report every problem with its file, line and column. Files need no cluster.')
+    .argument('[policy...]', POLICY_ARGUMENT)
+    .option('--strict', 'exit with 1 if there is a warning')
+    .addOption(outputFlag())
+    .addHelpText('after', '\nExample:\n  kinship validate policies/')
+    .action(validate);
+}

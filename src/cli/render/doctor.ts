@@ -1,0 +1,88 @@
+/** Findings for people: by family, the worst first, with each fault and each remedy said once. */
+import type { ArgoCd } from '../../argocd/argocd.ts';
+import { RISKS, type Finding, type ObjectName, type Risk } from '../../doctor/finding.ts';
+import { groupBy } from '../../suggest/inferred-parent.ts';
+import { colors, counted, harmless } from './output.ts';
+
+const MOST_OBJECTS = 10;
+const WIDTH = Math.min(process.stdout.columns || 120, 120);
+
+/** `label: text`, broken between words. */
+function paragraph(label: string, paint: (text: string) => string, text: string): string[] {
+  const lines = [`  ${label}:`];
+  for (const word of harmless(text).split(' ')) {
+    const line = lines.pop() ?? '';
+    lines.push(
+      ...(line.length + word.length < WIDTH ? [`${line} ${word}`] : [line, ' '.repeat(label.length + 4) + word]),
+    );
+  }
+  return lines.map((line, i) => (i === 0 ? line.replace(label, paint(label)) : line));
+}
+
+function named({ kind, namespace, name }: ObjectName): string {
+  return harmless(`${kind} ${namespace ? `${namespace}/` : ''}${name}`);
+}
+
+function colorOf(risk: Risk): (text: string) => string {
+  const rank = RISKS.indexOf(risk);
+  if (rank <= RISKS.indexOf('DeadOwner')) return colors.red;
+  return rank <= RISKS.indexOf('NeverPruned') ? colors.yellow : colors.cyan;
+}
+
+function context({ object, parent, application, detail }: Finding): string {
+  const home = parent?.namespace === object.namespace ? undefined : parent?.namespace;
+  const whose = detail ?? (parent && `of ${named({ ...parent, namespace: home })}`);
+  const where = application && object.kind !== 'Application' && `in Application ${application}`;
+  return harmless([whose, where].filter(Boolean).join(', '));
+}
+
+function faultLines(alike: readonly Finding[]): string[] {
+  const shown = alike.slice(0, MOST_OBJECTS);
+  const width = Math.max(...shown.map(({ object }) => named(object).length));
+  const assumes = [...new Set(shown.flatMap((finding) => finding.assumes ?? []))];
+  return [
+    ...shown.slice(0, 1).flatMap(({ risk, message }) => paragraph(risk, colorOf(risk), message)),
+    ...shown.map((one) => `    ${named(one.object).padEnd(width)}  ${colors.dim(context(one))}`.trimEnd()),
+    ...(alike.length > shown.length ? [`    and ${alike.length - shown.length} more, which -o json lists`] : []),
+    ...(assumes.length > 0 ? [colors.dim(`    This assumes that ${harmless(assumes.join(', and that '))}.`)] : []),
+  ];
+}
+
+function familyLines([family, findings]: [string, Finding[]]): string[] {
+  const remedies = [...groupBy(findings, ({ remedy }) => remedy)].flatMap(([remedy, mended]) => [
+    ...[...groupBy(mended, ({ message }) => message).values()].flatMap(faultLines),
+    ...paragraph('Remedy', colors.green, remedy),
+  ]);
+  return [colors.bold(harmless(family)), ...remedies, ''];
+}
+
+/** An object that is both pruned and deleted with its Application is listed once. */
+function withoutRepeats(findings: readonly Finding[]): Finding[] {
+  const having = (risk: Risk): Set<string> =>
+    new Set(findings.flatMap((one) => (one.risk === risk ? JSON.stringify(one.object) : [])));
+  const [pruned, deleted] = [having('Prune'), having('Delete')];
+  return findings.flatMap((finding) => {
+    const key = JSON.stringify(finding.object);
+    if (finding.risk === 'Delete' && pruned.has(key)) return [];
+    const both = finding.risk === 'Prune' && deleted.has(key);
+    return both ? { ...finding, message: `${finding.message} Deleting the Application deletes it too.` } : finding;
+  });
+}
+
+function basis({ method, labelKeys, applications }: ArgoCd): string[] {
+  const tracking = method && `Argo CD tracks by ${method === 'label' ? `the label ${labelKeys.join()}` : method}`;
+  const count = applications && `${counted(applications.size, 'Application')} for this cluster`;
+  const sentences = [tracking, count].flatMap((part) => (part ? `${part}.` : []));
+  return sentences.length > 0 ? [colors.dim(harmless(sentences.join(' ')))] : [];
+}
+
+export function findingLines(all: readonly Finding[], objects: number, argocd: ArgoCd): string[] {
+  const findings = withoutRepeats(all);
+  const counts = [...groupBy(findings, ({ risk }) => risk)].map(([risk, { length }]) => `${length} ${risk}`);
+  const summary = findings.length === 0 ? 'No findings' : counts.join(', ');
+  return [
+    ...[...groupBy(findings, ({ family }) => family)].flatMap(familyLines),
+    `${summary} among ${counted(objects, 'object')}.`,
+    ...basis(argocd),
+  ];
+}

@@ -1,0 +1,65 @@
+/** A suggestion as YAML, with the evidence for each rule as a comment. */
+import { isNode, isSeq, type Document } from 'yaml';
+import { matcherType } from '../../suggest/draft.ts';
+import { groupBy, type InferredParent } from '../../suggest/inferred-parent.ts';
+import { isData } from '../../inventory/kinds.ts';
+import type { SuggestedRule, Suggestion } from '../../suggest/suggest.ts';
+import { nameOf, type CachedObject } from '../../model/cached-object.ts';
+import { counted, harmless, yamlDocument } from './output.ts';
+
+const EXAMPLES = 3;
+
+function whyLink({ draft, clues }: SuggestedRule): string {
+  if (draft.link === 'Owner') return 'Owner draws them under the parent, and they are kept when it goes.';
+  if (clues.some(({ child }) => isData(child.kind) || child.kind.id === 'Secret'))
+    return 'Tracking, because data must survive a restore.';
+  return 'Tracking, because an Owner link is not possible here.';
+}
+
+function caveats({ draft, results }: SuggestedRule): string[] {
+  const count = (reason: string, text: string): string[] => {
+    const { length } = results.filter((result) => result.reason === reason);
+    return length > 0 ? [`${counted(length, 'object')} ${text}`] : [];
+  };
+  return [
+    ...count('LabelTracking', 'can be shown only once Argo CD tracks by annotation.'),
+    ...count('ParentNotTracked', 'will be linked only once the parent is in an Application.'),
+    ...count('NoParent', 'with a parent that does not exist will be protected if exposed, and not linked.'),
+    ...(matcherType(draft.match[0]) === 'event' ? ['Events expire: Kinship must run when a child is made.'] : []),
+  ];
+}
+
+function evidenceFor(rule: SuggestedRule, kin: ReadonlyMap<CachedObject, InferredParent>): string[] {
+  const { clues } = rule;
+  const parents = new Set(clues.map(({ parent }) => parent));
+  const allClues = clues.flatMap(({ child }) => kin.get(child)?.clues ?? []);
+  const further = [...groupBy(allClues, ({ evidence }) => evidence)]
+    .filter(([evidence, { length }]) => length >= clues.length && evidence !== clues[0]?.evidence)
+    .map(([evidence]) => evidence);
+  const operators = new Set(clues.flatMap(({ child }) => kin.get(child)?.operator ?? []));
+  return [
+    `Evidence, on ${counted(clues.length, 'child', 'children')} of ${counted(parents.size, 'parent')}: ${clues[0]?.evidence}.`,
+    ...clues.slice(0, EXAMPLES).map(({ child, parent }) => `  ${nameOf(child)} -> ${nameOf(parent)}`),
+    ...further.slice(0, EXAMPLES).map((evidence) => `Also, ${evidence}.`),
+    ...(operators.size > 0 ? [`Written by ${[...operators].join(', ')}, which looks like the parent's operator.`] : []),
+    whyLink(rule),
+    ...caveats(rule),
+  ];
+}
+
+export function documentWithEvidence(
+  { document, rules }: Suggestion,
+  kin: ReadonlyMap<CachedObject, InferredParent>,
+): Document {
+  const yaml = yamlDocument(document);
+  const list = yaml.getIn(['spec', 'rules']);
+  rules.forEach((rule, i) => {
+    const node = isSeq(list) ? list.items[i] : undefined;
+    if (!isNode(node)) return;
+    node.commentBefore = evidenceFor(rule, kin)
+      .map((line) => ` ${harmless(line)}`)
+      .join('\n');
+    node.spaceBefore = i > 0;
+  });
+  return yaml;
+}

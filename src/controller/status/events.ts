@@ -1,0 +1,124 @@
+/** Events for what a person should look at: one for each policy and reason, updated and not repeated. */
+import { randomBytes } from 'node:crypto';
+import { pathOf, type Client } from '../../kube/client.ts';
+import { hasCode } from '../../kube/errors.ts';
+import { messageOf } from '../../model/errors.ts';
+import { MANAGER } from '../../model/keys.ts';
+import { EVENT, POLICY } from '../../model/kind.ts';
+import type { Reason } from '../../model/reason.ts';
+import type { Report } from '../../policy/schema/status.ts';
+import { countByReason, type ChildCounter } from '../../evaluator/counts.ts';
+import type { Logger } from '../../telemetry/logger.ts';
+import type { LeaderElector } from '../../kube/leader-election.ts';
+import { ownReport, type PolicyObject, type Shard } from '../policies.ts';
+import { lastReadiness, type Readiness } from './status.ts';
+
+/** Each needs a person. The other reasons are ordinary states of a child, and are only counted. */
+const NOTEWORTHY: readonly Reason[] = [
+  'Ambiguous',
+  'Cycle',
+  'CrossNamespace',
+  'GuardTaken',
+  'StaleTrackingId',
+  'Contested',
+  'Forbidden',
+  'ExpressionFailed',
+];
+/** The API server takes Events about a cluster-scoped object only here. */
+const NAMESPACE = 'default';
+const QUIET_MS = 30_000;
+
+interface Series {
+  name?: string;
+  count: number;
+  /** What is still to be said. */
+  message?: string;
+}
+
+export class EventRecorder {
+  private readonly series = new Map<string, Series>();
+  private readonly resting = new Set<string>();
+
+  constructor(
+    private readonly client: Client,
+    private readonly leaderElector: LeaderElector,
+    private readonly log: Logger,
+  ) {}
+
+  /** Tells what is worse than in the last status, so that a restart repeats nothing. */
+  compare(
+    policy: PolicyObject,
+    shard: Pick<Shard, 'namespaces'>,
+    { keptAnchors }: Report,
+    readiness: Readiness,
+    counters: readonly ChildCounter[],
+  ): void {
+    const before = ownReport(policy.status, shard);
+    const ready = lastReadiness(policy.status, shard.namespaces);
+    const isNews =
+      ready?.reason !== readiness.reason ||
+      (readiness.reason === 'Invalid' && ready.observedGeneration !== policy.metadata.generation);
+    if (isNews && ['Invalid', 'Forbidden', 'WriteFailed'].includes(readiness.reason))
+      this.warn(policy, readiness.reason, readiness.message);
+    if (keptAnchors && keptAnchors.count > (before.keptAnchors?.count ?? 0)) {
+      const named = keptAnchors.children.slice(0, 3);
+      const more = keptAnchors.count > named.length ? ` and ${keptAnchors.count - named.length} more` : '';
+      const what =
+        'a rule is switched off by its requires or unless, but an ownerReference to Namespace kube-system stays on';
+      this.warn(policy, 'AnchorsKept', `${what} ${named.join(', ')}${more}. \`kinship plan\` lists them all`);
+    }
+    const counts = countByReason(counters);
+    for (const reason of NOTEWORTHY.filter((one) => one !== readiness.reason)) {
+      const count = counts[reason] ?? 0;
+      const example = counters.find((counter) => counter.reason === reason)?.example;
+      if (count <= (before.counts?.[reason] ?? 0) || !example) continue;
+      this.warn(policy, reason, `${example.name}${count > 1 ? ` and ${count - 1} more` : ''}: ${example.message}`);
+    }
+  }
+
+  warn(policy: PolicyObject, reason: string, message: string): void {
+    const key = `${policy.metadata.uid}/${reason}`;
+    const series = this.series.get(key) ?? { count: 0 };
+    this.series.set(key, Object.assign(series, { count: series.count + 1, message }));
+    if (!this.resting.has(key)) this.emit(key, series, policy, reason);
+  }
+
+  private emit(key: string, series: Series, policy: PolicyObject, reason: string): void {
+    const { message } = series;
+    if (message === undefined) return void this.resting.delete(key);
+    series.message = undefined;
+    this.resting.add(key);
+    setTimeout(() => this.emit(key, series, policy, reason), QUIET_MS).unref();
+    this.log.warn(message, { policy: policy.metadata.name, reason });
+    this.send(series, policy, reason, message.slice(0, 1000)).catch((error: unknown) => {
+      series.message ??= hasCode(error, 403) ? undefined : message;
+      this.log.debug('cannot record an Event', { error: messageOf(error) });
+    });
+  }
+
+  private async send(series: Series, { metadata }: PolicyObject, reason: string, message: string): Promise<void> {
+    const call = this.leaderElector.guard();
+    const now = new Date().toISOString().replace(/\.\d+/, '');
+    const update = { message, count: series.count, lastTimestamp: now };
+    try {
+      const patch = { ...call, method: 'PATCH', contentType: 'application/merge-patch+json', body: update } as const;
+      if (series.name)
+        return await this.client.transport.json({ ...patch, path: pathOf(EVENT, NAMESPACE, series.name) });
+    } catch (error) {
+      // It has expired.
+      if (!hasCode(error, 404)) throw error;
+    }
+    series.name = `${metadata.name}.${randomBytes(8).toString('hex')}`;
+    const involvedObject = { apiVersion: POLICY.apiVersion, kind: POLICY.kind, name: metadata.name, uid: metadata.uid };
+    const body = {
+      ...update,
+      metadata: { name: series.name },
+      involvedObject,
+      reason,
+      type: 'Warning',
+      firstTimestamp: now,
+      source: { component: MANAGER },
+    };
+    await this.client.transport.json({ ...call, method: 'POST', path: pathOf(EVENT, NAMESPACE), body });
+  }
+}

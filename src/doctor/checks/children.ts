@@ -1,0 +1,112 @@
+/** What Argo CD would do wrong to one object: remove it, keep it for ever, or hide it. */
+import { hasKind, selects } from '../../match/membership.ts';
+import { allOwners, nameOf } from '../../model/cached-object.ts';
+import type { Rule } from '../../policy/policy.ts';
+import type { Finding } from '../finding.ts';
+import { isData, isFurniture } from '../../inventory/kinds.ts';
+import { bearsKeyOf } from '../../inventory/operators.ts';
+import type { Subject } from '../subject.ts';
+import { remedyFor } from '../remedy.ts';
+import { isAppliedByArgoCd, isHandMade } from '../../inventory/traces.ts';
+
+function removal(subject: Subject): Finding[] {
+  const { entry, prediction, inventory } = subject;
+  if (prediction.inGit || prediction.collected || !(prediction.pruned || prediction.deleted)) return [];
+  const when = prediction.claim?.application?.prunesAutomatically ? 'the next automatic sync' : 'a sync';
+  if (isAppliedByArgoCd(entry, inventory.traceOf(entry))) {
+    const remedy = { remedy: 'Sync if that is meant, or else put it back in Git.' };
+    return prediction.pruned ? [subject.finding('Prune', `It has left Git, so ${when} prunes it.`, remedy)] : [];
+  }
+  const cause = `It is not in Git, but has ${prediction.claim?.label ? `the label ${prediction.claim.label}` : 'a tracking-id'}`;
+  const remedy = remedyFor(subject);
+  const after = prediction.owned ? ', once its StatefulSet has gone' : '';
+  return [
+    ...(prediction.pruned ? [subject.finding('Prune', `${cause}, so ${when} prunes it.`, remedy)] : []),
+    ...(prediction.deleted
+      ? [subject.finding('Delete', `${cause}, so it is deleted with the Application${after}.`, remedy)]
+      : []),
+  ];
+}
+
+function neverPruned(subject: Subject): Finding[] {
+  const { entry, prediction } = subject;
+  const [owner] = allOwners(entry);
+  if (!prediction.inGit || !(owner ?? entry.managed?.anchor)) return [];
+  const message = 'It came from Git but has an owner, so it is not pruned when it leaves Git.';
+  const remedy = 'Remove the ownerReference and stop what adds it, or delete the object by hand when it leaves Git.';
+  const detail = owner ? `owned by ${owner.kind} ${owner.name}` : 'owned by the anchor';
+  return [subject.finding('NeverPruned', message, { remedy }, detail)];
+}
+
+/** An operator with no policy has nothing to find the parent with, so its keys alone mark a child. */
+function isMarkedChild({ entry, inventory, prediction }: Subject): boolean {
+  const trace = inventory.traceOf(entry);
+  const marking = inventory.operators.find((one) => !one.policy && bearsKeyOf(one, entry, trace.annotations));
+  if (!marking || isHandMade(trace) || isFurniture(entry, trace) || entry.gitOrigin !== 'No') return false;
+  const { applications, labelsInUse } = inventory.predictor.argocd;
+  const owner =
+    prediction.owner &&
+    inventory.snapshot.store.get(prediction.owner.kindId, prediction.owner.namespace, prediction.owner.name);
+  const hasArgoCd = Boolean(applications?.size ?? labelsInUse?.size);
+  return hasArgoCd && !(owner && bearsKeyOf(marking, owner, inventory.traceOf(owner).annotations));
+}
+
+/** An operator's policy knows its children better than any clue does. It may only be standing back from this version. */
+function isDisowned(subject: Subject): boolean {
+  const { entry, result, operator, operatorRules, inventory } = subject;
+  if (result) return !result.parent && !result.unknown;
+  if (!operator || operatorRules.length === 0) return false;
+  const { cache } = inventory.snapshot;
+  const standsBack = (rule: Rule): boolean =>
+    cache.holds(rule) !== true &&
+    hasKind(rule.children, entry.kind.id, cache) &&
+    selects(rule.children, entry, cache) === true;
+  return !operatorRules.some(standsBack) && !bearsKeyOf(operator, entry, inventory.traceOf(entry).annotations);
+}
+
+function hidden(subject: Subject): Finding[] {
+  const { prediction, kin, result, inventory } = subject;
+  if (prediction.hiddenBy !== 'untracked' && prediction.hiddenBy !== 'owner') return [];
+  const parents = result?.parent && result.link !== 'None' ? [result.parent] : (kin?.parents ?? []);
+  const shown = parents.length > 0 && parents.every((parent) => inventory.predictor.of(parent).drawn !== 'nowhere');
+  if (!(shown && !prediction.owned && !isDisowned(subject)) && !isMarkedChild(subject)) return [];
+  const message = `${prediction.owned ? 'Its owner is in no Application' : 'It has no owner'}, so Argo CD does not show it.`;
+  const detail = parents.length > 1 ? `of ${parents.slice(0, 3).map(nameOf).join(' or ')}` : undefined;
+  return [subject.finding('Hidden', message, remedyFor(subject), detail)];
+}
+
+function hiddenByProject(subject: Subject): Finding[] {
+  const { entry, prediction, inventory } = subject;
+  const application = prediction.claim?.application;
+  if (
+    prediction.hiddenBy !== 'project' ||
+    !application ||
+    prediction.inGit ||
+    isFurniture(entry, inventory.traceOf(entry))
+  )
+    return [];
+  // Anything anywhere may have a label that equals an Application's name.
+  if (!prediction.owned && prediction.claim?.label && !subject.parent) return [];
+  const refused = application.refusal?.(entry);
+  const message = `AppProject ${application.project} does not permit ${refused}, so Argo CD does not show it.`;
+  const first = prediction.owned || entry.managed ? '' : ' Protect the object first: Argo CD can then also delete it.';
+  return [subject.finding('HiddenByProject', message, { remedy: `Permit ${refused} in the AppProject.${first}` })];
+}
+
+function leftByKinship(subject: Subject): Finding[] {
+  const { entry, prediction } = subject;
+  const { managed } = entry;
+  if (managed?.references.length && isData(entry.kind)) {
+    const message = 'It is data with an Owner link: restored with these ownerReferences, it is garbage-collected.';
+    const remedy = `Use \`link: Tracking\` in ${managed.policy ? `policy ${managed.policy}` : 'its policy'}, or restore with a tool that strips ownerReferences.`;
+    return [subject.finding('OwnerOnData', message, { remedy })];
+  }
+  if (prediction.hiddenBy !== 'anchor') return [];
+  const message = 'Only the anchor holds it: it is safe, but Argo CD does not show it and nothing will delete it.';
+  const remedy = 'Delete it if its parent is gone for good. Otherwise `kinship explain` says why it has no link.';
+  return [subject.finding('AnchorOnly', message, { remedy })];
+}
+
+export function childRisks(subject: Subject): Finding[] {
+  return [removal, neverPruned, hidden, hiddenByProject, leftByKinship].flatMap((check) => check(subject));
+}

@@ -1,0 +1,67 @@
+/** Ready Pods that Argo CD shows as Progressing for ever, because they are not restarted. */
+import type { Client } from '../../kube/client.ts';
+import { ApiError } from '../../kube/errors.ts';
+import type { CachedObject } from '../../model/cached-object.ts';
+import { IGNORE_RESTART_POLICY } from '../../model/keys.ts';
+import { kindIdOf } from '../../model/kind.ts';
+import { isRecord, valuesAt, type KubeObject } from '../../model/object.ts';
+import { isAtLeast } from '../../argocd/argocd.ts';
+import { isHook } from '../../argocd/exposure.ts';
+import type { Finding } from '../finding.ts';
+import type { Subject } from '../subject.ts';
+import { collect } from '../../inventory/reading.ts';
+import { remedyFor } from '../remedy.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+
+const MESSAGE = 'It is ready, but its restartPolicy is not Always, so Argo CD shows it as Progressing.';
+const LUA = 'Merge `kinship generate argocd-cm` into argocd-cm.';
+
+function isReadyAndOpenEnded(pod: KubeObject): boolean {
+  const conditions = valuesAt(pod, ['status', 'conditions']).filter(isRecord);
+  const ready = conditions.some(({ type, status }) => type === 'Ready' && status === 'True');
+  return ready && valuesAt(pod, ['spec', 'activeDeadlineSeconds']).length === 0;
+}
+
+/** Until it does, Progressing is right. An operator's policy selects those of its Pods that do not. */
+function isMeantToEnd({ entry, result, operatorRules }: Subject): boolean {
+  if (isHook(entry) || entry.owners.some((owner) => kindIdOf(owner) === 'Job.batch')) return true;
+  return operatorRules.length > 0 && !result?.rule.spec.health?.longRunning;
+}
+
+function stuck(subject: Subject): Finding[] {
+  const { entry, prediction, result, inventory } = subject;
+  const { argocd } = inventory.predictor;
+  if (entry.deleting || prediction.drawn === 'nowhere' || isMeantToEnd(subject)) return [];
+  const hasCheck = Boolean(argocd.podCheck);
+  if ((entry.annotations[IGNORE_RESTART_POLICY] ?? entry.managed?.annotations[IGNORE_RESTART_POLICY]) === 'true') {
+    const heeded = argocd.podCheck !== '' || isAtLeast(argocd, 3, 6);
+    return heeded ? [] : [subject.finding('StuckProgressing', MESSAGE, { remedy: LUA })];
+  }
+  const byLabels = result?.rule.spec.health?.recognizeBy === 'Labels' && inventory.installed.has(result.rule.policy);
+  if (hasCheck && byLabels) return [];
+  const unknown = 'If it is meant to run for ever, select it with a rule that has `health: {longRunning: true}`.';
+  const remedy = remedyFor(subject, unknown);
+  return [
+    subject.finding('StuckProgressing', MESSAGE, hasCheck ? remedy : { ...remedy, remedy: `${remedy.remedy} ${LUA}` }),
+  ];
+}
+
+/** The server picks the Pods, so few bodies are sent. */
+export async function podRisks(
+  inventory: Inventory,
+  client: Client,
+  examine: (entry: CachedObject) => Subject,
+): Promise<Finding[]> {
+  const { store, cache } = inventory.snapshot;
+  const { podCheck } = inventory.predictor.argocd;
+  const kind = cache.catalog.find('Pod');
+  // What someone else's Lua makes of a Pod cannot be known.
+  if (!kind || store.whyUnknown('Pod', inventory.namespace) || (podCheck && !podCheck.includes(IGNORE_RESTART_POLICY)))
+    return [];
+  const fieldSelector = 'spec.restartPolicy!=Always,status.phase=Running';
+  const pods = await collect(client, { kind, namespace: inventory.namespace, fieldSelector }, (pod) =>
+    isReadyAndOpenEnded(pod) ? store.get('Pod', pod.metadata.namespace ?? '', pod.metadata.name) : undefined,
+  );
+  if (pods instanceof ApiError) throw pods;
+  return pods.map(examine).flatMap(stuck);
+}

@@ -1,0 +1,81 @@
+/** An object with all that is known of it, and the findings made from that. */
+import type { PolicyResult } from '../link/result.ts';
+import { ancestry } from '../match/ancestry.ts';
+import { allOwners, type CachedObject } from '../model/cached-object.ts';
+import { isUnknown } from '../model/reason.ts';
+import type { Rule } from '../policy/policy.ts';
+import type { Prediction } from '../argocd/prediction.ts';
+import { objectName, type Finding, type Remedy, type Risk } from './finding.ts';
+import { soleParent, type InferredParent } from '../suggest/inferred-parent.ts';
+import { isCustom } from '../inventory/kinds.ts';
+import type { Operator } from '../inventory/operators.ts';
+import { operatorOf, type Inventory } from '../inventory/inventory.ts';
+
+export class Subject {
+  readonly prediction: Prediction;
+
+  constructor(
+    readonly entry: CachedObject,
+    readonly inventory: Inventory,
+    readonly kin: InferredParent | undefined,
+  ) {
+    this.prediction = inventory.predictor.of(entry);
+  }
+
+  /** That of the first policy which has found its parent, or else of one that would protect it. */
+  get result(): PolicyResult | undefined {
+    const results = this.inventory.resultsFor(this.entry);
+    return results.find(({ parent }) => parent) ?? results.find(({ named, reason }) => named ?? reason === 'Protected');
+  }
+
+  get parent(): CachedObject | undefined {
+    const linked = this.entry.managed?.parent;
+    return (
+      (linked && this.inventory.snapshot.store.get(linked.kindId, linked.namespace, linked.name)) ??
+      this.result?.parent ??
+      soleParent(this.kin) ??
+      this.customOwner()
+    );
+  }
+
+  get operator(): Operator | undefined {
+    const file = this.inventory.shipped.get(this.result?.rule.policy ?? '');
+    const byPolicy = file === undefined ? undefined : this.inventory.operators.find(({ policy }) => policy === file);
+    return byPolicy ?? operatorOf(this.inventory, this.entry, this.parent);
+  }
+
+  /** Those of the operator's shipped policy, whether or not it is installed. None if the cluster lacks its parents. */
+  get operatorRules(): Rule[] {
+    const [{ snapshot, shipped }, file] = [this.inventory, this.operator?.policy];
+    const isOperators = (name: string): boolean => file !== undefined && (shipped.get(name) ?? name) === file;
+    return snapshot.store.plan.policyStates.flatMap(({ name, policy }) => (isOperators(name) && policy?.rules) || []);
+  }
+
+  finding(risk: Risk, message: string, remedy: Remedy, detail?: string): Finding {
+    const { entry, parent, operator, prediction, inventory } = this;
+    const { claim, assumes } =
+      prediction.claim || !parent ? prediction : { ...inventory.predictor.of(parent), assumes: [] };
+    return {
+      object: objectName(entry),
+      risk,
+      message,
+      detail,
+      family: operator?.name ?? parent?.kind.id ?? prediction.owner?.kindId ?? 'No known parent',
+      parent: parent && objectName(parent),
+      application: claim?.name,
+      ...remedy,
+      assumes: assumes.length > 0 ? assumes : undefined,
+    };
+  }
+
+  private customOwner(): CachedObject | undefined {
+    const { cache } = this.inventory.snapshot;
+    for (const edges of ancestry(this.entry, allOwners(this.entry), cache)) {
+      for (const { from, reference } of isUnknown(edges) ? [] : edges) {
+        const owner = cache.owner(from, reference);
+        if (owner && !isUnknown(owner) && isCustom(owner.kind)) return owner;
+      }
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,66 @@
+import type { HealthDecision } from '../link/decide-health.ts';
+import type { Decision } from '../link/decide.ts';
+import type { DecisionContext } from '../link/context.ts';
+import type { PolicyResult } from '../link/result.ts';
+import type { Unknown, Reason } from '../model/reason.ts';
+import type { Facts } from './counts.ts';
+import { ruleLeavingAnchor } from './withdrawal.ts';
+
+/** Everything decided about one object: as a child and, if it rolls up health, as a parent. */
+export interface Evaluation {
+  readonly decision: Decision;
+  readonly health?: HealthDecision;
+}
+
+export function needsWrite({ decision, health }: Evaluation): boolean {
+  return decision.patch !== undefined || health?.patch !== undefined;
+}
+
+/** A link counts as made only when it is on the object. */
+function reasonNow({ reason }: PolicyResult, pending: boolean, denial: Unknown | undefined): Reason {
+  if (!pending) return reason;
+  return denial?.reason ?? (reason === 'Linked' || reason === 'Protected' ? 'Waiting' : reason);
+}
+
+/** The verdicts come first, in their order. @param denial Why the server refuses to let Kinship write the object. */
+export function factsOf(
+  { decision, health }: Evaluation,
+  denial: Unknown | undefined,
+  context: DecisionContext,
+): Facts[] {
+  const { child, results, patch, policy: author, unprotected } = decision;
+  const kindId = child.kind.id;
+  const due = patch !== undefined;
+  const plain = (policy: string, marked: boolean, pending: boolean): Facts => {
+    return { policy, kindId, marked, pending, denied: pending && denial !== undefined, unprotected: false };
+  };
+  const facts = results.map((result): Facts => {
+    const { policy } = result.rule;
+    const pending = due && policy === author;
+    return {
+      policy,
+      kindId,
+      rule: result.rule.name,
+      reason: reasonNow(result, pending, denial),
+      marked: child.managed !== undefined && policy === author,
+      pending: pending || result.unknown?.brief === true,
+      denied: (pending && denial !== undefined) || result.unknown?.reason === 'Forbidden',
+      unprotected: policy === unprotected,
+    };
+  });
+  const holder = child.managed && (child.managed.policy ?? '');
+  if (holder !== undefined && !facts.some(({ policy, marked }) => marked && policy === holder)) {
+    facts.push(plain(holder, true, due || results[0]?.unknown?.brief === true));
+  }
+  const switchedOff = ruleLeavingAnchor(decision, context);
+  if (switchedOff) facts.push({ ...plain(switchedOff.policy, false, false), keepsAnchor: true });
+  // A rule that is switched off gives no verdict, but its exposed children are still counted.
+  if (unprotected !== undefined && !results.some(({ rule }) => rule.policy === unprotected))
+    facts.push({ ...plain(unprotected, false, false), unprotected: true });
+  if (!health) return facts;
+  const policies = [...new Set([...health.holders, ...health.policies])];
+  return [
+    ...facts,
+    ...policies.map((policy) => plain(policy, health.holders.includes(policy), health.patch !== undefined)),
+  ];
+}

@@ -1,0 +1,226 @@
+/**
+ * Keeps every object's decision current. It notes what each decision read, so that a change to one object costs
+ * work in proportion to its own family.
+ */
+import { Doubts } from '../health/doubts.ts';
+import { shareOf, type Share } from '../health/roll-up.ts';
+import { concernsHealth, decideHealth, healthDoubtsOf, type HealthDecision } from '../link/decide-health.ts';
+import { decide, type Decision } from '../link/decide.ts';
+import { objectKeyOf, nameOf, type ObjectKey, type CachedObject } from '../model/cached-object.ts';
+import type { Unknown } from '../model/reason.ts';
+import { bearsOnConditions, childrenNamedBy } from './affected.ts';
+import { factsOf, needsWrite, type Evaluation } from './evaluation.ts';
+import { ANY_NAMESPACE } from '../cache/claims.ts';
+import { intern } from '../cache/intern.ts';
+import { Multimap } from '../cache/multimap.ts';
+import type { CacheChange } from '../cache/store.ts';
+import { Counts, type ChildCounter } from './counts.ts';
+import type { CacheReader } from '../cache/reader.ts';
+
+interface Contribution extends Share {
+  readonly parent: ObjectKey;
+  readonly parentUid: string;
+}
+
+/** What the last decision about an object left behind. */
+interface Dependencies {
+  entry: CachedObject;
+  readonly reads: readonly string[];
+  readonly counters: readonly ChildCounter[];
+  readonly contributions: readonly Contribution[];
+}
+
+const NONE: readonly never[] = [];
+
+function contributionsOf({ child, results }: Decision): readonly Contribution[] {
+  if (!results.some(({ rule }) => rule.rollUp)) return NONE;
+  return results.flatMap(({ rule, parent }) =>
+    rule.rollUp && parent && parent.uid !== child.uid
+      ? [{ ...shareOf(child, rule), parent: objectKeyOf(parent), parentUid: parent.uid }]
+      : [],
+  );
+}
+
+export class Evaluator {
+  readonly counters = new Counts();
+  /** `live` if it follows a change, and not a sweep of a whole kind. */
+  onEvaluation: (evaluation: Evaluation, live: boolean) => void = () => undefined;
+  /** A sweep has been asked for, and `work` should be called. */
+  onResync: () => void = () => undefined;
+  /** Some rule's `requires` or `unless` may have changed. */
+  onConditions: () => void = () => undefined;
+  denialFor: (entry: CachedObject) => Unknown | undefined = () => undefined;
+
+  private readonly trails = new Map<CachedObject, Dependencies>();
+  private readonly readers = new Multimap<Dependencies>();
+  private readonly families = new Multimap<Contribution>();
+  private readonly doubts = new Doubts();
+  private readonly changed = new Set<CachedObject>();
+  private readonly resyncs = new Map<string, Iterator<CachedObject, void>>();
+  /** Parents, whose health can be decided only after all children. */
+  private readonly deferred = new Set<CachedObject>();
+
+  constructor(private readonly cache: CacheReader) {}
+
+  get idle(): boolean {
+    return this.settled && this.deferred.size === 0;
+  }
+
+  private get settled(): boolean {
+    return this.changed.size === 0 && this.resyncs.size === 0;
+  }
+
+  /** Where the last decision about the object is counted. */
+  countersOf(entry: CachedObject): readonly ChildCounter[] {
+    return this.trails.get(entry)?.counters ?? NONE;
+  }
+
+  /** The objects that are counted in any of these tallies. */
+  countedIn(counters: readonly ChildCounter[]): CachedObject[] {
+    const entries: CachedObject[] = [];
+    for (const trail of this.trails.values())
+      if (trail.counters.some((counter) => counters.includes(counter))) entries.push(trail.entry);
+    return entries;
+  }
+
+  note({ previous, next }: CacheChange): void {
+    if (previous) this.replace(previous, next);
+    if (next) this.touch(next);
+    const entry = next ?? previous;
+    if (!entry) return;
+    if (bearsOnConditions(entry.kind.id, this.cache)) {
+      this.cache.forgetConditions();
+      this.onConditions();
+    }
+    // A kind that is out of step is swept, with all that depends on it, once it is back.
+    if (this.cache.whyUnknown(entry.kind.id, entry.namespace)) return;
+    for (const namespace of [entry.namespace, ANY_NAMESPACE]) {
+      for (const reader of this.readers.get(`${namespace}/${entry.name}`)) this.touch(reader.entry);
+    }
+    for (const version of [previous, next])
+      if (version) childrenNamedBy(version, this.cache).forEach((child) => this.touch(child));
+  }
+
+  touch(entry: CachedObject): void {
+    const concerned = this.cache.policyStatesFor(entry.kind.id).length > 0 || this.trails.has(entry);
+    if (concerned && !this.cache.whyUnknown(entry.kind.id, entry.namespace)) this.changed.add(entry);
+  }
+
+  /** Decides afresh about every object of these kinds; by default, of all. */
+  resync(kindIds: Iterable<string> = this.cache.store.watchSources.map(({ projection }) => projection.kind.id)): void {
+    const counted = new Set(this.counters.all().map(({ kindId }) => kindId));
+    for (const id of kindIds) {
+      const entries = this.cache.store.indexer(id)?.entries();
+      if (entries && (counted.has(id) || this.cache.policyStatesFor(id).length > 0)) this.resyncs.set(id, entries);
+    }
+    this.onResync();
+  }
+
+  /** Makes the decisions that are due, changes before sweeps, until none is left or `enough` says so. */
+  work(enough: () => boolean = () => false): void {
+    const step = (entry: CachedObject, live: boolean): boolean => {
+      const evaluation = this.evaluate(entry);
+      if (evaluation) this.onEvaluation(evaluation, live);
+      return enough();
+    };
+    while (!this.idle) {
+      for (const entry of this.changed) if (step(entry, true)) return;
+      for (const [id, entries] of this.resyncs) {
+        for (let next = entries.next(); !next.done; next = entries.next()) if (step(next.value, false)) return;
+        if (this.resyncs.get(id) === entries) this.resyncs.delete(id);
+      }
+      for (const entry of this.deferred) {
+        if (!this.settled) break;
+        if (step(entry, true)) return;
+      }
+    }
+  }
+
+  /** Undefined while the object's own kind is out of step: its entry may be old, or lack fields. */
+  evaluate(entry: CachedObject): Evaluation | undefined {
+    const { cache } = this;
+    this.changed.delete(entry);
+    this.deferred.delete(entry);
+    if (
+      cache.whyUnknown(entry.kind.id, entry.namespace) ||
+      cache.store.get(entry.kind.id, entry.namespace, entry.name) !== entry
+    )
+      return undefined;
+
+    const reads: string[] = [];
+    cache.onRead = (key) => reads.includes(key) || reads.push(key);
+    const decision = decide(entry, cache);
+    const rollsUp = cache.policyStatesFor(entry.kind.id).length > 0 && concernsHealth(entry, cache);
+    this.noteDoubts(entry, healthDoubtsOf(decision, cache));
+    const health = rollsUp ? this.healthOf(entry) : undefined;
+    cache.onRead = undefined;
+
+    const evaluation = { decision, health: this.settled ? health : undefined };
+    this.record(entry, evaluation, reads);
+    if (rollsUp && !this.settled) this.deferred.add(entry);
+    return evaluation;
+  }
+
+  private healthOf(parent: CachedObject): HealthDecision {
+    const { options, plan } = this.cache.store;
+    const context = { doubts: this.doubts, namespaces: options.namespaces, policyStates: plan.policyStates };
+    return decideHealth(parent, [...this.families.get(parent.uid)], this.cache, context);
+  }
+
+  private noteDoubts(child: CachedObject, doubts: readonly string[]): void {
+    if (this.doubts.update(child, doubts)) this.resync(this.cache.store.plan.rollUpKinds);
+  }
+
+  private record(entry: CachedObject, evaluation: Evaluation, reads: string[]): void {
+    const { decision } = evaluation;
+    const earlier = this.erase(entry);
+    const denial = needsWrite(evaluation) ? this.denialFor(entry) : undefined;
+    const counters = factsOf(evaluation, denial, this.cache).map((facts) => this.counters.of(facts));
+    const contributions = contributionsOf(decision);
+    this.wakeParents(earlier?.contributions ?? NONE, contributions);
+    if (counters.length === 0 && reads.length === 0) return;
+
+    const trail = { entry, reads: reads.length > 0 ? intern([...reads]) : NONE, counters, contributions };
+    this.trails.set(entry, trail);
+    for (const key of trail.reads) this.readers.add(key, trail);
+    for (const contribution of contributions) this.families.add(contribution.parentUid, contribution);
+    counters.forEach((counter, i) => {
+      counter.count++;
+      const result = decision.results[i];
+      if (counter.denied) counter.denial = denial?.message ?? result?.message;
+      if (result && counter.reason !== 'Linked')
+        counter.example = { name: nameOf(entry), message: denial?.message ?? result.message };
+    });
+  }
+
+  private erase(entry: CachedObject): Dependencies | undefined {
+    const trail = this.trails.get(entry);
+    if (!trail) return undefined;
+    this.trails.delete(entry);
+    for (const key of trail.reads) this.readers.delete(key, trail);
+    for (const counter of trail.counters) counter.count--;
+    for (const contribution of trail.contributions) this.families.delete(contribution.parentUid, contribution);
+    return trail;
+  }
+
+  private replace(previous: CachedObject, next: CachedObject | undefined): void {
+    this.changed.delete(previous);
+    this.deferred.delete(previous);
+    if (!next) this.noteDoubts(previous, NONE);
+    const trail = this.trails.get(previous);
+    if (!trail) return;
+    if (!next) return this.wakeParents(this.erase(previous)?.contributions ?? NONE, NONE);
+    this.trails.delete(previous);
+    this.trails.set((trail.entry = next), trail);
+  }
+
+  private wakeParents(before: readonly Contribution[], after: readonly Contribution[]): void {
+    const alike = (a: Contribution, b?: Contribution): boolean =>
+      a.parentUid === b?.parentUid && a.rule === b.rule && a.status === b.status && a.message === b.message;
+    if (before.length === after.length && before.every((one, i) => alike(one, after[i]))) return;
+    for (const { parent } of [...before, ...after]) {
+      const entry = this.cache.store.get(parent.kindId, parent.namespace, parent.name);
+      if (entry) this.deferred.add(entry);
+    }
+  }
+}

@@ -1,0 +1,108 @@
+/**
+ * The CEL for "is it from Git?". It follows `gitOriginOf` in argocd/git-origin.ts sign by sign, and a test on the real
+ * API server compares the two.
+ */
+import { ARGOCD_MANAGERS, LAST_APPLIED, MANAGER, LINK_RECORD, TRACKING_ID } from '../../model/keys.ts';
+import {
+  allOf,
+  anyInstanceLabel,
+  anyOf,
+  bind,
+  JSON_STRING,
+  listOf,
+  metadataValue,
+  NAME,
+  namesItself,
+  NAMESPACE,
+  OWN_LINK_RECORD,
+  quote,
+} from './cel.ts';
+
+const ENTRIES = 'object.metadata.?managedFields.orValue([])';
+const ENTRY_MANAGER = "entry.?manager.orValue('')";
+const ID = metadataValue('annotations', TRACKING_ID);
+const IS_APPLICATION = "(request.kind.group == 'argoproj.io' && request.kind.kind == 'Application')";
+
+const JSON_FLAT_OBJECT = `\\{(?:${JSON_STRING}|[^"{}])*\\}`;
+/** The start of an object's text, up to its closing brace, if no more than flat objects are nested in it. */
+const JSON_BODY = `^(?:${JSON_FLAT_OBJECT}|${JSON_STRING}|[^"{}])*`;
+const JSON_MEMBER = `"\\w+":(?:${JSON_FLAT_OBJECT}|${JSON_STRING}|\\[[^\\]]*\\])`;
+
+/** Whether a field manager is Kinship's. */
+export function isKinship(manager: string): string {
+  return `(${manager} + '/').startsWith(${quote(`${MANAGER}/`)})`;
+}
+
+/** Whether `entry` holds a label or an annotation. The key is CEL. */
+function holds(field: 'labels' | 'annotations', key: string): string {
+  return `entry.?fieldsV1[?'f:metadata'][?'f:${field}'][?'f:' + ${key}].hasValue()`;
+}
+
+/** A new object has no creationTimestamp yet, but its writer's entry is the latest. An older one is an operator's copy. */
+function argoCdEntries(lag = '0s'): string {
+  const isNoOlder = `timestamp(entry.time) + duration('${lag}') >= timestamp(oldObject.metadata.creationTimestamp)`;
+  const current = `request.operation == 'CREATE' ? ${ENTRIES}.all(other, other.?time.orValue('') <= entry.time) : ${isNoOlder}`;
+  return `${ENTRIES}.filter(entry, ${ENTRY_MANAGER} in ${listOf(ARGOCD_MANAGERS)} && (!has(entry.time) || (${current})))`;
+}
+
+/** Kinship's link record or its field manager claims the tracking-id, and nobody but a restorer holds it besides. */
+function isTrackingIdKinships(): string {
+  const holdsId = holds('annotations', quote(TRACKING_ID));
+  const claimed = anyOf([
+    `${OWN_LINK_RECORD}.contains('"trackingId":"' + ${ID} + '"')`,
+    `${ENTRIES}.exists(entry, ${isKinship(ENTRY_MANAGER)} && ${holdsId})`,
+  ]);
+  const harmless = anyOf([
+    `!${holdsId}`,
+    isKinship(ENTRY_MANAGER),
+    `${ENTRY_MANAGER} in ['before-first-apply', 'ancient-changes']`,
+    holds('annotations', quote(LINK_RECORD)),
+  ]);
+  return allOf([claimed, `${ENTRIES}.all(entry, ${harmless})`]);
+}
+
+/** Whether the manifest describes the object being written. `head` is its text before the metadata. */
+function describesThisObject(head: string, members: string): string {
+  const apiVersion = `${head}.find('"apiVersion":"[^"]*"')`;
+  const isLast = `size(kinds) > 0 && kinds[size(kinds) - 1] == '"kind":"' + request.kind.kind + '"'`;
+  return allOf([
+    `(request.kind.group == '' ? !${apiVersion}.contains('/') : ${apiVersion}.contains('"' + request.kind.group + '/'))`,
+    // A ConfigMap's data comes before its kind, and may have a key of that name.
+    bind('kinds', `${head}.findAll('"kind":"[^"]*"')`, isLast),
+    `'"name":"' + ${NAME} + '"' in ${members}`,
+    anyOf([
+      `${NAMESPACE} == ''`,
+      `${members}.all(member, !member.startsWith('"namespace":') || member in ['"namespace":""', '"namespace":"' + ${NAMESPACE} + '"'])`,
+    ]),
+  ]);
+}
+
+/**
+ * The signs that make the answer Unsure, unless the last-applied configuration names another object. The server's CEL
+ * cannot parse JSON, so this relies on the compact text with sorted keys that kubectl and Argo CD write.
+ */
+function isUnsure(argoCdManagesFields: string): string {
+  const text = metadataValue('annotations', LAST_APPLIED);
+  const mentionsLabel = (where: string): string => anyInstanceLabel((key) => `${where}.contains('"' + ${key} + '":')`);
+  const hasLabel = `members.exists(member, member.startsWith('"labels":') && ${mentionsLabel('member')})`;
+  const members = `size(halves) < 2 ? [] : halves[1].find(${quote(JSON_BODY)}).findAll(${quote(JSON_MEMBER)})`;
+  const whenNamed = allOf([describesThisObject('halves[0]', 'members'), anyOf([argoCdManagesFields, hasLabel])]);
+  const answer = `members.exists(member, member.startsWith('"name":')) ? ${whenNamed} : ${argoCdManagesFields}`;
+  return allOf([
+    // This spares most writes the search through a manifest that may be large.
+    anyOf([argoCdManagesFields, mentionsLabel(text)]),
+    bind('halves', `${text}.split('"metadata":{', 2)`, bind('members', members, answer)),
+  ]);
+}
+
+/** True if the answer is Yes or Unsure. It reads the variable `instanceLabels`. */
+export function mayBeFromGit(): string {
+  const namesAnother = allOf([`${ID}.matches('^[^:]*:[^/:]*/[^/:]+:[^/]*/.+$')`, `!${isTrackingIdKinships()}`]);
+  const holdsSign = anyOf([holds('annotations', quote(LAST_APPLIED)), anyInstanceLabel((key) => holds('labels', key))]);
+  const laterSigns = anyOf([
+    `${argoCdEntries('1s')}.exists(entry, ${holdsSign})`,
+    // Argo CD writes to every Application, whoever created it.
+    isUnsure(allOf(['size(entries) > 0', `!${IS_APPLICATION}`])),
+  ]);
+  return anyOf([namesItself(ID), allOf([`!${namesAnother}`, bind('entries', argoCdEntries(), laterSigns)])]);
+}

@@ -1,0 +1,38 @@
+/** What the generators of RBAC and admission objects return, and how they name it. */
+import { OWN_PREFIX } from '../../model/keys.ts';
+import type { Dictionary, KubeObject } from '../../model/object.ts';
+
+export interface Note {
+  readonly policy: string;
+  readonly rule?: string;
+  readonly message: string;
+  /** The objects lack something that the policy names. */
+  readonly incomplete?: boolean;
+}
+
+export interface Generated {
+  readonly objects: readonly KubeObject[];
+  /** What the objects do not cover, and what to do about it. Show every one. */
+  readonly notes: readonly Note[];
+}
+
+export interface Account {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+export const DEFAULT_ACCOUNT: Account = { namespace: 'kinship-system', name: 'kinship' };
+
+export function describeNote({ policy, rule, message }: Note): string {
+  return `policy ${policy}${rule === undefined ? '' : `, rule ${rule}`}: ${message}`;
+}
+
+/** Starts the names of an account's cluster-scoped objects, so that two accounts' do not overwrite each other. */
+export function prefixFor({ namespace, name }: Account): string {
+  const isDefault = namespace === DEFAULT_ACCOUNT.namespace && name === DEFAULT_ACCOUNT.name;
+  return isDefault ? 'kinship' : `kinship.${namespace}.${name}`;
+}
+
+export function labelsFor(policy?: string): Dictionary {
+  return { 'app.kubernetes.io/part-of': 'kinship', ...(policy !== undefined && { [`${OWN_PREFIX}policy`]: policy }) };
+}

@@ -1,0 +1,113 @@
+/** From the kinds that a policy names to resources, as RBAC and admission name them. */
+import { BUILTIN_KINDS } from '../../model/builtin-kinds.ts';
+import type { Catalog } from '../../model/catalog.ts';
+import { kindId, type Kind } from '../../model/kind.ts';
+import { discoveryFailure, parseKindName, resolveKinds } from '../../policy/kinds.ts';
+import type { ObjectSetSpec } from '../../policy/schema/sets.ts';
+import { KNOWN_KINDS } from './known.ts';
+
+export interface Resource {
+  readonly group: string;
+  /** `*` for every kind of the group, those defined later too. */
+  readonly plural: string;
+  /** Only if the policy names one. */
+  readonly version?: string;
+  /** Undefined for `*`. */
+  readonly kind?: Kind;
+}
+
+export interface Resources {
+  readonly resources: readonly Resource[];
+  /** For each name that gives no resource, why not. */
+  readonly unknown: readonly string[];
+}
+
+export interface ResourceOptions {
+  /** API groups whose every kind is taken to be in the categories that policies name. */
+  readonly categoryGroups?: readonly string[];
+}
+
+export function resourceOf(kind: Kind, version?: string): Resource {
+  return { group: kind.group, plural: kind.plural, version, kind };
+}
+
+/** In one of these, `*` would also reach subresources such as `pods/exec`. */
+function isBuiltInGroup(group: string): boolean {
+  return BUILTIN_KINDS.kinds.some((kind) => kind.group === group);
+}
+
+function named(text: string, catalog: Catalog): Resource[] | string {
+  const { kind, group, version } = parseKindName(text);
+  if (kind === '*' && group && !isBuiltInGroup(group)) {
+    const { kinds } = resolveKinds({ kinds: [text] }, catalog);
+    return [{ group, plural: '*', version }, ...kinds.map((one) => resourceOf(one, version))];
+  }
+  const served = resolveKinds({ kinds: [text] }, catalog);
+  // A resource has the same name at every version.
+  const known = KNOWN_KINDS.find(kindId(kind, group ?? ''));
+  const kinds = served.kinds.length > 0 ? served.kinds : known ? [known] : [];
+  if (kinds.length > 0) return kinds.map((one) => resourceOf(one, version));
+  return (
+    served.unknown?.message ??
+    `the resource name of ${text} is not known: use a cluster that serves it, or give its CRD with --crds`
+  );
+}
+
+export function resourcesOf(
+  { kinds = [], categories }: Pick<ObjectSetSpec, 'kinds' | 'categories'>,
+  catalog: Catalog,
+  { categoryGroups = [] }: ResourceOptions = {},
+): Resources {
+  const names = [...kinds, ...(categories ? categoryGroups.map((group) => `*.${group}`) : [])];
+  const found = names.map((text) => named(text, catalog));
+  return {
+    resources: [
+      ...found.flatMap((one) => (typeof one === 'string' ? [] : one)),
+      ...resolveKinds({ categories }, catalog).kinds.map((kind) => resourceOf(kind)),
+    ],
+    unknown: found.filter((one) => typeof one === 'string'),
+  };
+}
+
+export interface CategoryGaps {
+  /** The categories of which no kind is known. */
+  readonly empty: readonly string[];
+  readonly remarks: readonly string[];
+}
+
+/** Neither RBAC nor admission can select by category. `outcome` says what becomes of the empty ones. */
+export function categoryGaps(
+  categories: readonly string[],
+  catalog: Catalog,
+  { categoryGroups = [] }: ResourceOptions,
+  outcome: (empty: readonly string[]) => string = () => 'NONE IS COVERED',
+): CategoryGaps {
+  const all = categoryGroups.length > 0 ? [] : [...new Set(categories)];
+  const empty = all.filter((category) => resolveKinds({ categories: [category] }, catalog).kinds.length === 0);
+  const served = all.filter((category) => !empty.includes(category));
+  const remedy = 'generate again with a cluster that serves them, or name their API groups with --category-groups';
+  const unanswered = served.length > 0 ? [...catalog.doubtful] : [];
+  const remarks = [
+    empty.length > 0 && `no kind of category ${empty.join(' or ')} is known, so ${outcome(empty)}: ${remedy}`,
+    served.length > 0 && `kinds that join category ${served.join(' or ')} later are not covered: ${remedy}`,
+    ...unanswered.map((group) => `${discoveryFailure(group).message}, so none of them is covered`),
+  ];
+  return { empty, remarks: remarks.filter((remark) => remark !== false) };
+}
+
+/** The names for one rule of a Role or an admission policy: sorted, and only `*` if that is among them. */
+export function pluralsOf(resources: readonly Resource[]): string[] {
+  const plurals = new Set(resources.map(({ plural }) => plural));
+  return plurals.has('*') ? ['*'] : [...plurals].sort();
+}
+
+/** Groups the items by a key, in the order of the keys. */
+export function groupsBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return [...groups].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group);
+}

@@ -1,0 +1,53 @@
+/** Which of Kinship's admission policies a cluster has in force. They are known by what they do, whatever their names. */
+import type { Client } from '../kube/client.ts';
+import { ApiError } from '../kube/errors.ts';
+import { LINK_RECORD_PATH } from '../generate/admission/merge.ts';
+import { STALE_ANCHOR_CONDITION } from '../generate/admission/admission.ts';
+import type { Catalog } from '../model/catalog.ts';
+import type { Kind } from '../model/kind.ts';
+import { valuesAt, type KubeObject } from '../model/object.ts';
+import { collect } from './reading.ts';
+
+export interface Admission {
+  /** Whether the cluster has MutatingAdmissionPolicies at all. */
+  readonly served: boolean;
+  /** Whether new objects of the kind get the anchor, or merged guards. */
+  readonly anchors: (kind: Kind) => boolean;
+  readonly refreshesOperations: boolean;
+}
+
+const KIND = 'MutatingAdmissionPolicy';
+const GROUP = 'admissionregistration.k8s.io';
+
+function patches(policy: KubeObject, path: string): boolean {
+  const expressions = valuesAt(policy, ['spec', 'mutations', 'jsonPatch', 'expression']);
+  return expressions.some((text) => String(text).replaceAll('"', "'").includes(`'${path}'`));
+}
+
+function protects(policy: KubeObject): boolean {
+  const onlyRenews = valuesAt(policy, ['spec', 'matchConditions', 'name']).includes(STALE_ANCHOR_CONDITION);
+  return patches(policy, LINK_RECORD_PATH) || (patches(policy, '/metadata/ownerReferences') && !onlyRenews);
+}
+
+function covers(policy: KubeObject, { group, plural }: Kind): boolean {
+  const has = (rule: unknown, field: string, value: string): boolean =>
+    valuesAt(rule, [field]).some((one) => one === value || one === '*');
+  return valuesAt(policy, ['spec', 'matchConstraints', 'resourceRules']).some(
+    (rule) => has(rule, 'apiGroups', group) && has(rule, 'resources', plural),
+  );
+}
+
+export async function readAdmission(client: Client, catalog: Catalog): Promise<Admission | ApiError> {
+  const [kind, bindingKind] = [catalog.find(`${KIND}.${GROUP}`), catalog.find(`${KIND}Binding.${GROUP}`)];
+  if (!kind || !bindingKind) return { served: false, anchors: () => false, refreshesOperations: false };
+  const bound = await collect(client, { kind: bindingKind }, (binding) => valuesAt(binding, ['spec', 'policyName'])[0]);
+  if (bound instanceof ApiError) return bound;
+  const policies = await collect(client, { kind }, (one) => (bound.includes(one.metadata.name) ? one : undefined));
+  if (policies instanceof ApiError) return policies;
+  const anchoring = policies.filter(protects);
+  return {
+    served: true,
+    anchors: (child) => anchoring.some((policy) => covers(policy, child)),
+    refreshesOperations: policies.some((policy) => patches(policy, '/status/operationState')),
+  };
+}

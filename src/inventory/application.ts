@@ -1,0 +1,90 @@
+/** Cuts an Application down to what bears on its objects' fate. */
+import * as z from 'zod';
+import { keyOf } from '../model/cached-object.ts';
+import { defineKind, kindId, type Kind } from '../model/kind.ts';
+import type { KubeObject } from '../model/object.ts';
+import { IN_CLUSTER, type Application } from '../argocd/argocd.ts';
+
+function argoKind(kind: string, plural: string): Kind {
+  return defineKind({ group: 'argoproj.io', version: 'v1alpha1', kind, plural, namespaced: true });
+}
+
+export const APPLICATION = argoKind('Application', 'applications');
+export const APP_PROJECT = argoKind('AppProject', 'appprojects');
+
+function maybe<S extends z.ZodType>(schema: S): z.ZodType<z.output<S> | undefined> {
+  return schema.optional().catch(undefined);
+}
+
+const [text, flag] = [maybe(z.string().min(1)), maybe(z.boolean())];
+const resource = z.object({
+  group: text,
+  kind: text,
+  namespace: text,
+  name: text,
+  status: text,
+  requiresPruning: flag,
+});
+const operation = z.object({
+  initiatedBy: maybe(z.object({ automated: flag })),
+  sync: maybe(z.object({ resources: maybe(z.array(z.unknown())) })),
+});
+const schema = z.object({
+  spec: maybe(
+    z.object({
+      project: text,
+      destination: maybe(z.object({ server: text, name: text, namespace: text })),
+      syncPolicy: maybe(
+        z.object({
+          automated: maybe(z.object({ prune: flag, enabled: flag })),
+          syncOptions: maybe(z.array(z.string())),
+        }),
+      ),
+    }),
+  ),
+  status: maybe(
+    z.object({
+      controllerNamespace: text,
+      resources: maybe(z.array(resource)),
+      operationState: maybe(z.object({ phase: text, operation: maybe(operation) })),
+    }),
+  ),
+});
+
+export interface Listed extends Application {
+  /** The namespace of the Argo CD that has taken it on. */
+  readonly controllerNamespace?: string;
+}
+
+/** Without a verdict, as on a hook or when Git cannot be reached, `requiresPruning` means nothing. */
+function comparedIn(resources: readonly z.infer<typeof resource>[] = []): Map<string, boolean> {
+  const inGit = new Map<string, boolean>();
+  for (const { group = '', kind = '', namespace = '', name = '', status, requiresPruning } of resources) {
+    if (status === 'Synced' || status === 'OutOfSync')
+      inGit.set(keyOf({ kindId: kindId(kind, group), namespace, name }), !requiresPruning);
+  }
+  return inGit;
+}
+
+function isStale({ operationState }: NonNullable<z.infer<typeof schema>['status']>): boolean {
+  const { phase = '', operation: last } = operationState ?? {};
+  // Self-healing is selective too, and would have every automatic Application reported.
+  const selective = Boolean(last?.sync?.resources?.length) && !last?.initiatedBy?.automated;
+  return selective && ['Succeeded', 'Failed', 'Error'].includes(phase);
+}
+
+export function readApplication(object: KubeObject): Listed {
+  const { spec: { project = 'default', destination = {}, syncPolicy } = {}, status } = schema.parse(object);
+  const { server, name, namespace }: Application['destination'] = destination;
+  return {
+    namespace: object.metadata.namespace ?? '',
+    name: object.metadata.name,
+    project,
+    destination: { server: name === IN_CLUSTER.name ? IN_CLUSTER.server : server, name, namespace },
+    prunesAutomatically: syncPolicy?.automated?.prune === true && syncPolicy.automated.enabled !== false,
+    syncOptions: syncPolicy?.syncOptions ?? [],
+    inGit: comparedIn(status?.resources),
+    staleOperation: status !== undefined && isStale(status),
+    controllerNamespace: status?.controllerNamespace,
+  };
+}

@@ -1,0 +1,124 @@
+/** Reads an Argo CD's settings, Applications and projects, as far as the user may. It reads no Secret. */
+import type { Client } from '../kube/client.ts';
+import { ApiError } from '../kube/errors.ts';
+import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
+import { defineKind } from '../model/kind.ts';
+import { valuesAt, type Dictionary } from '../model/object.ts';
+import { APP_PROJECT, APPLICATION, readApplication, type Listed } from './application.ts';
+import type { Application, ArgoCd } from '../argocd/argocd.ts';
+import { projectSpec, refusalOf, type Project } from './project.ts';
+import { collect, orRefusal } from './reading.ts';
+
+export const CONFIG_MAP = defineKind({
+  group: '',
+  version: 'v1',
+  kind: 'ConfigMap',
+  plural: 'configmaps',
+  namespaced: true,
+});
+export const SETTINGS_NAME = 'argocd-cm';
+const USUAL_NAMESPACE = 'argocd';
+
+/** An Argo CD, before anything is known of the cluster that it is asked about. `locate` goes on from here. */
+export interface Installation {
+  readonly namespace: string;
+  /** The entries of argocd-cm. */
+  readonly settings?: Dictionary;
+  readonly version?: ArgoCd['version'];
+  /** Whatever their destination, by the name that tracking metadata gives them. */
+  readonly applications?: ReadonlyMap<string, Application>;
+  readonly ownNamespaceOnly: boolean;
+  /** What could not be read. */
+  readonly notes: readonly string[];
+}
+
+async function readVersion(client: Client, namespace: string): Promise<ArgoCd['version']> {
+  const labelSelector = 'app.kubernetes.io/component=application-controller';
+  for (const kind of ['StatefulSet.apps', 'Deployment.apps'].flatMap((id) => BUILTIN_KINDS.find(id) ?? [])) {
+    const images = await collect(client, { kind, namespace, labelSelector }, (workload) =>
+      String(valuesAt(workload, ['spec', 'template', 'spec', 'containers', 'image'])[0]),
+    );
+    // Distributions that number their own releases are at 1.
+    const [, major, minor] = (Array.isArray(images) && /:v?([2-9])\.(\d+)\.[^/]*$/.exec(images[0] ?? '')) || [];
+    if (major) return [Number(major), Number(minor)];
+  }
+  return undefined;
+}
+
+async function readSettings(client: Client, namespace: string, notes: string[]): Promise<Dictionary | undefined> {
+  const configMap = await orRefusal(
+    client.get<{ data?: Dictionary }>({ kind: CONFIG_MAP, namespace, name: SETTINGS_NAME }),
+  );
+  if (configMap && !(configMap instanceof ApiError)) return configMap.data ?? {};
+  const cause = configMap?.message ?? `there is no ConfigMap ${namespace}/${SETTINGS_NAME}`;
+  notes.push(
+    `skipped Argo CD's settings, and judged by the objects (see --argocd-context, --argocd-namespace): ${cause}`,
+  );
+  return undefined;
+}
+
+async function readProjects(
+  client: Client,
+  namespace: string,
+  settings: Dictionary,
+  notes: string[],
+): Promise<Map<string, Project>> {
+  // A global project permits more than a project's own spec says, and a wrong refusal would conceal a risk.
+  if (settings.globalProjects) {
+    notes.push('skipped what AppProjects hide: they inherit from global projects');
+    return new Map();
+  }
+  const projects = await collect(client, { kind: APP_PROJECT, namespace }, ({ metadata, spec }) => {
+    const { data } = projectSpec.safeParse(spec);
+    return data && ([metadata.name, data] as const);
+  });
+  if (Array.isArray(projects)) return new Map(projects);
+  notes.push(`skipped what AppProjects hide: ${projects.message}`);
+  return new Map();
+}
+
+function namespacesOf(applications: readonly Listed[]): string[] {
+  const names = new Set(applications.flatMap(({ controllerNamespace }) => controllerNamespace ?? []));
+  return [...names].sort((a, b) => Number(b === USUAL_NAMESPACE) - Number(a === USUAL_NAMESPACE) || a.localeCompare(b));
+}
+
+function byTrackingName(
+  listed: readonly Listed[],
+  home: string,
+  projects: ReadonlyMap<string, Project> | undefined,
+): Map<string, Application> {
+  const applications = new Map<string, Application>();
+  for (const application of listed) {
+    const { namespace, name, controllerNamespace = namespace, destination } = application;
+    if (controllerNamespace !== home) continue;
+    const project = projects?.get(application.project);
+    const refusal: Application['refusal'] = project && ((entry) => refusalOf(project, destination, entry));
+    applications.set(namespace === home ? name : `${namespace}_${name}`, { ...application, refusal });
+  }
+  return applications;
+}
+
+/** @param chosen Argo CD's namespace. Default: the one that the Applications name as their controller's. */
+export async function readArgoCd(client: Client, chosen?: string): Promise<Installation> {
+  const notes: string[] = [];
+  const everywhere = await collect(client, { kind: APPLICATION }, readApplication);
+  const ownNamespaceOnly = everywhere instanceof ApiError;
+  const [first = USUAL_NAMESPACE, ...others] = ownNamespaceOnly ? [] : namespacesOf(everywhere);
+  const namespace = chosen ?? first;
+  if (!chosen && others.length > 0)
+    notes.push(`asked the Argo CD in ${first}; for that in ${others.join(' or ')}, use --argocd-namespace`);
+
+  const [listed, settings, version] = await Promise.all([
+    ownNamespaceOnly ? collect(client, { kind: APPLICATION, namespace }, readApplication) : everywhere,
+    readSettings(client, namespace, notes),
+    readVersion(client, namespace),
+  ]);
+  if (listed instanceof ApiError) notes.push(`skipped Applications and AppProjects: ${listed.message}`);
+  else if (ownNamespaceOnly) notes.push(`skipped Applications outside ${namespace}: ${everywhere.message}`);
+  const installation = { namespace, settings, version, ownNamespaceOnly, notes };
+  if (listed instanceof ApiError) return installation;
+  const projects = settings && (await readProjects(client, namespace, settings, notes));
+  const applications = byTrackingName(listed, namespace, projects);
+  // With neither settings nor Applications there is no Argo CD here, which says nothing about any elsewhere.
+  return settings || applications.size > 0 ? { ...installation, applications } : installation;
+}

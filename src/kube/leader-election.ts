@@ -1,0 +1,185 @@
+/** The right to write: always, or while holding a Lease, with client-go's protocol and timings. */
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { hostname } from 'node:os';
+import { Subject } from 'rxjs';
+import { sleep } from './backoff.ts';
+import { pathOf, type CallOptions, type Client } from './client.ts';
+import { hasCode, retryAfterMs } from './errors.ts';
+import { messageOf } from '../model/errors.ts';
+import { LEASE } from '../model/kind.ts';
+import type { KubeObject } from '../model/object.ts';
+import type { Logger } from '../telemetry/logger.ts';
+
+const DURATION_S = 15;
+/** A leader stops this long after its last renewal began: five seconds before anyone else may start. */
+const RENEW_DEADLINE_MS = 10_000;
+const RETRY_MS = 2000;
+/** Stopping waits no longer than this for the server, or for credentials. */
+const HAND_BACK_MS = 5000;
+
+export interface LeaseName {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+interface Lease extends KubeObject {
+  readonly spec?: {
+    readonly holderIdentity?: string;
+    readonly leaseDurationSeconds?: number;
+    readonly acquireTime?: string;
+    readonly renewTime?: string;
+    readonly leaseTransitions?: number;
+  };
+}
+
+export class NotLeading extends Error {}
+
+function microTime(): string {
+  return new Date().toISOString().replace('Z', '000Z');
+}
+
+export class LeaderElector {
+  readonly changes = new Subject<boolean>();
+  private readonly identity = `${hostname()}_${randomUUID()}`;
+  private readonly stopping = new AbortController();
+  private term: AbortController | undefined;
+  private validUntil = 0;
+  private expiry: NodeJS.Timeout | undefined;
+  /** Clocks differ, so another's lease is timed from when this process saw it change. */
+  private observed: { record: string; at: number } | undefined;
+  private campaign: Promise<void> | undefined;
+
+  /** @param lease Without one, this process is the only one. */
+  constructor(
+    private readonly client: Client,
+    readonly lease: LeaseName | undefined,
+    private readonly log: Logger,
+  ) {}
+
+  /** By the clock and not by a timer, which a paused process would run too late. */
+  get leading(): boolean {
+    return this.term !== undefined && performance.now() < this.validUntil;
+  }
+
+  /** Aborts when this term ends. */
+  get signal(): AbortSignal {
+    return this.term?.signal ?? AbortSignal.abort();
+  }
+
+  /** Options that tie a write to this term. */
+  guard(): CallOptions {
+    const { signal } = this;
+    const beforeSend = (): void => {
+      if (signal.aborted || !this.leading) throw new NotLeading('this process is not the leader');
+    };
+    return { signal, beforeSend };
+  }
+
+  start(): void {
+    if (this.lease) this.campaign = this.run(this.lease);
+    else this.lead(Infinity);
+  }
+
+  /** Hands the Lease back, so that a standby need not wait for it to run out. */
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    this.resign();
+    if (!this.lease) return;
+    const done = new AbortController();
+    await Promise.race([this.handBack(this.lease), sleep(HAND_BACK_MS, done.signal)]);
+    done.abort();
+  }
+
+  private async handBack(lease: LeaseName): Promise<void> {
+    await this.campaign;
+    try {
+      await this.release(lease).catch((error: unknown) => {
+        // The renewal that was just cut short may have reached the server all the same.
+        if (hasCode(error, 409)) return this.release(lease);
+        throw error;
+      });
+    } catch (error) {
+      this.log.warn('cannot release the lease', { error: messageOf(error) });
+    }
+  }
+
+  private async run(lease: LeaseName): Promise<void> {
+    const { signal } = this.stopping;
+    while (!signal.aborted) {
+      const began = performance.now();
+      let pauseMs = 0;
+      try {
+        const held = await this.acquireOrRenew(lease, { urgent: true, timeoutMs: RENEW_DEADLINE_MS / 3, signal });
+        if (held && !signal.aborted) this.lead(began + RENEW_DEADLINE_MS);
+        else this.resign();
+      } catch (error) {
+        if (!signal.aborted && !hasCode(error, 409))
+          this.log.warn('cannot read or write the lease', { ...lease, error: messageOf(error) });
+        pauseMs = retryAfterMs(error);
+      }
+      await sleep(Math.max(pauseMs, this.leading ? RETRY_MS : RETRY_MS * (1 + Math.random() * 0.2)), signal);
+    }
+  }
+
+  private async acquireOrRenew(lease: LeaseName, options: CallOptions): Promise<boolean> {
+    const current = await this.client.get<Lease>({ kind: LEASE, ...lease }, options);
+    if (this.isTaken(current)) return false;
+    const { holderIdentity, acquireTime, leaseTransitions } = current?.spec ?? {};
+    const ours = holderIdentity === this.identity;
+    const spec = {
+      holderIdentity: this.identity,
+      leaseDurationSeconds: DURATION_S,
+      acquireTime: ours ? acquireTime : microTime(),
+      renewTime: microTime(),
+      leaseTransitions: current ? (leaseTransitions ?? 0) + (ours ? 0 : 1) : 0,
+    };
+    await this.save(lease, { metadata: lease, ...current, spec }, options);
+    return true;
+  }
+
+  /** Whether another process may still be writing. */
+  private isTaken(current: Lease | undefined): boolean {
+    const { holderIdentity, leaseDurationSeconds = DURATION_S } = current?.spec ?? {};
+    const record = JSON.stringify(current?.spec);
+    if (current && this.observed?.record !== record) this.observed = { record, at: performance.now() };
+    if (!this.observed || performance.now() - this.observed.at >= leaseDurationSeconds * 1000) return false;
+    // Deleting the Lease does not stop its holder, so the time that it had left still counts.
+    return current ? Boolean(holderIdentity) && holderIdentity !== this.identity : !this.leading;
+  }
+
+  private async release(lease: LeaseName): Promise<void> {
+    const options = { urgent: true, timeoutMs: 2000 };
+    const current = await this.client.get<Lease>({ kind: LEASE, ...lease }, options);
+    if (current?.spec?.holderIdentity !== this.identity) return;
+    const spec = { ...current.spec, holderIdentity: '', leaseDurationSeconds: 1, renewTime: microTime() };
+    await this.save(lease, { ...current, spec }, options);
+  }
+
+  private async save({ namespace, name }: LeaseName, lease: Lease, options: CallOptions): Promise<void> {
+    const exists = lease.metadata.resourceVersion !== undefined;
+    const path = pathOf(LEASE, namespace, exists ? name : undefined);
+    await this.client.transport.json({ ...options, method: exists ? 'PUT' : 'POST', path, body: lease });
+  }
+
+  private lead(until: number): void {
+    if (!this.leading) this.resign();
+    if (until <= performance.now()) return;
+    this.validUntil = until;
+    clearTimeout(this.expiry);
+    if (until < Infinity) this.expiry = setTimeout(() => this.resign(), until - performance.now()).unref();
+    if (this.term) return;
+    this.term = new AbortController();
+    setMaxListeners(0, this.term.signal);
+    if (this.lease) this.log.info('leading', { ...this.lease, identity: this.identity });
+    this.changes.next(true);
+  }
+
+  private resign(): void {
+    if (!this.term) return;
+    this.term.abort();
+    this.term = undefined;
+    if (!this.stopping.signal.aborted) this.log.warn('lost the lease; standing again', { ...this.lease });
+    this.changes.next(false);
+  }
+}

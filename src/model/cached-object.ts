@@ -1,0 +1,131 @@
+/** What Kinship keeps of an object, with its own writes set apart from everyone else's. */
+import { ANCHOR_NAMESPACE } from './keys.ts';
+import { kindIdOf, type Kind } from './kind.ts';
+import { isRecord, type Dictionary, type KubeObject, type OwnerReference } from './object.ts';
+
+/** Names an object. The namespace is '' for a cluster-scoped one. */
+export interface ObjectKey {
+  readonly kindId: string;
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** The metadata that Kinship has on a child, or wants there. */
+export interface DesiredMetadata {
+  /** Whether there is an anchor. Only the patch supplies its UID, so a stale one is never written back. */
+  readonly anchor: boolean;
+  /** References to the parent. More than one is only ever found, never wanted. */
+  readonly references: readonly OwnerReference[];
+  /** Without the receipt, which is derived from the rest. */
+  readonly annotations: Dictionary;
+  /** Absent if the marks only protect the child. */
+  readonly parent?: ObjectKey;
+  /** The parent's UID, if the link was made from an Event and must outlast it. */
+  readonly eventUid?: string;
+  /** The annotations are those of a rule with `onGuardTaken: Merge`, so the child must never be given an owner. */
+  readonly merges?: boolean;
+}
+
+/** Whether Argo CD applied an object from Git. */
+export type GitOrigin = 'Yes' | 'No' | 'Unsure';
+
+export interface ManagedMetadata extends DesiredMetadata {
+  /** The UID in each anchor on the object. One that came from another cluster is stale. */
+  readonly anchorUids: readonly string[];
+  /** Unknown for an anchor from admission, and after `managedFields` was wiped. */
+  readonly policy?: string;
+  readonly hasLinkRecord: boolean;
+  /** One other manager wrote the anchor and a plain reference together: a restored or copied Retain link. */
+  readonly copied: boolean;
+}
+
+export interface CachedObject {
+  readonly kind: Kind;
+  readonly namespace: string;
+  readonly name: string;
+  readonly uid: string;
+  /** The only field that changes: an update of no interest just moves it on. */
+  resourceVersion: string;
+  readonly generation: number | undefined;
+  readonly deleting: boolean;
+  readonly gitOrigin: GitOrigin;
+  readonly labels: Dictionary;
+  /** Those that others wrote, as far as Kinship or a policy reads them. A merged guard has its original value here. */
+  readonly annotations: Dictionary;
+  /** Those that others wrote. */
+  readonly owners: readonly OwnerReference[];
+  /** The only owner is a plain reference that no manager holds, as a Delete link is after `managedFields` was wiped. */
+  readonly ownerUnclaimed: boolean;
+  readonly managed: ManagedMetadata | undefined;
+  /** The other fields that policies read. */
+  readonly fields: Readonly<Record<string, unknown>> | undefined;
+}
+
+export const NO_METADATA: DesiredMetadata = { anchor: false, references: [], annotations: {} };
+
+/** The marks as they will be observed once they have been written. */
+export function managedOnceWritten(desired: DesiredMetadata, anchorUid: string, policy?: string): ManagedMetadata {
+  const hasLinkRecord = Object.keys(desired.annotations).length > 0;
+  return { ...desired, anchorUids: desired.anchor ? [anchorUid] : [], policy, hasLinkRecord, copied: false };
+}
+
+export function objectKeyOf({ kind, namespace, name }: CachedObject): ObjectKey {
+  return { kindId: kind.id, namespace, name };
+}
+
+/** `Kind.group/namespace/name`. No part can hold a slash. */
+export function keyOf(object: CachedObject | ObjectKey): string {
+  return `${'kind' in object ? object.kind.id : object.kindId}/${object.namespace}/${object.name}`;
+}
+
+export function parseKey(key: string): ObjectKey {
+  const [kindId = '', namespace = '', name = ''] = key.split('/');
+  return { kindId, namespace, name };
+}
+
+/** For people: `Service shop/db`. */
+export function nameOf({ kind, namespace, name }: CachedObject): string {
+  return `${kind.kind} ${namespace ? `${namespace}/` : ''}${name}`;
+}
+
+export function anchorReference(uid: string): OwnerReference {
+  return { apiVersion: 'v1', kind: 'Namespace', name: ANCHOR_NAMESPACE, uid };
+}
+
+export function isPlain(reference: OwnerReference): boolean {
+  return !reference.controller && !reference.blockOwnerDeletion;
+}
+
+export function isAnchor(reference: OwnerReference): boolean {
+  return reference.name === ANCHOR_NAMESPACE && kindIdOf(reference) === 'Namespace' && isPlain(reference);
+}
+
+/** Everyone's references, but for the anchor. */
+export function allOwners({ owners, managed }: CachedObject): readonly OwnerReference[] {
+  return managed?.references.length ? [...owners, ...managed.references] : owners;
+}
+
+/** The object's whole list of ownerReferences. */
+export function everyReference(entry: CachedObject): OwnerReference[] {
+  return [...allOwners(entry), ...(entry.managed?.anchorUids.map(anchorReference) ?? [])];
+}
+
+/** The object as expressions and paths see it: without Kinship's own writes, so that a link cannot undo its own match. */
+export function objectOf(entry: CachedObject): KubeObject {
+  const { kind, namespace, name, uid, generation, labels, annotations, owners, fields } = entry;
+  return {
+    ...fields,
+    apiVersion: kind.apiVersion,
+    kind: kind.kind,
+    metadata: {
+      ...(isRecord(fields?.metadata) && fields.metadata),
+      name,
+      uid,
+      labels,
+      annotations,
+      ...(namespace && { namespace }),
+      ...(generation !== undefined && { generation }),
+      ...(owners.length > 0 && { ownerReferences: owners }),
+    },
+  };
+}

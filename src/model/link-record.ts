@@ -1,0 +1,53 @@
+/**
+ * The annotation in which Kinship notes what it wrote on a child. `managedFields` says the same, but it gets wiped,
+ * and mistaking an operator's tracking-id for Kinship's own would cost the child its guards.
+ */
+import { keyOf, type ObjectKey, type CachedObject, type DesiredMetadata } from './cached-object.ts';
+import { TRACKING_ID } from './keys.ts';
+import { isRecord, type Dictionary } from './object.ts';
+
+export interface LinkRecord {
+  /** Operators copy annotations, so a receipt counts only on the object that it names. */
+  readonly child: string;
+  readonly policy?: string;
+  readonly parent?: string;
+  readonly eventUid?: string;
+  readonly wrote: readonly string[];
+  readonly trackingId?: string;
+  /** Present under `onGuardTaken: Merge`: the values that guards were merged into, to be restored on withdrawal. */
+  readonly originals?: Dictionary;
+}
+
+export function writeLinkRecord(
+  child: CachedObject,
+  policy: string | undefined,
+  { parent, eventUid, annotations, merges }: DesiredMetadata,
+): string {
+  const originals = Object.entries(child.annotations).filter(([key]) => Object.hasOwn(annotations, key));
+  const linkRecord: LinkRecord = {
+    child: keyOf(child),
+    policy,
+    parent: parent && keyOf(parent),
+    eventUid,
+    wrote: Object.keys(annotations),
+    trackingId: annotations[TRACKING_ID],
+    originals: merges ? Object.fromEntries(originals) : undefined,
+  };
+  return JSON.stringify(linkRecord);
+}
+
+export function readLinkRecord(child: ObjectKey, text: string | undefined): LinkRecord | undefined {
+  if (text === undefined) return undefined;
+  try {
+    const value: unknown = JSON.parse(text);
+    if (!isRecord(value) || value.child !== keyOf(child) || !Array.isArray(value.wrote)) return undefined;
+    const { policy, parent, eventUid, trackingId, originals = {} } = value;
+    if (!isRecord(originals)) return undefined;
+    const texts = [policy, parent, eventUid, trackingId, ...Object.values(originals)];
+    return texts.every((item) => item === undefined || typeof item === 'string')
+      ? (value as unknown as LinkRecord)
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}

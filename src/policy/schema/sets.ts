@@ -1,0 +1,88 @@
+/** The schema of an object set: `parent`, `children`, `requires` and `unless`. */
+import * as z from 'zod';
+import { constrained } from './constraints.ts';
+import { LIMITS } from '../limits.ts';
+
+const DNS = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
+const SUBDOMAIN = `${DNS}(\\.${DNS})*`;
+const LABEL = '[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?';
+
+export const dnsLabel = z
+  .string()
+  .max(63)
+  .regex(new RegExp(`^${DNS}$`), 'must be lower-case letters, digits and dashes');
+export const objectNameSchema = z
+  .string()
+  .max(LIMITS.nameLength)
+  .regex(new RegExp(`^${SUBDOMAIN}$`), 'must be lower-case letters, digits, dashes and dots');
+export const metadataKey = z
+  .string()
+  .max(317)
+  .regex(new RegExp(`^(${SUBDOMAIN}/)?${LABEL}$`), 'is not a valid label or annotation key');
+export const expression = z.string().min(1).max(LIMITS.expressionLength);
+const labelValue = z
+  .string()
+  .max(63)
+  .regex(new RegExp(`^(${LABEL})?$`), 'is not a valid label value');
+
+export const kindList = z
+  .array(
+    z
+      .string()
+      .max(317)
+      .regex(
+        new RegExp(`^([A-Za-z][-A-Za-z0-9]*(\\.${SUBDOMAIN})?|\\*\\.${SUBDOMAIN})$`),
+        'must be Kind, Kind.group, Kind.version.group or *.group',
+      ),
+  )
+  .min(1)
+  .max(LIMITS.kinds);
+
+const requirement = constrained(
+  z.strictObject({
+    key: metadataKey,
+    operator: z.enum(['In', 'NotIn', 'Exists', 'DoesNotExist']),
+    values: z.array(labelValue).max(256).optional(),
+  }),
+  'A requirement on one label.',
+  [
+    {
+      message: 'In and NotIn need values; Exists and DoesNotExist take none',
+      cel: "(self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)",
+      holds: ({ operator, values }) => (operator === 'In' || operator === 'NotIn') === Boolean(values?.length),
+    },
+  ],
+);
+
+const labelSelector = z.strictObject({
+  matchLabels: z.record(metadataKey, labelValue).optional(),
+  matchExpressions: z.array(requirement).max(32).optional(),
+});
+
+const objectSetFields = z.strictObject({
+  kinds: kindList
+    .optional()
+    .describe('Kind, Kind.group, Kind.version.group or *.group. Without a version, the preferred one.'),
+  categories: z.array(dnsLabel).min(1).max(LIMITS.kinds).optional().describe('Every kind in these API categories.'),
+  selector: labelSelector.optional().describe("A selector on the object's labels."),
+  namespaceSelector: labelSelector.optional().describe("A selector on the labels of the object's namespace."),
+  where: expression.optional().describe('A CEL condition on `object`.'),
+});
+
+export function objectSet(description: string): typeof objectSetFields {
+  return constrained(objectSetFields, description, [
+    {
+      message: 'needs kinds or categories',
+      cel: 'has(self.kinds) || has(self.categories)',
+      holds: (set) => Boolean(set.kinds ?? set.categories),
+    },
+  ]);
+}
+
+export type LabelSelector = z.infer<typeof labelSelector>;
+export type ObjectSetSpec = z.infer<typeof objectSetFields>;
+
+/** Whether the set is less than all objects of its kinds, by something that the policy's author chose. */
+export function isNarrowed({ selector, where }: ObjectSetSpec): boolean {
+  return Boolean(where ?? (Object.keys(selector?.matchLabels ?? {}).length || selector?.matchExpressions?.length));
+}

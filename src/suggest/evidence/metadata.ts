@@ -1,0 +1,102 @@
+/** Clues in a child's own metadata: what was copied to it, its labels and annotations, and its name. */
+import type { ObjectKey, CachedObject } from '../../model/cached-object.ts';
+import { DEFAULT_INSTANCE_LABELS, TRACKING_ID } from '../../model/keys.ts';
+import { kindId } from '../../model/kind.ts';
+import { own, type Dictionary } from '../../model/object.ts';
+import { parseTrackingId } from '../../model/tracking-id.ts';
+import { mentionsKind, WEIGHT, wordsOf, type ByName, type Evidence } from './evidence.ts';
+import { isCustom } from '../../inventory/kinds.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+
+const OWNER_WORDS = ['owner', 'owning', 'owned', 'parent'];
+
+function copies(child: CachedObject, inventory: Inventory): Evidence[] {
+  const clue = (source: ObjectKey | undefined, what: string, matcher?: Evidence['matcher']): Evidence[] => {
+    const parent = source && inventory.snapshot.store.get(source.kindId, source.namespace, source.name);
+    if (!parent || parent === child) return [];
+    return [{ child, parent, weight: WEIGHT.copy, matcher, evidence: `the ${what} is a copy of the parent's` }];
+  };
+  const id = parseTrackingId(child.annotations[TRACKING_ID]);
+  return [
+    ...clue(id && { ...id, kindId: kindId(id.kind, id.group) }, 'tracking-id', { trackingId: {} }),
+    ...clue(inventory.traceOf(child).copyOf, 'last-applied-configuration'),
+  ];
+}
+
+/** Undefined if the key is no clue to such a parent. */
+function weightOfKey(key: string, parent: CachedObject): number | undefined {
+  const [name = '', domain = ''] = key.split('/').reverse();
+  const words = wordsOf(name);
+  if (words.includes('namespace') || words.includes('ns')) return undefined;
+  const ofOwner = words.some((word) => OWNER_WORDS.includes(word));
+  if (!isCustom(parent.kind)) return ofOwner ? WEIGHT.weak : undefined;
+  if (mentionsKind(name, parent)) return WEIGHT.named;
+  const { group } = parent.kind;
+  const ofGroup = domain !== '' && (`.${group}`.endsWith(`.${domain}`) || domain.endsWith(`.${group}`));
+  const ofIdentity = ['name', 'cluster', 'instance', 'of', 'for', 'by', 'id'].includes(words.at(-1) ?? '');
+  return (ofGroup && ofIdentity) || ofOwner || words.join('') === 'clustername' ? WEIGHT.related : WEIGHT.weak;
+}
+
+function keyed(
+  child: CachedObject,
+  type: 'label' | 'annotation',
+  values: Dictionary,
+  parents: ByName,
+  inventory: Inventory,
+): Evidence[] {
+  const pairs = Object.entries(values).filter(([, value]) => value);
+  const namespaceKeys = pairs.filter(([key]) => /(namespace|[-_./]ns)$/i.test(key));
+  const trackingLabels = [...DEFAULT_INSTANCE_LABELS, ...inventory.predictor.argocd.labelKeys];
+  return pairs.flatMap(([key, name]) => {
+    // `example.com/db-namespace` goes with `example.com/db-name`, and not with any other label.
+    const [namespaceKey, namespace] =
+      namespaceKeys.find(([other]) => key.startsWith(other.replace(/[-_.]?(namespace|ns)$/i, '') || '/')) ?? [];
+    const found = namespace ? [...parents.in(namespace, name), ...parents.in('', name)] : parents.seenFrom(child, name);
+    return found.flatMap((parent): Evidence[] => {
+      const weight = weightOfKey(key, parent);
+      // That is the Application's name, which this parent merely shares.
+      const isTracking = trackingLabels.includes(key) && own(parent.labels, key) === name;
+      if (weight === undefined || isTracking || parent === child) return [];
+      const placed = parent.namespace ? namespaceKey : undefined;
+      const evidence = `the ${type} ${key} names the ${parent.kind.kind}${placed ? `, and ${placed} its namespace` : ''}`;
+      return [
+        { child, parent, weight, matcher: { [type]: { key, ...(placed && { namespaceKey: placed }) } }, evidence },
+      ];
+    });
+  });
+}
+
+/** Ordinals become `{n}`, and what looks generated `*`. */
+function generalized(tokens: readonly string[], namespace: string | undefined): string {
+  const text = tokens
+    .map((token) => (/^\d+$/.test(token) ? '{n}' : /^(?=.*\d.*[a-z])[a-z0-9]{5,}$/.test(token) ? '*' : token))
+    .join('');
+  return namespace ? text.replace(new RegExp(`(?<![a-z0-9])${namespace}(?![a-z0-9])`), '{namespace}') : text;
+}
+
+function named(child: CachedObject, parents: ByName): Evidence[] {
+  // Words are at the even places, and what separates them at the odd ones.
+  const tokens = child.name.split(/([-._:])/);
+  const clues: Evidence[] = [];
+  for (let from = 0; from < tokens.length; from += 2) {
+    for (let to = from, name = tokens[from] ?? ''; to < tokens.length; name += `${tokens[++to]}${tokens[++to]}`) {
+      for (const parent of parents.seenFrom(child, name).filter(({ kind }) => isCustom(kind))) {
+        const namespace = child.namespace ? undefined : parent.namespace;
+        const around = [tokens.slice(0, from), tokens.slice(to + 1)].map((part) => generalized(part, namespace));
+        const template = around.join('{parent}');
+        const matcher = { name: { templates: [template] } };
+        clues.push({ child, parent, weight: WEIGHT.weak, matcher, evidence: `the name is ${template}` });
+      }
+    }
+  }
+  return clues;
+}
+
+export function metadataClues(child: CachedObject, parents: ByName, inventory: Inventory): Evidence[] {
+  return [
+    ...copies(child, inventory),
+    ...keyed(child, 'label', child.labels, parents, inventory),
+    ...keyed(child, 'annotation', inventory.traceOf(child).annotations, parents, inventory),
+    ...named(child, parents),
+  ];
+}

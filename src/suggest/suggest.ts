@@ -1,0 +1,144 @@
+/** Keeps the drafts that link exactly the children which they were inferred from, and makes policies of them. */
+import { isEmpty } from '../link/patch.ts';
+import type { PolicyResult } from '../link/result.ts';
+import { keyOf, type CachedObject } from '../model/cached-object.ts';
+import type { Kind } from '../model/kind.ts';
+import { compilePolicy } from '../policy/compile.ts';
+import { LIMITS } from '../policy/limits.ts';
+import type { Policy } from '../policy/policy.ts';
+import type { Snapshot } from '../evaluator/snapshot.ts';
+import { WEIGHT, type Evidence } from './evidence/evidence.ts';
+import { documentOf, matcherType, patternsIn, type Pattern, type RuleDraft } from './draft.ts';
+import { groupBy, type InferredParent } from './inferred-parent.ts';
+import { dryRun } from './dry-run.ts';
+
+export interface SuggestedRule {
+  readonly draft: RuleDraft;
+  readonly clues: readonly Evidence[];
+  /** What the rule made of each object that it matches, when it was tried. */
+  readonly results: readonly PolicyResult[];
+}
+
+export interface Suggestion {
+  readonly name: string;
+  readonly parentKind: Kind;
+  readonly rules: readonly (SuggestedRule & { readonly name: string })[];
+  readonly document: object;
+}
+
+export interface Brief {
+  /** Children with one parent each. */
+  readonly kin: readonly InferredParent[];
+  /** Whether the child is worth a rule. Others may be linked by one, but give rise to none. */
+  readonly needsLink: (child: CachedObject) => boolean;
+  readonly takenNames: ReadonlySet<string>;
+  /** Reads the cluster for these policies. */
+  readonly load: (policies: readonly Policy[]) => Promise<Snapshot>;
+}
+
+/** The parent is right in each of these. Whether a link can show the child is then up to Argo CD's tracking. */
+const FOUND = ['Linked', 'Protected', 'LabelTracking', 'ParentNotTracked'];
+const LEFT_ALONE = ['ManagedByGit', 'AlreadyOwned'];
+
+function compiled(name: string, parent: Kind, draft: RuleDraft): Policy[] {
+  return [compilePolicy(documentOf(name, parent, [{ name: 'draft', ...draft }])).policy ?? []].flat();
+}
+
+/** @param parents The UID of each known child's parent, by the child's key. */
+function isExact(
+  results: ReadonlyMap<CachedObject, PolicyResult>,
+  clues: readonly Evidence[],
+  parents: ReadonlyMap<string, string | undefined>,
+): boolean {
+  // A key that is named for the parent marks a child even after that parent has gone, and it is right to protect it.
+  const isOutright = clues.every(({ weight }) => weight >= WEIGHT.related);
+  const found = new Set<string>();
+  for (const [entry, { reason, parent, desired }] of results) {
+    if (LEFT_ALONE.includes(reason) || entry.deleting) continue;
+    if (parent ? parent.uid !== parents.get(keyOf(entry)) : !isEmpty(desired) && !isOutright) return false;
+    if (FOUND.includes(reason)) found.add(keyOf(entry));
+  }
+  return clues.every(({ child }) => found.has(keyOf(child)));
+}
+
+/** Kinds that have the same matcher become one rule. */
+function merged(rules: readonly SuggestedRule[]): SuggestedRule[] {
+  const apartFromKinds = ({ draft }: SuggestedRule): string =>
+    JSON.stringify({ ...draft, children: draft.children.selector });
+  return [...groupBy(rules, apartFromKinds).values()].flatMap((alike) =>
+    alike.slice(0, 1).map(({ draft }) => ({
+      draft: {
+        ...draft,
+        children: { ...draft.children, kinds: alike.flatMap((one) => one.draft.children.kinds).sort() },
+      },
+      clues: alike.flatMap(({ clues }) => clues),
+      results: alike.flatMap(({ results }) => results),
+    })),
+  );
+}
+
+function freeName(wish: string, taken: Set<string>): string {
+  const stem = wish
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(0, LIMITS.nameLength - 4)
+    .replace(/-$/, '');
+  let name = stem;
+  for (let n = 2; taken.has(name); n++) name = `${stem}-${n}`;
+  taken.add(name);
+  return name;
+}
+
+function suggestionOf(parentKind: Kind, all: readonly SuggestedRule[], taken: Set<string>): Suggestion {
+  const ruleNames = new Set<string>();
+  const rules = merged(all)
+    .slice(0, LIMITS.rules)
+    .map((rule) => {
+      const { children, match } = rule.draft;
+      const subject = children.kinds.length === 1 ? children.kinds[0]?.split('.')[0] : 'children';
+      return { ...rule, name: freeName(`${subject}-by-${matcherType(match[0])}`, ruleNames) };
+    });
+  const name = freeName(parentKind.id, taken);
+  const specs = rules.map(({ name, draft }) => ({ name, ...draft }));
+  return { name, parentKind, rules, document: documentOf(name, parentKind, specs) };
+}
+
+export async function suggestPolicies({ kin, needsLink, takenNames, load }: Brief): Promise<Suggestion[]> {
+  const patterns = patternsIn(kin.flatMap(({ clues }) => clues)).filter(({ clues }) =>
+    clues.some(({ child }) => needsLink(child)),
+  );
+  if (patterns.length === 0) return [];
+  const snapshot = await load(
+    patterns.flatMap(({ parentKind, drafts }, i) =>
+      drafts.flatMap((one) => compiled(`draft-${i}`, parentKind, one)).slice(0, 1),
+    ),
+  );
+  const parents = new Map(kin.map(({ child, parents: [parent] }) => [keyOf(child), parent?.uid]));
+  const firstExact = ({ parentKind, drafts, clues }: Pattern): SuggestedRule | undefined => {
+    for (const draft of drafts) {
+      const results = dryRun(compiled('draft', parentKind, draft), snapshot);
+      if (isExact(results, clues, parents)) return { draft, clues, results: [...results.values()] };
+    }
+    return undefined;
+  };
+
+  const covered = new Set<CachedObject>();
+  const kept = new Map<Kind, SuggestedRule[]>();
+  for (const pattern of patterns) {
+    const rule = pattern.clues.some(({ child }) => needsLink(child) && !covered.has(child)) && firstExact(pattern);
+    if (!rule) continue;
+    rule.clues.forEach(({ child }) => covered.add(child));
+    kept.set(pattern.parentKind, [...(kept.get(pattern.parentKind) ?? []), rule]);
+  }
+
+  // Rules that are right alone can still stand in each other's way, so each policy is tried with those before it.
+  const [suggestions, taken]: [Suggestion[], Set<string>] = [[], new Set(takenNames)];
+  for (const [parentKind, rules] of [...kept].sort(([a], [b]) => (a.id < b.id ? -1 : 1))) {
+    const all = [...suggestions, suggestionOf(parentKind, rules, taken)];
+    const policies = all.flatMap(({ document }) => compilePolicy(document).policy ?? []);
+    const clues = all.flatMap((one) => one.rules.flatMap((rule) => rule.clues));
+    const results = [...dryRun(policies, snapshot)].filter(([, { parent }]) => parent);
+    if (isExact(new Map(results), clues, parents)) suggestions.push(...all.slice(-1));
+  }
+  return suggestions;
+}

@@ -1,0 +1,142 @@
+import { describe, expect, test } from '@jest/globals';
+import { readApplication } from '../../src/inventory/application.ts';
+import type { ArgoCd } from '../../src/argocd/argocd.ts';
+import { describePrediction, predictionPaths, Predictor } from '../../src/argocd/prediction.ts';
+import { globMatches } from '../../src/inventory/glob.ts';
+import { projectSpec, refusalOf } from '../../src/inventory/project.ts';
+import { exclusionsIn, settingsIn } from '../../src/inventory/settings.ts';
+import { isSafe } from '../../src/argocd/exposure.ts';
+import { guardsFor } from '../../src/link/protection.ts';
+import type { DecisionContext } from '../../src/link/context.ts';
+import { BUILTIN_KINDS } from '../../src/model/builtin-kinds.ts';
+import { NO_METADATA } from '../../src/model/cached-object.ts';
+import { transform } from '../../src/cache/transform.ts';
+import { Projection } from '../../src/cache/projection.ts';
+import { INSTANCE, SYNC_OPTIONS, TRACKING_ID, type Fields } from '../support/objects.ts';
+
+const labelKeys = [INSTANCE];
+const kindOf = (id: string) => BUILTIN_KINDS.find(id)!;
+const entry = (metadata: Fields, id = 'ConfigMap') =>
+  transform(
+    { metadata: { name: 'child', namespace: 'shop', ...metadata } },
+    new Projection(kindOf(id), predictionPaths(id)),
+    labelKeys,
+  );
+const labelled = { labels: { [INSTANCE]: 'shop' } };
+const withApplication = (fields: Fields, more: Partial<ArgoCd> = {}): Predictor => {
+  const applications = new Map([['shop', readApplication({ metadata: { name: 'shop' }, ...fields })]]);
+  return new Predictor({ method: 'label', labelKeys, applications, ...more });
+};
+
+describe('a fate', () => {
+  test('never has Argo CD remove what the controller calls safe, or has guarded', () => {
+    const context = { instanceLabels: labelKeys, refusesAnnotations: () => false } as unknown as DecisionContext;
+    const variants: Fields[] = [undefined, 'Prune=false', 'Delete=false', 'Prune=false,Delete=false'].flatMap(
+      (options) =>
+        [undefined, 'keep'].flatMap((keep) =>
+          [undefined, 'shop:apps/Deployment:shop/parent'].flatMap((id) =>
+            [{}, labelled].map((labels) => ({
+              ...labels,
+              annotations: { [SYNC_OPTIONS]: options, 'helm.sh/resource-policy': keep, [TRACKING_ID]: id },
+            })),
+          ),
+        ),
+    );
+    for (const method of ['label', 'annotation', undefined] as const) {
+      for (const child of variants.map((metadata) => entry(JSON.parse(JSON.stringify(metadata))))) {
+        const predictor = new Predictor({ method, labelKeys });
+        const annotations = guardsFor(child, 'guards', context);
+        const protectedBy = [
+          { ...NO_METADATA, anchor: true },
+          ...(annotations ? [{ ...NO_METADATA, annotations }] : []),
+          ...(isSafe(child, labelKeys) ? [NO_METADATA] : []),
+        ];
+        for (const desired of protectedBy)
+          expect(predictor.of(child, desired)).toMatchObject({ pruned: false, deleted: false });
+      }
+    }
+  });
+
+  test('says what it assumes when nothing is known of Argo CD', () => {
+    expect(describePrediction(new Predictor({ labelKeys }).of(entry(labelled)))).toEqual([
+      'Argo CD draws it at the top level of Application shop.',
+      'A sync prunes it.',
+      'It is deleted with the Application.',
+      `This assumes that Argo CD tracks by the label ${INSTANCE}, and that Application shop exists.`,
+    ]);
+  });
+
+  test("believes the Application's comparison over the object's metadata, unless it failed", () => {
+    const compared = (status: string, requiresPruning: boolean): Predictor =>
+      withApplication({
+        status: { resources: [{ kind: 'ConfigMap', namespace: 'shop', name: 'child', status, requiresPruning }] },
+      });
+    const fieldsV1 = { 'f:metadata': { 'f:labels': { [`f:${INSTANCE}`]: {} } } };
+    const applied = entry({ ...labelled, managedFields: [{ manager: 'argocd-controller', fieldsV1 }] });
+    expect(compared('Synced', false).of(entry(labelled)).pruned).toBe(false);
+    expect(compared('OutOfSync', true).of(applied).pruned).toBe(true);
+    expect(compared('Unknown', true).of(applied).pruned).toBe(false);
+  });
+
+  test("relies on an Application's Prune=false only where Argo CD is known to heed it", () => {
+    const spec = { syncPolicy: { syncOptions: ['Prune=false'] } };
+    const under = (version?: [number, number]) => withApplication({ spec }, { version }).of(entry(labelled));
+    expect(under([3, 4])).toMatchObject({ pruned: false, deleted: true });
+    expect(under([3, 3])).toMatchObject({ pruned: true, assumes: [] });
+    expect(under()).toMatchObject({ pruned: true, assumes: [expect.stringContaining('older than 3.4')] });
+  });
+
+  test('is worked out whatever an Application holds', () => {
+    const predictor = withApplication({ spec: { destination: 7, syncPolicy: [] }, status: { resources: 'none' } });
+    expect(predictor.of(entry(labelled)).pruned).toBe(true);
+  });
+});
+
+describe("Argo CD's settings", () => {
+  test('track by label in release 2 and by annotation in release 3, unless they say otherwise', () => {
+    const methodOf = (version?: [number, number], data = {}) => settingsIn(data, version).method;
+    expect([methodOf([2, 14]), methodOf([3, 0]), methodOf()]).toEqual(['label', 'annotation', undefined]);
+    expect(methodOf([3, 0], { 'application.resourceTrackingMethod': 'label' })).toBe('label');
+  });
+
+  test.each([
+    [{ 'resource.exclusions': '- {apiGroups: [""], kinds: [Secret]}' }, ['Secret']],
+    [{ 'resource.exclusions': '- {apiGroups: ["app*"], clusters: ["https://*.example"]}' }, ['Deployment.apps']],
+    [{ 'resource.exclusions': '- {kinds: ["*"], clusters: ["https://elsewhere"]}' }, []],
+    [{ 'resource.inclusions': '- {kinds: [Secret]}' }, ['Service', 'Deployment.apps']],
+    [{ 'resource.exclusions': '{ not: [yaml' }, []],
+  ])('%j exclude %j', (data, excluded) => {
+    const excludes = exclusionsIn(data, ['https://here.example']);
+    expect(['Secret', 'Service', 'Deployment.apps'].filter((id) => excludes(kindOf(id)))).toEqual(excluded);
+  });
+
+  test.each([
+    ['team-*', 'team-a', true],
+    ['a.b', 'axb', false],
+    ['{dev,prod}-?', 'prod-1', true],
+    ['[!a-c]x', 'bx', false],
+    ['{open', 'open', false],
+  ])('read the pattern %s against %s as %s', (pattern, text, matches) => {
+    expect(globMatches(pattern, text)).toBe(matches);
+  });
+});
+
+describe('an AppProject', () => {
+  const anywhere = { server: '*', namespace: '*' };
+  const refusal = (spec: Fields, id = 'ConfigMap', destination: Fields = { server: 'https://here' }) =>
+    refusalOf(projectSpec.parse({ destinations: [anywhere], ...spec }), destination, entry({}, id));
+
+  test('permits namespaced kinds unless it says otherwise, and cluster-scoped ones only if it says so', () => {
+    expect(refusal({})).toBeUndefined();
+    expect(refusal({ namespaceResourceWhitelist: [{ group: 'apps', kind: '*' }] })).toBe('the kind ConfigMap');
+    expect(refusal({}, 'Namespace')).toBe('the kind Namespace');
+    expect(refusal({ clusterResourceWhitelist: [{ group: '', kind: 'Namespace' }] }, 'Namespace')).toBeUndefined();
+  });
+
+  test('refuses a namespace only if it surely does', () => {
+    const elsewhere = { destinations: [{ server: 'https://there', namespace: '*' }] };
+    expect(refusal({ destinations: [anywhere, { server: '*', namespace: '!shop' }] })).toBe('the namespace shop');
+    expect(refusal(elsewhere)).toBe('the namespace shop');
+    expect(refusal(elsewhere, 'ConfigMap', { name: 'production' })).toBeUndefined();
+  });
+});
