@@ -11,6 +11,8 @@ const LAYERS = [
   'unlink',
   'plan',
   'inventory',
+  'source',
+  'cluster',
   'generate',
   'input',
   'evaluator',

@@ -7,7 +7,8 @@ import { LINK_RECORD } from '../model/keys.ts';
 import { own, type OwnerReference } from '../model/object.ts';
 import type { Reason } from '../model/reason.ts';
 import type { CacheReader } from '../cache/reader.ts';
-import { colors, harmless } from './render/output.ts';
+import { colors } from './render/output.ts';
+import { harmless } from '../model/text.ts';
 
 export interface Reference {
   readonly apiVersion: string | null;

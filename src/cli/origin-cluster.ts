@@ -1,14 +1,14 @@
 import type { Client } from '../kube/client.ts';
 import { discover } from '../kube/discovery.ts';
 import { hasCode } from '../kube/errors.ts';
-import type { LivePolicy } from '../controller/policies.ts';
-import { evaluateCluster, fillFromCluster, type Progress } from '../controller/snapshot.ts';
+import type { LivePolicy } from '../cache/policies.ts';
+import { evaluateCluster, fillFromCluster, type Progress } from '../source/cluster-snapshot.ts';
 import { resourceName } from '../model/kind.ts';
 import { discoveryFailure } from '../policy/kinds.ts';
 import { setsOf, type Policy } from '../policy/policy.ts';
 import type { Snapshot } from '../evaluator/snapshot.ts';
 import type { Origin } from './origin.ts';
-import { counted, listed } from './render/output.ts';
+import { counted, listed } from '../model/text.ts';
 import { clusterPolicies, NO_POLICY } from './policy-source.ts';
 
 export function describeProgress({ listsDone, lists, objects }: Progress): string {

@@ -1,4 +1,4 @@
-import { Policies } from '../controller/policies.ts';
+import { Policies } from '../cache/policies.ts';
 import { hasInstanceLabel } from '../argocd/exposure.ts';
 import { readObjects, type SavedObject } from '../input/objects.ts';
 import { savedKinds, type SavedKinds } from '../input/saved-kinds.ts';
@@ -8,7 +8,7 @@ import { setsOf, type Policy } from '../policy/policy.ts';
 import type { Evaluation } from '../evaluator/evaluation.ts';
 import { evaluateObjects, fillFromObjects, type Snapshot } from '../evaluator/snapshot.ts';
 import type { Origin } from './origin.ts';
-import { listed } from './render/output.ts';
+import { listed } from '../model/text.ts';
 
 /** Without these a rule decides otherwise than in the cluster, whereas a kind of child that is left out is only left out. */
 function lacking({ store: { plan } }: Snapshot, { present }: SavedKinds): Set<string> {

@@ -1,7 +1,7 @@
 /** Where `plan`, `explain` and `tree` get their objects: from a cluster, or from the files of `--from`. */
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { ClusterChoice } from '../kube/kubeconfig.ts';
-import type { LivePolicy } from '../controller/policies.ts';
+import type { LivePolicy } from '../cache/policies.ts';
 import { readPolicies } from '../input/policies.ts';
 import type { Catalog } from '../model/catalog.ts';
 import type { Policy } from '../policy/policy.ts';

@@ -5,7 +5,7 @@ import type { Rule } from '../policy/policy.ts';
 import { endsLink, ruleLeavingAnchor } from '../evaluator/withdrawal.ts';
 import { inOrder } from './changes.ts';
 import { commaList } from './options.ts';
-import { counted, harmless, listed } from './render/output.ts';
+import { counted, harmless, listed } from '../model/text.ts';
 import type { PlannedObject, PlanResult } from './survey.ts';
 
 export const CHECKS = ['withdrawal', 'unused-rule'] as const;

@@ -2,7 +2,7 @@
 import type { Client } from '../kube/client.ts';
 import type { ClusterChoice } from '../kube/kubeconfig.ts';
 import { hasCode } from '../kube/errors.ts';
-import { Policies, type LivePolicy } from '../controller/policies.ts';
+import { Policies, type LivePolicy } from '../cache/policies.ts';
 import { readPolicies } from '../input/policies.ts';
 import { UsageError } from '../model/errors.ts';
 import { POLICY } from '../model/kind.ts';

@@ -5,7 +5,7 @@ import type { CachedObject } from '../model/cached-object.ts';
 import { Failure, UsageError } from '../model/errors.ts';
 import { resourceName, type Kind } from '../model/kind.ts';
 import type { Store } from '../cache/store.ts';
-import { harmless, listed } from './render/output.ts';
+import { harmless, listed } from '../model/text.ts';
 
 export const SUBJECT_ARGUMENT = 'KIND/NAME or KIND NAME, as kubectl takes it: pvc/data, deployments.apps web';
 

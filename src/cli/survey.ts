@@ -1,7 +1,7 @@
 /** The controller's decisions, as they would be if the given policies were applied beside those that are there. */
 import { isDeepStrictEqual } from 'node:util';
 import { ControllerState } from '../controller/state.ts';
-import { policyStateOf } from '../controller/policies.ts';
+import { policyStateOf } from '../cache/policies.ts';
 import { isGated } from '../link/gates.ts';
 import type { PolicyState } from '../link/context.ts';
 import { keyOf } from '../model/cached-object.ts';

@@ -1,19 +1,10 @@
 import { backoffMs, sleep } from '../kube/backoff.ts';
 import type { Client } from '../kube/client.ts';
 import { retryAfterMs } from '../kube/errors.ts';
-import { Failure } from '../model/errors.ts';
-import { ANCHOR_NAMESPACE } from '../model/keys.ts';
 import { NAMESPACE } from '../model/kind.ts';
 import type { Unknown } from '../model/reason.ts';
 import { unlisted } from '../cache/store.ts';
-import { unknownFrom } from './informers.ts';
-
-export async function readAnchorUid(client: Client, signal?: AbortSignal): Promise<string> {
-  const uid = (await client.get({ kind: NAMESPACE, name: ANCHOR_NAMESPACE }, { metadataOnly: true, signal }))?.metadata
-    .uid;
-  if (!uid) throw new Failure(`Namespace ${ANCHOR_NAMESPACE} does not exist`);
-  return uid;
-}
+import { readAnchorUid, unknownFrom } from '../cluster/reads.ts';
 
 /** Gets the UID that the anchor needs. It never changes in the life of a cluster. */
 export class Anchor {

@@ -12,7 +12,7 @@ import { EventRecorder } from './status/events.ts';
 import { LeaderElector, type LeaseName } from '../kube/leader-election.ts';
 import { ControllerState } from './state.ts';
 import { PatchRights } from './patch-rights.ts';
-import { Policies, type Shard } from './policies.ts';
+import { Policies, type Shard } from '../cache/policies.ts';
 import { PolicyWatch } from './policy-watch.ts';
 import { Expectations } from './expectations.ts';
 import { DriftDetector } from './drift.ts';

@@ -1,25 +1,13 @@
 /** Runs one informer for each feed that the store asks for, however many policies share it. */
 import { Subject, type Subscription } from 'rxjs';
-import type { Client, Collection } from '../kube/client.ts';
+import { collectionOf, unknownFrom } from '../cluster/reads.ts';
+import type { Client } from '../kube/client.ts';
 import { hasCode } from '../kube/errors.ts';
 import { inform, type InformerEvent, type InformerOptions } from '../kube/informer.ts';
 import type { CachedObject } from '../model/cached-object.ts';
-import { messageOf } from '../model/errors.ts';
-import { resourceName, type Kind } from '../model/kind.ts';
+import type { Kind } from '../model/kind.ts';
 import type { Unknown } from '../model/reason.ts';
 import { unlisted, type WatchSource, type Store } from '../cache/store.ts';
-
-export function collectionOf({
-  projection: { kind, metadataOnly, fieldSelector },
-  namespace,
-}: WatchSource): Collection {
-  return { kind, namespace, metadataOnly, fieldSelector };
-}
-
-export function unknownFrom(error: unknown, kind: Kind): Unknown {
-  if (hasCode(error, 403)) return { reason: 'Forbidden', message: error.message };
-  return { reason: 'Waiting', message: `cannot read ${resourceName(kind)}: ${messageOf(error)}` };
-}
 
 export class Informers {
   /** A feed's gap has opened, closed or changed. */

@@ -6,7 +6,7 @@ import { inform, type InformerOptions } from '../kube/informer.ts';
 import { messageOf } from '../model/errors.ts';
 import { CRD, POLICY, resourceName } from '../model/kind.ts';
 import type { Logger } from '../telemetry/logger.ts';
-import type { Policies, PolicyObject } from './policies.ts';
+import type { Policies, PolicyObject } from '../cache/policies.ts';
 
 /** Keeps the policies current, and knows when they cannot be trusted. */
 export class PolicyWatch {

@@ -12,7 +12,7 @@ import type { OwnerReference } from '../model/object.ts';
 import { isUnknown } from '../model/reason.ts';
 import { needsWrite, type Evaluation } from '../evaluator/evaluation.ts';
 import type { Context } from './context.ts';
-import { findLivingOwner, isLivingInCache } from './living-owners.ts';
+import { findLivingOwner, isLivingInCache } from '../cluster/living-owners.ts';
 import type { StatusUpdater } from './status/updater.ts';
 import { describeDrift } from './drift.ts';
 import { Later } from '../kube/work-queue.ts';

@@ -5,7 +5,7 @@ import type { CachedObject } from '../model/cached-object.ts';
 import type { Unknown } from '../model/reason.ts';
 import type { Rule } from '../policy/policy.ts';
 import type { PersistedState } from '../cache/reader.ts';
-import { ownReport, type PolicyObject, type Shard } from './policies.ts';
+import { ownReport, type PolicyObject, type Shard } from '../cache/policies.ts';
 import { Repairs } from './repairs.ts';
 
 /** How soon a write that RBAC refused is tried again, for one object of that kind and namespace. */

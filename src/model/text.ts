@@ -1,4 +1,4 @@
-/** Users' text, made fit for a terminal. */
+/** Helpers for messages: counts, lists, and users' text made safe for a terminal. */
 
 /** Characters that move the cursor, start an escape sequence or turn the direction of writing. A line feed is none. */
 // eslint-disable-next-line no-control-regex
@@ -12,4 +12,16 @@ export function harmlessLines(text: string): string {
 /** Text from a cluster or a file, as one line that a terminal shows and does not obey. Apply it before any colour. */
 export function harmless(text: string): string {
   return harmlessLines(text).replaceAll('\n', '\\n');
+}
+
+/** `1 child`, `2 children`. */
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
+}
+
+/** `a, b and c`. Of many, the first few and a count. */
+export function listed(names: Iterable<string>, conjunction = 'and'): string {
+  const all = [...names];
+  const shown = all.length > 12 ? [...all.slice(0, 10), `${all.length - 10} more`] : all;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.at(-1)}` : shown.join();
 }

@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parseAllDocuments } from 'yaml';
-import { harmless, toJson, toYaml } from '../../src/cli/render/output.ts';
+import { toJson, toYaml } from '../../src/cli/render/output.ts';
+import { harmless } from '../../src/model/text.ts';
 
 const TRICKY = ['yes', 'on', 'N', '1e3', '0o7', '010', '1_000', '1:30', '2024-01-01', '~', '', '=', '<<', '.inf'];
 const UNSAFE = ['\x1b', '\x9b', '\r', '\x85', '\u2028', '\u202e', '\t'];

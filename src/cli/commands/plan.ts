@@ -5,17 +5,8 @@ import { UsageError } from '../../model/errors.ts';
 import { REASONS } from '../../model/reason.ts';
 import { changesOf, colored, describeResult, diffLines, inOrder, referenceTo } from '../changes.ts';
 import { withOrigin, withOriginFlags, type OriginFlags } from '../origin.ts';
-import {
-  colors,
-  counted,
-  harmless,
-  listed,
-  outputFlag,
-  print,
-  printData,
-  warn,
-  type Format,
-} from '../render/output.ts';
+import { colors, outputFlag, print, printData, warn, type Format } from '../render/output.ts';
+import { counted, harmless, listed } from '../../model/text.ts';
 import { rowOf, UNMATCHED, resultIn, type Row } from '../plan-rows.ts';
 import {
   checkList,

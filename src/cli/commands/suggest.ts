@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { evaluateCluster } from '../../controller/snapshot.ts';
+import { evaluateCluster } from '../../source/cluster-snapshot.ts';
 import type { Visit } from '../../doctor/diagnose.ts';
 import { inferParents } from '../../suggest/infer-parents.ts';
 import { groupBy, soleParent, type InferredParent } from '../../suggest/inferred-parent.ts';
@@ -9,7 +9,8 @@ import { nameOf, type CachedObject } from '../../model/cached-object.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { policyStateFromFile, Snapshot } from '../../evaluator/snapshot.ts';
 import { withSurvey, withSurveyFlags, type SurveyFlags } from '../doctor-survey.ts';
-import { counted, harmless, outputFlag, printData, printYaml } from '../render/output.ts';
+import { outputFlag, printData, printYaml } from '../render/output.ts';
+import { counted, harmless } from '../../model/text.ts';
 import { documentWithEvidence } from '../render/suggest.ts';
 
 interface Flags extends SurveyFlags {

@@ -3,8 +3,8 @@ import PQueue from 'p-queue';
 import type { Client } from '../../kube/client.ts';
 import { hasCode } from '../../kube/errors.ts';
 import type { ClusterChoice } from '../../kube/kubeconfig.ts';
-import type { LivePolicy } from '../../controller/policies.ts';
-import { hasFinalizer } from '../../controller/status/policy-writer.ts';
+import type { LivePolicy } from '../../cache/policies.ts';
+import { hasFinalizer } from '../../cluster/policy-writer.ts';
 import { closest, didYouMean } from '../../input/spelling.ts';
 import { isEmpty } from '../../link/patch.ts';
 import { nameOf } from '../../model/cached-object.ts';
@@ -12,17 +12,8 @@ import { Failure, UsageError } from '../../model/errors.ts';
 import { changesOf, diffLines, inOrder, referenceTo } from '../changes.ts';
 import { instanceLabelsFlag, withClusterFlags } from '../options.ts';
 import { namespaceFlag } from '../origin.ts';
-import {
-  colors,
-  counted,
-  harmless,
-  listed,
-  outputFlag,
-  print,
-  printData,
-  warn,
-  type Format,
-} from '../render/output.ts';
+import { colors, outputFlag, print, printData, warn, type Format } from '../render/output.ts';
+import { counted, harmless, listed } from '../../model/text.ts';
 import { clusterPolicies, withClient } from '../policy-source.ts';
 import { withProgress } from '../render/progress.ts';
 import { Unlinker } from '../unlink-cluster.ts';

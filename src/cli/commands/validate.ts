@@ -6,7 +6,8 @@ import { reviewPolicies, type PolicyProblem } from '../../input/policies.ts';
 import { UsageError } from '../../model/errors.ts';
 import { describeProblem, type Problem } from '../../policy/policy.ts';
 import { withClusterFlags } from '../options.ts';
-import { colors, counted, harmless, outputFlag, print, printData, type Format } from '../render/output.ts';
+import { colors, outputFlag, print, printData, type Format } from '../render/output.ts';
+import { counted, harmless } from '../../model/text.ts';
 import { clusterPolicies, NO_POLICY, POLICY_ARGUMENT, withClient } from '../policy-source.ts';
 
 interface Flags extends ClusterChoice {

@@ -2,7 +2,8 @@
 import type { ArgoCd } from '../../argocd/argocd.ts';
 import { RISKS, type Finding, type ObjectName, type Risk } from '../../doctor/finding.ts';
 import { groupBy } from '../../suggest/inferred-parent.ts';
-import { colors, counted, harmless } from './output.ts';
+import { colors } from './output.ts';
+import { counted, harmless } from '../../model/text.ts';
 
 const MOST_OBJECTS = 10;
 const WIDTH = Math.min(process.stdout.columns || 120, 120);

@@ -4,8 +4,6 @@ import picocolors from 'picocolors';
 import { Document, Scalar, visit } from 'yaml';
 import { harmless, harmlessLines } from '../../model/text.ts';
 
-export { harmless };
-
 export type Format = 'text' | 'json' | 'yaml';
 
 export function outputFlag(formats: readonly string[] = ['text', 'json', 'yaml']): Option {
@@ -21,18 +19,6 @@ function colorsFor(stream: NodeJS.WriteStream): ReturnType<typeof picocolors.cre
 }
 
 export const colors = colorsFor(process.stdout);
-
-/** `1 child`, `2 children`. */
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
-}
-
-/** `a, b and c`. Of many, the first few and a count. */
-export function listed(names: Iterable<string>, conjunction = 'and'): string {
-  const all = [...names];
-  const shown = all.length > 12 ? [...all.slice(0, 10), `${all.length - 10} more`] : all;
-  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.at(-1)}` : shown.join();
-}
 
 export function print(lines: readonly string[]): void {
   if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);

@@ -1,4 +1,5 @@
-import { harmless, isTerminal } from './output.ts';
+import { isTerminal } from './output.ts';
+import { harmless } from '../../model/text.ts';
 
 const QUIET_MS = 500;
 const REDRAW_MS = 100;

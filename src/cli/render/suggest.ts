@@ -5,7 +5,8 @@ import { groupBy, type InferredParent } from '../../suggest/inferred-parent.ts';
 import { isData } from '../../inventory/kinds.ts';
 import type { SuggestedRule, Suggestion } from '../../suggest/suggest.ts';
 import { nameOf, type CachedObject } from '../../model/cached-object.ts';
-import { counted, harmless, yamlDocument } from './output.ts';
+import { yamlDocument } from './output.ts';
+import { counted, harmless } from '../../model/text.ts';
 
 const EXAMPLES = 3;
 

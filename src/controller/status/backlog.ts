@@ -3,7 +3,7 @@ import { nameOf, parseKey, type CachedObject } from '../../model/cached-object.t
 import { messageOf } from '../../model/errors.ts';
 import type { ChildCounter } from '../../evaluator/counts.ts';
 import type { Context } from '../context.ts';
-import { ownReport, type PolicyObject } from '../policies.ts';
+import { ownReport, type PolicyObject } from '../../cache/policies.ts';
 
 /** One write can call for another, so the cache is searched again. The limit keeps a stream of new children from delaying Ready for ever. */
 const SEARCHES = 3;

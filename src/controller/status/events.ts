@@ -10,7 +10,7 @@ import type { Report } from '../../policy/schema/status.ts';
 import { countByReason, type ChildCounter } from '../../evaluator/counts.ts';
 import type { Logger } from '../../telemetry/logger.ts';
 import type { LeaderElector } from '../../kube/leader-election.ts';
-import { ownReport, type PolicyObject, type Shard } from '../policies.ts';
+import { ownReport, type PolicyObject, type Shard } from '../../cache/policies.ts';
 import { lastReadiness, type Readiness } from './status.ts';
 
 /** Each needs a person. The other reasons are ordinary states of a child, and are only counted. */

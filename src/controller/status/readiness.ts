@@ -6,7 +6,7 @@ import { claimsOf } from '../../match/parent-field.ts';
 import { describeProblem, setsOf, type Policy } from '../../policy/policy.ts';
 import type { ChildCounter } from '../../evaluator/counts.ts';
 import type { CacheReader } from '../../cache/reader.ts';
-import type { LivePolicy } from '../policies.ts';
+import type { LivePolicy } from '../../cache/policies.ts';
 import type { Readiness } from './status.ts';
 
 export function unknownsOf(name: string, cache: CacheReader): Unknown[] {

@@ -8,7 +8,7 @@ import {
   type RuleCount,
   type ShardReport,
 } from '../../policy/schema/status.ts';
-import type { PolicyObject } from '../policies.ts';
+import type { PolicyObject } from '../../cache/policies.ts';
 
 export interface Readiness {
   readonly reason: 'Ready' | 'Invalid' | 'Withdrawing' | 'WriteFailed' | Extract<Reason, 'Forbidden' | 'Waiting'>;

@@ -9,8 +9,8 @@ import { MOST_NAMED, type Report } from '../../policy/schema/status.ts';
 import { countByReason, countByRule, type ChildCounter } from '../../evaluator/counts.ts';
 import type { Context } from '../context.ts';
 import { describeLosses } from './edits.ts';
-import { ownReport, type LivePolicy, type PolicyObject } from '../policies.ts';
-import { hasFinalizer, setFinalizer, setStatus } from './policy-writer.ts';
+import { ownReport, type LivePolicy, type PolicyObject } from '../../cache/policies.ts';
+import { hasFinalizer, setFinalizer, setStatus } from '../../cluster/policy-writer.ts';
 import { unknownsOf, readinessOf, withAdvice } from './readiness.ts';
 import { DECIDING, lastReadiness, statusFor, type Readiness } from './status.ts';
 

@@ -11,7 +11,8 @@ import { Failure, UsageError } from '../../../model/errors.ts';
 import { command as admissionCommand, versionFor } from './admission.ts';
 import { command as rbacCommand, withLiveStatus } from './rbac.ts';
 import { catalogFrom, clusterKinds, printGenerated, type GeneratorFlags } from './shared.ts';
-import { counted, harmless, print, warn } from '../../render/output.ts';
+import { print, warn } from '../../render/output.ts';
+import { counted, harmless } from '../../../model/text.ts';
 import { loadPolicies, POLICY_ARGUMENT } from '../../policy-source.ts';
 
 interface Flags extends GeneratorFlags, RbacOptions, Partial<AdmissionOptions> {

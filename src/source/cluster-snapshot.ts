@@ -6,8 +6,7 @@ import type { Unknown } from '../model/reason.ts';
 import type { Evaluation } from '../evaluator/evaluation.ts';
 import type { Snapshot } from '../evaluator/snapshot.ts';
 import type { WatchSource } from '../cache/store.ts';
-import { readAnchorUid } from './anchor.ts';
-import { collectionOf, unknownFrom } from './informers.ts';
+import { collectionOf, readAnchorUid, unknownFrom } from '../cluster/reads.ts';
 
 export interface Progress {
   readonly listsDone: number;

@@ -1,10 +1,10 @@
 /** Writes a policy's finalizer and status, each against the version last seen. */
 import { isDeepStrictEqual } from 'node:util';
-import { pathOf, type CallOptions, type Client } from '../../kube/client.ts';
-import { FINALIZER, MANAGER } from '../../model/keys.ts';
-import { POLICY } from '../../model/kind.ts';
-import type { PolicyStatus } from '../../policy/schema/status.ts';
-import type { PolicyObject } from '../policies.ts';
+import { pathOf, type CallOptions, type Client } from '../kube/client.ts';
+import { FINALIZER, MANAGER } from '../model/keys.ts';
+import { POLICY } from '../model/kind.ts';
+import type { PolicyStatus } from '../policy/schema/status.ts';
+import type { PolicyObject } from '../cache/policies.ts';
 
 export function hasFinalizer({ metadata }: PolicyObject): boolean {
   return metadata.finalizers?.includes(FINALIZER) === true;
