@@ -17,7 +17,7 @@ import { locate, serversOf } from '../inventory/locate.ts';
 import { readOperators } from '../inventory/operators.ts';
 import { readArgoCd } from '../inventory/read-argocd.ts';
 import { orRefusal } from '../inventory/reading.ts';
-import { settingsIn } from '../inventory/settings.ts';
+import { settingsIn } from '../argocd/settings.ts';
 import { isAppliedByArgoCd, NO_TRACE, traceOf, type Trace } from '../inventory/traces.ts';
 import { readPolicies } from '../input/policies.ts';
 import type { PolicyState } from '../link/context.ts';

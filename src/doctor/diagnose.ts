@@ -9,7 +9,7 @@ import { inferParents } from '../suggest/infer-parents.ts';
 import { worstFirst, type Finding } from './finding.ts';
 import { Subject } from './subject.ts';
 import { orRefusal } from '../inventory/reading.ts';
-import { admissionRisks, isBornExposed, staleOperation } from './checks/argocd.ts';
+import { admissionRisks, isCreatedExposed, staleOperation } from './checks/argocd.ts';
 import { childRisks } from './checks/children.ts';
 import { ownerRisks, suspectReferences, type Suspect } from './checks/owners.ts';
 import { podRisks } from './checks/pods.ts';
@@ -63,7 +63,7 @@ export async function diagnose(visit: Visit): Promise<Finding[]> {
     if (entry.deleting || !isInScope(subject)) continue;
     findings.push(...childRisks(subject));
     suspects.push(...suspectReferences(subject));
-    if (isBornExposed(subject)) exposed.add(entry.kind);
+    if (isCreatedExposed(subject)) exposed.add(entry.kind);
   }
   const [pods, ...others] = await Promise.all([
     orRefusal(podRisks(inventory, client, examine)),

@@ -3,7 +3,7 @@ import type { PolicyResult } from '../link/result.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import type { Snapshot } from '../evaluator/snapshot.ts';
 import type { Predictor } from '../argocd/prediction.ts';
-import { bearsKeyOf, type Operator } from './operators.ts';
+import { hasOperatorKey, type Operator } from './operators.ts';
 import type { Trace } from './traces.ts';
 
 export interface Inventory {
@@ -34,8 +34,12 @@ export function operatorOf(
   const { annotations } = inventory.traceOf(child);
   const marking = operators.find(
     (operator) =>
-      bearsKeyOf(operator, child, annotations) &&
-      !(parent && parent.kind !== child.kind && bearsKeyOf(operator, parent, inventory.traceOf(parent).annotations)),
+      hasOperatorKey(operator, child, annotations) &&
+      !(
+        parent &&
+        parent.kind !== child.kind &&
+        hasOperatorKey(operator, parent, inventory.traceOf(parent).annotations)
+      ),
   );
   return serving(parent) ?? marking ?? (parent ? undefined : serving(child));
 }

@@ -2,7 +2,7 @@
 import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { POLICY, type Kind } from '../model/kind.ts';
-import { APP_PROJECT, APPLICATION } from './application.ts';
+import { APP_PROJECT, APPLICATION } from '../argocd/application.ts';
 import { CONTROL_PLANE, type Trace } from './traces.ts';
 
 const BUILTIN_GROUPS = new Set(BUILTIN_KINDS.kinds.map(({ group }) => group));
@@ -20,7 +20,7 @@ export function isData(kind: Kind): boolean {
 }
 
 /** What Kubernetes and Helm make for their own use. */
-export function isFurniture({ kind, name }: CachedObject, { writers }: Trace): boolean {
+export function isSystemObject({ kind, name }: CachedObject, { writers }: Trace): boolean {
   return (
     FURNITURE_KINDS.includes(kind.id) ||
     FURNITURE_NAMES.includes(`${kind.id}/${name}`) ||

@@ -6,7 +6,7 @@ import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
 import type { Store } from '../cache/store.ts';
 import { IN_CLUSTER, type Application, type ArgoCd } from '../argocd/argocd.ts';
 import type { Installation } from './read-argocd.ts';
-import { exclusionsIn, settingsIn } from './settings.ts';
+import { exclusionsIn, settingsIn } from '../argocd/settings.ts';
 
 export interface Site {
   readonly store: Store;

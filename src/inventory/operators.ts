@@ -18,7 +18,7 @@ export function readOperators(path: string): Operator[] {
   return z.array(operator).parse(parse(readFileSync(path, 'utf8')));
 }
 
-export function bearsKeyOf(
+export function hasOperatorKey(
   { recognize }: Operator,
   { labels }: CachedObject,
   annotations: Dictionary | undefined,

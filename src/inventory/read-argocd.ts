@@ -4,9 +4,9 @@ import { ApiError } from '../kube/errors.ts';
 import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
 import { defineKind } from '../model/kind.ts';
 import { valuesAt, type Dictionary } from '../model/object.ts';
-import { APP_PROJECT, APPLICATION, readApplication, type Listed } from './application.ts';
+import { APP_PROJECT, APPLICATION, readApplication, type Listed } from '../argocd/application.ts';
 import type { Application, ArgoCd } from '../argocd/argocd.ts';
-import { projectSpec, refusalOf, type Project } from './project.ts';
+import { projectSpec, refusalOf, type Project } from '../argocd/project.ts';
 import { collect, orRefusal } from './reading.ts';
 
 export const CONFIG_MAP = defineKind({

@@ -4,7 +4,7 @@ import { objectKeyOf, type ObjectKey, type CachedObject } from '../model/cached-
 import { ARGOCD_MANAGERS, MANAGER } from '../model/keys.ts';
 import type { Dictionary, KubeObject, ManagedFieldsEntry, ObjectMeta } from '../model/object.ts';
 import { intern } from '../cache/intern.ts';
-import { APPLICATION } from './application.ts';
+import { APPLICATION } from '../argocd/application.ts';
 
 export interface Trace {
   /** The field managers of the object itself, and of its status. */

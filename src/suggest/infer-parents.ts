@@ -10,7 +10,7 @@ import { eventClues } from './evidence/events.ts';
 import { childFieldClues, parentFieldClues } from './evidence/fields.ts';
 import { metadataClues } from './evidence/metadata.ts';
 import { settle, type InferredParent } from './inferred-parent.ts';
-import { isCustom, isFurniture } from '../inventory/kinds.ts';
+import { isCustom, isSystemObject } from '../inventory/kinds.ts';
 import { collect } from '../inventory/reading.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 
@@ -26,7 +26,7 @@ function mayBeChild(entry: CachedObject, inventory: Inventory): boolean {
   if (entry.gitOrigin !== 'No' || entry.owners.length > 0 || entry.deleting || entry.managed?.parent) return false;
   const [trace, prediction] = [inventory.traceOf(entry), inventory.predictor.of(entry)];
   if (prediction.inGit || prediction.hiddenBy === 'exclusion') return false;
-  return prediction.drawn === 'top' || !isFurniture(entry, trace);
+  return prediction.drawn === 'top' || !isSystemObject(entry, trace);
 }
 
 export async function inferParents(

@@ -1,10 +1,10 @@
 import { describe, expect, test } from '@jest/globals';
-import { readApplication } from '../../src/inventory/application.ts';
+import { readApplication } from '../../src/argocd/application.ts';
 import type { ArgoCd } from '../../src/argocd/argocd.ts';
 import { describePrediction, predictionPaths, Predictor } from '../../src/argocd/prediction.ts';
-import { globMatches } from '../../src/inventory/glob.ts';
-import { projectSpec, refusalOf } from '../../src/inventory/project.ts';
-import { exclusionsIn, settingsIn } from '../../src/inventory/settings.ts';
+import { globMatches } from '../../src/argocd/glob.ts';
+import { projectSpec, refusalOf } from '../../src/argocd/project.ts';
+import { exclusionsIn, settingsIn } from '../../src/argocd/settings.ts';
 import { isSafe } from '../../src/argocd/exposure.ts';
 import { guardsFor } from '../../src/link/protection.ts';
 import type { DecisionContext } from '../../src/link/context.ts';
@@ -116,6 +116,12 @@ describe("Argo CD's settings", () => {
     ['{dev,prod}-?', 'prod-1', true],
     ['[!a-c]x', 'bx', false],
     ['{open', 'open', false],
+    ['https://*', 'https://here.example/k8s/c-1', true],
+    ['[!a-c]x', 'dx', true],
+    ['*.io', '.io', true],
+    ['{,apps}', '', true],
+    ['', 'apps', false],
+    ['!apps', 'batch', false],
   ])('read the pattern %s against %s as %s', (pattern, text, matches) => {
     expect(globMatches(pattern, text)).toBe(matches);
   });

@@ -2,7 +2,7 @@
 import { NO_METADATA } from '../../model/cached-object.ts';
 import type { Kind } from '../../model/kind.ts';
 import type { Admission } from '../../inventory/admission.ts';
-import { APPLICATION } from '../../inventory/application.ts';
+import { APPLICATION } from '../../argocd/application.ts';
 import type { Application } from '../../argocd/argocd.ts';
 import { objectName, type Finding } from '../finding.ts';
 import type { Subject } from '../subject.ts';
@@ -11,7 +11,7 @@ import { CONFIG_MAP, SETTINGS_NAME } from '../../inventory/read-argocd.ts';
 const FAMILY = 'Argo CD';
 
 /** Whether an operator makes the object with the tracking label, so that the next one is bare until Kinship sees it. */
-export function isBornExposed(subject: Subject): boolean {
+export function isCreatedExposed(subject: Subject): boolean {
   const { entry, inventory } = subject;
   const { pruned, claim } = entry.managed ? inventory.predictor.of(entry, NO_METADATA) : subject.prediction;
   if (!pruned || !claim?.label || entry.gitOrigin !== 'No') return false;

@@ -3,8 +3,8 @@ import { hasKind, selects } from '../../match/membership.ts';
 import { allOwners, nameOf } from '../../model/cached-object.ts';
 import type { Rule } from '../../policy/policy.ts';
 import type { Finding } from '../finding.ts';
-import { isData, isFurniture } from '../../inventory/kinds.ts';
-import { bearsKeyOf } from '../../inventory/operators.ts';
+import { isData, isSystemObject } from '../../inventory/kinds.ts';
+import { hasOperatorKey } from '../../inventory/operators.ts';
 import type { Subject } from '../subject.ts';
 import { remedyFor } from '../remedy.ts';
 import { isAppliedByArgoCd, isHandMade } from '../../inventory/traces.ts';
@@ -41,14 +41,14 @@ function neverPruned(subject: Subject): Finding[] {
 /** An operator with no policy has nothing to find the parent with, so its keys alone mark a child. */
 function isMarkedChild({ entry, inventory, prediction }: Subject): boolean {
   const trace = inventory.traceOf(entry);
-  const marking = inventory.operators.find((one) => !one.policy && bearsKeyOf(one, entry, trace.annotations));
-  if (!marking || isHandMade(trace) || isFurniture(entry, trace) || entry.gitOrigin !== 'No') return false;
+  const marking = inventory.operators.find((one) => !one.policy && hasOperatorKey(one, entry, trace.annotations));
+  if (!marking || isHandMade(trace) || isSystemObject(entry, trace) || entry.gitOrigin !== 'No') return false;
   const { applications, labelsInUse } = inventory.predictor.argocd;
   const owner =
     prediction.owner &&
     inventory.snapshot.store.get(prediction.owner.kindId, prediction.owner.namespace, prediction.owner.name);
   const hasArgoCd = Boolean(applications?.size ?? labelsInUse?.size);
-  return hasArgoCd && !(owner && bearsKeyOf(marking, owner, inventory.traceOf(owner).annotations));
+  return hasArgoCd && !(owner && hasOperatorKey(marking, owner, inventory.traceOf(owner).annotations));
 }
 
 /** An operator's policy knows its children better than any clue does. It may only be standing back from this version. */
@@ -61,7 +61,7 @@ function isDisowned(subject: Subject): boolean {
     cache.holds(rule) !== true &&
     hasKind(rule.children, entry.kind.id, cache) &&
     selects(rule.children, entry, cache) === true;
-  return !operatorRules.some(standsBack) && !bearsKeyOf(operator, entry, inventory.traceOf(entry).annotations);
+  return !operatorRules.some(standsBack) && !hasOperatorKey(operator, entry, inventory.traceOf(entry).annotations);
 }
 
 function hidden(subject: Subject): Finding[] {
@@ -82,7 +82,7 @@ function hiddenByProject(subject: Subject): Finding[] {
     prediction.hiddenBy !== 'project' ||
     !application ||
     prediction.inGit ||
-    isFurniture(entry, inventory.traceOf(entry))
+    isSystemObject(entry, inventory.traceOf(entry))
   )
     return [];
   // Anything anywhere may have a label that equals an Application's name.

@@ -9,7 +9,7 @@ import { IS_MERGEABLE, MERGE_GUARDS, mergeVariables } from './merge.ts';
 import { mergesGuards, selectionFor } from './rule.ts';
 import { labelsFor, type Generated, type Note } from '../resources/output.ts';
 import {
-  categoryGaps,
+  categoryCoverage,
   groupsBy,
   pluralsOf,
   resourcesOf,
@@ -112,7 +112,7 @@ function objectsFor(mutation: Mutation, policy: Policy, options: AdmissionOption
 function notesOnKinds({ spec }: ObjectSet, catalog: Catalog, options: AdmissionOptions): Omit<Note, 'policy'>[] {
   return [
     ...resourcesOf(spec, catalog, options).unknown.map((message) => ({ message, incomplete: true })),
-    ...categoryGaps(spec.categories ?? [], catalog, options).remarks.map((message) => ({ message })),
+    ...categoryCoverage(spec.categories ?? [], catalog, options).remarks.map((message) => ({ message })),
   ];
 }
 

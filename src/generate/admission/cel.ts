@@ -7,7 +7,7 @@ export const ANNOTATIONS = 'object.metadata.?annotations.orValue({})';
 export const OWNERS = 'object.metadata.?ownerReferences.orValue([])';
 /** The empty string if the server is yet to generate it. */
 export const NAME = "object.metadata.?name.orValue('')";
-export const NAMESPACE = "object.metadata.?namespace.orValue('')";
+export const OBJECT_NAMESPACE = "object.metadata.?namespace.orValue('')";
 /** A regular expression for a string in JSON text. */
 export const JSON_STRING = String.raw`"(?:\\.|[^"\\])*"`;
 
@@ -45,7 +45,7 @@ export function anyInstanceLabel(condition: (key: string) => string): string {
 }
 
 /** How the link record of the object being written begins. */
-export const LINK_RECORD_START = `'{"child":"' + request.kind.kind + (request.kind.group == '' ? '' : '.' + request.kind.group) + '/' + ${NAMESPACE} + '/' + ${NAME} + '"'`;
+export const LINK_RECORD_START = `'{"child":"' + request.kind.kind + (request.kind.group == '' ? '' : '.' + request.kind.group) + '/' + ${OBJECT_NAMESPACE} + '/' + ${NAME} + '"'`;
 const ANY_LINK_RECORD = metadataValue('annotations', LINK_RECORD);
 /** The text of the link record, or the empty string if there is none or it was copied from another object. */
 export const OWN_LINK_RECORD = `(${ANY_LINK_RECORD}.startsWith(${LINK_RECORD_START}) ? string(${ANY_LINK_RECORD}) : '')`;

@@ -13,7 +13,7 @@ import {
   metadataValue,
   NAME,
   namesItself,
-  NAMESPACE,
+  OBJECT_NAMESPACE,
   OWN_LINK_RECORD,
   quote,
 } from './cel.ts';
@@ -71,8 +71,8 @@ function describesThisObject(head: string, members: string): string {
     bind('kinds', `${head}.findAll('"kind":"[^"]*"')`, isLast),
     `'"name":"' + ${NAME} + '"' in ${members}`,
     anyOf([
-      `${NAMESPACE} == ''`,
-      `${members}.all(member, !member.startsWith('"namespace":') || member in ['"namespace":""', '"namespace":"' + ${NAMESPACE} + '"'])`,
+      `${OBJECT_NAMESPACE} == ''`,
+      `${members}.all(member, !member.startsWith('"namespace":') || member in ['"namespace":""', '"namespace":"' + ${OBJECT_NAMESPACE} + '"'])`,
     ]),
   ]);
 }

@@ -6,7 +6,7 @@ import type { Access } from '../../policy/writes.ts';
 import { needsOf, type Permission } from './needs.ts';
 import { readerLabel } from '../resources/known.ts';
 import { DEFAULT_ACCOUNT, labelsFor, prefixFor, type Account, type Generated, type Note } from '../resources/output.ts';
-import { categoryGaps, groupsBy, pluralsOf, type ResourceOptions } from '../resources/resources.ts';
+import { categoryCoverage, groupsBy, pluralsOf, type ResourceOptions } from '../resources/resources.ts';
 
 export interface RbacOptions extends ResourceOptions {
   /** Default: kinship-system/kinship. */
@@ -95,7 +95,7 @@ function rbacForPolicy(policy: Policy, catalog: Catalog, options: RbacOptions): 
   const name = `${prefixFor(account)}:policy:${policy.name}`;
   const { needs, unknown, leftOver } = needsOf(policy, catalog, options);
   const categories = setsOf(policy).flatMap(({ spec }) => spec.categories ?? []);
-  const unknowns = categoryGaps(categories, catalog, options, withoutKinds);
+  const unknowns = categoryCoverage(categories, catalog, options, withoutKinds);
   const [labels, remarks] = [readerLabels(unknowns.empty), [...unknowns.remarks]];
 
   const grant = (some: readonly Permission[], namespace?: string): KubeObject[] => {

@@ -69,19 +69,19 @@ export function resourcesOf(
   };
 }
 
-export interface CategoryGaps {
+export interface CategoryCoverage {
   /** The categories of which no kind is known. */
   readonly empty: readonly string[];
   readonly remarks: readonly string[];
 }
 
 /** Neither RBAC nor admission can select by category. `outcome` says what becomes of the empty ones. */
-export function categoryGaps(
+export function categoryCoverage(
   categories: readonly string[],
   catalog: Catalog,
   { categoryGroups = [] }: ResourceOptions,
   outcome: (empty: readonly string[]) => string = () => 'NONE IS COVERED',
-): CategoryGaps {
+): CategoryCoverage {
   const all = categoryGroups.length > 0 ? [] : [...new Set(categories)];
   const empty = all.filter((category) => resolveKinds({ categories: [category] }, catalog).kinds.length === 0);
   const served = all.filter((category) => !empty.includes(category));

@@ -3,7 +3,7 @@ import { parse } from 'yaml';
 import * as z from 'zod';
 import type { Kind } from '../model/kind.ts';
 import { valuesAt, type Dictionary } from '../model/object.ts';
-import type { ArgoCd, TrackingMethod } from '../argocd/argocd.ts';
+import type { ArgoCd, TrackingMethod } from './argocd.ts';
 import { globMatches } from './glob.ts';
 
 const METHODS: readonly TrackingMethod[] = ['label', 'annotation', 'annotation+label'];

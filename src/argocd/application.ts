@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { keyOf } from '../model/cached-object.ts';
 import { defineKind, kindId, type Kind } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
-import { IN_CLUSTER, type Application } from '../argocd/argocd.ts';
+import { IN_CLUSTER, type Application } from './argocd.ts';
 
 function argoKind(kind: string, plural: string): Kind {
   return defineKind({ group: 'argoproj.io', version: 'v1alpha1', kind, plural, namespaced: true });

@@ -1,7 +1,7 @@
 /** What an AppProject permits. Argo CD neither draws nor touches anything else. */
 import * as z from 'zod';
 import type { CachedObject } from '../model/cached-object.ts';
-import { IN_CLUSTER, type Application } from '../argocd/argocd.ts';
+import { IN_CLUSTER, type Application } from './argocd.ts';
 import { globMatches } from './glob.ts';
 
 const text = z.string().catch('');
