@@ -1,8 +1,8 @@
-/** The store as `decide` sees it. */
-import type { DecisionContext, PolicyState, Step } from '../link/context.ts';
+/** The read-only view of the cache that `decide` is given. */
+import type { DecisionContext, Lookups, PolicyState, Step } from '../link/context.ts';
 import { MENTIONS } from '../match/event.ts';
 import { whyUnknownIn, inNamespaces, meetsWhere } from '../match/membership.ts';
-import type { Catalog } from '../model/catalog.ts';
+import { isWatchable, type Catalog } from '../model/catalog.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { kindIdOf } from '../model/kind.ts';
 import type { OwnerReference } from '../model/object.ts';
@@ -11,7 +11,7 @@ import type { Resolution } from '../policy/kinds.ts';
 import type { MatcherOf, ObjectSet, Rule } from '../policy/policy.ts';
 import { satisfies } from '../policy/selector.ts';
 import { ANY_NAMESPACE, claimKeys, FAILED, mentionKeys } from './claims.ts';
-import type { Store } from './store.ts';
+import { unlisted, type Store } from './store.ts';
 import type { KeysOf } from './indexer.ts';
 
 /** What only a running controller, or a policy's status, remembers. */
@@ -30,16 +30,28 @@ export const NO_PERSISTED_STATE: PersistedState = {
 
 const byName: KeysOf = ({ name }) => [name];
 
+function addOnce(list: string[] | undefined, item: string): void {
+  if (list && !list.includes(item)) list.push(item);
+}
+
 export class CacheReader implements DecisionContext {
   /** Stands in until the real UID is known. Nothing is written before then. */
   anchorUid = '00000000-0000-0000-0000-000000000000';
   memory = NO_PERSISTED_STATE;
-  trace?: (step: Step) => void;
-  /** Told of each name that a decision looks up, as `namespace/name`, so that it can be made again when that changes. */
-  onRead?: (key: string) => void;
+  readonly trace?: (step: Step) => void;
+  private readonly lookups?: Lookups;
   private readonly conditions = new Map<Rule, boolean | Unknown>();
 
   constructor(readonly store: Store) {}
+
+  recording(lookups: Lookups): this {
+    return Object.assign(Object.create(this) as this, { lookups });
+  }
+
+  /** The same view, which also reports each step of a decision. */
+  tracing(trace: (step: Step) => void): this {
+    return Object.assign(Object.create(this) as this, { trace });
+  }
 
   get catalog(): Catalog {
     return this.store.plan.catalog;
@@ -74,12 +86,12 @@ export class CacheReader implements DecisionContext {
   }
 
   get(kindId: string, namespace: string, name: string): CachedObject | undefined {
-    this.onRead?.(`${this.catalog.find(kindId)?.namespaced === false ? '' : namespace}/${name}`);
+    addOnce(this.lookups?.reads, `${this.catalog.find(kindId)?.namespaced === false ? '' : namespace}/${name}`);
     return this.store.get(kindId, namespace, name);
   }
 
   named(kindId: string, name: string): readonly CachedObject[] {
-    this.onRead?.(`${ANY_NAMESPACE}/${name}`);
+    addOnce(this.lookups?.reads, `${ANY_NAMESPACE}/${name}`);
     return [...this.allNamed(kindId, name)];
   }
 
@@ -89,8 +101,12 @@ export class CacheReader implements DecisionContext {
 
   owner(entry: CachedObject, reference: OwnerReference): CachedObject | Unknown | undefined {
     const kindId = kindIdOf(reference);
-    this.store.demand(kindId);
+    const kind = this.catalog.find(kindId);
     const owner = this.get(kindId, entry.namespace, reference.name);
+    if (kind && isWatchable(kind) && !this.store.isDemanded(kindId)) {
+      addOnce(this.lookups?.missingKinds, kindId);
+      if (!this.watches(kindId)) return unlisted(kind);
+    }
     return this.whyUnknown(kindId, entry.namespace) ?? (owner?.uid === reference.uid ? owner : undefined);
   }
 

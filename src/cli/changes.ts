@@ -1,6 +1,6 @@
 /** A patch, and a decision, as people and scripts read them. */
 import type { MetadataPatch } from '../link/patch.ts';
-import type { PolicyResult } from '../link/result.ts';
+import type { PolicyResult } from '../link/context.ts';
 import { fitsKind } from '../match/pointer.ts';
 import { everyReference, isAnchor, type CachedObject } from '../model/cached-object.ts';
 import { LINK_RECORD } from '../model/keys.ts';

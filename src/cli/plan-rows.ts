@@ -1,6 +1,6 @@
 /** An outcome as `-o json` gives it. */
 import type { Health } from '../health/builtin/builtin.ts';
-import type { PolicyResult } from '../link/result.ts';
+import type { PolicyResult } from '../link/context.ts';
 import { keyOf } from '../model/cached-object.ts';
 import type { Reason } from '../model/reason.ts';
 import type { LinkType } from '../policy/schema/schema.ts';

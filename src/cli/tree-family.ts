@@ -3,7 +3,7 @@ import { fitsKind } from '../match/pointer.ts';
 import { keyOf, type CachedObject } from '../model/cached-object.ts';
 import { LIMITS } from '../policy/limits.ts';
 import { Multimap } from '../cache/multimap.ts';
-import type { PolicyResult } from '../link/result.ts';
+import type { PolicyResult } from '../link/context.ts';
 import { inOrder } from './changes.ts';
 import type { PlannedObject, PlanResult } from './survey.ts';
 

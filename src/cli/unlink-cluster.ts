@@ -66,7 +66,8 @@ export class Unlinker {
     do {
       await fillFromCluster(snapshot, client, (progress) => report(describeProgress(progress)));
       // To tell whose a link is can take owners of further kinds.
-      unlinker.withdrawals();
+      snapshot.evaluate();
+      snapshot.demandFor((cache) => unlinker.entries().map((entry) => holderOf(entry, cache)));
     } while (snapshot.unfilled.length > 0);
     return unlinker;
   }

@@ -2,9 +2,9 @@
 import { isSafe } from '../argocd/exposure.ts';
 import { decideHealth } from '../link/decide-health.ts';
 import { decide } from '../link/decide.ts';
-import { evaluatePolicy } from '../link/evaluate-policy.ts';
+import { inferAuthor } from '../link/ownership.ts';
 import { isEmpty, patchFor, type MetadataPatch } from '../link/patch.ts';
-import { keyOf, NO_METADATA, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
+import { NO_METADATA, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
 import type { CacheReader } from '../cache/reader.ts';
 
 /** Stands for the policies that left no status, so that every kind is looked at. It is no valid name. */
@@ -31,12 +31,7 @@ export function holderOf(child: CachedObject, cache: CacheReader): string | unde
   const { managed, kind } = child;
   if (!managed || managed.policy !== undefined) return managed?.policy;
   const policyStates = cache.policyStatesFor(kind.id).filter(({ name }) => name !== UNKNOWN);
-  const writers = policyStates.filter(({ writtenKinds }) => writtenKinds.includes(kind.id));
-  const matching = [...writers, ...policyStates].find(({ policy }) => {
-    const result = policy && evaluatePolicy(child, policy, cache);
-    return result && (!managed.parent || (result.parent && keyOf(result.parent) === keyOf(managed.parent)));
-  });
-  return (matching ?? (writers.length === 1 ? writers[0] : undefined))?.name;
+  return inferAuthor(child, policyStates, cache).author?.name;
 }
 
 function marksLeft(

@@ -1,5 +1,5 @@
 /** What to do about a child: a policy that is there, one that is shipped, the operator's own setting, or `suggest`. */
-import type { PolicyResult } from '../link/result.ts';
+import type { PolicyResult } from '../link/context.ts';
 import { CHILD_ANNOTATIONS, SYNC_OPTIONS } from '../model/keys.ts';
 import type { Remedy } from './finding.ts';
 import { soleParent } from '../suggest/inferred-parent.ts';

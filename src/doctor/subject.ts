@@ -1,5 +1,5 @@
 /** An object with all that is known of it, and the findings made from that. */
-import type { PolicyResult } from '../link/result.ts';
+import type { PolicyResult } from '../link/context.ts';
 import { ancestry } from '../match/ancestry.ts';
 import { allOwners, type CachedObject } from '../model/cached-object.ts';
 import { isUnknown } from '../model/reason.ts';

@@ -1,7 +1,6 @@
 import type { HealthDecision } from '../link/decide-health.ts';
 import type { Decision } from '../link/decide.ts';
-import type { DecisionContext } from '../link/context.ts';
-import type { PolicyResult } from '../link/result.ts';
+import type { DecisionContext, PolicyResult } from '../link/context.ts';
 import type { Unknown, Reason } from '../model/reason.ts';
 import type { Facts } from './counts.ts';
 import { ruleLeavingAnchor } from './withdrawal.ts';

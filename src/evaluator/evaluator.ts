@@ -147,24 +147,24 @@ export class Evaluator {
     )
       return undefined;
 
-    const reads: string[] = [];
-    cache.onRead = (key) => reads.includes(key) || reads.push(key);
     const decision = decide(entry, cache);
-    const rollsUp = cache.policyStatesFor(entry.kind.id).length > 0 && concernsHealth(entry, cache);
-    this.noteDoubts(entry, healthDoubtsOf(decision, cache));
-    const health = rollsUp ? this.healthOf(entry) : undefined;
-    cache.onRead = undefined;
+    // What the health verdict reads is added to what the decision read.
+    const context = cache.recording(decision);
+    const rollsUp = cache.policyStatesFor(entry.kind.id).length > 0 && concernsHealth(entry, context);
+    this.noteDoubts(entry, healthDoubtsOf(decision, context));
+    const health = rollsUp ? this.healthOf(entry, context) : undefined;
+    for (const kindId of decision.missingKinds) cache.store.demand(kindId);
 
     const evaluation = { decision, health: this.settled ? health : undefined };
-    this.record(entry, evaluation, reads);
+    this.record(entry, evaluation, decision.reads);
     if (rollsUp && !this.settled) this.deferred.add(entry);
     return evaluation;
   }
 
-  private healthOf(parent: CachedObject): HealthDecision {
+  private healthOf(parent: CachedObject, cache: CacheReader): HealthDecision {
     const { options, plan } = this.cache.store;
     const context = { doubts: this.doubts, namespaces: options.namespaces, policyStates: plan.policyStates };
-    return decideHealth(parent, [...this.families.get(parent.uid)], this.cache, context);
+    return decideHealth(parent, [...this.families.get(parent.uid)], cache, context);
   }
 
   private noteDoubts(child: CachedObject, doubts: readonly string[]): void {

@@ -60,6 +60,13 @@ export class Snapshot {
     return this.store.watchSources.filter(({ unknown }) => unknown?.brief);
   }
 
+  /** Runs `read` on the cache, and adds the kinds of owners that it missed to what is unfilled. */
+  demandFor(read: (cache: CacheReader) => unknown): void {
+    const missingKinds: string[] = [];
+    read(this.cache.recording({ reads: [], missingKinds }));
+    for (const kindId of missingKinds) this.store.demand(kindId);
+  }
+
   /** What could not be read, in the server's words. */
   get skipped(): string[] {
     return [

@@ -1,5 +1,5 @@
 /** One look at a whole cluster: what `doctor` and `suggest` both start from. */
-import type { PolicyResult } from '../link/result.ts';
+import type { PolicyResult } from '../link/context.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import type { Snapshot } from '../evaluator/snapshot.ts';
 import type { Predictor } from '../argocd/prediction.ts';

@@ -1,8 +1,10 @@
+/** What a decision is given to work with, and what each policy returns. */
+import type { Pointer } from '../match/outcome.ts';
 import type { View } from '../match/view.ts';
-import type { CachedObject } from '../model/cached-object.ts';
-import type { Unknown } from '../model/reason.ts';
+import type { CachedObject, DesiredMetadata } from '../model/cached-object.ts';
+import type { Reason, Unknown } from '../model/reason.ts';
 import type { Policy, Rule } from '../policy/policy.ts';
-import type { RuleSpec } from '../policy/schema/schema.ts';
+import type { LinkType, RuleSpec } from '../policy/schema/schema.ts';
 
 /** A policy as it stands in the cluster. */
 export interface PolicyState {
@@ -29,7 +31,15 @@ export interface Step {
   readonly result: string;
 }
 
-/** All that `decide` may know. */
+/** What was looked up in the cache on the way to a decision. */
+export interface Lookups {
+  /** Each name that was read, as `namespace/name`. The decision is made again when an object of that name changes. */
+  readonly reads: string[];
+  /** The kinds of owners that the decision came upon, and that the cache has not been asked to keep. */
+  readonly missingKinds: string[];
+}
+
+/** Everything that `decide` may read. */
 export interface DecisionContext extends View {
   readonly anchorUid: string;
   readonly instanceLabels: readonly string[];
@@ -45,7 +55,30 @@ export interface DecisionContext extends View {
   /** What keeps undoing the link, if Kinship has given up on it. */
   contested(rule: Rule, child: CachedObject): string | undefined;
   refusesAnnotations(child: CachedObject): boolean;
-  trace?: (step: Step) => void;
+  /** The same view of the cache, which also notes what is looked up through it. */
+  recording(lookups: Lookups): DecisionContext;
+  /** Receives each step, if `explain` asked for them. */
+  readonly trace?: (step: Step) => void;
+}
+
+export interface RuleResult {
+  readonly reason: Reason;
+  readonly message: string;
+  /** What the policy wants on the child. */
+  readonly desired: DesiredMetadata;
+  readonly unknown?: Unknown;
+  /** The rule leaves the child alone on purpose, by `unselectedParent: Ignore`. */
+  readonly ignored?: boolean;
+}
+
+/** What one policy makes of one child. */
+export interface PolicyResult extends RuleResult {
+  readonly rule: Rule;
+  /** The rule's link, or Tracking where Owner is not possible. */
+  readonly link: LinkType;
+  readonly parent?: CachedObject;
+  /** What the child says of a parent that was not found. */
+  readonly named?: Pointer;
 }
 
 /** Enforce beats Audit, and then the lower name wins. */

@@ -4,9 +4,8 @@ import { hasKind, selects } from '../match/membership.ts';
 import { managedOnceWritten, nameOf, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
 import { kindIdOf } from '../model/kind.ts';
 import { earlierPolicyInDoubt } from './doubt.ts';
-import { evaluatePolicy } from './evaluate-policy.ts';
-import type { DecisionContext } from './context.ts';
-import type { PolicyResult } from './result.ts';
+import { evaluatePolicy } from './evaluate.ts';
+import type { DecisionContext, PolicyResult } from './context.ts';
 
 export function isDeleteLink({ anchor, references }: DesiredMetadata): boolean {
   return !anchor && references.length > 0;

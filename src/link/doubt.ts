@@ -7,8 +7,7 @@ import { resolveKinds } from '../policy/kinds.ts';
 import type { Policy, Rule } from '../policy/policy.ts';
 import type { RuleSpec } from '../policy/schema/schema.ts';
 import { requirementsOf, satisfies } from '../policy/selector.ts';
-import type { DecisionContext, PolicyState } from './context.ts';
-import type { PolicyResult } from './result.ts';
+import type { DecisionContext, PolicyState, PolicyResult } from './context.ts';
 
 /** For a rule that cannot be evaluated here. Only the child's kind, labels and namespace can rule it out. */
 function mayMatch({ children, match = [] }: RuleSpec, child: CachedObject, context: DecisionContext): boolean {

@@ -7,13 +7,12 @@ import { IGNORE_HEALTHCHECK, IGNORE_RESTART_POLICY } from '../model/keys.ts';
 import { isLinked, type Unknown } from '../model/reason.ts';
 import type { ObjectSet, Rule } from '../policy/policy.ts';
 import type { LinkType } from '../policy/schema/schema.ts';
-import type { DecisionContext } from './context.ts';
+import type { DecisionContext, RuleResult, PolicyResult } from './context.ts';
 import { patchFor } from './patch.ts';
 import { ownerLink, ownerObstacle } from './owner-link.ts';
 import { guardsFor, meansOf, plusProtection, protection, unlessTaken } from './protection.ts';
 import { hasOnlyDeadOwners, release } from './release.ts';
 import { trackingLink, unguardable } from './tracking-link.ts';
-import type { RuleResult, PolicyResult } from './result.ts';
 
 export interface Case {
   readonly child: CachedObject;

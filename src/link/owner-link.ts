@@ -3,8 +3,7 @@ import { objectKeyOf, allOwners, nameOf, type CachedObject } from '../model/cach
 import { isUnknown, type Unknown } from '../model/reason.ts';
 import type { ObjectSet, Rule } from '../policy/policy.ts';
 import { protection } from './protection.ts';
-import type { DecisionContext } from './context.ts';
-import type { RuleResult } from './result.ts';
+import type { DecisionContext, RuleResult } from './context.ts';
 
 /** Why the link must be Tracking instead. */
 export function ownerObstacle(child: CachedObject, parent: CachedObject, rule: Rule): string | undefined {

@@ -5,9 +5,8 @@ import { IGNORE_HEALTHCHECK, INSTALLATION_ID, TRACKING_ID } from '../model/keys.
 import type { Dictionary } from '../model/object.ts';
 import { isUnknown, type Unknown } from '../model/reason.ts';
 import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
-import type { DecisionContext } from './context.ts';
+import type { DecisionContext, RuleResult } from './context.ts';
 import { guardsFor, protection, unlessTaken, type Means } from './protection.ts';
-import type { RuleResult } from './result.ts';
 
 function annotation(entry: CachedObject, key: string): string | undefined {
   return entry.annotations[key] ?? entry.managed?.annotations[key];

@@ -1,7 +1,6 @@
 /** Tries policies on a snapshot with the controller's own `decide`. */
 import { decide } from '../link/decide.ts';
-import type { PolicyState } from '../link/context.ts';
-import type { PolicyResult } from '../link/result.ts';
+import type { PolicyState, PolicyResult } from '../link/context.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import type { Policy } from '../policy/policy.ts';
 import { policyStateFromFile, type Snapshot } from '../evaluator/snapshot.ts';

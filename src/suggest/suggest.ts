@@ -1,6 +1,6 @@
 /** Keeps the drafts that link exactly the children which they were inferred from, and makes policies of them. */
 import { isEmpty } from '../link/patch.ts';
-import type { PolicyResult } from '../link/result.ts';
+import type { PolicyResult } from '../link/context.ts';
 import { keyOf, type CachedObject } from '../model/cached-object.ts';
 import type { Kind } from '../model/kind.ts';
 import { compilePolicy } from '../policy/compile.ts';

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { describePrediction, predictionPaths, Predictor, type Prediction } from '../../argocd/prediction.ts';
 import { STATEFUL_SET } from '../../argocd/inferred-owners.ts';
 import { decide } from '../../link/decide.ts';
-import { evaluatePolicy } from '../../link/evaluate-policy.ts';
+import { evaluatePolicy } from '../../link/evaluate.ts';
 import type { Step } from '../../link/context.ts';
 import { ancestry } from '../../match/ancestry.ts';
 import { allOwners, keyOf, nameOf, type CachedObject } from '../../model/cached-object.ts';
@@ -45,16 +45,15 @@ async function readOwners(
 ): Promise<void> {
   do {
     await origin.fill(snapshot);
-    Array.from(ancestry(child, [...allOwners(child), ...desired.references], snapshot.cache));
+    snapshot.demandFor((cache) => [...ancestry(child, [...allOwners(child), ...desired.references], cache)]);
   } while (snapshot.unfilled.length > 0);
 }
 
 function stepsFor(child: CachedObject, cache: CacheReader): Step[] {
   const steps: Step[] = [];
-  cache.trace = (step) => steps.push(step);
+  const tracing = cache.tracing((step) => steps.push(step));
   for (const { role, policy } of cache.policyStatesFor(child.kind.id))
-    if (role === 'active' && policy) evaluatePolicy(child, policy, cache);
-  cache.trace = undefined;
+    if (role === 'active' && policy) evaluatePolicy(child, policy, tracing);
   return steps;
 }
 

@@ -8,10 +8,9 @@ import { ANCHOR_NAMESPACE } from '../model/keys.ts';
 import { NAMESPACE } from '../model/kind.ts';
 import { isUnknown, type Unknown } from '../model/reason.ts';
 import type { Policy, Rule } from '../policy/policy.ts';
-import type { DecisionContext } from './context.ts';
+import type { DecisionContext, PolicyResult } from './context.ts';
 import { plusProtection } from './protection.ts';
 import { protectedMeanwhile, evaluateRule, type Case } from './evaluate-rule.ts';
-import type { PolicyResult } from './result.ts';
 
 function describe(outcome: MatchResult | undefined): string {
   if (!outcome) return 'names no parent';
