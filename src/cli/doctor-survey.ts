@@ -10,7 +10,7 @@ import type { ClusterChoice } from '../kube/kubeconfig.ts';
 import { policyStateOf } from '../cache/policies.ts';
 import { evaluateCluster } from '../source/cluster-snapshot.ts';
 import { isAlwaysExcluded } from '../argocd/exposure.ts';
-import type { Visit } from '../doctor/diagnose.ts';
+import type { Inspection } from '../doctor/diagnose.ts';
 import { predictionPaths, Predictor } from '../argocd/prediction.ts';
 import { isCustom } from '../inventory/kinds.ts';
 import { locate, serversOf } from '../inventory/locate.ts';
@@ -127,12 +127,12 @@ function checkReach({ store }: Snapshot, namespace: string | undefined): void {
     throw new UsageError(`there is no namespace ${namespace}`);
 }
 
-async function visit(
+async function inspection(
   flags: SurveyFlags,
   [client, argoCdClient]: readonly [Client, Client],
   notes: string[],
   report: (text: string) => void,
-): Promise<Visit> {
+): Promise<Inspection> {
   const { namespace } = flags;
   report('reading Argo CD');
   const [catalog, installation] = await Promise.all([
@@ -164,16 +164,16 @@ async function visit(
   checkReach(snapshot, namespace);
   notes.push(...notesOnUnknowns(snapshot));
 
-  const { argocd, strangers } = locate(installation, {
+  const { argocd, foreignApplications } = locate(installation, {
     store: snapshot.store,
     applied: [...traces].flatMap(([entry, trace]) => (isAppliedByArgoCd(entry, trace) ? entry : [])),
     servers: serversOf(client.transport.server, argoCdClient.transport.server),
     instanceLabels,
   });
-  if (strangers.length > 0) {
-    const names = `${strangers.slice(0, 5).join(', ')}${strangers.length > 5 ? ', …' : ''}`;
+  if (foreignApplications.length > 0) {
+    const names = `${foreignApplications.slice(0, 5).join(', ')}${foreignApplications.length > 5 ? ', …' : ''}`;
     notes.push(
-      `skipped what ${counted(strangers.length, 'Application')} left here that the Argo CD in ${installation.namespace} does not deploy here (${names}): for another Argo CD, use --argocd-context or --argocd-namespace`,
+      `skipped what ${counted(foreignApplications.length, 'Application')} left here that the Argo CD in ${installation.namespace} does not deploy here (${names}): for another Argo CD, use --argocd-context or --argocd-namespace`,
     );
   }
   const results = new Map(evaluations.map(({ decision }) => [decision.child.uid, decision.results]));
@@ -197,13 +197,13 @@ async function visit(
 }
 
 /** Runs `work` on a survey, and then says on standard error what had to be skipped. */
-export async function withSurvey<T>(flags: SurveyFlags, work: (visit: Visit) => Promise<T>): Promise<T> {
+export async function withSurvey<T>(flags: SurveyFlags, work: (inspection: Inspection) => Promise<T>): Promise<T> {
   const notes: string[] = [];
   const run = (client: Client, argoCdClient: Client): Promise<T> =>
     withProgress(async (report) => {
-      const look = (namespace?: string): Promise<Visit> =>
-        visit({ ...flags, namespace }, [client, argoCdClient], notes, report);
-      const orOwnNamespace = (error: unknown): Promise<Visit> => {
+      const look = (namespace?: string): Promise<Inspection> =>
+        inspection({ ...flags, namespace }, [client, argoCdClient], notes, report);
+      const orOwnNamespace = (error: unknown): Promise<Inspection> => {
         if (!(error instanceof OutOfReach) || !client.namespace || flags.namespace || flags.allNamespaces) throw error;
         notes.push(`skipped all namespaces but your context's, ${client.namespace}: you may not list across them`);
         return look(client.namespace);

@@ -15,7 +15,7 @@ import { ownerRisks, suspectReferences, type Suspect } from './checks/owners.ts'
 import { podRisks } from './checks/pods.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 
-export interface Visit {
+export interface Inspection {
   readonly inventory: Inventory;
   readonly client: Client;
   /** For the cluster that Argo CD runs in. It may be `client`. */
@@ -33,15 +33,15 @@ function isInScope(subject: Subject): boolean {
   );
 }
 
-async function withoutAdmission(exposed: readonly Kind[], visit: Visit): Promise<Finding[]> {
+async function withoutAdmission(exposed: readonly Kind[], inspection: Inspection): Promise<Finding[]> {
   if (exposed.length === 0) return [];
-  const admission = await readAdmission(visit.client, visit.inventory.snapshot.cache.catalog);
-  if (!(admission instanceof ApiError)) return admissionRisks(exposed, admission, visit.argoCdNamespace);
-  visit.onSkip(`skipped the check for admission policies: ${admission.message}`);
+  const admission = await readAdmission(inspection.client, inspection.inventory.snapshot.cache.catalog);
+  if (!(admission instanceof ApiError)) return admissionRisks(exposed, admission, inspection.argoCdNamespace);
+  inspection.onSkip(`skipped the check for admission policies: ${admission.message}`);
   return [];
 }
 
-async function staleOperations({ inventory, client, argoCdClient }: Visit): Promise<Finding[]> {
+async function staleOperations({ inventory, client, argoCdClient }: Inspection): Promise<Finding[]> {
   const stale = [...(inventory.predictor.argocd.applications ?? [])].filter(
     ([, { staleOperation, destination, namespace }]) =>
       staleOperation && [undefined, namespace, destination.namespace].includes(inventory.namespace),
@@ -53,10 +53,10 @@ async function staleOperations({ inventory, client, argoCdClient }: Visit): Prom
   return stale.map((one) => ({ ...staleOperation(one), assumes: ['no admission policy prevents it'] }));
 }
 
-export async function diagnose(visit: Visit): Promise<Finding[]> {
-  const { inventory, client, onSkip } = visit;
-  const kin = await inferParents(inventory, client, { thorough: false, onSkip });
-  const examine = (entry: CachedObject): Subject => new Subject(entry, inventory, kin.get(entry));
+export async function diagnose(inspection: Inspection): Promise<Finding[]> {
+  const { inventory, client, onSkip } = inspection;
+  const inferred = await inferParents(inventory, client, { thorough: false, onSkip });
+  const examine = (entry: CachedObject): Subject => new Subject(entry, inventory, inferred.get(entry));
   const [findings, suspects, exposed]: [Finding[], Suspect[], Set<Kind>] = [[], [], new Set()];
   for (const entry of inventory.snapshot.store.entries()) {
     const subject = examine(entry);
@@ -68,8 +68,8 @@ export async function diagnose(visit: Visit): Promise<Finding[]> {
   const [pods, ...others] = await Promise.all([
     orRefusal(podRisks(inventory, client, examine)),
     ownerRisks(suspects, client),
-    withoutAdmission([...exposed], visit),
-    staleOperations(visit),
+    withoutAdmission([...exposed], inspection),
+    staleOperations(inspection),
   ]);
   if (pods instanceof ApiError) onSkip(`skipped the health of Pods: ${pods.message}`);
   return worstFirst([findings, pods instanceof ApiError ? [] : pods, ...others].flat());

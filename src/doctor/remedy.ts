@@ -26,7 +26,7 @@ function byPolicy(result: PolicyResult, subject: Subject): Remedy {
 
 /** @param unknown What to say if no policy, operator or clue is known. */
 export function remedyFor(subject: Subject, unknown?: string): Remedy {
-  const { result, operator, kin, prediction } = subject;
+  const { result, operator, inferred, prediction } = subject;
   const setting = operator?.setting;
   const withSetting = (first: Remedy, joint = ''): Remedy =>
     setting ? { ...first, remedy: `${first.remedy} ${joint}${setting}`, setting } : first;
@@ -47,7 +47,7 @@ export function remedyFor(subject: Subject, unknown?: string): Remedy {
   }
   if (operator) return withSetting({ remedy: 'No policy is safe with this operator.' });
   if (unknown) return { remedy: unknown };
-  if (soleParent(kin) && kin?.clues.some(({ matcher }) => matcher))
+  if (soleParent(inferred) && inferred?.evidence.some(({ matcher }) => matcher))
     return { remedy: '`kinship suggest` prints a policy for it.' };
   if (prediction.drawn === 'nowhere') return { remedy: 'Write a policy that says which parent is its own.' };
   const label = prediction.claim?.label ? 'Have Argo CD track by annotation, select' : 'Select';

@@ -17,7 +17,7 @@ export class Subject {
   constructor(
     readonly entry: CachedObject,
     readonly inventory: Inventory,
-    readonly kin: InferredParent | undefined,
+    readonly inferred: InferredParent | undefined,
   ) {
     this.prediction = inventory.predictor.of(entry);
   }
@@ -33,7 +33,7 @@ export class Subject {
     return (
       (linked && this.inventory.snapshot.store.get(linked.kindId, linked.namespace, linked.name)) ??
       this.result?.parent ??
-      soleParent(this.kin) ??
+      soleParent(this.inferred) ??
       this.customOwner()
     );
   }

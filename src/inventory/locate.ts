@@ -62,7 +62,7 @@ function deployedHere(
 export interface Located {
   readonly argocd: ArgoCd;
   /** Applications that have objects here, and that this Argo CD does not deploy here. */
-  readonly strangers: readonly string[];
+  readonly foreignApplications: readonly string[];
 }
 
 export function locate(installation: Installation, site: Site): Located {
@@ -75,7 +75,9 @@ export function locate(installation: Installation, site: Site): Located {
   // Where argocd-cm leaves the method to a release that is unknown, Argo CD's own objects show it.
   const shown = own.some(({ label }) => !label) ? 'annotation' : own.length > 0 ? 'label' : undefined;
   const servers = [...site.servers, ...[...(applications?.values() ?? [])].map(clusterOf)];
-  const strangers = sightings.filter(({ name }) => !isKnown(name) && !(ownNamespaceOnly && name.includes('_')));
+  const foreignApplications = sightings.filter(
+    ({ name }) => !isKnown(name) && !(ownNamespaceOnly && name.includes('_')),
+  );
   return {
     argocd: {
       ...configured,
@@ -85,7 +87,7 @@ export function locate(installation: Installation, site: Site): Located {
       ownNamespaceOnly,
       labelsInUse: new Set(sightings.flatMap(({ label, name }) => (label ? `${label}=${name}` : []))),
     },
-    strangers: [...new Set(strangers.map(({ name }) => name))].sort(),
+    foreignApplications: [...new Set(foreignApplications.map(({ name }) => name))].sort(),
   };
 }
 

@@ -6,7 +6,7 @@ import { POLICY, type Kind } from '../model/kind.ts';
 import { own, type Dictionary } from '../model/object.ts';
 import type { MatcherSpec } from '../policy/schema/matchers.ts';
 import { patternOf, WEIGHT, type Evidence } from './evidence/evidence.ts';
-import { groupBy } from './inferred-parent.ts';
+import { groupBy } from '../model/group-by.ts';
 import { isData } from '../inventory/kinds.ts';
 
 export interface RuleDraft {
@@ -17,9 +17,9 @@ export interface RuleDraft {
   readonly recreated?: 'Expected';
 }
 
-/** Clues of one pattern: one kind of parent, one kind of child, one matcher. */
+/** Evidence of one pattern: one kind of parent, one kind of child, one matcher. */
 export interface Pattern {
-  readonly clues: readonly Evidence[];
+  readonly evidence: readonly Evidence[];
   readonly parentKind: Kind;
   readonly drafts: readonly RuleDraft[];
 }
@@ -38,15 +38,15 @@ export function documentOf(name: string, parent: Kind, rules: readonly object[])
 }
 
 /** The labels that all the children have, and that the next one is likely to have too. */
-function commonLabels(clues: readonly Evidence[]): Dictionary {
+function commonLabels(evidence: readonly Evidence[]): Dictionary {
   const isTypical = ([key, value]: [string, string]): boolean =>
     !DEFAULT_INSTANCE_LABELS.includes(key) &&
     !/version|chart|hash|revision|uid/i.test(key) &&
-    clues.every(
+    evidence.every(
       ({ child, parent }) =>
         own(child.labels, key) === value && own(parent.labels, key) !== value && !value.includes(parent.name),
     );
-  return Object.fromEntries(Object.entries(clues[0]?.child.labels ?? {}).filter(isTypical));
+  return Object.fromEntries(Object.entries(evidence[0]?.child.labels ?? {}).filter(isTypical));
 }
 
 function needsTracking({ child, parent }: Evidence): boolean {
@@ -56,35 +56,35 @@ function needsTracking({ child, parent }: Evidence): boolean {
   return !ownable || isData(child.kind) || child.kind.id === 'Pod' || (child.kind.id === 'Secret' && trackable);
 }
 
-function draftsFor(clues: readonly Evidence[], { child, matcher = {} }: Evidence): RuleDraft[] {
+function draftsFor(evidence: readonly Evidence[], { child, matcher = {} }: Evidence): RuleDraft[] {
   const crosses = ({ child, parent }: Evidence): boolean =>
     Boolean(child.namespace && parent.namespace && child.namespace !== parent.namespace);
   const draft = (matchLabels: Dictionary): RuleDraft => ({
     children: { kinds: [child.kind.id], ...(Object.keys(matchLabels).length > 0 && { selector: { matchLabels } }) },
     match: [matcher],
-    link: clues.some(needsTracking) ? 'Tracking' : 'Owner',
-    ...(clues.some(crosses) && { crossNamespace: true }),
+    link: evidence.some(needsTracking) ? 'Tracking' : 'Owner',
+    ...(evidence.some(crosses) && { crossNamespace: true }),
     ...(child.kind.id === 'Pod' && { recreated: 'Expected' }),
   });
-  const common = commonLabels(clues);
+  const common = commonLabels(evidence);
   const managedBy = own(common, MANAGED_BY);
   const selectors = [...(managedBy === undefined ? [] : [{ [MANAGED_BY]: managedBy }]), {}, common];
   return [...new Map(selectors.map((one) => [JSON.stringify(one), draft(one)])).values()];
 }
 
 /** Those that rest on more than chance first, and then those that find the most children. */
-export function patternsIn(clues: readonly Evidence[]): Pattern[] {
+export function patternsIn(evidence: readonly Evidence[]): Pattern[] {
   const groups = groupBy(
-    clues.filter(({ matcher }) => matcher),
+    evidence.filter(({ matcher }) => matcher),
     patternOf,
   );
   const ranked = [...groups].flatMap(([key, all]) => {
-    const alike = [...new Map<CachedObject, Evidence>(all.map((evidence) => [evidence.child, evidence])).values()];
+    const alike = [...new Map<CachedObject, Evidence>(all.map((one) => [one.child, one])).values()];
     const [first] = alike;
     if (!first) return [];
     const type = matcherType(first.matcher);
     const tier = type === 'event' ? 2 : Number(first.weight <= WEIGHT.weak);
-    const pattern = { clues: alike, parentKind: first.parent.kind, drafts: draftsFor(alike, first) };
+    const pattern = { evidence: alike, parentKind: first.parent.kind, drafts: draftsFor(alike, first) };
     return [{ pattern, key, rank: [tier, -alike.length, PREFERENCE.indexOf(type), -first.weight] }];
   });
   ranked.sort((a, b) => a.rank.map((n, i) => n - (b.rank[i] ?? 0)).find(Boolean) ?? (a.key < b.key ? -1 : 1));

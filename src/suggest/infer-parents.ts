@@ -6,9 +6,9 @@ import type { CachedObject } from '../model/cached-object.ts';
 import { EVENT, resourceName } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
 import { ByName, type Evidence } from './evidence/evidence.ts';
-import { eventClues } from './evidence/events.ts';
-import { childFieldClues, parentFieldClues } from './evidence/fields.ts';
-import { metadataClues } from './evidence/metadata.ts';
+import { eventEvidence } from './evidence/events.ts';
+import { childFieldEvidence, parentFieldEvidence } from './evidence/fields.ts';
+import { metadataEvidence } from './evidence/metadata.ts';
 import { settle, type InferredParent } from './inferred-parent.ts';
 import { isCustom, isSystemObject } from '../inventory/kinds.ts';
 import { collect } from '../inventory/reading.ts';
@@ -40,7 +40,7 @@ export async function inferParents(
   const mayBeParent = (entry: CachedObject): boolean =>
     isCustom(entry.kind) ? search.thorough || predictor.of(entry).drawn !== 'nowhere' : entry.gitOrigin !== 'No';
   const parents = new ByName(entries.filter((entry) => !entry.deleting && mayBeParent(entry)));
-  const clues = children.all.flatMap((child) => metadataClues(child, parents, inventory));
+  const evidence = children.all.flatMap((child) => metadataEvidence(child, parents, inventory));
 
   const open = children.all.filter((child) => !inventory.resultsFor(child).some(({ parent }) => parent));
   const places = new Set(open.map((child) => child.namespace));
@@ -48,12 +48,12 @@ export async function inferParents(
     parents.all.filter((parent) => isCustom(parent.kind) && (!parent.namespace || places.has(parent.namespace))),
   );
   const askedAsChild = new Set(askedAsParent.size > 0 ? open.filter(({ kind }) => isCustom(kind)) : []);
-  const read = async (collection: Collection, cluesIn: (object: KubeObject) => Evidence[]): Promise<void> => {
+  const read = async (collection: Collection, evidenceIn: (object: KubeObject) => Evidence[]): Promise<void> => {
     const result = await collect(client, collection, (object) =>
-      cluesIn(object).forEach((evidence) => clues.push(evidence)),
+      evidenceIn(object).forEach((one) => evidence.push(one)),
     );
     if (result instanceof ApiError)
-      search.onSkip(`skipped clues in ${resourceName(collection.kind)}: ${result.message}`);
+      search.onSkip(`skipped evidence in ${resourceName(collection.kind)}: ${result.message}`);
   };
   const reads = [...new Set([...askedAsParent, ...askedAsChild].map(({ kind }) => kind))].map(
     (kind) => () =>
@@ -61,15 +61,15 @@ export async function inferParents(
         const entry = snapshot.store.get(kind.id, object.metadata.namespace ?? '', object.metadata.name);
         if (!entry) return [];
         return [
-          ...(askedAsParent.has(entry) ? parentFieldClues(entry, object, children) : []),
-          ...(askedAsChild.has(entry) ? childFieldClues(entry, object, parents) : []),
+          ...(askedAsParent.has(entry) ? parentFieldEvidence(entry, object, children) : []),
+          ...(askedAsChild.has(entry) ? childFieldEvidence(entry, object, parents) : []),
         ];
       }),
   );
   if (search.thorough && askedAsParent.size > 0) {
     const events = { kind: EVENT, namespace, fieldSelector: 'type!=Warning,involvedObject.kind!=Pod' };
-    reads.push(() => read(events, (event) => eventClues(event, parents, children)));
+    reads.push(() => read(events, (event) => eventEvidence(event, parents, children)));
   }
   await new PQueue({ concurrency: LISTS_AT_ONCE }).addAll(reads);
-  return settle(clues, inventory);
+  return settle(evidence, inventory);
 }

@@ -1,5 +1,6 @@
-/** Weighs the clues, and settles on a child's parent or on none. */
+/** Weighs the evidence, and settles on a child's parent or on none. */
 import type { CachedObject } from '../model/cached-object.ts';
+import { groupBy } from '../model/group-by.ts';
 import { own } from '../model/object.ts';
 import { mentionsKind, patternOf, WEIGHT, wordsOf, type Evidence } from './evidence/evidence.ts';
 import type { Inventory } from '../inventory/inventory.ts';
@@ -7,15 +8,15 @@ import { isHandMade } from '../inventory/traces.ts';
 
 export interface InferredParent {
   readonly child: CachedObject;
-  /** More than one if the clues do not decide. */
+  /** More than one if the evidence do not decide. */
   readonly parents: readonly CachedObject[];
   /** Those that point to the first parent. */
-  readonly clues: readonly Evidence[];
+  readonly evidence: readonly Evidence[];
   /** The field manager that wrote the child, if it is the parent's operator. */
   readonly operator?: string;
 }
 
-interface Case extends Pick<InferredParent, 'clues' | 'operator'> {
+interface Case extends Pick<InferredParent, 'evidence' | 'operator'> {
   readonly parent: CachedObject;
   readonly weight: number;
   readonly score: number;
@@ -24,15 +25,6 @@ interface Case extends Pick<InferredParent, 'clues' | 'operator'> {
 type Context = Pick<Inventory, 'traceOf' | 'predictor'>;
 
 const HELM_RELEASE = 'meta.helm.sh/release-name';
-
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
 
 /** The child's field manager that also writes the parent's status, or that is named for its kind or its vendor. */
 function operatorBehind(child: CachedObject, parent: CachedObject, { traceOf }: Context): string | undefined {
@@ -64,18 +56,18 @@ function caseFor(
   const [trace, parentTrace] = [context.traceOf(child), context.traceOf(parent)];
   const handMade = isHandMade(trace);
   const operator = handMade ? undefined : operatorBehind(child, parent, context);
-  const clues = all.filter(({ weight }) => weight > WEIGHT.doubtful || operator !== undefined);
-  const weight = Math.max(-1, ...clues.map((evidence) => evidence.weight));
-  const signs = new Set(clues.map(({ matcher }) => Object.keys(matcher ?? {}).join())).size;
-  const repeated = clues.some(isRepeated);
+  const evidence = all.filter(({ weight }) => weight > WEIGHT.doubtful || operator !== undefined);
+  const weight = Math.max(-1, ...evidence.map((one) => one.weight));
+  const signs = new Set(evidence.map(({ matcher }) => Object.keys(matcher ?? {}).join())).size;
+  const repeated = evidence.some(isRepeated);
 
   const application = context.predictor.of(child).claim?.name;
   const vouched = operator !== undefined || (!!application && application === context.predictor.of(parent).claim?.name);
   const unopposed = parentTrace.statusWriters.length === 0 && trace.created >= parentTrace.created;
   const enough = weight > WEIGHT.weak || vouched || (unopposed && (repeated || signs > 1));
-  if (clues.length === 0 || !enough || (handMade && weight < WEIGHT.related)) return [];
+  if (evidence.length === 0 || !enough || (handMade && weight < WEIGHT.related)) return [];
   return [
-    { parent, clues, operator, weight, score: weight * 100 + (operator ? 20 : 0) + signs * 2 + Number(repeated) },
+    { parent, evidence, operator, weight, score: weight * 100 + (operator ? 20 : 0) + signs * 2 + Number(repeated) },
   ];
 }
 
@@ -84,27 +76,29 @@ function rivals(best: Case, other: Case): boolean {
   return other.score === best.score || (other.parent.kind === best.parent.kind && other.weight > WEIGHT.weak);
 }
 
-export function settle(clues: readonly Evidence[], context: Context): Map<CachedObject, InferredParent> {
+export function settle(evidence: readonly Evidence[], context: Context): Map<CachedObject, InferredParent> {
   const repeated = new Set<Evidence>();
-  for (const alike of groupBy(clues, patternOf).values()) {
-    if (alike.some(({ parent }) => parent !== alike[0]?.parent)) alike.forEach((evidence) => repeated.add(evidence));
+  for (const alike of groupBy(evidence, patternOf).values()) {
+    if (alike.some(({ parent }) => parent !== alike[0]?.parent)) alike.forEach((one) => repeated.add(one));
   }
-  const kin = new Map<CachedObject, InferredParent & { score: number }>();
-  for (const [child, ofChild] of groupBy(clues, (evidence) => evidence.child)) {
-    const cases = [...groupBy(ofChild, (evidence) => evidence.parent)]
-      .flatMap(([parent, those]) => caseFor(parent, those, (evidence) => repeated.has(evidence), context))
+  const inferred = new Map<CachedObject, InferredParent & { score: number }>();
+  for (const [child, ofChild] of groupBy(evidence, (one) => one.child)) {
+    const cases = [...groupBy(ofChild, (one) => one.parent)]
+      .flatMap(([parent, those]) => caseFor(parent, those, (one) => repeated.has(one), context))
       .sort((a, b) => b.score - a.score);
     const [best] = cases;
     if (!best) continue;
     const parents = cases.filter((other) => rivals(best, other)).map(({ parent }) => parent);
-    kin.set(child, { child, parents, clues: best.clues, operator: best.operator, score: best.score });
+    inferred.set(child, { child, parents, evidence: best.evidence, operator: best.operator, score: best.score });
   }
   // Of two that point at each other, only the one with the better case is the child.
   const isOutdone = ({ child, parents, score }: InferredParent & { score: number }): boolean =>
-    parents.some((parent) => kin.get(parent)?.parents.includes(child) && (kin.get(parent)?.score ?? 0) >= score);
-  return new Map([...kin].filter(([, one]) => !isOutdone(one)));
+    parents.some(
+      (parent) => inferred.get(parent)?.parents.includes(child) && (inferred.get(parent)?.score ?? 0) >= score,
+    );
+  return new Map([...inferred].filter(([, one]) => !isOutdone(one)));
 }
 
-export function soleParent(kin: InferredParent | undefined): CachedObject | undefined {
-  return kin?.parents.length === 1 ? kin.parents[0] : undefined;
+export function soleParent(inferred: InferredParent | undefined): CachedObject | undefined {
+  return inferred?.parents.length === 1 ? inferred.parents[0] : undefined;
 }

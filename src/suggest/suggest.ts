@@ -9,12 +9,13 @@ import type { Policy } from '../policy/policy.ts';
 import type { Snapshot } from '../evaluator/snapshot.ts';
 import { WEIGHT, type Evidence } from './evidence/evidence.ts';
 import { documentOf, matcherType, patternsIn, type Pattern, type RuleDraft } from './draft.ts';
-import { groupBy, type InferredParent } from './inferred-parent.ts';
+import { groupBy } from '../model/group-by.ts';
+import { type InferredParent } from './inferred-parent.ts';
 import { dryRun } from './dry-run.ts';
 
 export interface SuggestedRule {
   readonly draft: RuleDraft;
-  readonly clues: readonly Evidence[];
+  readonly evidence: readonly Evidence[];
   /** What the rule made of each object that it matches, when it was tried. */
   readonly results: readonly PolicyResult[];
 }
@@ -26,9 +27,9 @@ export interface Suggestion {
   readonly document: object;
 }
 
-export interface Brief {
+export interface SuggestOptions {
   /** Children with one parent each. */
-  readonly kin: readonly InferredParent[];
+  readonly inferred: readonly InferredParent[];
   /** Whether the child is worth a rule. Others may be linked by one, but give rise to none. */
   readonly needsLink: (child: CachedObject) => boolean;
   readonly takenNames: ReadonlySet<string>;
@@ -47,18 +48,18 @@ function compiled(name: string, parent: Kind, draft: RuleDraft): Policy[] {
 /** @param parents The UID of each known child's parent, by the child's key. */
 function isExact(
   results: ReadonlyMap<CachedObject, PolicyResult>,
-  clues: readonly Evidence[],
+  evidence: readonly Evidence[],
   parents: ReadonlyMap<string, string | undefined>,
 ): boolean {
   // A key that is named for the parent marks a child even after that parent has gone, and it is right to protect it.
-  const isOutright = clues.every(({ weight }) => weight >= WEIGHT.related);
+  const isOutright = evidence.every(({ weight }) => weight >= WEIGHT.related);
   const found = new Set<string>();
   for (const [entry, { reason, parent, desired }] of results) {
     if (LEFT_ALONE.includes(reason) || entry.deleting) continue;
     if (parent ? parent.uid !== parents.get(keyOf(entry)) : !isEmpty(desired) && !isOutright) return false;
     if (FOUND.includes(reason)) found.add(keyOf(entry));
   }
-  return clues.every(({ child }) => found.has(keyOf(child)));
+  return evidence.every(({ child }) => found.has(keyOf(child)));
 }
 
 /** Kinds that have the same matcher become one rule. */
@@ -71,7 +72,7 @@ function merged(rules: readonly SuggestedRule[]): SuggestedRule[] {
         ...draft,
         children: { ...draft.children, kinds: alike.flatMap((one) => one.draft.children.kinds).sort() },
       },
-      clues: alike.flatMap(({ clues }) => clues),
+      evidence: alike.flatMap(({ evidence }) => evidence),
       results: alike.flatMap(({ results }) => results),
     })),
   );
@@ -103,9 +104,14 @@ function suggestionOf(parentKind: Kind, all: readonly SuggestedRule[], taken: Se
   return { name, parentKind, rules, document: documentOf(name, parentKind, specs) };
 }
 
-export async function suggestPolicies({ kin, needsLink, takenNames, load }: Brief): Promise<Suggestion[]> {
-  const patterns = patternsIn(kin.flatMap(({ clues }) => clues)).filter(({ clues }) =>
-    clues.some(({ child }) => needsLink(child)),
+export async function suggestPolicies({
+  inferred,
+  needsLink,
+  takenNames,
+  load,
+}: SuggestOptions): Promise<Suggestion[]> {
+  const patterns = patternsIn(inferred.flatMap(({ evidence }) => evidence)).filter(({ evidence }) =>
+    evidence.some(({ child }) => needsLink(child)),
   );
   if (patterns.length === 0) return [];
   const snapshot = await load(
@@ -113,11 +119,11 @@ export async function suggestPolicies({ kin, needsLink, takenNames, load }: Brie
       drafts.flatMap((one) => compiled(`draft-${i}`, parentKind, one)).slice(0, 1),
     ),
   );
-  const parents = new Map(kin.map(({ child, parents: [parent] }) => [keyOf(child), parent?.uid]));
-  const firstExact = ({ parentKind, drafts, clues }: Pattern): SuggestedRule | undefined => {
+  const parents = new Map(inferred.map(({ child, parents: [parent] }) => [keyOf(child), parent?.uid]));
+  const firstExact = ({ parentKind, drafts, evidence }: Pattern): SuggestedRule | undefined => {
     for (const draft of drafts) {
       const results = dryRun(compiled('draft', parentKind, draft), snapshot);
-      if (isExact(results, clues, parents)) return { draft, clues, results: [...results.values()] };
+      if (isExact(results, evidence, parents)) return { draft, evidence, results: [...results.values()] };
     }
     return undefined;
   };
@@ -125,9 +131,9 @@ export async function suggestPolicies({ kin, needsLink, takenNames, load }: Brie
   const covered = new Set<CachedObject>();
   const kept = new Map<Kind, SuggestedRule[]>();
   for (const pattern of patterns) {
-    const rule = pattern.clues.some(({ child }) => needsLink(child) && !covered.has(child)) && firstExact(pattern);
+    const rule = pattern.evidence.some(({ child }) => needsLink(child) && !covered.has(child)) && firstExact(pattern);
     if (!rule) continue;
-    rule.clues.forEach(({ child }) => covered.add(child));
+    rule.evidence.forEach(({ child }) => covered.add(child));
     kept.set(pattern.parentKind, [...(kept.get(pattern.parentKind) ?? []), rule]);
   }
 
@@ -136,9 +142,9 @@ export async function suggestPolicies({ kin, needsLink, takenNames, load }: Brie
   for (const [parentKind, rules] of [...kept].sort(([a], [b]) => (a.id < b.id ? -1 : 1))) {
     const all = [...suggestions, suggestionOf(parentKind, rules, taken)];
     const policies = all.flatMap(({ document }) => compilePolicy(document).policy ?? []);
-    const clues = all.flatMap((one) => one.rules.flatMap((rule) => rule.clues));
+    const evidence = all.flatMap((one) => one.rules.flatMap((rule) => rule.evidence));
     const results = [...dryRun(policies, snapshot)].filter(([, { parent }]) => parent);
-    if (isExact(new Map(results), clues, parents)) suggestions.push(...all.slice(-1));
+    if (isExact(new Map(results), evidence, parents)) suggestions.push(...all.slice(-1));
   }
   return suggestions;
 }

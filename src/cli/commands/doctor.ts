@@ -23,7 +23,7 @@ function riskList(text: string, earlier: readonly Risk[] = []): Risk[] {
 async function doctor(flags: Flags): Promise<void> {
   const [{ snapshot, predictor }, all] = await withSurvey(
     flags,
-    async (visit) => [visit.inventory, await diagnose(visit)] as const,
+    async (inspection) => [inspection.inventory, await diagnose(inspection)] as const,
   );
   const findings = all.filter(({ risk }) => !flags.ignore?.includes(risk));
   if (findings.length > 0) process.exitCode = 1;

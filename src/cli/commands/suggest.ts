@@ -1,8 +1,9 @@
 import { Command } from 'commander';
 import { evaluateCluster } from '../../source/cluster-snapshot.ts';
-import type { Visit } from '../../doctor/diagnose.ts';
+import type { Inspection } from '../../doctor/diagnose.ts';
 import { inferParents } from '../../suggest/infer-parents.ts';
-import { groupBy, soleParent, type InferredParent } from '../../suggest/inferred-parent.ts';
+import { groupBy } from '../../model/group-by.ts';
+import { soleParent, type InferredParent } from '../../suggest/inferred-parent.ts';
 import { Subject } from '../../doctor/subject.ts';
 import { suggestPolicies, type Suggestion } from '../../suggest/suggest.ts';
 import { nameOf, type CachedObject } from '../../model/cached-object.ts';
@@ -19,7 +20,7 @@ interface Flags extends SurveyFlags {
 
 interface Outcome {
   readonly suggestions: readonly Suggestion[];
-  readonly kin: ReadonlyMap<CachedObject, InferredParent>;
+  readonly inferred: ReadonlyMap<CachedObject, InferredParent>;
   readonly notes: readonly string[];
   readonly namespace?: string;
 }
@@ -42,23 +43,24 @@ function whoKnows({ result, operator, inventory }: Subject): string {
   return `no policy is safe with ${operator?.name}. ${operator?.setting ?? ''}`;
 }
 
-async function infer({ inventory, client, onSkip }: Visit): Promise<Outcome> {
+async function infer({ inventory, client, onSkip }: Inspection): Promise<Outcome> {
   const { store, cache } = inventory.snapshot;
-  const kin = await inferParents(inventory, client, { thorough: true, onSkip });
+  const inferred = await inferParents(inventory, client, { thorough: true, onSkip });
   const needsLink = (child: CachedObject): boolean => {
     const { owned, deleted, collected } = inventory.predictor.of(child);
     return !owned || (deleted && !collected);
   };
   const patients = [...store.entries()]
     .filter(
-      (entry) => kin.has(entry) || inventory.resultsFor(entry).some(({ parent }) => parent && entry.gitOrigin === 'No'),
+      (entry) =>
+        inferred.has(entry) || inventory.resultsFor(entry).some(({ parent }) => parent && entry.gitOrigin === 'No'),
     )
-    .map((entry) => new Subject(entry, inventory, kin.get(entry)))
+    .map((entry) => new Subject(entry, inventory, inferred.get(entry)))
     .filter(
       ({ entry, parent }) => !inventory.namespace || entry.namespace || parent?.namespace === inventory.namespace,
     );
   const isKnown = (subject: Subject): boolean => Boolean(subject.result?.parent ?? subject.operator);
-  const unknown = patients.flatMap((subject) => (isKnown(subject) ? [] : (subject.kin ?? [])));
+  const unknown = patients.flatMap((subject) => (isKnown(subject) ? [] : (subject.inferred ?? [])));
 
   const load = async (policies: readonly Policy[]): Promise<Snapshot> => {
     const policyStates = policies.map((policy) => policyStateFromFile(policy));
@@ -67,10 +69,10 @@ async function infer({ inventory, client, onSkip }: Visit): Promise<Outcome> {
     return snapshot;
   };
   const takenNames = new Set([...inventory.installed, ...inventory.shipped.keys()]);
-  const suggestions = await suggestPolicies({ kin: unknown.filter(soleParent), needsLink, takenNames, load });
+  const suggestions = await suggestPolicies({ inferred: unknown.filter(soleParent), needsLink, takenNames, load });
 
   const linked = new Set(
-    suggestions.flatMap(({ rules }) => rules.flatMap(({ clues }) => clues.map(({ child }) => child))),
+    suggestions.flatMap(({ rules }) => rules.flatMap(({ evidence }) => evidence.map(({ child }) => child))),
   );
   const rest = unknown.filter(({ child }) => needsLink(child) && !linked.has(child));
   const leftOut = groupBy(rest, (one) =>
@@ -84,11 +86,11 @@ async function infer({ inventory, client, onSkip }: Visit): Promise<Outcome> {
     ...[...covered].map(([cause, those]) => `Left out ${some(those.map(({ entry }) => entry))}: ${cause}`),
     ...[...leftOut].map(([cause, those]) => `Left out ${some(those.map(({ child }) => child))}: ${cause}.`),
   ];
-  return { suggestions, kin, notes, namespace: inventory.namespace };
+  return { suggestions, inferred, notes, namespace: inventory.namespace };
 }
 
 async function suggest(flags: Flags): Promise<void> {
-  const { suggestions, kin, notes, namespace } = await withSurvey(flags, infer);
+  const { suggestions, inferred, notes, namespace } = await withSurvey(flags, infer);
   const nothing = `Nothing to suggest${notes.length > 0 ? '' : ': no ownerless object points to a parent, or is named by one'}.`;
   for (const note of [...notes, ...(suggestions.length === 0 ? [nothing] : [])])
     process.stderr.write(`${harmless(note)}\n`);
@@ -97,7 +99,7 @@ async function suggest(flags: Flags): Promise<void> {
   } else if (suggestions.length > 0) {
     const scope = namespace ? `\nThey apply to the whole cluster, but were tried only in ${namespace}.` : '';
     printYaml(
-      suggestions.map((suggestion) => documentWithEvidence(suggestion, kin)),
+      suggestions.map((suggestion) => documentWithEvidence(suggestion, inferred)),
       HEADING + scope,
     );
   }

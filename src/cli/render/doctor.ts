@@ -1,7 +1,7 @@
 /** Findings for people: by family, the worst first, with each fault and each remedy said once. */
 import type { ArgoCd } from '../../argocd/argocd.ts';
 import { RISKS, type Finding, type ObjectName, type Risk } from '../../doctor/finding.ts';
-import { groupBy } from '../../suggest/inferred-parent.ts';
+import { groupBy } from '../../model/group-by.ts';
 import { colors } from './output.ts';
 import { counted, harmless } from '../../model/text.ts';
 

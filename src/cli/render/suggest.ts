@@ -1,7 +1,8 @@
 /** A suggestion as YAML, with the evidence for each rule as a comment. */
 import { isNode, isSeq, type Document } from 'yaml';
 import { matcherType } from '../../suggest/draft.ts';
-import { groupBy, type InferredParent } from '../../suggest/inferred-parent.ts';
+import { groupBy } from '../../model/group-by.ts';
+import { type InferredParent } from '../../suggest/inferred-parent.ts';
 import { isData } from '../../inventory/kinds.ts';
 import type { SuggestedRule, Suggestion } from '../../suggest/suggest.ts';
 import { nameOf, type CachedObject } from '../../model/cached-object.ts';
@@ -10,9 +11,9 @@ import { counted, harmless } from '../../model/text.ts';
 
 const EXAMPLES = 3;
 
-function whyLink({ draft, clues }: SuggestedRule): string {
+function whyLink({ draft, evidence }: SuggestedRule): string {
   if (draft.link === 'Owner') return 'Owner draws them under the parent, and they are kept when it goes.';
-  if (clues.some(({ child }) => isData(child.kind) || child.kind.id === 'Secret'))
+  if (evidence.some(({ child }) => isData(child.kind) || child.kind.id === 'Secret'))
     return 'Tracking, because data must survive a restore.';
   return 'Tracking, because an Owner link is not possible here.';
 }
@@ -30,18 +31,18 @@ function caveats({ draft, results }: SuggestedRule): string[] {
   ];
 }
 
-function evidenceFor(rule: SuggestedRule, kin: ReadonlyMap<CachedObject, InferredParent>): string[] {
-  const { clues } = rule;
-  const parents = new Set(clues.map(({ parent }) => parent));
-  const allClues = clues.flatMap(({ child }) => kin.get(child)?.clues ?? []);
-  const further = [...groupBy(allClues, ({ evidence }) => evidence)]
-    .filter(([evidence, { length }]) => length >= clues.length && evidence !== clues[0]?.evidence)
-    .map(([evidence]) => evidence);
-  const operators = new Set(clues.flatMap(({ child }) => kin.get(child)?.operator ?? []));
+function evidenceFor(rule: SuggestedRule, inferred: ReadonlyMap<CachedObject, InferredParent>): string[] {
+  const { evidence } = rule;
+  const parents = new Set(evidence.map(({ parent }) => parent));
+  const allEvidence = evidence.flatMap(({ child }) => inferred.get(child)?.evidence ?? []);
+  const further = [...groupBy(allEvidence, ({ description }) => description)]
+    .filter(([description, { length }]) => length >= evidence.length && description !== evidence[0]?.description)
+    .map(([description]) => description);
+  const operators = new Set(evidence.flatMap(({ child }) => inferred.get(child)?.operator ?? []));
   return [
-    `Evidence, on ${counted(clues.length, 'child', 'children')} of ${counted(parents.size, 'parent')}: ${clues[0]?.evidence}.`,
-    ...clues.slice(0, EXAMPLES).map(({ child, parent }) => `  ${nameOf(child)} -> ${nameOf(parent)}`),
-    ...further.slice(0, EXAMPLES).map((evidence) => `Also, ${evidence}.`),
+    `Evidence, on ${counted(evidence.length, 'child', 'children')} of ${counted(parents.size, 'parent')}: ${evidence[0]?.description}.`,
+    ...evidence.slice(0, EXAMPLES).map(({ child, parent }) => `  ${nameOf(child)} -> ${nameOf(parent)}`),
+    ...further.slice(0, EXAMPLES).map((description) => `Also, ${description}.`),
     ...(operators.size > 0 ? [`Written by ${[...operators].join(', ')}, which looks like the parent's operator.`] : []),
     whyLink(rule),
     ...caveats(rule),
@@ -50,14 +51,14 @@ function evidenceFor(rule: SuggestedRule, kin: ReadonlyMap<CachedObject, Inferre
 
 export function documentWithEvidence(
   { document, rules }: Suggestion,
-  kin: ReadonlyMap<CachedObject, InferredParent>,
+  inferred: ReadonlyMap<CachedObject, InferredParent>,
 ): Document {
   const yaml = yamlDocument(document);
   const list = yaml.getIn(['spec', 'rules']);
   rules.forEach((rule, i) => {
     const node = isSeq(list) ? list.items[i] : undefined;
     if (!isNode(node)) return;
-    node.commentBefore = evidenceFor(rule, kin)
+    node.commentBefore = evidenceFor(rule, inferred)
       .map((line) => ` ${harmless(line)}`)
       .join('\n');
     node.spaceBefore = i > 0;

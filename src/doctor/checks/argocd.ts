@@ -15,7 +15,7 @@ export function isCreatedExposed(subject: Subject): boolean {
   const { entry, inventory } = subject;
   const { pruned, claim } = entry.managed ? inventory.predictor.of(entry, NO_METADATA) : subject.prediction;
   if (!pruned || !claim?.label || entry.gitOrigin !== 'No') return false;
-  return Boolean(entry.managed ?? subject.kin ?? subject.result ?? subject.operator);
+  return Boolean(entry.managed ?? subject.inferred ?? subject.result ?? subject.operator);
 }
 
 export function admissionRisks(exposed: readonly Kind[], admission: Admission, namespace: string): Finding[] {

@@ -65,9 +65,9 @@ function isDisowned(subject: Subject): boolean {
 }
 
 function hidden(subject: Subject): Finding[] {
-  const { prediction, kin, result, inventory } = subject;
+  const { prediction, inferred, result, inventory } = subject;
   if (prediction.hiddenBy !== 'untracked' && prediction.hiddenBy !== 'owner') return [];
-  const parents = result?.parent && result.link !== 'None' ? [result.parent] : (kin?.parents ?? []);
+  const parents = result?.parent && result.link !== 'None' ? [result.parent] : (inferred?.parents ?? []);
   const shown = parents.length > 0 && parents.every((parent) => inventory.predictor.of(parent).drawn !== 'nowhere');
   if (!(shown && !prediction.owned && !isDisowned(subject)) && !isMarkedChild(subject)) return [];
   const message = `${prediction.owned ? 'Its owner is in no Application' : 'It has no owner'}, so Argo CD does not show it.`;

@@ -1,4 +1,4 @@
-/** Clues in an Event about a parent that tells of a child's creation. */
+/** Evidence in an Event about a parent that tells of a child's creation. */
 import { pointerFrom } from '../../match/pointer.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import type { KubeObject } from '../../model/object.ts';
@@ -16,7 +16,7 @@ function wording(text: string, { name, namespace }: CachedObject): string {
   );
 }
 
-export function eventClues(event: KubeObject, parents: ByName, children: ByName): Evidence[] {
+export function eventEvidence(event: KubeObject, parents: ByName, children: ByName): Evidence[] {
   const { reason, message, involvedObject, metadata } = event;
   const subject = pointerFrom(involvedObject);
   if (!subject || typeof reason !== 'string' || typeof message !== 'string') return [];
@@ -36,7 +36,7 @@ export function eventClues(event: KubeObject, parents: ByName, children: ByName)
         parent,
         weight: WEIGHT.reported,
         matcher: { event: { ...(reason && { reason }), pattern } },
-        evidence: `an Event of the ${parent.kind.kind}, with the reason "${reason}", names it`,
+        description: `an Event of the ${parent.kind.kind}, with the reason "${reason}", names it`,
       }));
     },
   );

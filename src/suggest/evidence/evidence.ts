@@ -26,10 +26,10 @@ export interface Evidence {
   /** What would find the parent by this sign, if anything can. */
   readonly matcher?: MatcherSpec;
   /** For people: "the label example.com/db names the Db". */
-  readonly evidence: string;
+  readonly description: string;
 }
 
-/** Clues with the same pattern would be one rule. */
+/** Evidence with the same pattern would be one rule. */
 export function patternOf({ child, parent, matcher }: Evidence): string {
   return `${parent.kind.id} ${child.kind.id} ${JSON.stringify(matcher)}`;
 }

@@ -1,4 +1,4 @@
-/** Clues in the body of a custom resource: a field that names its child, or one that names its parent. */
+/** Evidence in the body of a custom resource: a field that names its child, or one that names its parent. */
 import type { Pointer } from '../../match/outcome.ts';
 import { fitsKind, pointerFrom } from '../../match/pointer.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
@@ -48,7 +48,7 @@ function fieldsOf(object: KubeObject): Field[] {
     .filter(({ path }) => path.includes('.'));
 }
 
-export function parentFieldClues(parent: CachedObject, object: KubeObject, children: ByName): Evidence[] {
+export function parentFieldEvidence(parent: CachedObject, object: KubeObject, children: ByName): Evidence[] {
   return fieldsOf(object).flatMap((field) => {
     const { path, pointer } = field;
     const words = wordsOf(path);
@@ -59,13 +59,13 @@ export function parentFieldClues(parent: CachedObject, object: KubeObject, child
       .map((child) => {
         const reported = words[0] === 'status' && (pointer.kind !== undefined || mentionsKind(path, child));
         const weight = reported ? WEIGHT.reported : isInput ? WEIGHT.doubtful : WEIGHT.weak;
-        const evidence = `${path} of the ${parent.kind.kind} names it`;
-        return { child, parent, weight, matcher: { parentField: { path } }, evidence };
+        const description = `${path} of the ${parent.kind.kind} names it`;
+        return { child, parent, weight, matcher: { parentField: { path } }, description };
       });
   });
 }
 
-export function childFieldClues(child: CachedObject, object: KubeObject, parents: ByName): Evidence[] {
+export function childFieldEvidence(child: CachedObject, object: KubeObject, parents: ByName): Evidence[] {
   return fieldsOf(object).flatMap((field) => {
     const { path } = field;
     const ofOwner = wordsOf(path).some((word) => OWNER_WORDS.includes(word));
@@ -73,8 +73,8 @@ export function childFieldClues(child: CachedObject, object: KubeObject, parents
       .filter(({ kind }) => isCustom(kind))
       .map((parent) => {
         const weight = ofOwner ? WEIGHT.named : parent.kind.group === child.kind.group ? WEIGHT.weak : WEIGHT.doubtful;
-        const evidence = `its ${path} names the ${parent.kind.kind}`;
-        return { child, parent, weight, matcher: { claimRef: { path } }, evidence };
+        const description = `its ${path} names the ${parent.kind.kind}`;
+        return { child, parent, weight, matcher: { claimRef: { path } }, description };
       });
   });
 }

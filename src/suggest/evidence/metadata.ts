@@ -1,4 +1,4 @@
-/** Clues in a child's own metadata: what was copied to it, its labels and annotations, and its name. */
+/** Evidence in a child's own metadata: what was copied to it, its labels and annotations, and its name. */
 import type { ObjectKey, CachedObject } from '../../model/cached-object.ts';
 import { DEFAULT_INSTANCE_LABELS, TRACKING_ID } from '../../model/keys.ts';
 import { kindId } from '../../model/kind.ts';
@@ -11,15 +11,15 @@ import type { Inventory } from '../../inventory/inventory.ts';
 const OWNER_WORDS = ['owner', 'owning', 'owned', 'parent'];
 
 function copies(child: CachedObject, inventory: Inventory): Evidence[] {
-  const clue = (source: ObjectKey | undefined, what: string, matcher?: Evidence['matcher']): Evidence[] => {
+  const copiedFrom = (source: ObjectKey | undefined, what: string, matcher?: Evidence['matcher']): Evidence[] => {
     const parent = source && inventory.snapshot.store.get(source.kindId, source.namespace, source.name);
     if (!parent || parent === child) return [];
-    return [{ child, parent, weight: WEIGHT.copy, matcher, evidence: `the ${what} is a copy of the parent's` }];
+    return [{ child, parent, weight: WEIGHT.copy, matcher, description: `the ${what} is a copy of the parent's` }];
   };
   const id = parseTrackingId(child.annotations[TRACKING_ID]);
   return [
-    ...clue(id && { ...id, kindId: kindId(id.kind, id.group) }, 'tracking-id', { trackingId: {} }),
-    ...clue(inventory.traceOf(child).copyOf, 'last-applied-configuration'),
+    ...copiedFrom(id && { ...id, kindId: kindId(id.kind, id.group) }, 'tracking-id', { trackingId: {} }),
+    ...copiedFrom(inventory.traceOf(child).copyOf, 'last-applied-configuration'),
   ];
 }
 
@@ -58,9 +58,9 @@ function keyed(
       const isTracking = trackingLabels.includes(key) && own(parent.labels, key) === name;
       if (weight === undefined || isTracking || parent === child) return [];
       const placed = parent.namespace ? namespaceKey : undefined;
-      const evidence = `the ${type} ${key} names the ${parent.kind.kind}${placed ? `, and ${placed} its namespace` : ''}`;
+      const description = `the ${type} ${key} names the ${parent.kind.kind}${placed ? `, and ${placed} its namespace` : ''}`;
       return [
-        { child, parent, weight, matcher: { [type]: { key, ...(placed && { namespaceKey: placed }) } }, evidence },
+        { child, parent, weight, matcher: { [type]: { key, ...(placed && { namespaceKey: placed }) } }, description },
       ];
     });
   });
@@ -77,7 +77,7 @@ function generalized(tokens: readonly string[], namespace: string | undefined): 
 function named(child: CachedObject, parents: ByName): Evidence[] {
   // Words are at the even places, and what separates them at the odd ones.
   const tokens = child.name.split(/([-._:])/);
-  const clues: Evidence[] = [];
+  const evidence: Evidence[] = [];
   for (let from = 0; from < tokens.length; from += 2) {
     for (let to = from, name = tokens[from] ?? ''; to < tokens.length; name += `${tokens[++to]}${tokens[++to]}`) {
       for (const parent of parents.seenFrom(child, name).filter(({ kind }) => isCustom(kind))) {
@@ -85,14 +85,14 @@ function named(child: CachedObject, parents: ByName): Evidence[] {
         const around = [tokens.slice(0, from), tokens.slice(to + 1)].map((part) => generalized(part, namespace));
         const template = around.join('{parent}');
         const matcher = { name: { templates: [template] } };
-        clues.push({ child, parent, weight: WEIGHT.weak, matcher, evidence: `the name is ${template}` });
+        evidence.push({ child, parent, weight: WEIGHT.weak, matcher, description: `the name is ${template}` });
       }
     }
   }
-  return clues;
+  return evidence;
 }
 
-export function metadataClues(child: CachedObject, parents: ByName, inventory: Inventory): Evidence[] {
+export function metadataEvidence(child: CachedObject, parents: ByName, inventory: Inventory): Evidence[] {
   return [
     ...copies(child, inventory),
     ...keyed(child, 'label', child.labels, parents, inventory),
