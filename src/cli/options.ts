@@ -2,6 +2,9 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
 
+export const POLICY_ARGUMENT = "files, folders, or - for standard input (default: the cluster's policies)";
+export const OBJECT_ARGUMENT = 'KIND/NAME or KIND NAME, as kubectl takes it: pvc/data, deployments.apps web';
+
 /** A flag that can also be set by its variable: KINSHIP_LOG_LEVEL for --log-level. */
 export function setting(flags: string, description: string): Option {
   const option = new Option(flags, description);
@@ -58,4 +61,17 @@ export function duration(text: string): number {
 export function boolean(text: string): boolean {
   if (!/^(true|false|1|0|)$/i.test(text)) throw new InvalidArgumentError('It must be true or false.');
   return /^(true|1)$/i.test(text);
+}
+
+export function oneNamespace(text: string): string {
+  const [name, other] = namespaceList(text);
+  if (!name || other) throw new InvalidArgumentError('It must be one namespace.');
+  return name;
+}
+
+/** An empty value means the same as no flag. */
+export function namespaceFlag(description: string): Option {
+  return new Option('-n, --namespace <name>', description).argParser((text) =>
+    commaList(text).length > 0 ? oneNamespace(text) : '',
+  );
 }

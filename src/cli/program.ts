@@ -1,67 +1,66 @@
-/** The table of commands. Each is a module that exports `command()`, and only the one that is asked for is loaded. */
+/** The table of commands. Only the one that is asked for is loaded, so that each starts quickly. */
 import { Command } from 'commander';
 import { VERSION } from '../model/version.ts';
 import { keepHeapSmall } from './heap.ts';
 
-interface Listing {
-  readonly summary: string;
-  readonly load: (args: readonly string[]) => Promise<{ command(): Command }>;
-}
-
-type Table = Readonly<Record<string, Listing>>;
+/** By name: the summary in the help, and a function that loads the command. */
+type Table = Readonly<Record<string, readonly [string, (args: readonly string[]) => Promise<Command>]>>;
 
 const GENERATORS: Table = {
-  rbac: { summary: 'the roles that policies need', load: () => import('./commands/generate/rbac.ts') },
-
-  admission: { summary: 'protection that beats pruning', load: () => import('./commands/generate/admission.ts') },
-
-  'argocd-cm': { summary: "Argo CD's health checks", load: () => import('./commands/generate/argocd-cm.ts') },
-
-  bundle: {
-    summary: 'a policy with its roles and admission, in sync waves',
-    load: () => import('./commands/generate/bundle.ts'),
-  },
+  rbac: ['the roles that policies need', async () => (await import('./commands/generate/rbac.ts')).rbacCommand()],
+  admission: [
+    'protection that beats pruning',
+    async () => (await import('./commands/generate/admission.ts')).admissionCommand(),
+  ],
+  'argocd-cm': [
+    "Argo CD's health checks",
+    async () => (await import('./commands/generate/argocd-cm.ts')).argoCdCmCommand(),
+  ],
+  bundle: [
+    'a policy with its roles and admission, in sync waves',
+    async () => (await import('./commands/generate/bundle.ts')).bundleCommand(),
+  ],
 };
 
 const COMMANDS: Table = {
-  doctor: {
-    summary: 'find what Argo CD would prune, delete or hide by mistake',
-    load: () => import('./commands/doctor.ts'),
-  },
-  suggest: {
-    summary: 'print Audit policies for the families in the cluster',
-    load: () => import('./commands/suggest.ts'),
-  },
-
-  validate: { summary: 'check policies', load: () => import('./commands/validate.ts') },
-  plan: { summary: 'show what policies would change', load: () => import('./commands/plan.ts') },
-  explain: { summary: 'say why one object is linked or not', load: () => import('./commands/explain.ts') },
-  tree: { summary: "draw a parent's family", load: () => import('./commands/tree.ts') },
-  unlink: { summary: "withdraw a policy's links without the controller", load: () => import('./commands/unlink.ts') },
-
-  generate: {
-    summary: 'print YAML to commit beside a policy',
-    load: async (args) => {
-      const generate = new Command('generate').description('Print YAML to commit beside a policy.');
-      await fill(generate, GENERATORS, args);
-      return {
-        command: () => generate.addHelpText('after', '\nExample:\n  kinship generate rbac policies/crossplane.yaml'),
-      };
-    },
-  },
-  run: {
-    summary: 'run the controller',
-    load: () => {
-      keepHeapSmall();
-      return import('./commands/run.ts');
-    },
-  },
+  doctor: [
+    'find what Argo CD would prune, delete or hide by mistake',
+    async () => (await import('./commands/doctor.ts')).doctorCommand(),
+  ],
+  suggest: [
+    'print Audit policies for the families in the cluster',
+    async () => (await import('./commands/suggest.ts')).suggestCommand(),
+  ],
+  validate: ['check policies', async () => (await import('./commands/validate.ts')).validateCommand()],
+  plan: ['show what policies would change', async () => (await import('./commands/plan.ts')).planCommand()],
+  explain: [
+    'say why one object is linked or not',
+    async () => (await import('./commands/explain.ts')).explainCommand(),
+  ],
+  tree: ["draw a parent's family", async () => (await import('./commands/tree.ts')).treeCommand()],
+  unlink: [
+    "withdraw a policy's links without the controller",
+    async () => (await import('./commands/unlink.ts')).unlinkCommand(),
+  ],
+  generate: ['print YAML to commit beside a policy', generateCommand],
+  run: ['run the controller', loadRunCommand],
 };
 
-async function fill(parent: Command, table: Table, args: readonly string[]): Promise<void> {
+async function generateCommand(args: readonly string[]): Promise<Command> {
+  const generate = new Command('generate').description('Print YAML to commit beside a policy.');
+  await addCommands(generate, GENERATORS, args);
+  return generate.addHelpText('after', '\nExample:\n  kinship generate rbac policies/crossplane.yaml');
+}
+
+async function loadRunCommand(): Promise<Command> {
+  keepHeapSmall();
+  return (await import('./commands/run.ts')).runCommand();
+}
+
+async function addCommands(parent: Command, table: Table, args: readonly string[]): Promise<void> {
   const [first, ...rest] = args[0] === 'help' ? args.slice(1) : args;
-  for (const [name, { summary, load }] of Object.entries(table)) {
-    const command = name === first ? (await load(rest)).command() : new Command(name);
+  for (const [name, [summary, load]] of Object.entries(table)) {
+    const command = name === first ? await load(rest) : new Command(name);
     parent.addCommand(command.summary(summary).exitOverride());
   }
 }
@@ -86,6 +85,6 @@ export async function runProgram(given: readonly string[]): Promise<void> {
       '\nExample:\n  kinship doctor\n\nExit codes: 0 fine, 1 findings or failure, 2 bad usage or input.',
     )
     .exitOverride();
-  await fill(program, COMMANDS, args);
+  await addCommands(program, COMMANDS, args);
   await program.parseAsync(args, { from: 'user' });
 }

@@ -1,28 +1,18 @@
 /** Runs every check. */
-import type { Client } from '../kube/client.ts';
+import { readAdmission } from '../inventory/admission.ts';
+import type { Inspection } from '../inventory/inventory.ts';
+import { orRefusal } from '../inventory/reading.ts';
 import { discover } from '../kube/discovery.ts';
 import { ApiError } from '../kube/errors.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import type { Kind } from '../model/kind.ts';
-import { readAdmission } from '../inventory/admission.ts';
 import { inferParents } from '../suggest/infer-parents.ts';
-import { worstFirst, type Finding } from './finding.ts';
-import { Subject } from './subject.ts';
-import { orRefusal } from '../inventory/reading.ts';
 import { admissionRisks, isCreatedExposed, staleOperation } from './checks/argocd.ts';
 import { childRisks } from './checks/children.ts';
 import { ownerRisks, suspectReferences, type Suspect } from './checks/owners.ts';
 import { podRisks } from './checks/pods.ts';
-import type { Inventory } from '../inventory/inventory.ts';
-
-export interface Inspection {
-  readonly inventory: Inventory;
-  readonly client: Client;
-  /** For the cluster that Argo CD runs in. It may be `client`. */
-  readonly argoCdClient: Client;
-  readonly argoCdNamespace: string;
-  readonly onSkip: (note: string) => void;
-}
+import { worstFirst, type Finding } from './finding.ts';
+import { Subject } from './subject.ts';
 
 /** A cluster-scoped object concerns a namespace if its parent is there, or its Application deploys there. */
 function isInScope(subject: Subject): boolean {

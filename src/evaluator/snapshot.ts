@@ -67,11 +67,13 @@ export class Snapshot {
     for (const kindId of missingKinds) this.store.demand(kindId);
   }
 
-  /** What could not be read, in the server's words. */
-  get skipped(): string[] {
-    return [
-      ...new Set(this.store.watchSources.flatMap(({ unknown }) => (unknown && !unknown.brief ? unknown.message : []))),
-    ];
+  /** Fills the snapshot and reads it. A read may meet an owner of a new kind, so both repeat until no kind is missing. */
+  async fillAndRead<T>(fill: () => Promise<void> | void, read: () => T): Promise<T> {
+    for (;;) {
+      await fill();
+      const result = read();
+      if (this.unfilled.length === 0) return result;
+    }
   }
 
   /** Every object that a policy has something to say about, or has marks on. Complete only if nothing is unfilled after it. */
@@ -130,14 +132,5 @@ export function fillFromObjects(snapshot: Snapshot, objects: readonly KubeObject
         store.put(id, object);
     }
     watchSource.unknown = undefined;
-  }
-}
-
-/** Fills the snapshot, with the owners that its decisions turn out to need, and decides. */
-export function evaluateObjects(snapshot: Snapshot, objects: readonly KubeObject[]): Evaluation[] {
-  for (;;) {
-    fillFromObjects(snapshot, objects);
-    const evaluations = snapshot.evaluate();
-    if (snapshot.unfilled.length === 0) return evaluations;
   }
 }

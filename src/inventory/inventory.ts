@@ -1,8 +1,9 @@
 /** One look at a whole cluster: what `doctor` and `suggest` both start from. */
+import type { Predictor } from '../argocd/prediction.ts';
+import type { Snapshot } from '../evaluator/snapshot.ts';
+import type { Client } from '../kube/client.ts';
 import type { PolicyResult } from '../link/context.ts';
 import type { CachedObject } from '../model/cached-object.ts';
-import type { Snapshot } from '../evaluator/snapshot.ts';
-import type { Predictor } from '../argocd/prediction.ts';
 import { hasOperatorKey, type Operator } from './operators.ts';
 import type { Trace } from './traces.ts';
 
@@ -42,4 +43,13 @@ export function operatorOf(
       ),
   );
   return serving(parent) ?? marking ?? (parent ? undefined : serving(child));
+}
+
+export interface Inspection {
+  readonly inventory: Inventory;
+  readonly client: Client;
+  /** For the cluster that Argo CD runs in. It may be `client`. */
+  readonly argoCdClient: Client;
+  readonly argoCdNamespace: string;
+  readonly onSkip: (note: string) => void;
 }

@@ -2,7 +2,8 @@
 import { describe, expect, test } from '@jest/globals';
 import { savedKinds } from '../../src/input/saved-kinds.ts';
 import { compilePolicy } from '../../src/policy/compile.ts';
-import { evaluateObjects, policyStateFromFile, Snapshot } from '../../src/evaluator/snapshot.ts';
+import { policyStateFromFile, Snapshot } from '../../src/evaluator/snapshot.ts';
+import { evaluateObjects } from './scene.ts';
 import { INSTANCE, keyOf, TRACKING_ID, type Obj } from '../support/objects.ts';
 import {
   crdsOf,

@@ -8,7 +8,7 @@ import { defineKind, kindIdOf, NAMESPACE } from '../../src/model/kind.ts';
 import type { Unknown } from '../../src/model/reason.ts';
 import { compilePolicy } from '../../src/policy/compile.ts';
 import { describeProblem } from '../../src/policy/policy.ts';
-import { evaluateObjects, policyStateFromFile, Snapshot } from '../../src/evaluator/snapshot.ts';
+import { fillFromObjects, policyStateFromFile, Snapshot } from '../../src/evaluator/snapshot.ts';
 import { NO_PERSISTED_STATE, type PersistedState } from '../../src/cache/reader.ts';
 import { decide } from '../../src/link/decide.ts';
 import { obj, type Fields, type Obj } from '../support/objects.ts';
@@ -125,4 +125,13 @@ export function decided(policies: (Obj | PolicyState)[], child: Obj, others: Obj
 
 export function withMeta(object: Obj, meta: Fields): Obj {
   return { ...object, metadata: { ...object.metadata, ...meta } };
+}
+
+/** `Snapshot.fillAndRead` without the promise, so that tests of pure logic stay synchronous. */
+export function evaluateObjects(snapshot: Snapshot, objects: Parameters<typeof fillFromObjects>[1]) {
+  for (;;) {
+    fillFromObjects(snapshot, objects);
+    const evaluations = snapshot.evaluate();
+    if (snapshot.unfilled.length === 0) return evaluations;
+  }
 }

@@ -1,12 +1,12 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { diagnose } from '../../doctor/diagnose.ts';
 import { RISKS, type Risk } from '../../doctor/finding.ts';
-import { withSurvey, withSurveyFlags, type SurveyFlags } from '../doctor-survey.ts';
-import { findingLines } from '../render/doctor.ts';
+import { withInventory, withInventoryFlags, type InventoryFlags } from '../inventory.ts';
 import { commaList } from '../options.ts';
+import { findingLines } from '../render/doctor.ts';
 import { outputFlag, print, printData, type Format } from '../render/output.ts';
 
-interface Flags extends SurveyFlags {
+interface Flags extends InventoryFlags {
   readonly output: Format;
   readonly ignore?: readonly Risk[];
 }
@@ -21,7 +21,7 @@ function riskList(text: string, earlier: readonly Risk[] = []): Risk[] {
 }
 
 async function doctor(flags: Flags): Promise<void> {
-  const [{ snapshot, predictor }, all] = await withSurvey(
+  const [{ snapshot, predictor }, all] = await withInventory(
     flags,
     async (inspection) => [inspection.inventory, await diagnose(inspection)] as const,
   );
@@ -31,8 +31,8 @@ async function doctor(flags: Flags): Promise<void> {
   else printData(findings, flags.output);
 }
 
-export function command(): Command {
-  return withSurveyFlags(new Command('doctor'))
+export function doctorCommand(): Command {
+  return withInventoryFlags(new Command('doctor'))
     .description('Find what Argo CD would prune, delete or hide by mistake. It needs no policy, and writes nothing.')
     .addOption(outputFlag())
     .option('--ignore <risks>', 'leave out these risks, such as Hidden,AnchorOnly', riskList)

@@ -100,7 +100,7 @@ async function run(flags: Flags): Promise<void> {
   setTimeout(() => process.exit(), 1000).unref();
 }
 
-export function command(): Command {
+export function runCommand(): Command {
   return withClusterFlags(new Command('run'))
     .description('Run the controller. It serves /metrics, /healthz and /readyz.')
     .addOption(

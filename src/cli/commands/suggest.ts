@@ -1,20 +1,20 @@
 import { Command } from 'commander';
-import { evaluateCluster } from '../../source/cluster-snapshot.ts';
-import type { Inspection } from '../../doctor/diagnose.ts';
-import { inferParents } from '../../suggest/infer-parents.ts';
-import { groupBy } from '../../model/group-by.ts';
-import { soleParent, type InferredParent } from '../../suggest/inferred-parent.ts';
 import { Subject } from '../../doctor/subject.ts';
-import { suggestPolicies, type Suggestion } from '../../suggest/suggest.ts';
-import { nameOf, type CachedObject } from '../../model/cached-object.ts';
-import type { Policy } from '../../policy/policy.ts';
 import { policyStateFromFile, Snapshot } from '../../evaluator/snapshot.ts';
-import { withSurvey, withSurveyFlags, type SurveyFlags } from '../doctor-survey.ts';
-import { outputFlag, printData, printYaml } from '../render/output.ts';
+import type { Inspection } from '../../inventory/inventory.ts';
+import { nameOf, type CachedObject } from '../../model/cached-object.ts';
+import { groupBy } from '../../model/group-by.ts';
 import { counted, harmless } from '../../model/text.ts';
+import type { Policy } from '../../policy/policy.ts';
+import { evaluateCluster } from '../../source/cluster.ts';
+import { inferParents } from '../../suggest/infer-parents.ts';
+import { soleParent, type InferredParent } from '../../suggest/inferred-parent.ts';
+import { suggestPolicies, type Suggestion } from '../../suggest/suggest.ts';
+import { withInventory, withInventoryFlags, type InventoryFlags } from '../inventory.ts';
+import { outputFlag, printData, printYaml } from '../render/output.ts';
 import { documentWithEvidence } from '../render/suggest.ts';
 
-interface Flags extends SurveyFlags {
+interface Flags extends InventoryFlags {
   readonly output: 'yaml' | 'json';
 }
 
@@ -90,7 +90,7 @@ async function infer({ inventory, client, onSkip }: Inspection): Promise<Outcome
 }
 
 async function suggest(flags: Flags): Promise<void> {
-  const { suggestions, inferred, notes, namespace } = await withSurvey(flags, infer);
+  const { suggestions, inferred, notes, namespace } = await withInventory(flags, infer);
   const nothing = `Nothing to suggest${notes.length > 0 ? '' : ': no ownerless object points to a parent, or is named by one'}.`;
   for (const note of [...notes, ...(suggestions.length === 0 ? [nothing] : [])])
     process.stderr.write(`${harmless(note)}\n`);
@@ -105,8 +105,8 @@ async function suggest(flags: Flags): Promise<void> {
   }
 }
 
-export function command(): Command {
-  return withSurveyFlags(new Command('suggest'))
+export function suggestCommand(): Command {
+  return withInventoryFlags(new Command('suggest'))
     .description('Print Audit policies for the families that the cluster has and no policy covers. It writes nothing.')
     .addOption(outputFlag(['yaml', 'json']))
     .addHelpText('after', '\nExample:\n  kinship suggest > policies.yaml\n  kinship plan policies.yaml')

@@ -1,14 +1,14 @@
 import { Command } from 'commander';
-import type { ClusterChoice } from '../../kube/kubeconfig.ts';
 import { adviceOn } from '../../input/advice.ts';
 import { describePlace } from '../../input/place.ts';
 import { reviewPolicies, type PolicyProblem } from '../../input/policies.ts';
+import type { ClusterChoice } from '../../kube/kubeconfig.ts';
 import { UsageError } from '../../model/errors.ts';
-import { describeProblem, type Problem } from '../../policy/policy.ts';
-import { withClusterFlags } from '../options.ts';
-import { colors, outputFlag, print, printData, type Format } from '../render/output.ts';
 import { counted, harmless } from '../../model/text.ts';
-import { clusterPolicies, NO_POLICY, POLICY_ARGUMENT, withClient } from '../policy-source.ts';
+import { describeProblem, type Problem } from '../../policy/policy.ts';
+import { clusterPolicies, NO_POLICY, withClient } from '../../source/policies.ts';
+import { POLICY_ARGUMENT, withClusterFlags } from '../options.ts';
+import { colors, outputFlag, print, printData, type Format } from '../render/output.ts';
 
 interface Flags extends ClusterChoice {
   readonly output: Format;
@@ -57,7 +57,7 @@ async function validate(paths: string[], flags: Flags): Promise<void> {
   print([...findings.map(line), `${summary.join(', ')}.`]);
 }
 
-export function command(): Command {
+export function validateCommand(): Command {
   return withClusterFlags(new Command('validate'))
     .description('Check policies, and report every problem with its file, line and column. Files need no cluster.')
     .argument('[policy...]', POLICY_ARGUMENT)

@@ -1,23 +1,19 @@
 /** Findings for people: by family, the worst first, with each fault and each remedy said once. */
+import wrapAnsi from 'wrap-ansi';
 import type { ArgoCd } from '../../argocd/argocd.ts';
 import { RISKS, type Finding, type ObjectName, type Risk } from '../../doctor/finding.ts';
 import { groupBy } from '../../model/group-by.ts';
-import { colors } from './output.ts';
 import { counted, harmless } from '../../model/text.ts';
+import { colors } from './output.ts';
 
 const MOST_OBJECTS = 10;
 const WIDTH = Math.min(process.stdout.columns || 120, 120);
 
 /** `label: text`, broken between words. */
 function paragraph(label: string, paint: (text: string) => string, text: string): string[] {
-  const lines = [`  ${label}:`];
-  for (const word of harmless(text).split(' ')) {
-    const line = lines.pop() ?? '';
-    lines.push(
-      ...(line.length + word.length < WIDTH ? [`${line} ${word}`] : [line, ' '.repeat(label.length + 4) + word]),
-    );
-  }
-  return lines.map((line, i) => (i === 0 ? line.replace(label, paint(label)) : line));
+  const indent = ' '.repeat(label.length + 4);
+  const lines = wrapAnsi(harmless(text), WIDTH - indent.length).split('\n');
+  return lines.map((line, i) => (i === 0 ? `  ${paint(label)}: ` : indent) + line);
 }
 
 function named({ kind, namespace, name }: ObjectName): string {

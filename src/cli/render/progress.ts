@@ -1,12 +1,13 @@
-import { isTerminal } from './output.ts';
 import { harmless } from '../../model/text.ts';
+import type { ReportProgress } from '../../source/source.ts';
+import { isTerminal } from './output.ts';
 
 const QUIET_MS = 500;
 const REDRAW_MS = 100;
 const ERASE = '\r\x1b[K';
 
 /** Shows what `work` last reported on one line of standard error: only on a terminal, and only once it has taken a while. */
-export async function withProgress<T>(work: (report: (text: string) => void) => Promise<T>): Promise<T> {
+export async function withProgress<T>(work: (report: ReportProgress) => Promise<T>): Promise<T> {
   if (!isTerminal(process.stderr)) return work(() => undefined);
   const start = performance.now();
   let [text, shown] = ['', ''];

@@ -1,13 +1,13 @@
 /** A suggestion as YAML, with the evidence for each rule as a comment. */
 import { isNode, isSeq, type Document } from 'yaml';
-import { matcherType } from '../../suggest/draft.ts';
-import { groupBy } from '../../model/group-by.ts';
-import { type InferredParent } from '../../suggest/inferred-parent.ts';
 import { isData } from '../../inventory/kinds.ts';
-import type { SuggestedRule, Suggestion } from '../../suggest/suggest.ts';
 import { nameOf, type CachedObject } from '../../model/cached-object.ts';
-import { yamlDocument } from './output.ts';
+import { groupBy } from '../../model/group-by.ts';
 import { counted, harmless } from '../../model/text.ts';
+import { matcherType } from '../../suggest/draft.ts';
+import type { InferredParent } from '../../suggest/inferred-parent.ts';
+import type { SuggestedRule, Suggestion } from '../../suggest/suggest.ts';
+import { yamlDocument } from './output.ts';
 
 const EXAMPLES = 3;
 

@@ -8,6 +8,9 @@ import {
 } from '../../../generate/admission/admission.ts';
 import type { Catalog } from '../../../model/catalog.ts';
 import { Failure } from '../../../model/errors.ts';
+import { loadPolicies } from '../../../source/policies.ts';
+import { instanceLabelsFlag, POLICY_ARGUMENT, withClusterFlags } from '../../options.ts';
+import { outputFlag, warn } from '../../render/output.ts';
 import {
   catalogFrom,
   categoryGroupsFlag,
@@ -18,9 +21,6 @@ import {
   someNamespaces,
   type GeneratorFlags,
 } from './shared.ts';
-import { instanceLabelsFlag, withClusterFlags } from '../../options.ts';
-import { outputFlag, warn } from '../../render/output.ts';
-import { loadPolicies, POLICY_ARGUMENT } from '../../policy-source.ts';
 
 const NOT_SERVED = `the cluster serves no MutatingAdmissionPolicy.
 Have Argo CD track by annotation instead (application.resourceTrackingMethod: annotation in argocd-cm): it then prunes no child.
@@ -42,7 +42,7 @@ async function run(paths: string[], flags: GeneratorFlags & Partial<AdmissionOpt
   printGenerated(generateAdmission(policies, await catalogFrom(cluster, flags), options), 'admission', flags);
 }
 
-export function command(): Command {
+export function admissionCommand(): Command {
   return withClusterFlags(new Command('admission'))
     .description('Print MutatingAdmissionPolicies that protect a new child before Argo CD can prune it.')
     .argument('[POLICY...]', POLICY_ARGUMENT)

@@ -1,14 +1,15 @@
 import { Command, InvalidArgumentError } from 'commander';
-import type { ClusterChoice } from '../../../kube/kubeconfig.ts';
+import wrapAnsi from 'wrap-ansi';
 import { generateArgoCdCm, needsCatalog } from '../../../generate/argocd-cm/argocd-cm.ts';
 import { textOf } from '../../../input/files.ts';
+import type { ClusterChoice } from '../../../kube/kubeconfig.ts';
 import type { Catalog } from '../../../model/catalog.ts';
 import { UsageError } from '../../../model/errors.ts';
 import type { Policy } from '../../../policy/policy.ts';
-import { clusterKinds } from './shared.ts';
-import { namespaceList, withClusterFlags } from '../../options.ts';
+import { loadPolicies } from '../../../source/policies.ts';
+import { oneNamespace, POLICY_ARGUMENT, withClusterFlags } from '../../options.ts';
 import { outputFlag, printData, printYaml, warn } from '../../render/output.ts';
-import { loadPolicies, POLICY_ARGUMENT } from '../../policy-source.ts';
+import { clusterKinds } from './shared.ts';
 
 interface Flags extends ClusterChoice {
   readonly namespace?: string;
@@ -18,12 +19,6 @@ interface Flags extends ClusterChoice {
 
 /** A ConfigMap holds no more. */
 const MAX_CHECK_LENGTH = 1024 * 1024;
-
-function oneNamespace(text: string): string {
-  const [name, ...more] = namespaceList(text);
-  if (!name || more.length > 0) throw new InvalidArgumentError('It must be the name of one namespace.');
-  return name;
-}
 
 function kindAndFile(text: string, earlier: ReadonlyMap<string, string> = new Map()): Map<string, string> {
   const [, kind, file] = /^([^=]+)=(.+)$/.exec(text) ?? [];
@@ -50,10 +45,6 @@ async function catalogFor(policies: readonly Policy[], choice: ClusterChoice): P
   throw new UsageError(`policy ${policy.name}: name each parent as Kind.group, or give a cluster to look them up in`);
 }
 
-function wrapped(paragraph: string): string {
-  return paragraph.replace(/(.{1,116})(?: |$)/g, '$1\n').trimEnd();
-}
-
 async function generate(paths: string[], flags: Flags): Promise<void> {
   const policies = await loadPolicies(paths, flags);
   const ownChecks = new Map<string, string>();
@@ -65,12 +56,12 @@ async function generate(paths: string[], flags: Flags): Promise<void> {
     // JSON has no comments.
     notes.forEach(warn);
   } else {
-    printYaml([configMap], [...notes, ...warnings].map(wrapped).join('\n\n'));
+    printYaml([configMap], [...notes, ...warnings].map((paragraph) => wrapAnsi(paragraph, 116)).join('\n\n'));
   }
   warnings.forEach(warn);
 }
 
-export function command(): Command {
+export function argoCdCmCommand(): Command {
   return withClusterFlags(new Command('argocd-cm'))
     .description(
       'Print the health checks that Argo CD needs for health.longRunning, health.rollUp and LinkagePolicy, as a ConfigMap to merge into its argocd-cm. They apply to every cluster that this Argo CD manages, and replace any bundled check for their kinds.',

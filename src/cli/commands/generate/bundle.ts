@@ -1,19 +1,20 @@
 import { Command, Option } from 'commander';
 import type { AdmissionOptions, AdmissionVersion } from '../../../generate/admission/admission.ts';
-import { differences } from '../../../generate/bundle/check.ts';
 import { generateBundle } from '../../../generate/bundle/bundle.ts';
+import { differences } from '../../../generate/bundle/check.ts';
 import type { RbacOptions } from '../../../generate/rbac/rbac.ts';
 import { describeNote, type Generated } from '../../../generate/resources/output.ts';
 import { fileName } from '../../../input/files.ts';
 import { readObjects } from '../../../input/objects.ts';
 import type { Catalog } from '../../../model/catalog.ts';
 import { Failure, UsageError } from '../../../model/errors.ts';
-import { command as admissionCommand, versionFor } from './admission.ts';
-import { command as rbacCommand, withLiveStatus } from './rbac.ts';
-import { catalogFrom, clusterKinds, printGenerated, type GeneratorFlags } from './shared.ts';
-import { print, warn } from '../../render/output.ts';
 import { counted, harmless } from '../../../model/text.ts';
-import { loadPolicies, POLICY_ARGUMENT } from '../../policy-source.ts';
+import { loadPolicies } from '../../../source/policies.ts';
+import { POLICY_ARGUMENT } from '../../options.ts';
+import { print, warn } from '../../render/output.ts';
+import { admissionCommand, versionFor } from './admission.ts';
+import { rbacCommand, withLiveStatus } from './rbac.ts';
+import { catalogFrom, clusterKinds, printGenerated, type GeneratorFlags } from './shared.ts';
 
 interface Flags extends GeneratorFlags, RbacOptions, Partial<AdmissionOptions> {
   readonly admission: boolean;
@@ -56,7 +57,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   else await check(flags.check, bundle);
 }
 
-export function command(): Command {
+export function bundleCommand(): Command {
   const bundle = new Command('bundle')
     .description('Print policies with their RBAC and admission, in sync waves that install and remove them safely.')
     .argument('[POLICY...]', POLICY_ARGUMENT)

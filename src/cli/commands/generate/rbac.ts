@@ -1,8 +1,11 @@
 import { Command } from 'commander';
-import type { ClusterChoice } from '../../../kube/kubeconfig.ts';
 import { generateRbac, type RbacOptions } from '../../../generate/rbac/rbac.ts';
+import type { ClusterChoice } from '../../../kube/kubeconfig.ts';
 import { messageOf } from '../../../model/errors.ts';
 import type { Policy } from '../../../policy/policy.ts';
+import { clusterPolicies, loadPolicies, withClient } from '../../../source/policies.ts';
+import { POLICY_ARGUMENT, withClusterFlags } from '../../options.ts';
+import { outputFlag, warn } from '../../render/output.ts';
 import {
   catalogFrom,
   categoryGroupsFlag,
@@ -14,9 +17,6 @@ import {
   someNamespaces,
   type GeneratorFlags,
 } from './shared.ts';
-import { withClusterFlags } from '../../options.ts';
-import { outputFlag, warn } from '../../render/output.ts';
-import { clusterPolicies, loadPolicies, POLICY_ARGUMENT, withClient } from '../../policy-source.ts';
 
 /** The status of the live policy of the same name tells which kinds still carry its links, whatever a file now says. */
 export async function withLiveStatus(policies: readonly Policy[], choice: ClusterChoice): Promise<Policy[]> {
@@ -37,7 +37,7 @@ async function run(paths: string[], flags: GeneratorFlags & RbacOptions): Promis
   printGenerated(generateRbac(policies, await catalogFrom(cluster, flags), flags), 'rbac', flags);
 }
 
-export function command(): Command {
+export function rbacCommand(): Command {
   return withClusterFlags(new Command('rbac'))
     .description('Print the roles and bindings that policies need: reading, and patch on what they write to.')
     .argument('[POLICY...]', POLICY_ARGUMENT)

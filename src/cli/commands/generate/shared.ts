@@ -1,19 +1,19 @@
 /** What `generate rbac` and `generate admission` share: flags, the kinds to work from, and the output. */
-import { InvalidArgumentError, Option } from 'commander';
 import { isScalar, visit, type Document } from 'yaml';
-import { discover } from '../../../kube/discovery.ts';
-import { NoCluster, type ClusterChoice } from '../../../kube/kubeconfig.ts';
+import { InvalidArgumentError, Option } from 'commander';
 import { KNOWN_KINDS } from '../../../generate/resources/known.ts';
 import { describeNote, type Account, type Generated } from '../../../generate/resources/output.ts';
 import { fileName } from '../../../input/files.ts';
 import { readObjects } from '../../../input/objects.ts';
 import { savedKinds } from '../../../input/saved-kinds.ts';
+import { discover } from '../../../kube/discovery.ts';
+import { NoCluster, type ClusterChoice } from '../../../kube/kubeconfig.ts';
 import { Catalog } from '../../../model/catalog.ts';
 import { messageOf, UsageError } from '../../../model/errors.ts';
 import { CRD, kindIdOf } from '../../../model/kind.ts';
+import { withClient } from '../../../source/policies.ts';
 import { commaList, namespaceList } from '../../options.ts';
 import { printData, printYaml, warn, yamlDocument } from '../../render/output.ts';
-import { withClient } from '../../policy-source.ts';
 
 export interface GeneratorFlags extends ClusterChoice {
   readonly offline?: boolean;

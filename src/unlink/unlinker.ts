@@ -1,24 +1,29 @@
 /** The reads and writes of `unlink`. */
-import type { Client } from '../kube/client.ts';
+import PQueue from 'p-queue';
+import pRetry from 'p-retry';
+import { policyStateOf, type LivePolicy, type PolicyObject } from '../cache/policies.ts';
+import { WatchPlan } from '../cache/watch-plan.ts';
+import { findLivingOwner, isLivingInCache } from '../cluster/living-owners.ts';
+import { hasFinalizer, setFinalizer } from '../cluster/policy-writer.ts';
+import { Snapshot } from '../evaluator/snapshot.ts';
+import { closest, didYouMean } from '../input/spelling.ts';
 import { sleep } from '../kube/backoff.ts';
+import type { Client } from '../kube/client.ts';
 import { discover } from '../kube/discovery.ts';
 import { ApiError, hasCode } from '../kube/errors.ts';
-import { findLivingOwner, isLivingInCache } from '../cluster/living-owners.ts';
-import { policyStateOf, type LivePolicy, type PolicyObject } from '../cache/policies.ts';
-import { setFinalizer } from '../cluster/policy-writer.ts';
-import { fillFromCluster, learnAnchor } from '../source/cluster-snapshot.ts';
 import type { PolicyState } from '../link/context.ts';
 import { dangerOf, ownersReliedOn } from '../link/last-check.ts';
 import { fieldManager, type MetadataPatch } from '../link/patch.ts';
-import type { Catalog } from '../model/catalog.ts';
 import type { CachedObject } from '../model/cached-object.ts';
+import type { Catalog } from '../model/catalog.ts';
+import { Failure } from '../model/errors.ts';
 import { ANCHOR_NAMESPACE } from '../model/keys.ts';
 import { POLICY, splitKindId } from '../model/kind.ts';
+import { inOrder } from '../plan/changes.ts';
 import { discoveryFailure } from '../policy/kinds.ts';
-import { WatchPlan } from '../cache/watch-plan.ts';
-import { Snapshot } from '../evaluator/snapshot.ts';
-import { describeProgress, describeSkipped } from './origin-cluster.ts';
-import { holderOf, UNKNOWN, withdrawalOf, type UnlinkRequest, type Withdrawal } from './unlink-decide.ts';
+import { describeSkipped, fillFromCluster, learnAnchor } from '../source/cluster.ts';
+import type { ReportProgress } from '../source/source.ts';
+import { holderOf, UNKNOWN_POLICY, withdrawalOf, type UnlinkRequest, type Withdrawal } from './withdrawal.ts';
 
 export interface LinkSearch extends UnlinkRequest {
   readonly live: readonly LivePolicy[];
@@ -27,6 +32,7 @@ export interface LinkSearch extends UnlinkRequest {
 }
 
 const ATTEMPTS = 10;
+const WRITES_AT_ONCE = 8;
 
 /** The policies that were asked for, and those that write the same kinds and may be the holders of a link. */
 function policyStatesFor({ names, live }: LinkSearch, catalog: Catalog): PolicyState[] {
@@ -40,7 +46,7 @@ function policyStatesFor({ names, live }: LinkSearch, catalog: Catalog): PolicyS
     return all.filter((one) => names.has(one.name) || rivals.some((ones) => ones.includes(one)));
   }
   const writtenKinds = ids.filter((id) => splitKindId(id).kind !== 'Event');
-  return [...all, { name: UNKNOWN, mode: 'Enforce', role: 'withdrawing', writtenKinds }];
+  return [...all, { name: UNKNOWN_POLICY, mode: 'Enforce', role: 'withdrawing', writtenKinds }];
 }
 
 export class Unlinker {
@@ -52,7 +58,7 @@ export class Unlinker {
     private readonly snapshot: Snapshot,
   ) {}
 
-  static async open(client: Client, search: LinkSearch, report: (text: string) => void): Promise<Unlinker> {
+  static async open(client: Client, search: LinkSearch, report: ReportProgress): Promise<Unlinker> {
     const catalog = await discover(client);
     const { instanceLabels, namespace: homeNamespace } = search;
     const snapshot = new Snapshot({
@@ -63,21 +69,24 @@ export class Unlinker {
     });
     const unlinker = new Unlinker(client, search, snapshot);
     unlinker.anchorKnown = await learnAnchor(snapshot, client);
-    do {
-      await fillFromCluster(snapshot, client, (progress) => report(describeProgress(progress)));
-      // To tell whose a link is can take owners of further kinds.
-      snapshot.evaluate();
-      snapshot.demandFor((cache) => unlinker.entries().map((entry) => holderOf(entry, cache)));
-    } while (snapshot.unfilled.length > 0);
+    await snapshot.fillAndRead(
+      () => fillFromCluster(snapshot, client, report),
+      () => {
+        // Telling which policy made a link can need owners of further kinds.
+        snapshot.evaluate();
+        snapshot.demandFor((cache) => unlinker.entries().map((entry) => holderOf(entry, cache)));
+      },
+    );
     return unlinker;
   }
 
   /** Where links may be that could not be seen. */
-  get blindSpots(): string[] {
+  get unreadable(): string[] {
     const { policyStates, catalog } = this.snapshot.store.plan;
     const hidesLinks = (group: string): boolean =>
       policyStates.some(
-        ({ name, writtenKinds }) => name === UNKNOWN || writtenKinds.some((id) => splitKindId(id).group === group),
+        ({ name, writtenKinds }) =>
+          name === UNKNOWN_POLICY || writtenKinds.some((id) => splitKindId(id).group === group),
       );
     return [
       ...describeSkipped(this.snapshot, Boolean(this.search.namespace)),
@@ -86,13 +95,42 @@ export class Unlinker {
   }
 
   /** Links that no policy is known to have made. */
-  get strays(): CachedObject[] {
-    const isStray = (entry: CachedObject): boolean => holderOf(entry, this.snapshot.cache) === undefined;
-    return this.search.names ? this.entries().filter((entry) => entry.managed?.parent && isStray(entry)) : [];
+  get unattributed(): CachedObject[] {
+    const hasNoPolicy = (entry: CachedObject): boolean => holderOf(entry, this.snapshot.cache) === undefined;
+    return this.search.names ? this.entries().filter((entry) => entry.managed?.parent && hasNoPolicy(entry)) : [];
   }
 
+  /** The names of the requested policies for which a running controller would write the links again. */
+  get enforcing(): string[] {
+    return this.policies()
+      .filter(({ object, compiled }) => compiled.policy?.mode === 'Enforce' && !object.metadata.deletionTimestamp)
+      .map(({ object }) => object.metadata.name);
+  }
+
+  /** Throws if a requested name is neither a policy nor on any link, since it is then probably mistyped. */
   withdrawals(): Withdrawal[] {
-    return this.entries().flatMap((entry) => withdrawalOf(entry, this.search, this.snapshot.cache) ?? []);
+    const { names = [], live } = this.search;
+    const all = this.entries().flatMap((entry) => withdrawalOf(entry, this.search, this.snapshot.cache) ?? []);
+    const known = new Set([
+      ...live.map(({ object }) => object.metadata.name),
+      ...all.flatMap((one) => one.policy ?? []),
+    ]);
+    const name = [...names].find((one) => !known.has(one));
+    if (name === undefined) return all.sort((a, b) => inOrder(a.child, b.child));
+    throw new Failure(`there is no policy ${name}, and no link of it was found${didYouMean(closest(name, known))}`);
+  }
+
+  /** Returns the cause of each failure. */
+  async carryOutAll(due: readonly Withdrawal[], report: ReportProgress): Promise<Map<Withdrawal, string>> {
+    const failures = new Map<Withdrawal, string>();
+    const queue = new PQueue({ concurrency: WRITES_AT_ONCE });
+    const tasks = due.map((withdrawal, i) => async () => {
+      report(`Unlinking ${i + 1} of ${due.length}`);
+      const failure = await this.carryOut(withdrawal);
+      if (failure) failures.set(withdrawal, failure);
+    });
+    await queue.addAll(tasks).finally(() => queue.clear());
+    return failures;
   }
 
   /** After a conflict it reads the object and decides again. Returns why it failed, if it did. */
@@ -114,23 +152,42 @@ export class Unlinker {
         if (error.code === 404) return undefined;
         if (attempt === ATTEMPTS || ![409, 429, 500, 503].includes(error.code)) return error.message;
         await sleep(error.retryAfterMs || Math.random() * 20 * attempt);
-        now = await this.afresh(child);
+        now = await this.rereadAndDecide(child);
       }
     }
     return undefined;
   }
 
-  async releaseFinalizer({ metadata: { name, uid } }: PolicyObject): Promise<void> {
-    for (let attempt = 1; ; attempt++) {
-      const policy = await this.client.get<PolicyObject>({ kind: POLICY, name });
-      if (!policy || policy.metadata.uid !== uid) return;
+  /**
+   * Lets the policies be deleted without a controller, now that they have no links. A running controller puts the
+   * finalizer back. Returns the names of the policies whose deletion was waiting for this.
+   */
+  async releaseFinalizers(dryRun: boolean, warn: (message: string) => void): Promise<string[]> {
+    const released: string[] = [];
+    for (const { object } of this.policies().filter((policy) => hasFinalizer(policy.object))) {
+      const { name, uid, deletionTimestamp } = object.metadata;
+      const release = async (): Promise<void> => {
+        const policy = await this.client.get<PolicyObject>({ kind: POLICY, name });
+        if (policy && policy.metadata.uid === uid) await setFinalizer(this.client, policy, false);
+      };
       try {
-        await setFinalizer(this.client, policy, false);
-        return;
+        if (!dryRun)
+          await pRetry(release, {
+            retries: ATTEMPTS - 1,
+            minTimeout: 0,
+            shouldRetry: ({ error }) => hasCode(error, 404, 409),
+          });
+        if (deletionTimestamp) released.push(name);
       } catch (error) {
-        if (attempt === ATTEMPTS || !hasCode(error, 404, 409)) throw error;
+        if (!hasCode(error, 403) || deletionTimestamp) throw error;
+        warn(`policy ${name} keeps its finalizer: ${error.message}`);
       }
     }
+    return released;
+  }
+
+  private policies(): LivePolicy[] {
+    return this.search.live.filter(({ object }) => this.search.names?.has(object.metadata.name) ?? true);
   }
 
   private async lastCheck(child: CachedObject, patch: MetadataPatch): Promise<string | undefined> {
@@ -155,7 +212,7 @@ export class Unlinker {
     );
   }
 
-  private async afresh(child: CachedObject): Promise<Withdrawal | undefined> {
+  private async rereadAndDecide(child: CachedObject): Promise<Withdrawal | undefined> {
     const { store, cache } = this.snapshot;
     const metadataOnly = store.plan.projections.get(child.kind.id)?.metadataOnly;
     // A list, so that no right is needed beyond those of the first reading.

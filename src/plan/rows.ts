@@ -1,15 +1,15 @@
-/** An outcome as `-o json` gives it. */
-import type { Health } from '../health/builtin/builtin.ts';
+/** An planned as `-o json` gives it. */
+import type { Health } from '../health/builtin/reader.ts';
 import type { PolicyResult } from '../link/context.ts';
 import { keyOf } from '../model/cached-object.ts';
 import type { Reason } from '../model/reason.ts';
 import type { LinkType } from '../policy/schema/schema.ts';
-import { changesOf, parentOf, referenceTo, type MetadataChange, type Reference } from './changes.ts';
-import type { PlannedObject, PlanResult } from './survey.ts';
+import { changesOf, parentOf, referenceTo, type MetadataChange, type ObjectReference } from './changes.ts';
+import type { PlannedObject, PlanResult } from './plan.ts';
 
-export interface Row {
-  readonly child: Reference;
-  readonly parent: Reference | null;
+export interface PlanRow {
+  readonly child: ObjectReference;
+  readonly parent: ObjectReference | null;
   /** Null, as is the reason, if no rule matches. */
   readonly link: LinkType | null;
   readonly reason: Reason | null;
@@ -31,13 +31,13 @@ export function resultIn({ decision }: PlannedObject, focus: PlanResult['focus']
 }
 
 export function rowOf(
-  outcome: PlannedObject,
+  planned: PlannedObject,
   result: PolicyResult | undefined,
-  { snapshot, outcomes }: PlanResult,
-): Row {
-  const { child, results, patch } = outcome.decision;
+  { snapshot, objects }: PlanResult,
+): PlanRow {
+  const { child, results, patch } = planned.decision;
   const holder = child.managed?.policy ?? null;
-  const row: Row = {
+  const row: PlanRow = {
     child: referenceTo(child),
     parent: null,
     link: null,
@@ -45,7 +45,7 @@ export function rowOf(
     message: UNMATCHED,
     policy: holder,
     rule: null,
-    audit: outcome.audit,
+    audit: planned.audit,
     changes: changesOf(child, patch),
   };
   if (!result) return row;
@@ -64,6 +64,6 @@ export function rowOf(
     // The winner's write concerns this policy only if it takes this policy's link away.
     changes: reason === 'Superseded' && holder !== rule.policy ? [] : row.changes,
     others: others.length > 0 ? others : undefined,
-    parentHealth: parent && rule.rollUp && outcomes.get(keyOf(parent))?.health?.health,
+    parentHealth: parent && rule.rollUp && objects.get(keyOf(parent))?.health?.health,
   };
 }

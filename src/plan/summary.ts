@@ -1,15 +1,13 @@
 /** A plan counted by rule, for `--summary` and `--fail-on`. */
-import { InvalidArgumentError } from 'commander';
-import { nameOf, type CachedObject } from '../model/cached-object.ts';
-import type { Rule } from '../policy/policy.ts';
 import { endsLink, ruleLeavingAnchor } from '../evaluator/withdrawal.ts';
+import { nameOf, type CachedObject } from '../model/cached-object.ts';
+import { counted, listed } from '../model/text.ts';
+import type { Rule } from '../policy/policy.ts';
 import { inOrder } from './changes.ts';
-import { commaList } from './options.ts';
-import { counted, harmless, listed } from '../model/text.ts';
-import type { PlannedObject, PlanResult } from './survey.ts';
+import type { PlannedObject, PlanResult } from './plan.ts';
 
-export const CHECKS = ['withdrawal', 'unused-rule'] as const;
-export type Check = (typeof CHECKS)[number];
+export const PLAN_CHECKS = ['withdrawal', 'unused-rule'] as const;
+export type PlanCheck = (typeof PLAN_CHECKS)[number];
 
 export interface RuleUse {
   readonly policy: string;
@@ -20,26 +18,17 @@ export interface RuleUse {
   readonly off: boolean;
 }
 
-export interface Summary {
+export interface PlanSummary {
   readonly rules: readonly RuleUse[];
   readonly withdrawn: readonly CachedObject[];
   readonly keptAnchors: readonly { readonly child: CachedObject; readonly rule: Rule }[];
 }
 
-/** Reads the value of `--fail-on`, which may be given more than once. */
-export function checkList(text: string, earlier: readonly Check[] = []): Check[] {
-  const names = commaList(text);
-  const checks = CHECKS.filter((check) => names.includes(check));
-  if (checks.length === 0 || checks.length < new Set(names).size)
-    throw new InvalidArgumentError(`Give ${CHECKS.join(' or ')}, or both with a comma between them.`);
-  return [...new Set([...earlier, ...checks])];
-}
-
 export function summarize(
-  outcomes: readonly PlannedObject[],
+  objects: readonly PlannedObject[],
   { snapshot: { store, cache }, focus }: PlanResult,
-): Summary {
-  const decisions = outcomes.map(({ decision }) => decision).sort((a, b) => inOrder(a.child, b.child));
+): PlanSummary {
+  const decisions = objects.map(({ decision }) => decision).sort((a, b) => inOrder(a.child, b.child));
   const results = decisions.flatMap((decision) => decision.results);
   const rules = store.plan.policyStates
     .filter(({ name, role }) => focus.has(name) && role === 'active')
@@ -67,30 +56,13 @@ function unusedRules(rules: readonly RuleUse[]): RuleUse[] {
 }
 
 /** One message for each check that fails. */
-export function failedChecks({ rules, withdrawn }: Summary, checks: readonly Check[]): string[] {
+export function failedChecks({ rules, withdrawn }: PlanSummary, checks: readonly PlanCheck[]): string[] {
   const unused = unusedRules(rules).map(({ policy, rule }) => `${policy}/${rule}`);
-  const failures: Record<Check, string | false> = {
+  const failures: Record<PlanCheck, string | false> = {
     withdrawal:
       withdrawn.length > 0 &&
       `${counted(withdrawn.length, 'link')} would be withdrawn, from ${listed(withdrawn.map(nameOf))}`,
     'unused-rule': unused.length > 0 && `no child is matched by ${listed(unused, 'or')}`,
   };
   return checks.flatMap((check) => (failures[check] ? `--fail-on ${check}: ${failures[check]}` : []));
-}
-
-export function ruleLines({ rules, withdrawn }: Summary): string[] {
-  const lines = rules.map(({ policy, rule, children, linked, off }) => {
-    const use = `${counted(children, 'child', 'children')}, ${linked.toLocaleString('en')} Linked`;
-    return harmless(`${policy}/${rule}  ${off ? 'switched off by its requires or unless' : use}`);
-  });
-  return withdrawn.length > 0 ? [...lines, `${counted(withdrawn.length, 'link')} would be withdrawn.`] : lines;
-}
-
-export function keptAnchorLines({ keptAnchors }: Summary): string[] {
-  if (keptAnchors.length === 0) return [];
-  return [
-    '',
-    'These children keep the anchor, an ownerReference to Namespace kube-system, although their rule is switched off:',
-    ...keptAnchors.map(({ child, rule }) => harmless(`  ${nameOf(child)} [${rule.policy}/${rule.name}]`)),
-  ];
 }

@@ -1,14 +1,13 @@
 /** The policies that a command works on: its POLICY… arguments, or else the cluster's. */
-import type { Client } from '../kube/client.ts';
-import type { ClusterChoice } from '../kube/kubeconfig.ts';
-import { hasCode } from '../kube/errors.ts';
 import { Policies, type LivePolicy } from '../cache/policies.ts';
 import { readPolicies } from '../input/policies.ts';
+import type { Client } from '../kube/client.ts';
+import { hasCode } from '../kube/errors.ts';
+import type { ClusterChoice } from '../kube/kubeconfig.ts';
 import { UsageError } from '../model/errors.ts';
 import { POLICY } from '../model/kind.ts';
 import { describeProblem, type Policy } from '../policy/policy.ts';
 
-export const POLICY_ARGUMENT = "files, folders, or - for standard input (default: the cluster's policies)";
 export const NO_POLICY = 'the cluster has no LinkagePolicy: name a policy file or folder';
 
 /** The cluster's code is loaded only here, so that work on files does without it. */

@@ -1,13 +1,11 @@
 /** The object that `explain` and `tree` are about, named as kubectl takes it. */
+import type { Store } from '../cache/store.ts';
 import { closest, closestKind, didYouMean, kindsSpelled } from '../input/spelling.ts';
-import { isWatchable, type Catalog } from '../model/catalog.ts';
 import type { CachedObject } from '../model/cached-object.ts';
+import { isWatchable, type Catalog } from '../model/catalog.ts';
 import { Failure, UsageError } from '../model/errors.ts';
 import { resourceName, type Kind } from '../model/kind.ts';
-import type { Store } from '../cache/store.ts';
 import { harmless, listed } from '../model/text.ts';
-
-export const SUBJECT_ARGUMENT = 'KIND/NAME or KIND NAME, as kubectl takes it: pvc/data, deployments.apps web';
 
 export interface ObjectArgument {
   readonly kindText: string;
@@ -16,7 +14,7 @@ export interface ObjectArgument {
   readonly paths: readonly string[];
 }
 
-export function parseSubject(first: string, rest: readonly string[]): ObjectArgument {
+export function parseObjectArgument(first: string, rest: readonly string[]): ObjectArgument {
   const whole = first.includes('/');
   const [kindText, name, surplus] = whole ? first.split('/') : [first, rest[0]];
   if (!kindText || !name || surplus !== undefined)
@@ -24,7 +22,7 @@ export function parseSubject(first: string, rest: readonly string[]): ObjectArgu
   return { kindText, name, paths: whole ? rest : rest.slice(1) };
 }
 
-export function kindOf({ kindText }: ObjectArgument, catalog: Catalog): Kind {
+export function findKind({ kindText }: ObjectArgument, catalog: Catalog): Kind {
   const kinds = kindsSpelled(kindText, catalog);
   const [kind] = kinds;
   if (!kind) throw new UsageError(`there is no kind ${kindText}${didYouMean(closestKind(kindText, catalog)?.id)}`);
@@ -34,7 +32,7 @@ export function kindOf({ kindText }: ObjectArgument, catalog: Catalog): Kind {
 }
 
 /** @param namespace Undefined for any, if only one has the name. */
-export function findSubject(
+export function findObject(
   { name }: ObjectArgument,
   kind: Kind,
   namespace: string | undefined,

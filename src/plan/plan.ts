@@ -1,16 +1,17 @@
 /** The controller's decisions, as they would be if the given policies were applied beside those that are there. */
 import { isDeepStrictEqual } from 'node:util';
-import { ControllerState } from '../controller/state.ts';
 import { policyStateOf } from '../cache/policies.ts';
-import { isGated } from '../link/gates.ts';
+import { NO_PERSISTED_STATE, type PersistedState } from '../cache/reader.ts';
+import { WatchPlan, type KindFields } from '../cache/watch-plan.ts';
+import { needsWrite, type Evaluation } from '../evaluator/evaluation.ts';
+import { policyStateFromFile, Snapshot } from '../evaluator/snapshot.ts';
+import { Contests } from '../link/contests.ts';
 import type { PolicyState } from '../link/context.ts';
+import { Gates, isGated } from '../link/gates.ts';
 import { keyOf } from '../model/cached-object.ts';
 import { setsOf, type ObjectSet } from '../policy/policy.ts';
-import { needsWrite, type Evaluation } from '../evaluator/evaluation.ts';
-import { WatchPlan, type KindFields } from '../cache/watch-plan.ts';
-import { policyStateFromFile, Snapshot } from '../evaluator/snapshot.ts';
-import type { Origin } from './origin.ts';
-import { describeInvalid } from './policy-source.ts';
+import { describeInvalid } from '../source/policies.ts';
+import type { ObjectSource } from '../source/source.ts';
 
 export interface PlannedObject extends Evaluation {
   /** It is what would happen if the policies in Audit were in Enforce. */
@@ -20,13 +21,13 @@ export interface PlannedObject extends Evaluation {
 export interface PlanResult {
   readonly snapshot: Snapshot;
   /** By the object's key. */
-  readonly outcomes: ReadonlyMap<string, PlannedObject>;
+  readonly objects: ReadonlyMap<string, PlannedObject>;
   /** The given policies, or else all. The others are there only because they may come first. */
   readonly focus: ReadonlySet<string>;
   readonly notes: readonly string[];
 }
 
-export interface Scope {
+export interface PlanScope {
   readonly instanceLabels: readonly string[];
   /** Only decisions about this namespace, or about its parents' children, are wanted. */
   readonly namespace?: string;
@@ -35,7 +36,7 @@ export interface Scope {
   readonly extra?: readonly KindFields[];
 }
 
-function policyStatesOf({ given, live }: Origin): PolicyState[] {
+function policyStatesOf({ given, live }: ObjectSource): PolicyState[] {
   const policyStates = new Map(live.map((policy) => [policy.object.metadata.name, policyStateOf(policy, {})]));
   for (const policy of given)
     policyStates.set(policy.name, {
@@ -46,10 +47,10 @@ function policyStatesOf({ given, live }: Origin): PolicyState[] {
 }
 
 /** A policy that is about other kinds changes none of the wanted decisions, and its objects need not be read. */
-function relevant(origin: Origin, focus: ReadonlySet<string>, kindId: string | undefined): PolicyState[] {
-  const policyStates = policyStatesOf(origin);
-  const plan = new WatchPlan(policyStates, origin.catalog);
-  const rivals = (kindId ? [kindId] : origin.catalog.kinds.map(({ id }) => id))
+function relevant(source: ObjectSource, focus: ReadonlySet<string>, kindId: string | undefined): PolicyState[] {
+  const policyStates = policyStatesOf(source);
+  const plan = new WatchPlan(policyStates, source.catalog);
+  const rivals = (kindId ? [kindId] : source.catalog.kinds.map(({ id }) => id))
     .map((id) => plan.policyStatesFor(id).map(({ name }) => name))
     .filter((names) => kindId ?? names.some((name) => focus.has(name)));
   const names = new Set([...rivals.flat(), ...(kindId ? [] : focus)]);
@@ -57,26 +58,30 @@ function relevant(origin: Origin, focus: ReadonlySet<string>, kindId: string | u
 }
 
 /** Whether a decision about one namespace can depend on another, as on an operator's Deployment. */
-function looksAfar({ policy }: PolicyState, plan: WatchPlan): boolean {
+function readsOtherNamespaces({ policy }: PolicyState, plan: WatchPlan): boolean {
   if (!policy) return false;
   const isGlobal = (set: ObjectSet): boolean => plan.kindsOf(set).kinds.some(({ namespaced }) => !namespaced);
   return setsOf(policy).some(isGlobal) || policy.rules.some((rule) => isGated(rule) || rule.spec.crossNamespace);
 }
 
-/** A change to a policy makes the controller forget what was contested. */
-function memoryOf({ given, live }: Origin): ControllerState {
-  const memory = new ControllerState();
+/** What the policies' status records. The controller forgets a policy's contested children when the policy changes. */
+function persistedStateOf({ given, live }: ObjectSource): PersistedState {
+  const [gates, contests] = [new Gates(), new Contests()];
   for (const { object, compiled } of live) {
-    const { name } = object.metadata;
+    const { name, generation = 0 } = object.metadata;
     const replacement = given.find((policy) => policy.name === name);
-    memory.restore(object, {});
-    if (replacement && !isDeepStrictEqual(replacement.document.spec, compiled.policy?.document.spec))
-      memory.contests.restore(name, 0);
+    gates.restore(name, object.status?.gates);
+    if (!replacement || isDeepStrictEqual(replacement.document.spec, compiled.policy?.document.spec))
+      contests.restore(name, generation, object.status?.contests);
   }
-  return memory;
+  return {
+    ...NO_PERSISTED_STATE,
+    settling: (rule) => gates.settling(rule),
+    contested: (rule, child) => contests.objection(rule.policy, child),
+  };
 }
 
-function policyNotes({ given, live }: Origin, plan: WatchPlan, focus: ReadonlySet<string>): string[] {
+function policyNotes({ given, live }: ObjectSource, plan: WatchPlan, focus: ReadonlySet<string>): string[] {
   const sets = plan.policyStates.flatMap(({ name, policy }) => (policy && focus.has(name) ? setsOf(policy) : []));
   return [
     ...(given.length > 0 ? [] : live.flatMap(describeInvalid)),
@@ -86,19 +91,19 @@ function policyNotes({ given, live }: Origin, plan: WatchPlan, focus: ReadonlySe
 }
 
 export async function planChanges(
-  origin: Origin,
-  { instanceLabels, namespace, kindId, extra }: Scope,
+  source: ObjectSource,
+  { instanceLabels, namespace, kindId, extra }: PlanScope,
 ): Promise<PlanResult> {
-  const { catalog, given, live } = origin;
+  const { catalog, given, live } = source;
   const focus = new Set(given.length > 0 ? given.map(({ name }) => name) : live.map((one) => one.object.metadata.name));
-  const policyStates = relevant(origin, focus, kindId);
+  const policyStates = relevant(source, focus, kindId);
   const plan = new WatchPlan(policyStates, catalog, extra);
   const namespaces =
-    namespace && !policyStates.some((policyState) => looksAfar(policyState, plan)) ? [namespace] : undefined;
-  const [homeNamespace, memory] = [origin.namespace, memoryOf(origin)];
+    namespace && !policyStates.some((policyState) => readsOtherNamespaces(policyState, plan)) ? [namespace] : undefined;
+  const [homeNamespace, memory] = [source.namespace, persistedStateOf(source)];
   const snapshot = new Snapshot({ policyStates, catalog, instanceLabels, namespaces, homeNamespace, extra, memory });
-  const outcomes = new Map<string, PlannedObject>();
-  for (const one of await origin.evaluate(snapshot)) outcomes.set(keyOf(one.decision.child), { ...one, audit: false });
+  const objects = new Map<string, PlannedObject>();
+  for (const one of await source.evaluate(snapshot)) objects.set(keyOf(one.decision.child), { ...one, audit: false });
 
   // Audit never beats Enforce, so what an enforcing policy decides must stand whatever the names are.
   const audits = new Set(
@@ -107,15 +112,15 @@ export async function planChanges(
   if (audits.size > 0) {
     const enforced = policyStates.map((one): PolicyState => (audits.has(one.name) ? { ...one, mode: 'Enforce' } : one));
     snapshot.store.configure(new WatchPlan(enforced, catalog, extra));
-    for (const one of await origin.evaluate(snapshot)) {
+    for (const one of await source.evaluate(snapshot)) {
       const key = keyOf(one.decision.child);
-      const real = outcomes.get(key);
+      const real = objects.get(key);
       const winner = real?.decision.results[0]?.rule.policy;
       const stands = real && (winner === undefined ? needsWrite(real) : !audits.has(winner));
-      if (!stands && (winner !== undefined || needsWrite(one))) outcomes.set(key, { ...one, audit: true });
+      if (!stands && (winner !== undefined || needsWrite(one))) objects.set(key, { ...one, audit: true });
     }
     snapshot.store.configure(plan);
   }
-  const notes = [...policyNotes(origin, plan, focus), ...origin.notes(snapshot, [...outcomes.values()])];
-  return { snapshot, outcomes, focus, notes: [...new Set(notes)] };
+  const notes = [...policyNotes(source, plan, focus), ...source.notes(snapshot, [...objects.values()])];
+  return { snapshot, objects, focus, notes: [...new Set(notes)] };
 }

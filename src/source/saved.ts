@@ -1,17 +1,18 @@
-import { Policies } from '../cache/policies.ts';
+/** Reads the objects of a command from the files of `--from`. */
 import { hasInstanceLabel } from '../argocd/exposure.ts';
+import { Policies } from '../cache/policies.ts';
+import type { Evaluation } from '../evaluator/evaluation.ts';
+import { fillFromObjects, type Snapshot } from '../evaluator/snapshot.ts';
 import { readObjects, type SavedObject } from '../input/objects.ts';
 import { savedKinds, type SavedKinds } from '../input/saved-kinds.ts';
 import { slimmer } from '../input/slim.ts';
 import { CRD, EVENT, kindIdOf, NAMESPACE, POLICY } from '../model/kind.ts';
-import { setsOf, type Policy } from '../policy/policy.ts';
-import type { Evaluation } from '../evaluator/evaluation.ts';
-import { evaluateObjects, fillFromObjects, type Snapshot } from '../evaluator/snapshot.ts';
-import type { Origin } from './origin.ts';
 import { listed } from '../model/text.ts';
+import { setsOf, type Policy } from '../policy/policy.ts';
+import type { ObjectSource } from './source.ts';
 
 /** Without these a rule decides otherwise than in the cluster, whereas a kind of child that is left out is only left out. */
-function lacking({ store: { plan } }: Snapshot, { present }: SavedKinds): Set<string> {
+function missingKinds({ store: { plan } }: Snapshot, { present }: SavedKinds): Set<string> {
   const policies = plan.policyStates.flatMap(({ policy }) => policy ?? []);
   const decisive = policies.flatMap(({ parent, rules }) => [
     parent,
@@ -39,24 +40,24 @@ function needsManagers({ decision: { child, patch } }: Evaluation, instanceLabel
   return patch !== undefined && (child.managed ? !child.managed.policy : hasInstanceLabel(child, instanceLabels));
 }
 
-export async function savedOrigin(
+export async function savedSource(
   paths: readonly string[],
   given: readonly Policy[],
   namespace: string | undefined,
-): Promise<Origin> {
+): Promise<ObjectSource> {
   const saved = await readObjects(paths, given.length > 0 ? slimmer(given) : undefined);
   const kinds = savedKinds(saved.objects);
   // As `kubectl apply` would place them.
   const objects = saved.objects.map((object): SavedObject => {
-    const homeless = !object.metadata.namespace && kinds.catalog.find(kindIdOf(object))?.namespaced;
-    return homeless ? { ...object, metadata: { ...object.metadata, namespace: namespace ?? 'default' } } : object;
+    const needsNamespace = !object.metadata.namespace && kinds.catalog.find(kindIdOf(object))?.namespaced;
+    return needsNamespace ? { ...object, metadata: { ...object.metadata, namespace: namespace ?? 'default' } } : object;
   });
   const live = new Policies({ policySelector: [] });
   if (given.length === 0) for (const object of objects) if (kindIdOf(object) === POLICY.id) live.put(object);
 
   const notes = (snapshot: Snapshot, evaluations: readonly Evaluation[]): string[] => {
     const { store } = snapshot;
-    const [absent, guessed] = [lacking(snapshot, kinds), [...kinds.guessed].filter((id) => store.indexer(id))];
+    const [absent, guessed] = [missingKinds(snapshot, kinds), [...kinds.guessed].filter((id) => store.indexer(id))];
     const stripped =
       objects.some(({ metadata }) => metadata.resourceVersion) &&
       !objects.some(({ metadata }) => metadata.managedFields) &&
@@ -75,7 +76,11 @@ export async function savedOrigin(
     noPolicy: 'the saved objects have no LinkagePolicy: name a policy file or folder',
     namespace,
     fill: (snapshot) => fillFromObjects(snapshot, objects),
-    evaluate: (snapshot) => evaluateObjects(snapshot, objects),
+    evaluate: (snapshot) =>
+      snapshot.fillAndRead(
+        () => fillFromObjects(snapshot, objects),
+        () => snapshot.evaluate(),
+      ),
     notes,
   };
 }

@@ -1,14 +1,14 @@
 /** What `unlink` takes off one object. In its world every policy is withdrawing, so `decide` never adds a link. */
 import { isSafe } from '../argocd/exposure.ts';
+import type { CacheReader } from '../cache/reader.ts';
 import { decideHealth } from '../link/decide-health.ts';
 import { decide } from '../link/decide.ts';
 import { inferAuthor } from '../link/ownership.ts';
 import { isEmpty, patchFor, type MetadataPatch } from '../link/patch.ts';
 import { NO_METADATA, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
-import type { CacheReader } from '../cache/reader.ts';
 
 /** Stands for the policies that left no status, so that every kind is looked at. It is no valid name. */
-export const UNKNOWN = '(unknown)';
+export const UNKNOWN_POLICY = '(unknown)';
 
 export interface UnlinkRequest {
   /** Undefined for every policy, whether it still exists or not. */
@@ -30,11 +30,11 @@ export interface Withdrawal {
 export function holderOf(child: CachedObject, cache: CacheReader): string | undefined {
   const { managed, kind } = child;
   if (!managed || managed.policy !== undefined) return managed?.policy;
-  const policyStates = cache.policyStatesFor(kind.id).filter(({ name }) => name !== UNKNOWN);
+  const policyStates = cache.policyStatesFor(kind.id).filter(({ name }) => name !== UNKNOWN_POLICY);
   return inferAuthor(child, policyStates, cache).author?.name;
 }
 
-function marksLeft(
+function metadataLeft(
   { managed }: CachedObject,
   released: DesiredMetadata,
   { includeProtection }: UnlinkRequest,
@@ -56,7 +56,7 @@ export function withdrawalOf(entry: CachedObject, request: UnlinkRequest, cache:
 
   // All that a terminating child loses is a borrowed tracking-id, which would hold up the Application's deletion.
   if (child.deleting) return unblocking && { child, policy, desired: NO_METADATA, patch: unblocking, exposes: false };
-  const desired = marksLeft(child, released, request);
+  const desired = metadataLeft(child, released, request);
   const link = patchFor(child, desired, policy, cache.anchorUid);
   const patch =
     link && result ? { ...link, annotations: { ...link.annotations, ...result.annotations } } : (link ?? result);

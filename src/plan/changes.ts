@@ -1,16 +1,12 @@
-/** A patch, and a decision, as people and scripts read them. */
-import type { MetadataPatch } from '../link/patch.ts';
-import type { PolicyResult } from '../link/context.ts';
-import { fitsKind } from '../match/pointer.ts';
-import { everyReference, isAnchor, type CachedObject } from '../model/cached-object.ts';
-import { LINK_RECORD } from '../model/keys.ts';
-import { own, type OwnerReference } from '../model/object.ts';
-import type { Reason } from '../model/reason.ts';
+/** Objects and patches in the form that the commands report them. */
 import type { CacheReader } from '../cache/reader.ts';
-import { colors } from './render/output.ts';
-import { harmless } from '../model/text.ts';
+import type { PolicyResult } from '../link/context.ts';
+import type { MetadataPatch } from '../link/patch.ts';
+import { fitsKind } from '../match/pointer.ts';
+import { everyReference, type CachedObject } from '../model/cached-object.ts';
+import { own, type OwnerReference } from '../model/object.ts';
 
-export interface Reference {
+export interface ObjectReference {
   readonly apiVersion: string | null;
   readonly kind: string | null;
   /** Empty for a cluster-scoped object. */
@@ -22,12 +18,12 @@ export type MetadataChange = { readonly op: 'add' | 'remove' } & (
   { readonly ownerReference: OwnerReference } | { readonly annotation: string; readonly value?: string }
 );
 
-export function referenceTo({ kind, namespace, name }: CachedObject): Reference {
+export function referenceTo({ kind, namespace, name }: CachedObject): ObjectReference {
   return { apiVersion: kind.apiVersion, kind: kind.kind, namespace, name };
 }
 
 /** The parent that was found, or what is known of the one that was named. */
-export function parentOf({ parent, named, rule }: PolicyResult, cache: CacheReader): Reference | null {
+export function parentOf({ parent, named, rule }: PolicyResult, cache: CacheReader): ObjectReference | null {
   if (parent) return referenceTo(parent);
   const parents = cache.policyState(rule.policy)?.policy?.parent;
   if (!named || !parents) return null;
@@ -55,29 +51,6 @@ export function changesOf(entry: CachedObject, patch: MetadataPatch | undefined)
     if (value !== null) changes.push({ op: 'add', annotation, value });
   }
   return changes;
-}
-
-function describeChange(change: MetadataChange): string {
-  if ('annotation' in change)
-    return `annotation ${change.annotation}${change.annotation === LINK_RECORD ? ' (the receipt)' : `: ${change.value}`}`;
-  const { kind, name } = change.ownerReference;
-  return `ownerReference ${kind}/${name}${isAnchor(change.ownerReference) ? ' (the anchor)' : ''}`;
-}
-
-export function diffLines(changes: readonly MetadataChange[]): string[] {
-  return changes.map((change) => {
-    const text = harmless(describeChange(change));
-    return `  ${change.op === 'add' ? colors.green(`+ ${text}`) : colors.red(`- ${text}`)}`;
-  });
-}
-
-export function colored(reason: Reason): string {
-  if (reason === 'Linked' || reason === 'Protected') return colors.green(reason);
-  return ['AlreadyOwned', 'ManagedByGit', 'Superseded'].includes(reason) ? reason : colors.yellow(reason);
-}
-
-export function describeResult({ reason, message, rule }: PolicyResult): string {
-  return `${colored(reason)}: ${harmless(message)} ${colors.dim(`[${rule.policy}/${rule.name}]`)}`;
 }
 
 /** By namespace, kind and name. */

@@ -1,0 +1,39 @@
+/** The flags and connections that `doctor` and `suggest` share. */
+import type { Command } from 'commander';
+import type { Inspection } from '../inventory/inventory.ts';
+import { readInventory, type InventoryOptions } from '../inventory/read-inventory.ts';
+import type { Client } from '../kube/client.ts';
+import type { ClusterChoice } from '../kube/kubeconfig.ts';
+import { withClient } from '../source/policies.ts';
+import { instanceLabelsFlag, oneNamespace, setting, withClusterFlags } from './options.ts';
+import { warn } from './render/output.ts';
+import { withProgress } from './render/progress.ts';
+
+export type InventoryFlags = ClusterChoice & InventoryOptions;
+
+export function withInventoryFlags(command: Command): Command {
+  return withClusterFlags(command)
+    .option('-n, --namespace <name>', 'look only at this namespace (default: all)', oneNamespace)
+    .option('-A, --all-namespaces', "never fall back on the context's namespace")
+    .addOption(setting('--argocd-context <name>', "the kubeconfig's context for Argo CD, if it is in another cluster"))
+    .addOption(
+      setting('--argocd-namespace <name>', "Argo CD's namespace (default: found from its Applications)").argParser(
+        oneNamespace,
+      ),
+    )
+    .addOption(instanceLabelsFlag());
+}
+
+/** Reads the inventory, runs `work` on it, and then says on standard error what had to be skipped. */
+export async function withInventory<T>(flags: InventoryFlags, work: (read: Inspection) => Promise<T>): Promise<T> {
+  const notes: string[] = [];
+  const run = (...clients: [Client, Client]): Promise<T> =>
+    withProgress((report) => readInventory(flags, clients, notes, report).then(work));
+  const result = await withClient(flags, (client) =>
+    flags.argocdContext === undefined
+      ? run(client, client)
+      : withClient({ ...flags, context: flags.argocdContext }, (other) => run(client, other)),
+  );
+  new Set(notes).forEach(warn);
+  return result;
+}

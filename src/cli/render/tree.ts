@@ -1,0 +1,61 @@
+import { nameOf, type CachedObject } from '../../model/cached-object.ts';
+import { harmless } from '../../model/text.ts';
+import { referenceTo } from '../../plan/changes.ts';
+import type { FamilyMember } from '../../plan/family.ts';
+import { colored } from './changes.ts';
+import { colors } from './output.ts';
+
+const UNWRITTEN = { pending: 'not written yet', audit: 'Audit' };
+
+function labelOf(entry: CachedObject, parent: CachedObject): string {
+  return harmless(entry.namespace === parent.namespace ? `${entry.kind.kind} ${entry.name}` : nameOf(entry));
+}
+
+function edgeOf({ result, unwritten }: FamilyMember, paint: typeof colored = String): string {
+  if (!result) return 'owned';
+  return `${result.link}, ${paint(result.reason)}${unwritten ? ` (${UNWRITTEN[unwritten]})` : ''}`;
+}
+
+function textBelow({ entry, children }: FamilyMember, indent: string): string[] {
+  return children.flatMap((child, i) => {
+    const last = i === children.length - 1;
+    const { result } = child;
+    const why = result && result.reason !== 'Linked' ? `: ${harmless(result.message)}` : '';
+    const rule = result ? colors.dim(` [${result.rule.policy}/${result.rule.name}]`) : '';
+    const line = `${last ? '└─' : '├─'} ${colors.bold(labelOf(child.entry, entry))}  ${edgeOf(child, colored)}`;
+    return [indent + line + why + rule, ...textBelow(child, indent + (last ? '   ' : '│  '))];
+  });
+}
+
+/** A name can hold quotes, HTML or Markdown. As entity codes they stay text. */
+function mermaidText(text: string): string {
+  return `"${text.replace(/[^A-Za-z0-9 ./,()-]/gu, (character) => `#${character.codePointAt(0)};`)}"`;
+}
+
+export function mermaidLines(root: FamilyMember): string[] {
+  const ids = new Map([[root.entry, 'n0']]);
+  const lines = ['flowchart LR', `  n0[${mermaidText(harmless(nameOf(root.entry)))}]`];
+  const draw = ({ entry, children }: FamilyMember): void => {
+    for (const child of children) {
+      const node = ids.get(child.entry) ?? `n${ids.size}[${mermaidText(labelOf(child.entry, root.entry))}]`;
+      if (!ids.has(child.entry)) ids.set(child.entry, `n${ids.size}`);
+      const { link, reason } = child.result ?? { link: 'Owner', reason: 'Linked' };
+      const nested = link === 'Owner' && reason === 'Linked';
+      lines.push(`  ${ids.get(entry)} ${nested ? '-->' : '-.->'}|${mermaidText(edgeOf(child))}| ${node}`);
+      draw(child);
+    }
+  };
+  draw(root);
+  return lines;
+}
+
+export function treeData({ entry, result, unwritten, children }: FamilyMember): object {
+  const { link, reason, message, rule } = result ?? {};
+  const decided = { link, reason, message, policy: rule?.policy, rule: rule?.name, unwritten };
+  return { object: referenceTo(entry), ...decided, children: children.map(treeData) };
+}
+
+export function treeLines(root: FamilyMember): string[] {
+  const title = colors.bold(harmless(nameOf(root.entry))) + (root.children.length > 0 ? '' : '  has no children');
+  return [title, ...textBelow(root, '')];
+}

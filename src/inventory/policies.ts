@@ -1,0 +1,54 @@
+/** The policies that an inventory is evaluated with: those of the cluster, and those that Kinship ships. */
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { policyStateOf } from '../cache/policies.ts';
+import { WatchPlan } from '../cache/watch-plan.ts';
+import { policyStateFromFile } from '../evaluator/snapshot.ts';
+import { readPolicies } from '../input/policies.ts';
+import type { Client } from '../kube/client.ts';
+import { ApiError } from '../kube/errors.ts';
+import type { PolicyState } from '../link/context.ts';
+import type { Catalog } from '../model/catalog.ts';
+import { resolveKinds } from '../policy/kinds.ts';
+import { clusterPolicies } from '../source/policies.ts';
+import { orRefusal } from './reading.ts';
+
+export function packagePath(name: string): string {
+  let folder = dirname(fileURLToPath(import.meta.url));
+  while (!existsSync(join(folder, 'package.json')) && folder !== dirname(folder)) folder = dirname(folder);
+  return join(folder, name);
+}
+
+function readsSecrets(policyState: PolicyState, catalog: Catalog): boolean {
+  return new WatchPlan([policyState], catalog).projections.get('Secret')?.metadataOnly === false;
+}
+
+/** Only those whose parents the cluster can have: the others would have bodies read for nothing. */
+export async function shippedPolicyStates(
+  catalog: Catalog,
+  installed: ReadonlySet<string>,
+): Promise<Map<PolicyState, string>> {
+  const policyStates = new Map<PolicyState, string>();
+  const folder = packagePath('policies');
+  for (const file of readdirSync(folder).filter((name) => name.endsWith('.yaml'))) {
+    for (const policy of await readPolicies([join(folder, file)])) {
+      const applies = !policy.parent || resolveKinds(policy.parent.spec, catalog).kinds.length > 0;
+      const policyState = policyStateFromFile(policy, 'Audit');
+      if (applies && !installed.has(policy.name) && !readsSecrets(policyState, catalog))
+        policyStates.set(policyState, basename(file, '.yaml'));
+    }
+  }
+  return policyStates;
+}
+
+export async function installedPolicyStates(client: Client, catalog: Catalog, notes: string[]): Promise<PolicyState[]> {
+  const live = await orRefusal(clusterPolicies(client));
+  // A refusal is named with the other kinds that are skipped.
+  return (live instanceof ApiError ? [] : live).map((one): PolicyState => {
+    const policyState = policyStateOf(one, {});
+    if (!readsSecrets(policyState, catalog)) return policyState;
+    notes.push(`skipped policy ${policyState.name}: it reads more of a Secret than its metadata`);
+    return { ...policyState, role: 'opaque', policy: undefined };
+  });
+}

@@ -1,0 +1,137 @@
+/** Reads the cluster and its Argo CD for `doctor` and `suggest`. */
+import { isAlwaysExcluded } from '../argocd/exposure.ts';
+import { predictionPaths, Predictor } from '../argocd/prediction.ts';
+import { settingsIn } from '../argocd/settings.ts';
+import { Snapshot } from '../evaluator/snapshot.ts';
+import type { Client } from '../kube/client.ts';
+import { discover } from '../kube/discovery.ts';
+import type { CachedObject } from '../model/cached-object.ts';
+import { Failure, UsageError } from '../model/errors.ts';
+import { NAMESPACE, resourceName } from '../model/kind.ts';
+import { counted } from '../model/text.ts';
+import { evaluateCluster } from '../source/cluster.ts';
+import type { ReportProgress } from '../source/source.ts';
+import type { Inspection } from './inventory.ts';
+import { isCustom } from './kinds.ts';
+import { locate, serversOf } from './locate.ts';
+import { readOperators } from './operators.ts';
+import { installedPolicyStates, packagePath, shippedPolicyStates } from './policies.ts';
+import { readArgoCd } from './read-argocd.ts';
+import { isAppliedByArgoCd, NO_TRACE, traceOf, type Trace } from './traces.ts';
+
+export interface InventoryOptions {
+  readonly namespace?: string;
+  readonly allNamespaces?: boolean;
+  readonly argocdContext?: string;
+  readonly argocdNamespace?: string;
+  readonly instanceLabels: readonly string[];
+}
+
+function notesOnUnknowns({ store, cache }: Snapshot): string[] {
+  const failed = store.watchSources.filter(({ unknown }) => unknown);
+  const forbidden = failed.filter(({ unknown }) => unknown?.reason === 'Forbidden');
+  const names = [...new Set(forbidden.map(({ projection }) => resourceName(projection.kind)))].sort();
+  return [
+    ...(names.length > 0
+      ? [`skipped ${counted(names.length, 'kind')} that you may not list: ${names.join(', ')}`]
+      : []),
+    ...failed.flatMap((watchSource) =>
+      forbidden.includes(watchSource) ? [] : `skipped a kind: ${watchSource.unknown?.message}`,
+    ),
+    ...[...cache.catalog.doubtful].map((group) => `skipped the API group ${group}: it does not answer`),
+  ];
+}
+
+class OutOfReach extends Failure {}
+
+/** A clean bill of health for a cluster that was not read would be a lie. */
+function checkReach({ store }: Snapshot, namespace: string | undefined): void {
+  if (!store.watchSources.some(({ projection, unknown }) => projection.kind.namespaced && !unknown)) {
+    const where = namespace ? `namespace ${namespace}` : 'all namespaces at once: choose one with -n';
+    throw new OutOfReach(`you may list nothing in ${where}`);
+  }
+  if (namespace && !store.whyUnknown(NAMESPACE.id) && !store.get(NAMESPACE.id, '', namespace))
+    throw new UsageError(`there is no namespace ${namespace}`);
+}
+
+async function readScope(
+  options: InventoryOptions,
+  [client, argoCdClient]: readonly [Client, Client],
+  notes: string[],
+  report: ReportProgress,
+): Promise<Inspection> {
+  const { namespace } = options;
+  report('Reading Argo CD');
+  const [catalog, installation] = await Promise.all([
+    discover(client),
+    readArgoCd(argoCdClient, options.argocdNamespace),
+  ]);
+  notes.push(...installation.notes);
+  const instanceLabels = installation.settings
+    ? settingsIn(installation.settings, undefined).labelKeys
+    : options.instanceLabels;
+  const live = await installedPolicyStates(client, catalog, notes);
+  const installed = new Set(live.map(({ name }) => name));
+  const shipped = await shippedPolicyStates(catalog, installed);
+  const kinds = catalog.watchable().filter((kind) => !isAlwaysExcluded(kind.id));
+  const snapshot = new Snapshot({
+    policyStates: [...live, ...shipped.keys()],
+    catalog,
+    instanceLabels,
+    namespaces: namespace === undefined ? undefined : [namespace],
+    extra: kinds.map((kind) => ({ kind, paths: predictionPaths(kind.id) })),
+  });
+  const traces = new Map<CachedObject, Trace>();
+  snapshot.store.onChange = ({ next, object }) => {
+    if (next && object && (next.owners.length === 0 || isCustom(next.kind))) traces.set(next, traceOf(next, object));
+  };
+  const evaluations = await evaluateCluster(snapshot, client, report);
+  checkReach(snapshot, namespace);
+  notes.push(...notesOnUnknowns(snapshot));
+
+  const { argocd, foreignApplications } = locate(installation, {
+    store: snapshot.store,
+    applied: [...traces].flatMap(([entry, trace]) => (isAppliedByArgoCd(entry, trace) ? entry : [])),
+    servers: serversOf(client.transport.server, argoCdClient.transport.server),
+    instanceLabels,
+  });
+  if (foreignApplications.length > 0) {
+    const names = `${foreignApplications.slice(0, 5).join(', ')}${foreignApplications.length > 5 ? ', …' : ''}`;
+    notes.push(
+      `skipped what ${counted(foreignApplications.length, 'Application')} left here that the Argo CD in ${installation.namespace} does not deploy here (${names}): for another Argo CD, use --argocd-context or --argocd-namespace`,
+    );
+  }
+  const results = new Map(evaluations.map(({ decision }) => [decision.child.uid, decision.results]));
+  report('Looking for parents');
+  return {
+    inventory: {
+      snapshot,
+      predictor: new Predictor(argocd, snapshot.store),
+      namespace,
+      operators: readOperators(packagePath('data/operators.yaml')),
+      installed,
+      shipped: new Map([...shipped].map(([{ name }, file]) => [name, file])),
+      traceOf: (entry) => traces.get(entry) ?? NO_TRACE,
+      resultsFor: ({ uid }) => results.get(uid) ?? [],
+    },
+    client,
+    argoCdClient,
+    argoCdNamespace: installation.namespace,
+    onSkip: (note) => notes.push(note),
+  };
+}
+
+/** A user who may not list across namespaces gets the context's namespace. What is skipped is added to `notes`. */
+export function readInventory(
+  options: InventoryOptions,
+  clients: readonly [Client, Client],
+  notes: string[],
+  report: ReportProgress,
+): Promise<Inspection> {
+  const [{ namespace }] = clients;
+  return readScope(options, clients, notes, report).catch((error: unknown) => {
+    if (!(error instanceof OutOfReach) || !namespace || options.namespace || options.allNamespaces) throw error;
+    notes.push(`skipped all namespaces but your context's, ${namespace}: you may not list across them`);
+    return readScope({ ...options, namespace }, clients, notes, report);
+  });
+}
