@@ -1,8 +1,8 @@
 /** Every value in a file that could be an object, with Lists and arrays opened. */
 import { isRecord } from '../model/object.ts';
-import { cut, type Cut } from './cut.ts';
+import { splitDocuments, type DocumentSpan } from './split.ts';
 import type { Source } from './files.ts';
-import { BadInput, Fragment, TOO_DEEP, UNKNOWN_ALIAS, type Reading } from './fragment.ts';
+import { BadInput, Fragment, TOO_DEEP, UNKNOWN_ALIAS, type Content } from './fragment.ts';
 import { INPUT_LIMITS } from './limits.ts';
 import { placeAt, type Path } from './place.ts';
 
@@ -21,11 +21,11 @@ function isList(value: unknown): value is List {
 }
 
 /** The items of a typed list, as the API server sends it, do not have their own `apiVersion` and `kind`. */
-function* opened(value: unknown, fragment: Fragment, path: Path, list?: List): Generator<Item, void, void> {
+function* flatten(value: unknown, fragment: Fragment, path: Path, list?: List): Generator<Item, void, void> {
   if (Array.isArray(value)) {
-    for (const [i, item] of value.entries()) yield* opened(item, fragment, [...path, i], list);
+    for (const [i, item] of value.entries()) yield* flatten(item, fragment, [...path, i], list);
   } else if (isList(value)) {
-    yield* opened(value.items, fragment, [...path, 'items'], value);
+    yield* flatten(value.items, fragment, [...path, 'items'], value);
   } else if (list && list.kind !== 'List' && isRecord(value)) {
     yield { value: { apiVersion: list.apiVersion, kind: list.kind.slice(0, -4), ...value }, fragment, path };
   } else if (value !== null && value !== undefined) {
@@ -34,13 +34,13 @@ function* opened(value: unknown, fragment: Fragment, path: Path, list?: List): G
 }
 
 /** The document without its items, if it is a List or an array. */
-function envelopeOf(source: Source, document: Cut): List | undefined {
+function envelopeOf(source: Source, document: DocumentSpan, content: Content): List | undefined {
   const { start, end, items, flow } = document;
   const [first, last] = [items[0], items.at(-1)];
-  if (!first || !last || first.start - start + end - last.end > INPUT_LIMITS.documentBytes) return undefined;
+  if (!first || !last || first.start - start + end - last.end > INPUT_LIMITS.documentBytes[content]) return undefined;
   const text = source.bytes.toString('utf8', start, first.start) + source.bytes.toString('utf8', last.end, end);
   try {
-    const value = new Fragment(source, document, text).parse('objects', flow);
+    const value = new Fragment(source, document, content, text).parse(flow);
     return Array.isArray(value) ? { kind: 'List' } : isList(value) ? value : undefined;
   } catch (error) {
     if (error instanceof BadInput) return undefined;
@@ -48,15 +48,14 @@ function envelopeOf(source: Source, document: Cut): List | undefined {
   }
 }
 
-function* itemsOf(source: Source, document: Cut, reading: Reading): Generator<Item, void, void> {
-  if (document.depth > INPUT_LIMITS.nesting) throw new BadInput(placeAt(source, document.start, ''), TOO_DEEP);
-  const json = document.flow && reading === 'objects';
-  const list = envelopeOf(source, document);
+function* itemsOf(source: Source, document: DocumentSpan, content: Content): Generator<Item, void, void> {
+  if (document.depth > INPUT_LIMITS.nesting) throw new BadInput(placeAt(source, document.start), TOO_DEEP);
+  const list = envelopeOf(source, document, content);
   let done = 0;
   try {
     for (const span of list ? document.items : []) {
-      const fragment = new Fragment(source, span);
-      for (const item of opened(fragment.parse(reading, json), fragment, [], list)) {
+      const fragment = new Fragment(source, span, content);
+      for (const item of flatten(fragment.parse(document.flow), fragment, [], list)) {
         yield item;
         done++;
       }
@@ -64,17 +63,17 @@ function* itemsOf(source: Source, document: Cut, reading: Reading): Generator<It
     if (list) return;
   } catch (error) {
     // An item may use an anchor of another.
-    if (!(error instanceof BadInput) || error.fault !== UNKNOWN_ALIAS) throw error;
+    if (!(error instanceof BadInput) || error.reason !== UNKNOWN_ALIAS) throw error;
   }
-  const whole = new Fragment(source, document);
-  for (const item of opened(whole.parse(reading, json), whole, [])) if (done-- <= 0) yield item;
+  const whole = new Fragment(source, document, content);
+  for (const item of flatten(whole.parse(document.flow), whole, [])) if (done-- <= 0) yield item;
 }
 
 /** A document that cannot be read gives its fault, and the next one is read all the same. */
-export function* itemsIn(source: Source, reading: Reading): Generator<Item | BadInput, void, void> {
-  for (const document of cut(source.bytes)) {
+export function* itemsIn(source: Source, content: Content): Generator<Item | BadInput, void, void> {
+  for (const document of splitDocuments(source.bytes)) {
     try {
-      yield* itemsOf(source, document, reading);
+      yield* itemsOf(source, document, content);
     } catch (error) {
       if (!(error instanceof BadInput)) throw error;
       yield error;

@@ -1,12 +1,12 @@
 /** From the paths that a user gives to the text in them. */
 import { createReadStream, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { toUtf8 } from '../model/encoding.ts';
 import { messageOf, UsageError } from '../model/errors.ts';
 import { inMebibytes, INPUT_LIMITS } from './limits.ts';
 
 const STDIN = '-';
 const [LF, CR] = [10, 13];
-const PIECE = 1 << 20;
 
 /** A file's text as UTF-8. It stays bytes, which take no room on the heap and have no limit of 512 MiB. */
 export interface Source {
@@ -82,22 +82,9 @@ function bytesAt(path: string): Buffer | Promise<Buffer> {
   return stats.isFile() ? readFileSync(path) : drain(createReadStream(path));
 }
 
-/** UTF-16 shows by its byte order mark, or else by the zero byte of a first ASCII character. */
-function asUtf8(bytes: Buffer): Buffer {
-  const [first, second] = bytes;
-  const little = (first === 0xff && second === 0xfe) || second === 0;
-  if (!little && !(first === 0xfe && second === 0xff) && first !== 0) return bytes;
-  const decoder = new TextDecoder(little ? 'utf-16le' : 'utf-16be');
-  const pieces: Buffer[] = [];
-  for (let at = 0; at < bytes.length; at += PIECE)
-    pieces.push(Buffer.from(decoder.decode(bytes.subarray(at, at + PIECE), { stream: true })));
-  return Buffer.concat(pieces);
-}
-
 async function read(path: string): Promise<Source> {
   try {
-    const bytes = asUtf8(await bytesAt(path));
-    if (bytes.includes(0)) throw new Error('it is not UTF-8 or UTF-16 text');
+    const bytes = toUtf8(await bytesAt(path));
     if (!bytes.includes(LF)) for (let at = 0; (at = bytes.indexOf(CR, at)) >= 0;) bytes[at] = LF;
     return { name: fileName(path), bytes };
   } catch (error) {

@@ -2,7 +2,7 @@
 import { UsageError } from '../model/errors.ts';
 import { isRecord, type KubeObject } from '../model/object.ts';
 import { describeProblem } from '../policy/policy.ts';
-import { cut } from './cut.ts';
+import { splitDocuments } from './split.ts';
 import { itemsIn, type Item } from './documents.ts';
 import { fileName, sourcesIn } from './files.ts';
 import { BadInput } from './fragment.ts';
@@ -34,7 +34,7 @@ function makeText(item: Item, fields: Fields, path: Path, key: string, absent?: 
   if (typeof value === 'string' || value === undefined) return;
   if (value !== null && typeof value === 'object') refuse(item, [...path, key], 'must be text');
   fields[key] =
-    value === null ? absent : (item.fragment.spelled([...item.path, ...path, key]) ?? JSON.stringify(value));
+    value === null ? absent : (item.fragment.asTyped([...item.path, ...path, key]) ?? JSON.stringify(value));
 }
 
 function checkDictionary(item: Item, metadata: Fields, field: string): void {
@@ -91,7 +91,7 @@ export async function readObjects(paths: readonly string[], slim = (object: Save
       else if (strays++ === 0) firstStray = describePlace(item.fragment.placeOf(item.path));
     }
     // An empty List says that there is nothing. An empty file says that whatever was to write it failed.
-    empty &&= objects.length === 0 && cut(source.bytes).next().done === true;
+    empty &&= objects.length === 0 && splitDocuments(source.bytes).next().done === true;
   }
   const hint = 'give the output of kubectl get -o yaml or -o json';
   if (empty) throw new UsageError(`${paths.map(fileName).join(', ')}: it is empty: ${hint}`);

@@ -1,5 +1,5 @@
-/** Where in a file something is. Only an error asks, so the slow parser that knows positions runs only then. */
-import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, type Document, type Pair } from 'yaml';
+/** Finds the line and column of a field, for error messages. */
+import { isAlias, isMap, isNode, isScalar, isSeq, type Document, type Pair } from 'yaml';
 import type { Source } from './files.ts';
 
 export interface Place {
@@ -11,48 +11,35 @@ export interface Place {
 export type Path = readonly (string | number)[];
 export type Part = 'key' | 'value';
 
-/** In a larger piece of text, finding the field would take seconds, so the place is the start of the piece. */
-const MOST_SEARCHED = 2 << 20;
-
-const documents = new WeakMap<object, Document>();
-
 export function describePlace({ file, line, column }: Place): string {
   return `${file}:${line}:${column}`;
 }
 
-/** The place that follows `text`, which starts at a byte of the source. */
-export function placeAt({ name, bytes }: Source, start: number, text: string): Place {
-  let [line, lineStart] = [1, 0];
-  for (let at; (at = bytes.indexOf('\n', lineStart)) >= 0 && at < start; lineStart = at + 1) line++;
-  const lines = (bytes.toString('utf8', lineStart, start).replace('\ufeff', '') + text).split('\n');
-  return { file: name, line: line + lines.length - 1, column: (lines.at(-1)?.length ?? 0) + 1 };
+/** Turns a line and column within the piece of a file that begins at the byte `start` into a place in the file. */
+export function placeAt({ name, bytes }: Source, start: number, { line, col } = { line: 1, col: 1 }): Place {
+  let [linesBefore, lineStart] = [0, 0];
+  for (let at; (at = bytes.indexOf('\n', lineStart)) >= 0 && at < start; lineStart = at + 1) linesBefore++;
+  const columnsBefore = line === 1 ? bytes.toString('utf8', lineStart, start).replace('\ufeff', '').length : 0;
+  return { file: name, line: linesBefore + line, column: columnsBefore + col };
 }
 
-function resolved(node: unknown, document: Document): unknown {
-  return isAlias(node) ? node.resolve(document) : node;
-}
-
-/** A key of the mapping, or of one that is merged into it. */
+/** Finds a key in the mapping, or in a mapping that is merged into it. */
 function pairIn(node: unknown, key: string, document: Document): Pair | undefined {
-  const map = resolved(node, document);
-  if (isSeq(map)) return map.items.map((item) => pairIn(item, key, document)).find(Boolean);
-  if (!isMap(map)) return undefined;
-  const named = (name: string): Pair | undefined => map.items.find((pair) => String(pair.key) === name);
+  if (isAlias(node)) return pairIn(node.resolve(document), key, document);
+  if (isSeq(node)) return node.items.map((item) => pairIn(item, key, document)).find(Boolean);
+  if (!isMap(node)) return undefined;
+  const named = (name: string): Pair | undefined =>
+    node.items.find((pair) => isScalar(pair.key) && pair.key.source === name);
   return named(key) ?? pairIn(named('<<')?.value, key, document);
 }
 
-/** Of the field; of its key, if its value is no scalar; or of the nearest field above it that exists. */
-export function offsetOf(piece: { readonly text: string }, path: Path, part: Part): number {
-  if (piece.text.length > MOST_SEARCHED) return 0;
-  const document = documents.get(piece) ?? parseDocument(piece.text, { uniqueKeys: false, prettyErrors: false });
-  documents.set(piece, document);
+/** The offset of a scalar value, or else of the field's key. A missing field gives the nearest field above it. */
+export function offsetOf(document: Document, path: Path, part: Part): number {
   let [key, node]: unknown[] = [undefined, document.contents];
   let reached = true;
   for (const step of path) {
-    const within = resolved(node, document);
-    const pair = isSeq(within)
-      ? { key: undefined, value: within.items[Number(step)] }
-      : pairIn(within, `${step}`, document);
+    const within = isAlias(node) ? node.resolve(document) : node;
+    const pair = isSeq(within) ? { key: null, value: within.get(step, true) } : pairIn(within, `${step}`, document);
     if (!(reached = Boolean(pair?.key ?? pair?.value))) break;
     [key, node] = [pair?.key, pair?.value];
   }

@@ -66,7 +66,7 @@ export async function reviewPolicies(paths: readonly string[], advise = true): P
   for await (const source of sourcesIn(paths)) {
     for (const item of itemsIn(source, 'policies')) {
       if (item instanceof BadInput) {
-        findings.push({ ...item.place, severity: 'error', message: item.fault });
+        findings.push({ ...item.place, severity: 'error', message: item.reason });
         continue;
       }
       const one = review(item, named, advise);

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { parse } from 'yaml';
+import { toUtf8 } from '../model/encoding.ts';
 import { messageOf, UsageError } from '../model/errors.ts';
 import { isRecord } from '../model/object.ts';
 
@@ -26,7 +27,7 @@ const FILE_FIELDS = ['certificate-authority', 'client-certificate', 'client-key'
 function read(path: string): File {
   try {
     // The parser's pretty errors quote the source, which holds credentials.
-    const content: unknown = parse(readFileSync(path, 'utf8'), {
+    const content: unknown = parse(toUtf8(readFileSync(path)).toString(), {
       prettyErrors: false,
       uniqueKeys: false,
       logLevel: 'error',

@@ -25,6 +25,12 @@ const refusal = (content: string | Buffer): Promise<string> =>
     (error: Error) => error.message.replace(/^.*?\.yaml:/, ''),
   );
 
+const policyRefusal = (content: string | Buffer): Promise<string> =>
+  readPolicies([save(content)]).then(
+    () => 'accepted',
+    (error: Error) => error.message.replace(/^.*?\.yaml:/, ''),
+  );
+
 const documents = (objects: Obj[]) => objects.map((object) => stringify(object)).join('---\n');
 const list = (items: unknown[], kind = 'List', apiVersion = 'v1') => ({ apiVersion, items, kind, metadata: {} });
 const utf16 = (text: string) => Buffer.from(text, 'utf16le');
@@ -37,11 +43,12 @@ const FORMS: Record<string, (objects: Obj[]) => string | Buffer> = {
   'CR alone': (all) => documents(all).replaceAll('\n', '\r'),
   'a byte order mark in each joined file': (all) => all.map((one) => `\ufeff---\n${stringify(one)}`).join(''),
   'UTF-16 from PowerShell': (all) => utf16(`\ufeff${stringify(list(all)).replaceAll('\n', '\r\n')}`),
-  'big-endian UTF-16 JSON without a mark': (all) => utf16(JSON.stringify(list(all))).swap16(),
+  'big-endian UTF-16 JSON': (all) => utf16(`\ufeff${JSON.stringify(list(all))}`).swap16(),
+  'UTF-8 from Notepad': (all) => `\ufeff${documents(all).replaceAll('\n', '\r\n')}`,
   "kubectl's List": (all) => stringify(list(all), { indentSeq: false }),
   'an indented document': (all) => stringify(list(all)).replace(/^/gm, '  '),
   'a List in a List': (all) => stringify(list([list(all)])),
-  'a JSON List with tabs and a mark': (all) => `\ufeff${JSON.stringify(list(all), undefined, '\t')}`,
+  'a JSON List with tabs and a byte order mark': (all) => `\ufeff${JSON.stringify(list(all), undefined, '\t')}`,
   'a JSON array': (all) => JSON.stringify(all),
   'concatenated JSON': (all) => all.map((one) => JSON.stringify(one, undefined, 2)).join(''),
   'JSON and YAML mixed': ([first, ...rest]) => `${JSON.stringify(first)}\n---\n${documents(rest)}`,
@@ -134,6 +141,23 @@ describe('bad input is refused with its place', () => {
     ['a huge document', `a: ${'x'.repeat(33 << 20)}`, /larger than the limit of 32 MiB/],
   ])('%s', async (_name, content, message) => expect(await refusal(content)).toMatch(message));
 
+  const merges = [...'bcdefghijk'].map((key, i) => `${key}: &${key} {<<: [${`*${'abcdefghijk'[i]},`.repeat(9)}]}\n`);
+  test.each([
+    ['a repeated key', head + head, /^5:1: a key is repeated/],
+    ['CEL that starts with !', 'a: 1\nwhere: !has(object.a) && true\n', /^2:8: a tag cannot be read/],
+    ['a kind that starts with *', 'kinds:\n- *.example.com\n', /^2:3: an alias has no anchor/],
+    ['a Markdown fence', `\`\`\`yaml\n${head}\`\`\`\n`, /^1:1: .*Markdown fence/],
+    ['text after a block indicator', 'a: |hunter2\n', /^1:\d+: not valid YAML or JSON: [^2]*$/],
+    ['101 levels', `${'- '.repeat(101)}a`, /nested deeper than the limit of 100/],
+    ['deep YAML', `${'- '.repeat(20_000)}a`, /nested deeper than the limit of 100/],
+    ['a billion laughs', `a: &a [x]\n${bomb}`, /aliases expand it past the limit/],
+    ['a billion merges', `a: &a {x: 1}\n${merges.join('')}`, /aliases expand it past the limit/],
+    ['an alias of itself', 'a: &a [*a]', /aliases expand it past the limit/],
+    ['a huge document', `a: ${'x'.repeat(5 << 20)}`, /larger than the limit of 4 MiB/],
+  ])('in a file of policies: %s', async (_name, content, message) =>
+    expect(await policyRefusal(content)).toMatch(message),
+  );
+
   test('a huge file, before it is read', async () => {
     const path = save('');
     truncateSync(path, 2 ** 30 + 1);
@@ -144,14 +168,42 @@ describe('bad input is refused with its place', () => {
     "and never with a Secret's data: %s",
     async (value) => {
       for (const text of [`${head}data:\n  key: ${value}\n`, `{"kind": "Secret", "data": {"key": ${value}}}`]) {
-        const message = await refusal(text);
-        expect(message).toMatch(/^\d+:\d+: /);
-        expect(message).not.toContain('hunter2');
+        for (const message of [await refusal(text), await policyRefusal(text)]) {
+          expect(message).toMatch(/^\d+:\d+: /);
+          expect(message).not.toContain('hunter2');
+        }
       }
     },
   );
 });
 
-test('an empty List is no mistake', async () => {
+test('an empty List is accepted', async () => {
   expect(await read('apiVersion: v1\nitems: []\nkind: List\n')).toEqual([]);
+});
+
+describe('decoding is strict', () => {
+  const where = "object.metadata.labels.site != 'café'";
+  const rules = [{ name: 'r', children: { kinds: ['Secret'], where }, link: 'Protect' }];
+  const text = stringify(policy('p', 'Db.example.com', rules));
+
+  test.each([
+    ['Windows-1252', Buffer.from(text, 'latin1')],
+    ['UTF-16 without a byte order mark', utf16(text)],
+    ['UTF-16 that ends within a character', utf16(`\ufeff${text}`).subarray(0, -1)],
+    ['UTF-8 that ends within a character', Buffer.from(`${text}# é`).subarray(0, -1)],
+  ])('%s is refused with the name of the file and the cause', async (_name, bytes) => {
+    const path = save(bytes);
+    const message = `${path}: it is not UTF-8 or UTF-16 text (UTF-16 needs a byte order mark): save it as UTF-8`;
+    await expect(readPolicies([path])).rejects.toThrow(message);
+    await expect(readObjects([path])).rejects.toThrow(message);
+  });
+
+  const windows = `\ufeff# ${'é😀 '.repeat(50_000)}\n${text}`.replaceAll('\n', '\r\n');
+  test.each([
+    ['UTF-8', Buffer.from(windows)],
+    ['UTF-16 LE', utf16(windows)],
+    ['UTF-16 BE', utf16(windows).swap16()],
+  ])('a long file in %s with a byte order mark and CRLF keeps its accents', async (_name, bytes) => {
+    expect((await readPolicies([save(bytes)]))[0]?.rules[0]?.children.where?.source).toBe(where);
+  });
 });

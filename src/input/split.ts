@@ -7,7 +7,7 @@ export interface Span {
   readonly end: number;
 }
 
-export interface Cut extends Span {
+export interface DocumentSpan extends Span {
   /** In brackets: JSON, or YAML in flow style. */
   readonly flow: boolean;
   /** The entries of a top-level `items`, or of a top-level array. In block style each has its dash. */
@@ -33,7 +33,7 @@ function nextLine(bytes: Buffer, from: number, end: number): number {
 }
 
 /** Joined files have a byte order mark each. */
-function afterMark(bytes: Buffer, at: number): number {
+function skipByteOrderMark(bytes: Buffer, at: number): number {
   return bytes[at] === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf ? at + 3 : at;
 }
 
@@ -41,7 +41,7 @@ function afterMark(bytes: Buffer, at: number): number {
 function* documents(bytes: Buffer): Generator<Span, void, void> {
   let start = 0;
   for (let line = 0; line < bytes.length; line = nextLine(bytes, line, bytes.length)) {
-    const at = afterMark(bytes, line);
+    const at = skipByteOrderMark(bytes, line);
     const byte = bytes[at];
     if ((byte !== DASH && byte !== DOT) || bytes[at + 1] !== byte || bytes[at + 2] !== byte) continue;
     if (!isBlank(bytes[at + 3])) continue;
@@ -54,7 +54,7 @@ function* documents(bytes: Buffer): Generator<Span, void, void> {
 /** The first byte that is no space, comment or directive. */
 function firstContent(bytes: Buffer, from: number, end: number): number {
   let at = from;
-  while ((at = afterMark(bytes, at)) < end) {
+  while ((at = skipByteOrderMark(bytes, at)) < end) {
     if (bytes[at] === HASH || bytes[at] === PERCENT) at = nextLine(bytes, at, end);
     else if (isBlank(bytes[at])) at++;
     else break;
@@ -73,7 +73,7 @@ function followsItemsKey(bytes: Buffer, at: number): boolean {
 }
 
 /** Undefined if the brackets never close, or if only a YAML parser can tell where they do. */
-function flowValue(bytes: Buffer, start: number, end: number): Cut | undefined {
+function flowValue(bytes: Buffer, start: number, end: number): DocumentSpan | undefined {
   const items: Span[] = [];
   const itemDepth = bytes[start] === BRACKET ? 1 : 2;
   let [depth, deepest, itemStart] = [0, 0, -1];
@@ -118,11 +118,11 @@ function blockItems(bytes: Buffer, start: number, end: number): Span[] {
 }
 
 /** Every document that is not empty. JSON values may follow one another with nothing between them. */
-export function* cut(bytes: Buffer): Generator<Cut, void, void> {
+export function* splitDocuments(bytes: Buffer): Generator<DocumentSpan, void, void> {
   for (const { start, end } of documents(bytes)) {
     for (let from = start, at; (at = firstContent(bytes, from, end)) < end;) {
       const value = bytes[at] === BRACE || bytes[at] === BRACKET ? flowValue(bytes, at, end) : undefined;
-      const first = afterMark(bytes, Math.max(from, value ? at : bytes.lastIndexOf(LF, at) + 1));
+      const first = skipByteOrderMark(bytes, Math.max(from, value ? at : bytes.lastIndexOf(LF, at) + 1));
       yield value ?? { start: first, end, flow: false, items: blockItems(bytes, first, end), depth: 0 };
       from = value?.end ?? end;
     }
