@@ -1,4 +1,4 @@
-# Nothing here reaches a parent or a child. `kinship generate rbac` prints what each policy needs.
+# These roles give no access to parents or children. `kinship generate rbac` prints what each policy needs.
 apiVersion: v1
 kind: ServiceAccount
 metadata:

@@ -1,5 +1,5 @@
 # Symptom: ArangoDB's servers have `restartPolicy: Never`, so Argo CD shows their ready Pods as Progressing for ever.
-# Policy: has them judged by readiness. The operator strips foreign annotations once an ArangoDeployment sets any of its
+# Policy: bases their health on readiness. The operator strips foreign annotations once an ArangoDeployment sets any of its
 #   own, so nothing is written: the Pod check from `kinship generate argocd-cm` knows them by their labels.
 # Read: kube-arangodb 1.4.4.
 apiVersion: kinship.dev/v1alpha1

@@ -1,6 +1,6 @@
 # Symptom: in native mode Flink gives TaskManagers `restartPolicy: Never`, so Argo CD shows their ready Pods as Progressing
 #   for ever.
-# Policy: annotates them to be judged by readiness; the operator never updates them. Standalone mode needs nothing.
+# Policy: annotates them so that ready means Healthy; the operator never updates them. Standalone mode needs nothing.
 # Read: Flink Kubernetes operator 1.15.0, and Flink's own Pod builder.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy

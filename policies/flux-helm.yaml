@@ -2,7 +2,7 @@
 #   release has the Application's name, which most charts put in `app.kubernetes.io/instance`.
 # Policy: draws them under the HelmRelease, and leaves deleting them to Helm. PVCs, and objects outside the HelmRelease's
 #   namespace, are guarded and shown at the top level; roles there take no annotations, and are only hidden from pruning.
-#   Add the other kinds that your charts hold.
+#   Add the other kinds that your charts create.
 # Read: Flux helm-controller 1.6.3.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy

@@ -1,6 +1,6 @@
 # Symptom: Kafka brokers have `restartPolicy: Never`, so Argo CD shows their ready Pods as Progressing for ever.
-# Policy: has them judged by readiness. The operator restarts a broker whose Pod differs from what it wants. Its
-#   three-way comparison should overlook a foreign annotation, but nothing is staked on that: nothing is written, and the
+# Policy: bases their health on readiness. The operator restarts a broker whose Pod differs from what it wants. Its
+#   three-way comparison should overlook a foreign annotation, but that is not relied on: nothing is written, and the
 #   Pod check from `kinship generate argocd-cm` knows them by their labels.
 # Read: Koperator 0.25.1.
 apiVersion: kinship.dev/v1alpha1

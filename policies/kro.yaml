@@ -1,6 +1,6 @@
 # Symptom: kro sets no owners, so Argo CD shows an instance with nothing under it.
 # Policy: draws its objects under it, and leaves deleting them, in order, to kro. PVCs, and objects outside the instance's
-#   namespace, are guarded and shown at the top level. Add the other kinds that your graphs hold, and any API group other
+#   namespace, are guarded and shown at the top level. Add the other kinds that your graphs create, and any API group other
 #   than kro.run to the parent and to both selectors.
 # Read: kro 0.9.3. The labels for an instance's group and kind are there from 0.8.2.
 apiVersion: kinship.dev/v1alpha1

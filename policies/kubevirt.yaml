@@ -1,5 +1,5 @@
 # Symptom: a virtual machine's launcher has `restartPolicy: Never`, so Argo CD shows the ready Pod as Progressing for ever.
-# Policy: annotates it to be judged by readiness. KubeVirt updates only a fixed list of the Pod's annotations.
+# Policy: annotates it so that ready means Healthy. KubeVirt updates only a fixed list of the Pod's annotations.
 # Read: KubeVirt 1.9.0.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy

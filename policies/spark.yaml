@@ -1,6 +1,6 @@
 # Symptom: Spark's drivers and executors have `restartPolicy: Never`, so Argo CD shows the ready Pods of a streaming job as
 #   Progressing for ever.
-# Policy: annotates them to be judged by readiness; the operator never updates them. To keep batch jobs Progressing until
+# Policy: annotates them so that ready means Healthy; the operator never updates them. To keep batch jobs Progressing until
 #   they end, label the streaming SparkApplications and add that label to the selector: their Pods inherit it.
 # Read: Kubeflow Spark operator 2.5.2.
 apiVersion: kinship.dev/v1alpha1

@@ -1,7 +1,7 @@
 # Symptom: a Kafka's PVCs have no owner, so Argo CD does not show them. Under label tracking it prunes them, if the
 #   Application has the Kafka's name or its label was copied.
 # Policy: guards them and shows them at the top level. Without server-side apply (the default from 0.51) the operator
-#   strips foreign annotations, so the policy stands back: put the guards in `template.persistentVolumeClaim` instead.
+#   strips foreign annotations, so the policy is off: put the guards in `template.persistentVolumeClaim` instead.
 # Read: Strimzi 0.47.0 to 1.2.0.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy

@@ -79,14 +79,14 @@ spec:
       match: *serviceEvent
       link: Tracking
 
-    # Holds once `ignored_annotations` has the six keys below in every configuration of the operator. The operator reads
+    # Is on once `ignored_annotations` has the six keys below in every configuration of the operator. The operator reads
     # that only when it starts: restart it before Kinship sees the change, or it replaces the StatefulSet once.
     - name: top-level-where-ignored
       children:
         kinds: [StatefulSet.apps, PodDisruptionBudget.policy]
         selector:
           matchLabels: { application: spilo }
-        # Where these are inherited from the postgresql, the guards would give way to an owner.
+        # Where these are inherited from the postgresql, Kinship would use an owner instead of the guards.
         where: >-
           object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('') in ['', 'Prune=false,Delete=false']
           && object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('') in ['', 'IgnoreExtraneous']

@@ -41,7 +41,7 @@ groups:
           description: Policy {{ $labels.policy }} lost most of a rule's links. Its LinksWithdrawn Event names the rule.
           runbook: docs/monitoring.md#kinshiplinkswithdrawn
 
-      # Only a leader learns what becomes of a write, so these two ask no standby.
+      # Only a leader learns the result of a write, so these two rules ignore standbys.
       - alert: KinshipLinksContested
         expr: |-
           sum by (cluster, namespace, policy) (

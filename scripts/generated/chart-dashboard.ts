@@ -155,7 +155,7 @@ function panel({ title, description, queries, unit = 'short', alarm }: Panel, in
   };
 }
 
-/** @param allValue Without one, "All" stands for the values found, and so for no other program's job. */
+/** @param allValue If it is omitted, "All" means only the values found, which keeps other programs' jobs out. */
 function variable(name: string, label: string, series: string, allValue?: string): object {
   const query = `label_values(${series}, ${name})`;
   const current = { text: 'All', value: '$__all' };

@@ -12,7 +12,7 @@ function set(item: z.ZodType): z.ZodType {
   return z.array(item).meta({ uniqueItems: true });
 }
 
-/** Helm removes a key that is set to null, so each is optional unless it is named. */
+/** Helm removes a key that is set to null, so every key is optional unless it is listed as required. */
 function fields(shape: Record<string, z.ZodType>, ...required: string[]): z.ZodType {
   const entries = Object.entries(shape).map(([key, type]) => [key, required.includes(key) ? type : type.optional()]);
   return z.strictObject(Object.fromEntries(entries) as z.ZodRawShape);

@@ -31,7 +31,7 @@ function fromBase(): object {
   };
 }
 
-/** With words for the template to replace. */
+/** The confinement policy, with placeholders that the Helm template replaces. */
 function confinement(): unknown {
   const serviceAccount = { namespace: 'ACCOUNT_NAMESPACE', name: 'ACCOUNT_ID' };
   const text = JSON.stringify(generateConfinement({ serviceAccount }));

@@ -1,4 +1,4 @@
-/** Cuts an Application down to what bears on its objects' fate. */
+/** Reads the fields of an Application that decide whether Argo CD shows, prunes or deletes an object. */
 import * as z from 'zod';
 import { keyOf } from '../model/cached-object.ts';
 import { defineKind, kindId, type Kind } from '../model/kind.ts';
@@ -51,12 +51,12 @@ const schema = z.object({
   ),
 });
 
-export interface Listed extends Application {
-  /** The namespace of the Argo CD that has taken it on. */
+export interface ListedApplication extends Application {
+  /** The namespace of the Argo CD that reconciles the Application. */
   readonly controllerNamespace?: string;
 }
 
-/** Without a verdict, as on a hook or when Git cannot be reached, `requiresPruning` means nothing. */
+/** Skips resources with no sync status (a hook, or Git is unreachable): their `requiresPruning` means nothing. */
 function comparedIn(resources: readonly z.infer<typeof resource>[] = []): Map<string, boolean> {
   const inGit = new Map<string, boolean>();
   for (const { group = '', kind = '', namespace = '', name = '', status, requiresPruning } of resources) {
@@ -68,12 +68,12 @@ function comparedIn(resources: readonly z.infer<typeof resource>[] = []): Map<st
 
 function isStale({ operationState }: NonNullable<z.infer<typeof schema>['status']>): boolean {
   const { phase = '', operation: last } = operationState ?? {};
-  // Self-healing is selective too, and would have every automatic Application reported.
+  // Self-healing syncs are selective too. Counting them would report every Application that syncs automatically.
   const selective = Boolean(last?.sync?.resources?.length) && !last?.initiatedBy?.automated;
   return selective && ['Succeeded', 'Failed', 'Error'].includes(phase);
 }
 
-export function readApplication(object: KubeObject): Listed {
+export function readApplication(object: KubeObject): ListedApplication {
   const { spec: { project = 'default', destination = {}, syncPolicy } = {}, status } = schema.parse(object);
   const { server, name, namespace }: Application['destination'] = destination;
   return {

@@ -32,7 +32,7 @@ function fits(pattern: string, value: string): boolean {
   return pattern.startsWith('!') ? !globMatches(pattern.slice(1), value) : globMatches(pattern, value);
 }
 
-/** An Application gives its cluster's name or its address. The other is in a Secret, and so may be anything. */
+/** An Application gives its cluster's name or its address. The other is in a Secret, so we assume that it fits. */
 function permitsNamespace({ destinations }: Project, cluster: Application['destination'], namespace: string): boolean {
   const { server, name } = cluster.server === IN_CLUSTER.server ? IN_CLUSTER : cluster;
   const surely = (one: Project['destinations'][number]): boolean =>
@@ -42,7 +42,7 @@ function permitsNamespace({ destinations }: Project, cluster: Application['desti
   return !denied && maybe.some((one) => fits(one.namespace, namespace));
 }
 
-/** Continues "the AppProject does not permit". */
+/** Returns what the AppProject does not permit, such as "the kind Secret", or undefined if it permits the object. */
 export function refusalOf(
   project: Project,
   cluster: Application['destination'],

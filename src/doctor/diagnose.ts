@@ -1,7 +1,6 @@
-/** Runs every check. */
+/** Runs every check of `doctor`. To add one, add its risk to `RISKS`, write it in checks/, and call it here. */
 import { readAdmission } from '../inventory/admission.ts';
 import type { Inspection } from '../inventory/inventory.ts';
-import { orRefusal } from '../inventory/reading.ts';
 import { discover } from '../kube/discovery.ts';
 import { ApiError } from '../kube/errors.ts';
 import type { CachedObject } from '../model/cached-object.ts';
@@ -46,17 +45,17 @@ async function staleOperations({ inventory, client, argoCdClient }: Inspection):
 export async function diagnose(inspection: Inspection): Promise<Finding[]> {
   const { inventory, client, onSkip } = inspection;
   const inferred = await inferParents(inventory, client, { thorough: false, onSkip });
-  const examine = (entry: CachedObject): Subject => new Subject(entry, inventory, inferred.get(entry));
+  const subjectOf = (entry: CachedObject): Subject => new Subject(entry, inventory, inferred.get(entry));
   const [findings, suspects, exposed]: [Finding[], Suspect[], Set<Kind>] = [[], [], new Set()];
   for (const entry of inventory.snapshot.store.entries()) {
-    const subject = examine(entry);
+    const subject = subjectOf(entry);
     if (entry.deleting || !isInScope(subject)) continue;
     findings.push(...childRisks(subject));
     suspects.push(...suspectReferences(subject));
     if (isCreatedExposed(subject)) exposed.add(entry.kind);
   }
   const [pods, ...others] = await Promise.all([
-    orRefusal(podRisks(inventory, client, examine)),
+    podRisks(inventory, client, subjectOf),
     ownerRisks(suspects, client),
     withoutAdmission([...exposed], inspection),
     staleOperations(inspection),

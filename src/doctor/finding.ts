@@ -1,6 +1,6 @@
 import type { CachedObject } from '../model/cached-object.ts';
 
-/** The worst first. */
+/** Every risk that `doctor` reports, the most serious first. */
 export const RISKS = [
   'Prune',
   'Delete',
@@ -27,24 +27,24 @@ export interface ObjectName {
 
 export interface Remedy {
   readonly remedy: string;
-  /** The shipped policy that mends it. */
+  /** The shipped policy that removes the risk. */
   readonly policy?: string;
-  /** What the operator itself offers. */
+  /** A setting of the operator that removes the risk without Kinship. */
   readonly setting?: string;
 }
 
 export interface Finding extends Remedy {
   readonly object: ObjectName;
   readonly risk: Risk;
-  /** The same for all objects with the same fault. */
+  /** The same for all objects with the same problem, so that the report can group them. */
   readonly message: string;
-  /** What is particular to this one. */
+  /** What is specific to this object. */
   readonly detail?: string;
-  /** The operator, or else the kind of the parent. */
+  /** The heading to report it under: the operator's name, or else the parent's kind. */
   readonly family: string;
   readonly parent?: ObjectName;
   readonly application?: string;
-  /** What the finding takes for granted, because it could not be read. */
+  /** What the finding assumes because it could not be read. */
   readonly assumes?: readonly string[];
 }
 
@@ -53,11 +53,7 @@ export function objectName({ kind, namespace, name }: Pick<CachedObject, 'kind' 
 }
 
 export function worstFirst(findings: readonly Finding[]): Finding[] {
-  const keyed = findings.map((finding) => {
-    const { risk, family, object } = finding;
-    return { finding, rank: RISKS.indexOf(risk), key: `${family} ${object.kind} ${object.namespace} ${object.name}` };
-  });
-  return keyed
-    .sort((a, b) => a.rank - b.rank || (a.key < b.key ? -1 : Number(a.key > b.key)))
-    .map((one) => one.finding);
+  const keyOf = ({ family, object }: Finding): string => `${family} ${object.kind} ${object.namespace} ${object.name}`;
+  const byName = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+  return [...findings].sort((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) || byName(keyOf(a), keyOf(b)));
 }

@@ -1,4 +1,4 @@
-/** What to do about a child: a policy that is there, one that is shipped, the operator's own setting, or `suggest`. */
+/** Chooses the advice for a child: an installed policy, a shipped one, the operator's own setting, or `suggest`. */
 import type { PolicyResult } from '../link/context.ts';
 import { CHILD_ANNOTATIONS, SYNC_OPTIONS } from '../model/keys.ts';
 import type { Remedy } from './finding.ts';
@@ -24,32 +24,29 @@ function byPolicy(result: PolicyResult, subject: Subject): Remedy {
   return { remedy: blocked ? `${install} ${BY_ANNOTATION}` : install, policy };
 }
 
-/** @param unknown What to say if no policy, operator or clue is known. */
-export function remedyFor(subject: Subject, unknown?: string): Remedy {
+/** @param fallback The advice to give if no policy or known operator covers the object. */
+export function remedyFor(subject: Subject, fallback?: string): Remedy {
   const { result, operator, inferred, prediction } = subject;
   const setting = operator?.setting;
-  const withSetting = (first: Remedy, joint = ''): Remedy =>
-    setting ? { ...first, remedy: `${first.remedy} ${joint}${setting}`, setting } : first;
-  if (subject.entry.gitOrigin !== 'No' && !prediction.inGit && !unknown) {
+  const withSetting = (first: Remedy, lead = ''): Remedy =>
+    setting ? { ...first, remedy: `${first.remedy} ${lead}${setting}`, setting } : first;
+  if (subject.entry.gitOrigin !== 'No' && !prediction.inGit && !fallback) {
     const cause = 'Its metadata says that it came from Git, so Kinship will not write to it';
-    return withSetting({
-      remedy: `${cause}: have whatever makes it drop the tracking metadata, or set \`${GUARDS}\`.`,
-    });
+    const action = `have whatever makes it drop the tracking metadata, or set \`${GUARDS}\``;
+    return withSetting({ remedy: `${cause}: ${action}.` });
   }
   if (result) return withSetting(byPolicy(result, subject), "The operator's own way: ");
   if (operator?.policy) {
     const { policy } = operator;
-    return subject.operatorRules.length > 0
-      ? withSetting({
-          remedy: `The shipped policy ${policy} leaves it alone: its opening comment says what it covers.`,
-        })
-      : withSetting({ remedy: `See the shipped policy ${policy} (policies/${policy}.yaml).`, policy });
+    const notCovered = `The shipped policy ${policy} leaves it alone: its opening comment says what it covers.`;
+    if (subject.operatorRules.length > 0) return withSetting({ remedy: notCovered });
+    return withSetting({ remedy: `See the shipped policy ${policy} (policies/${policy}.yaml).`, policy });
   }
   if (operator) return withSetting({ remedy: 'No policy is safe with this operator.' });
-  if (unknown) return { remedy: unknown };
+  if (fallback) return { remedy: fallback };
   if (soleParent(inferred) && inferred?.evidence.some(({ matcher }) => matcher))
     return { remedy: '`kinship suggest` prints a policy for it.' };
-  if (prediction.drawn === 'nowhere') return { remedy: 'Write a policy that says which parent is its own.' };
+  if (prediction.drawn === 'nowhere') return { remedy: 'Write a policy that matches it to its parent.' };
   const label = prediction.claim?.label ? 'Have Argo CD track by annotation, select' : 'Select';
   return { remedy: `${label} it with a \`link: Protect\` rule, or have whatever makes it set \`${GUARDS}\`.` };
 }

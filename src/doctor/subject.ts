@@ -1,4 +1,4 @@
-/** An object with all that is known of it, and the findings made from that. */
+/** One object under inspection, with its parent, its operator and what Argo CD will do to it. Checks take this. */
 import type { PolicyResult } from '../link/context.ts';
 import { ancestry } from '../match/ancestry.ts';
 import { allOwners, type CachedObject } from '../model/cached-object.ts';
@@ -9,7 +9,7 @@ import { objectName, type Finding, type Remedy, type Risk } from './finding.ts';
 import { soleParent, type InferredParent } from '../suggest/inferred-parent.ts';
 import { isCustom } from '../inventory/kinds.ts';
 import type { Operator } from '../inventory/operators.ts';
-import { operatorOf, type Inventory } from '../inventory/inventory.ts';
+import { objectAt, operatorOf, type Inventory } from '../inventory/inventory.ts';
 
 export class Subject {
   readonly prediction: Prediction;
@@ -22,20 +22,15 @@ export class Subject {
     this.prediction = inventory.predictor.of(entry);
   }
 
-  /** That of the first policy which has found its parent, or else of one that would protect it. */
+  /** The result of the first policy that found a parent, or else of one that would protect the object. */
   get result(): PolicyResult | undefined {
     const results = this.inventory.resultsFor(this.entry);
     return results.find(({ parent }) => parent) ?? results.find(({ named, reason }) => named ?? reason === 'Protected');
   }
 
   get parent(): CachedObject | undefined {
-    const linked = this.entry.managed?.parent;
-    return (
-      (linked && this.inventory.snapshot.store.get(linked.kindId, linked.namespace, linked.name)) ??
-      this.result?.parent ??
-      soleParent(this.inferred) ??
-      this.customOwner()
-    );
+    const linked = objectAt(this.inventory, this.entry.managed?.parent);
+    return linked ?? this.result?.parent ?? soleParent(this.inferred) ?? this.customOwner();
   }
 
   get operator(): Operator | undefined {
@@ -44,7 +39,7 @@ export class Subject {
     return byPolicy ?? operatorOf(this.inventory, this.entry, this.parent);
   }
 
-  /** Those of the operator's shipped policy, whether or not it is installed. None if the cluster lacks its parents. */
+  /** The rules of the operator's shipped policy, installed or not. Empty if its parent kinds are not served. */
   get operatorRules(): Rule[] {
     const [{ snapshot, shipped }, file] = [this.inventory, this.operator?.policy];
     const isOperators = (name: string): boolean => file !== undefined && (shipped.get(name) ?? name) === file;

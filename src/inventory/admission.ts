@@ -1,8 +1,8 @@
-/** Which of Kinship's admission policies a cluster has in force. They are known by what they do, whatever their names. */
+/** Finds Kinship's admission policies in a cluster. They are recognized by what they patch, not by their names. */
 import type { Client } from '../kube/client.ts';
 import { ApiError } from '../kube/errors.ts';
 import { LINK_RECORD_PATH } from '../generate/admission/merge.ts';
-import { STALE_ANCHOR_CONDITION } from '../generate/admission/admission.ts';
+import { ADMISSION_GROUP, STALE_ANCHOR_CONDITION } from '../generate/admission/admission.ts';
 import type { Catalog } from '../model/catalog.ts';
 import type { Kind } from '../model/kind.ts';
 import { valuesAt, type KubeObject } from '../model/object.ts';
@@ -15,9 +15,6 @@ export interface Admission {
   readonly anchors: (kind: Kind) => boolean;
   readonly refreshesOperations: boolean;
 }
-
-const KIND = 'MutatingAdmissionPolicy';
-const GROUP = 'admissionregistration.k8s.io';
 
 function patches(policy: KubeObject, path: string): boolean {
   const expressions = valuesAt(policy, ['spec', 'mutations', 'jsonPatch', 'expression']);
@@ -38,7 +35,8 @@ function covers(policy: KubeObject, { group, plural }: Kind): boolean {
 }
 
 export async function readAdmission(client: Client, catalog: Catalog): Promise<Admission | ApiError> {
-  const [kind, bindingKind] = [catalog.find(`${KIND}.${GROUP}`), catalog.find(`${KIND}Binding.${GROUP}`)];
+  const kind = catalog.find(`MutatingAdmissionPolicy.${ADMISSION_GROUP}`);
+  const bindingKind = catalog.find(`MutatingAdmissionPolicyBinding.${ADMISSION_GROUP}`);
   if (!kind || !bindingKind) return { served: false, anchors: () => false, refreshesOperations: false };
   const bound = await collect(client, { kind: bindingKind }, (binding) => valuesAt(binding, ['spec', 'policyName'])[0]);
   if (bound instanceof ApiError) return bound;

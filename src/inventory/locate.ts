@@ -1,4 +1,4 @@
-/** Sets what was read of an Argo CD against a cluster's objects: which Applications deploy here, and how it tracks. */
+/** Works out from a cluster's objects which Applications deploy to it, and which tracking method Argo CD uses. */
 import { objectKeyOf, parseKey, type CachedObject } from '../model/cached-object.ts';
 import { TRACKING_ID } from '../model/keys.ts';
 import { own } from '../model/object.ts';
@@ -14,18 +14,18 @@ export interface Site {
   readonly applied: readonly CachedObject[];
   /** The cluster's address, and `IN_CLUSTER.server` if Argo CD runs in it. */
   readonly servers: readonly string[];
-  /** What the tracking label may be, if the settings are unknown. */
+  /** The label keys that Argo CD may track by, for use when its settings cannot be read. */
   readonly instanceLabels: readonly string[];
 }
 
 /** How an object that Argo CD applied is tracked. The label is undefined for a tracking-id. */
-interface Sighting {
+interface Tracked {
   readonly entry: CachedObject;
   readonly name: string;
   readonly label?: string;
 }
 
-function sightingsOf(entry: CachedObject, labelKeys: readonly string[]): Sighting[] {
+function trackingOf(entry: CachedObject, labelKeys: readonly string[]): Tracked[] {
   const id = entry.annotations[TRACKING_ID];
   if (trackingIdNames(id, objectKeyOf(entry))) return [{ entry, name: parseTrackingId(id)?.application ?? '' }];
   return labelKeys.flatMap((label) => {
@@ -38,13 +38,13 @@ function clusterOf({ destination: { server, name } }: Application): string {
   return server?.replace(/(:443)?\/*$/, '') ?? `name ${name}`;
 }
 
-/** A cluster's name and other addresses are in Secrets. So it is this one if most of what was deployed to it is here. */
+/** Cluster addresses are in Secrets, so a destination counts as this cluster if most of its objects are here. */
 function deployedHere(
   all: ReadonlyMap<string, Application>,
-  sightings: readonly Sighting[],
+  tracked: readonly Tracked[],
   { store, servers }: Site,
 ): Map<string, Application> {
-  const seen = new Set(sightings.map(({ entry, name }) => `${name} ${entry.uid}`));
+  const seen = new Set(tracked.map(({ entry, name }) => `${name} ${entry.uid}`));
   const votes = new Map<string, number>();
   for (const [name, application] of all) {
     let vote = votes.get(clusterOf(application)) ?? 0;
@@ -61,23 +61,21 @@ function deployedHere(
 
 export interface Located {
   readonly argocd: ArgoCd;
-  /** Applications that have objects here, and that this Argo CD does not deploy here. */
+  /** Applications that are named on objects here, but that this Argo CD does not deploy to this cluster. */
   readonly foreignApplications: readonly string[];
 }
 
 export function locate(installation: Installation, site: Site): Located {
   const { settings, version, ownNamespaceOnly } = installation;
   const configured: ArgoCd = settings ? settingsIn(settings, version) : { labelKeys: site.instanceLabels, version };
-  const sightings = site.applied.flatMap((entry) => sightingsOf(entry, configured.labelKeys));
-  const applications = installation.applications && deployedHere(installation.applications, sightings, site);
+  const tracked = site.applied.flatMap((entry) => trackingOf(entry, configured.labelKeys));
+  const applications = installation.applications && deployedHere(installation.applications, tracked, site);
   const isKnown = (name: string): boolean => applications?.has(name) !== false;
-  const own = sightings.filter(({ name }) => isKnown(name));
-  // Where argocd-cm leaves the method to a release that is unknown, Argo CD's own objects show it.
+  const own = tracked.filter(({ name }) => isKnown(name));
+  // If argocd-cm sets no method and Argo CD's version is unknown, the objects that it applied show the method.
   const shown = own.some(({ label }) => !label) ? 'annotation' : own.length > 0 ? 'label' : undefined;
   const servers = [...site.servers, ...[...(applications?.values() ?? [])].map(clusterOf)];
-  const foreignApplications = sightings.filter(
-    ({ name }) => !isKnown(name) && !(ownNamespaceOnly && name.includes('_')),
-  );
+  const foreignApplications = tracked.filter(({ name }) => !isKnown(name) && !(ownNamespaceOnly && name.includes('_')));
   return {
     argocd: {
       ...configured,
@@ -85,7 +83,7 @@ export function locate(installation: Installation, site: Site): Located {
       excludes: settings && exclusionsIn(settings, servers),
       applications,
       ownNamespaceOnly,
-      labelsInUse: new Set(sightings.flatMap(({ label, name }) => (label ? `${label}=${name}` : []))),
+      labelsInUse: new Set(tracked.flatMap(({ label, name }) => (label ? `${label}=${name}` : []))),
     },
     foreignApplications: [...new Set(foreignApplications.map(({ name }) => name))].sort(),
   };

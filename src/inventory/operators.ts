@@ -1,9 +1,7 @@
-/** What the package knows of operators. All of it is data: data/operators.yaml and policies/. */
+/** Reads data/operators.yaml, which says how to recognize each known operator and which shipped policy covers it. */
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import type { CachedObject } from '../model/cached-object.ts';
-import { own, type Dictionary } from '../model/object.ts';
 
 const keys = z.array(z.string()).default([]);
 const operator = z.object({
@@ -16,15 +14,4 @@ export type Operator = z.infer<typeof operator>;
 
 export function readOperators(path: string): Operator[] {
   return z.array(operator).parse(parse(readFileSync(path, 'utf8')));
-}
-
-export function hasOperatorKey(
-  { recognize }: Operator,
-  { labels }: CachedObject,
-  annotations: Dictionary | undefined,
-): boolean {
-  return (
-    recognize.labelKeys.some((key) => own(labels, key) !== undefined) ||
-    recognize.annotationKeys.some((key) => own(annotations, key) !== undefined)
-  );
 }

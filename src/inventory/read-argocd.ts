@@ -4,7 +4,7 @@ import { ApiError } from '../kube/errors.ts';
 import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
 import { defineKind } from '../model/kind.ts';
 import { valuesAt, type Dictionary } from '../model/object.ts';
-import { APP_PROJECT, APPLICATION, readApplication, type Listed } from '../argocd/application.ts';
+import { APP_PROJECT, APPLICATION, readApplication, type ListedApplication } from '../argocd/application.ts';
 import type { Application, ArgoCd } from '../argocd/argocd.ts';
 import { projectSpec, refusalOf, type Project } from '../argocd/project.ts';
 import { collect, orRefusal } from './reading.ts';
@@ -17,18 +17,18 @@ export const CONFIG_MAP = defineKind({
   namespaced: true,
 });
 export const SETTINGS_NAME = 'argocd-cm';
-const USUAL_NAMESPACE = 'argocd';
+const DEFAULT_NAMESPACE = 'argocd';
 
-/** An Argo CD, before anything is known of the cluster that it is asked about. `locate` goes on from here. */
+/** What was read from Argo CD's own cluster. `locate` relates it to the cluster that is being inspected. */
 export interface Installation {
   readonly namespace: string;
   /** The entries of argocd-cm. */
   readonly settings?: Dictionary;
   readonly version?: ArgoCd['version'];
-  /** Whatever their destination, by the name that tracking metadata gives them. */
+  /** The Applications of every destination, keyed by the name that tracking labels and annotations use. */
   readonly applications?: ReadonlyMap<string, Application>;
   readonly ownNamespaceOnly: boolean;
-  /** What could not be read. */
+  /** Messages for the user about what could not be read. */
   readonly notes: readonly string[];
 }
 
@@ -38,7 +38,7 @@ async function readVersion(client: Client, namespace: string): Promise<ArgoCd['v
     const images = await collect(client, { kind, namespace, labelSelector }, (workload) =>
       String(valuesAt(workload, ['spec', 'template', 'spec', 'containers', 'image'])[0]),
     );
-    // Distributions that number their own releases are at 1.
+    // Some distributions use their own version numbers, which start with 1 and say nothing of Argo CD's version.
     const [, major, minor] = (Array.isArray(images) && /:v?([2-9])\.(\d+)\.[^/]*$/.exec(images[0] ?? '')) || [];
     if (major) return [Number(major), Number(minor)];
   }
@@ -52,7 +52,7 @@ async function readSettings(client: Client, namespace: string, notes: string[]):
   if (configMap && !(configMap instanceof ApiError)) return configMap.data ?? {};
   const cause = configMap?.message ?? `there is no ConfigMap ${namespace}/${SETTINGS_NAME}`;
   notes.push(
-    `skipped Argo CD's settings, and judged by the objects (see --argocd-context, --argocd-namespace): ${cause}`,
+    `skipped Argo CD's settings, and inferred them from the objects (see --argocd-context, --argocd-namespace): ${cause}`,
   );
   return undefined;
 }
@@ -63,9 +63,9 @@ async function readProjects(
   settings: Dictionary,
   notes: string[],
 ): Promise<Map<string, Project>> {
-  // A global project permits more than a project's own spec says, and a wrong refusal would conceal a risk.
+  // A global project permits more than a project's own spec, and wrongly calling an object hidden conceals a risk.
   if (settings.globalProjects) {
-    notes.push('skipped what AppProjects hide: they inherit from global projects');
+    notes.push('skipped the check for objects that an AppProject hides: they inherit from global projects');
     return new Map();
   }
   const projects = await collect(client, { kind: APP_PROJECT, namespace }, ({ metadata, spec }) => {
@@ -73,17 +73,19 @@ async function readProjects(
     return data && ([metadata.name, data] as const);
   });
   if (Array.isArray(projects)) return new Map(projects);
-  notes.push(`skipped what AppProjects hide: ${projects.message}`);
+  notes.push(`skipped the check for objects that an AppProject hides: ${projects.message}`);
   return new Map();
 }
 
-function namespacesOf(applications: readonly Listed[]): string[] {
+function namespacesOf(applications: readonly ListedApplication[]): string[] {
   const names = new Set(applications.flatMap(({ controllerNamespace }) => controllerNamespace ?? []));
-  return [...names].sort((a, b) => Number(b === USUAL_NAMESPACE) - Number(a === USUAL_NAMESPACE) || a.localeCompare(b));
+  return [...names].sort(
+    (a, b) => Number(b === DEFAULT_NAMESPACE) - Number(a === DEFAULT_NAMESPACE) || a.localeCompare(b),
+  );
 }
 
 function byTrackingName(
-  listed: readonly Listed[],
+  listed: readonly ListedApplication[],
   home: string,
   projects: ReadonlyMap<string, Project> | undefined,
 ): Map<string, Application> {
@@ -103,10 +105,10 @@ export async function readArgoCd(client: Client, chosen?: string): Promise<Insta
   const notes: string[] = [];
   const everywhere = await collect(client, { kind: APPLICATION }, readApplication);
   const ownNamespaceOnly = everywhere instanceof ApiError;
-  const [first = USUAL_NAMESPACE, ...others] = ownNamespaceOnly ? [] : namespacesOf(everywhere);
+  const [first = DEFAULT_NAMESPACE, ...others] = ownNamespaceOnly ? [] : namespacesOf(everywhere);
   const namespace = chosen ?? first;
   if (!chosen && others.length > 0)
-    notes.push(`asked the Argo CD in ${first}; for that in ${others.join(' or ')}, use --argocd-namespace`);
+    notes.push(`read the Argo CD in ${first}; for the one in ${others.join(' or ')}, use --argocd-namespace`);
 
   const [listed, settings, version] = await Promise.all([
     ownNamespaceOnly ? collect(client, { kind: APPLICATION, namespace }, readApplication) : everywhere,
@@ -119,6 +121,6 @@ export async function readArgoCd(client: Client, chosen?: string): Promise<Insta
   if (listed instanceof ApiError) return installation;
   const projects = settings && (await readProjects(client, namespace, settings, notes));
   const applications = byTrackingName(listed, namespace, projects);
-  // With neither settings nor Applications there is no Argo CD here, which says nothing about any elsewhere.
+  // With no settings and no Applications, Argo CD may run in another cluster, so the Applications stay unknown.
   return settings || applications.size > 0 ? { ...installation, applications } : installation;
 }

@@ -1,9 +1,9 @@
-/** Reads that may be refused. */
+/** Helpers for reads that the user may not be allowed to make. */
 import type { Client, Collection } from '../kube/client.ts';
 import { ApiError, hasCode } from '../kube/errors.ts';
 import type { KubeObject } from '../model/object.ts';
 
-/** The server's refusal in place of the result. An unreachable server, or one that rejects the credentials, throws. */
+/** Returns the API server's error instead of throwing it. An unreachable server or a 401 still throws. */
 export async function orRefusal<T>(read: Promise<T>): Promise<T | ApiError> {
   try {
     return await read;
@@ -13,7 +13,7 @@ export async function orRefusal<T>(read: Promise<T>): Promise<T | ApiError> {
   }
 }
 
-/** Only what `keep` returns outlives its page. A kind that the server does not have has no objects. */
+/** Lists page by page and retains only what `keep` returns. A kind that is not served gives an empty list. */
 export async function collect<T>(
   client: Client,
   collection: Collection,

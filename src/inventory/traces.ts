@@ -1,4 +1,4 @@
-/** What a diagnosis needs of an object's metadata beyond its Entry: who wrote it, and what it was copied from. */
+/** The metadata that `doctor` and `suggest` need and the cache drops: who wrote an object, and what it copies. */
 import { appliedManifestOf } from '../argocd/git-origin.ts';
 import { objectKeyOf, type ObjectKey, type CachedObject } from '../model/cached-object.ts';
 import { ARGOCD_MANAGERS, MANAGER } from '../model/keys.ts';
@@ -11,9 +11,9 @@ export interface Trace {
   readonly writers: readonly string[];
   readonly statusWriters: readonly string[];
   readonly created: string;
-  /** Those whose value could be a name. */
+  /** Every annotation key. To save memory, a value that cannot be an object's name is replaced by ''. */
   readonly annotations: Dictionary;
-  /** What its `last-applied-configuration` is of, if that is another object. */
+  /** The object that its `last-applied-configuration` describes, if that is a different object. */
   readonly copyOf?: ObjectKey;
 }
 
@@ -48,14 +48,14 @@ export function traceOf(entry: CachedObject, { metadata }: KubeObject): Trace {
   };
 }
 
-/** Argo CD writes to every Application, whoever made it. */
+/** Applications are left out, because Argo CD writes to each of them, whoever created it. */
 export function isAppliedByArgoCd({ kind, gitOrigin }: CachedObject, { writers }: Trace): boolean {
   return (
     gitOrigin === 'Yes' && kind.id !== APPLICATION.id && writers.some((writer) => ARGOCD_MANAGERS.includes(writer))
   );
 }
 
-/** Made with a tool that people deploy with, and so not by an operator. */
+/** Whether only deployment tools such as kubectl or Helm wrote the object, which means that no operator did. */
 export function isHandMade({ writers }: Trace): boolean {
   const authors = writers.filter((writer) => !CONTROL_PLANE.test(writer));
   return authors.length > 0 && authors.every((writer) => TOOL.test(writer));

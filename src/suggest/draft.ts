@@ -1,4 +1,4 @@
-/** From children that share a pattern to the rules that might find them, the narrowest sensible one first. */
+/** Drafts the rules that might match children with the same kind of evidence, in the order in which to try them. */
 import { isExposed } from '../argocd/exposure.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { DEFAULT_INSTANCE_LABELS, TRACKING_ID } from '../model/keys.ts';
@@ -17,14 +17,14 @@ export interface RuleDraft {
   readonly recreated?: 'Expected';
 }
 
-/** Evidence of one pattern: one kind of parent, one kind of child, one matcher. */
+/** Evidence that has the same parent kind, child kind and matcher, with the rules drafted from it. */
 export interface Pattern {
   readonly evidence: readonly Evidence[];
   readonly parentKind: Kind;
   readonly drafts: readonly RuleDraft[];
 }
 
-/** What the child says itself outlasts what must be searched for, and Events expire. */
+/** Matchers that read the child come first, as they need no search. Events come last, because they expire. */
 const PREFERENCE = ['label', 'annotation', 'claimRef', 'parentField', 'trackingId', 'name', 'event'];
 const MANAGED_BY = 'app.kubernetes.io/managed-by';
 
@@ -51,7 +51,7 @@ function commonLabels(evidence: readonly Evidence[]): Dictionary {
 
 function needsTracking({ child, parent }: Evidence): boolean {
   const ownable = !parent.namespace || parent.namespace === child.namespace;
-  // A Secret is data too, but without a tracking-id or a label to go by only an owner can show it.
+  // A Secret is data too, but if there is no tracking-id or tracking label, only an Owner link can show it.
   const trackable = isExposed(child, DEFAULT_INSTANCE_LABELS) || parent.annotations[TRACKING_ID] !== undefined;
   return !ownable || isData(child.kind) || child.kind.id === 'Pod' || (child.kind.id === 'Secret' && trackable);
 }
@@ -72,13 +72,10 @@ function draftsFor(evidence: readonly Evidence[], { child, matcher = {} }: Evide
   return [...new Map(selectors.map((one) => [JSON.stringify(one), draft(one)])).values()];
 }
 
-/** Those that rest on more than chance first, and then those that find the most children. */
+/** Sorts patterns with strong evidence first, and then by how many children they match. */
 export function patternsIn(evidence: readonly Evidence[]): Pattern[] {
-  const groups = groupBy(
-    evidence.filter(({ matcher }) => matcher),
-    patternOf,
-  );
-  const ranked = [...groups].flatMap(([key, all]) => {
+  const usable = evidence.filter(({ matcher }) => matcher);
+  const ranked = [...groupBy(usable, patternOf)].flatMap(([key, all]) => {
     const alike = [...new Map<CachedObject, Evidence>(all.map((one) => [one.child, one])).values()];
     const [first] = alike;
     if (!first) return [];

@@ -6,8 +6,8 @@ import type { Policy } from '../policy/policy.ts';
 import { policyStateFromFile, type Snapshot } from '../evaluator/snapshot.ts';
 import { CacheReader } from '../cache/reader.ts';
 
-/** The snapshot's objects, under other policies than those it was filled for. They must read no further field. */
-class Trial extends CacheReader {
+/** Reads a snapshot under other policies. They must need no field that the snapshot was not loaded with. */
+class DryRunReader extends CacheReader {
   constructor(
     { store }: Snapshot,
     private readonly tried: readonly PolicyState[],
@@ -28,10 +28,10 @@ class Trial extends CacheReader {
   }
 }
 
-/** The winning verdict on each object for which one of the policies has any, if they were enforced. */
+/** Returns the result that would take effect on each matched object if the policies were enforced. */
 export function dryRun(policies: readonly Policy[], snapshot: Snapshot): Map<CachedObject, PolicyResult> {
   const byName = [...policies].sort((a, b) => (a.name < b.name ? -1 : 1));
-  const cache = new Trial(
+  const cache = new DryRunReader(
     snapshot,
     byName.map((policy) => policyStateFromFile(policy, 'Enforce')),
   );

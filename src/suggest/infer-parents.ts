@@ -1,4 +1,4 @@
-/** Looks for the parent of every ownerless object. Bodies are read a page at a time, and only of custom resources. */
+/** Gathers evidence/ for the parent of each ownerless object. Of bodies, it reads custom resources and Events only. */
 import PQueue from 'p-queue';
 import type { Client, Collection } from '../kube/client.ts';
 import { ApiError } from '../kube/errors.ts';
@@ -9,18 +9,18 @@ import { ByName, type Evidence } from './evidence/evidence.ts';
 import { eventEvidence } from './evidence/events.ts';
 import { childFieldEvidence, parentFieldEvidence } from './evidence/fields.ts';
 import { metadataEvidence } from './evidence/metadata.ts';
-import { settle, type InferredParent } from './inferred-parent.ts';
+import { chooseParents, type InferredParent } from './inferred-parent.ts';
 import { isCustom, isSystemObject } from '../inventory/kinds.ts';
 import { collect } from '../inventory/reading.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 
-export interface Inference {
-  /** Whether to look beyond the Applications: at parents that none of them shows, and at Events. */
+export interface InferenceOptions {
+  /** Whether to also read Events, and to consider parents that no Application shows. */
   readonly thorough: boolean;
   readonly onSkip: (note: string) => void;
 }
 
-const LISTS_AT_ONCE = 4;
+const CONCURRENT_LISTS = 4;
 
 function mayBeChild(entry: CachedObject, inventory: Inventory): boolean {
   if (entry.gitOrigin !== 'No' || entry.owners.length > 0 || entry.deleting || entry.managed?.parent) return false;
@@ -32,7 +32,7 @@ function mayBeChild(entry: CachedObject, inventory: Inventory): boolean {
 export async function inferParents(
   inventory: Inventory,
   client: Client,
-  search: Inference,
+  search: InferenceOptions,
 ): Promise<Map<CachedObject, InferredParent>> {
   const { snapshot, predictor, namespace } = inventory;
   const entries = [...snapshot.store.entries()];
@@ -42,12 +42,12 @@ export async function inferParents(
   const parents = new ByName(entries.filter((entry) => !entry.deleting && mayBeParent(entry)));
   const evidence = children.all.flatMap((child) => metadataEvidence(child, parents, inventory));
 
-  const open = children.all.filter((child) => !inventory.resultsFor(child).some(({ parent }) => parent));
-  const places = new Set(open.map((child) => child.namespace));
-  const askedAsParent = new Set(
-    parents.all.filter((parent) => isCustom(parent.kind) && (!parent.namespace || places.has(parent.namespace))),
+  const unmatched = children.all.filter((child) => !inventory.resultsFor(child).some(({ parent }) => parent));
+  const namespaces = new Set(unmatched.map((child) => child.namespace));
+  const readAsParent = new Set(
+    parents.all.filter((parent) => isCustom(parent.kind) && (!parent.namespace || namespaces.has(parent.namespace))),
   );
-  const askedAsChild = new Set(askedAsParent.size > 0 ? open.filter(({ kind }) => isCustom(kind)) : []);
+  const readAsChild = new Set(readAsParent.size > 0 ? unmatched.filter(({ kind }) => isCustom(kind)) : []);
   const read = async (collection: Collection, evidenceIn: (object: KubeObject) => Evidence[]): Promise<void> => {
     const result = await collect(client, collection, (object) =>
       evidenceIn(object).forEach((one) => evidence.push(one)),
@@ -55,21 +55,21 @@ export async function inferParents(
     if (result instanceof ApiError)
       search.onSkip(`skipped evidence in ${resourceName(collection.kind)}: ${result.message}`);
   };
-  const reads = [...new Set([...askedAsParent, ...askedAsChild].map(({ kind }) => kind))].map(
+  const reads = [...new Set([...readAsParent, ...readAsChild].map(({ kind }) => kind))].map(
     (kind) => () =>
       read({ kind, namespace }, (object) => {
         const entry = snapshot.store.get(kind.id, object.metadata.namespace ?? '', object.metadata.name);
         if (!entry) return [];
         return [
-          ...(askedAsParent.has(entry) ? parentFieldEvidence(entry, object, children) : []),
-          ...(askedAsChild.has(entry) ? childFieldEvidence(entry, object, parents) : []),
+          ...(readAsParent.has(entry) ? parentFieldEvidence(entry, object, children) : []),
+          ...(readAsChild.has(entry) ? childFieldEvidence(entry, object, parents) : []),
         ];
       }),
   );
-  if (search.thorough && askedAsParent.size > 0) {
+  if (search.thorough && readAsParent.size > 0) {
     const events = { kind: EVENT, namespace, fieldSelector: 'type!=Warning,involvedObject.kind!=Pod' };
     reads.push(() => read(events, (event) => eventEvidence(event, parents, children)));
   }
-  await new PQueue({ concurrency: LISTS_AT_ONCE }).addAll(reads);
-  return settle(evidence, inventory);
+  await new PQueue({ concurrency: CONCURRENT_LISTS }).addAll(reads);
+  return chooseParents(evidence, inventory);
 }

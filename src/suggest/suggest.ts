@@ -1,4 +1,4 @@
-/** Keeps the drafts that link exactly the children which they were inferred from, and makes policies of them. */
+/** Builds policies from the draft rules that, in a dry run, link exactly the children they were inferred from. */
 import { isEmpty } from '../link/patch.ts';
 import type { PolicyResult } from '../link/context.ts';
 import { keyOf, type CachedObject } from '../model/cached-object.ts';
@@ -16,7 +16,7 @@ import { dryRun } from './dry-run.ts';
 export interface SuggestedRule {
   readonly draft: RuleDraft;
   readonly evidence: readonly Evidence[];
-  /** What the rule made of each object that it matches, when it was tried. */
+  /** The dry run's result for each object that the rule matches. */
   readonly results: readonly PolicyResult[];
 }
 
@@ -28,16 +28,16 @@ export interface Suggestion {
 }
 
 export interface SuggestOptions {
-  /** Children with one parent each. */
+  /** The children for which exactly one parent was inferred. */
   readonly inferred: readonly InferredParent[];
-  /** Whether the child is worth a rule. Others may be linked by one, but give rise to none. */
+  /** Whether the child justifies a rule. A rule may link other children too, but none is drafted for them. */
   readonly needsLink: (child: CachedObject) => boolean;
   readonly takenNames: ReadonlySet<string>;
-  /** Reads the cluster for these policies. */
+  /** Loads a snapshot with the kinds and fields that these policies need. */
   readonly load: (policies: readonly Policy[]) => Promise<Snapshot>;
 }
 
-/** The parent is right in each of these. Whether a link can show the child is then up to Argo CD's tracking. */
+/** The reasons that mean the parent was found, even if Argo CD's tracking does not let a link show the child. */
 const FOUND = ['Linked', 'Protected', 'LabelTracking', 'ParentNotTracked'];
 const LEFT_ALONE = ['ManagedByGit', 'AlreadyOwned'];
 
@@ -51,35 +51,34 @@ function isExact(
   evidence: readonly Evidence[],
   parents: ReadonlyMap<string, string | undefined>,
 ): boolean {
-  // A key that is named for the parent marks a child even after that parent has gone, and it is right to protect it.
-  const isOutright = evidence.every(({ weight }) => weight >= WEIGHT.related);
+  // With strong evidence an object is a child even after its parent has gone, so a rule is right to protect it.
+  const isStrong = evidence.every(({ weight }) => weight >= WEIGHT.related);
   const found = new Set<string>();
   for (const [entry, { reason, parent, desired }] of results) {
     if (LEFT_ALONE.includes(reason) || entry.deleting) continue;
-    if (parent ? parent.uid !== parents.get(keyOf(entry)) : !isEmpty(desired) && !isOutright) return false;
+    if (parent ? parent.uid !== parents.get(keyOf(entry)) : !isEmpty(desired) && !isStrong) return false;
     if (FOUND.includes(reason)) found.add(keyOf(entry));
   }
   return evidence.every(({ child }) => found.has(keyOf(child)));
 }
 
-/** Kinds that have the same matcher become one rule. */
+/** Merges rules that differ only in the children's kinds. */
 function merged(rules: readonly SuggestedRule[]): SuggestedRule[] {
   const apartFromKinds = ({ draft }: SuggestedRule): string =>
     JSON.stringify({ ...draft, children: draft.children.selector });
-  return [...groupBy(rules, apartFromKinds).values()].flatMap((alike) =>
-    alike.slice(0, 1).map(({ draft }) => ({
-      draft: {
-        ...draft,
-        children: { ...draft.children, kinds: alike.flatMap((one) => one.draft.children.kinds).sort() },
-      },
+  return [...groupBy(rules, apartFromKinds).values()].map((alike) => {
+    const [{ draft }] = alike;
+    const kinds = alike.flatMap((one) => one.draft.children.kinds).sort();
+    return {
+      draft: { ...draft, children: { ...draft.children, kinds } },
       evidence: alike.flatMap(({ evidence }) => evidence),
       results: alike.flatMap(({ results }) => results),
-    })),
-  );
+    };
+  });
 }
 
-function freeName(wish: string, taken: Set<string>): string {
-  const stem = wish
+function freeName(preferred: string, taken: Set<string>): string {
+  const stem = preferred
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, '-')
     .slice(0, LIMITS.nameLength - 4)
@@ -104,12 +103,8 @@ function suggestionOf(parentKind: Kind, all: readonly SuggestedRule[], taken: Se
   return { name, parentKind, rules, document: documentOf(name, parentKind, specs) };
 }
 
-export async function suggestPolicies({
-  inferred,
-  needsLink,
-  takenNames,
-  load,
-}: SuggestOptions): Promise<Suggestion[]> {
+export async function suggestPolicies(options: SuggestOptions): Promise<Suggestion[]> {
+  const { inferred, needsLink, takenNames, load } = options;
   const patterns = patternsIn(inferred.flatMap(({ evidence }) => evidence)).filter(({ evidence }) =>
     evidence.some(({ child }) => needsLink(child)),
   );
@@ -137,7 +132,7 @@ export async function suggestPolicies({
     kept.set(pattern.parentKind, [...(kept.get(pattern.parentKind) ?? []), rule]);
   }
 
-  // Rules that are right alone can still stand in each other's way, so each policy is tried with those before it.
+  // Rules that are correct alone can still conflict, so each policy is tried together with those accepted before it.
   const [suggestions, taken]: [Suggestion[], Set<string>] = [[], new Set(takenNames)];
   for (const [parentKind, rules] of [...kept].sort(([a], [b]) => (a.id < b.id ? -1 : 1))) {
     const all = [...suggestions, suggestionOf(parentKind, rules, taken)];

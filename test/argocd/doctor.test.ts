@@ -1,4 +1,4 @@
-/** doctor's verdicts against what the real Argo CD then does. */
+/** Compares what `doctor` predicts with what a real Argo CD then does. */
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import {
   ARGOCD_CRDS,

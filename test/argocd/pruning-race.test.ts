@@ -77,7 +77,7 @@ test('with no controller, automatic pruning takes a child that no policy covers,
     ...(await tenOf((i) => pvc(`data-${i}`, 'app', meta))),
     ...(await tenOf((i) => composite(`logs-${i}`, fromClaim))),
   ];
-  // Last, so the sync that prunes it has seen the others.
+  // This one is created last, so the sync that prunes it has seen the others.
   const uncovered = await cluster.create(configMap('uncovered', 'app', meta));
   // Argo CD waits before it syncs the same commit again.
   await argo.commit('app', [DB, BUCKET, ...IN_GIT, configMap('news', 'app')]);

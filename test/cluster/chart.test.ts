@@ -137,7 +137,7 @@ describe.each([
     expect(await cluster.get(ROLE)).toBeUndefined();
     expect((await cluster.get(POLICY))!.metadata).not.toHaveProperty('deletionTimestamp');
     await controller.kill();
-    // Or the next one would wait for it to run out.
+    // The Lease must be released, or the next controller would wait for it to expire.
     await cluster.delete(obj('coordination.k8s.io/v1', 'Lease', 'kinship', 'kinship-system'));
 
     await upgrade(helm, ZALANDO);
@@ -157,7 +157,7 @@ describe.each([
   });
 
   test('a policy that is dropped from the list keeps its RBAC until it has withdrawn its links', async () => {
-    // However late the controller gets to it.
+    // The RBAC must stay however late the controller gets to the policy.
     controller.signal('SIGSTOP');
     const notes = await upgrade(helm, { audit: true }).finally(() => controller.signal('SIGCONT'));
     expect(notes).toContain('Policy zalando-postgres is not in `policies`');

@@ -1,4 +1,4 @@
-/** This file writes Argo CD's objects itself. test/argocd/doctor.test.ts holds the verdicts against the real one. */
+/** This file writes Argo CD's objects itself. test/argocd/doctor.test.ts checks the findings against a real one. */
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import {

@@ -195,7 +195,7 @@ export class Cluster extends Api {
       `--listen-peer-urls=${peer}`,
       `--initial-advertise-peer-urls=${peer}`,
       `--initial-cluster=default=${peer}`,
-      // A lone member still waits for an election.
+      // Even a single etcd member waits for an election.
       '--heartbeat-interval=40',
       '--election-timeout=200',
     ];

@@ -43,7 +43,7 @@ export interface ControllerOptions extends Pick<RunOptions, 'env' | 'cwd' | 'uid
   flags?: string[];
   /** Default: the administrator's. */
   kubeconfig?: string;
-  /** What stands for `kinship`. Default: this Node.js with dist/main.js. */
+  /** The command to run as `kinship`. Default: this Node.js with dist/main.js. */
   command?: [string, ...string[]];
   /** Whether to wait for /readyz. Default true. */
   wait?: boolean;
@@ -126,13 +126,13 @@ export class Controller {
     this.daemon.signal(signal);
   }
 
-  /** SIGTERM. */
+  /** Stops it with SIGTERM. */
   stop(): Promise<Exit> {
     this.signal('SIGTERM');
     return this.exited;
   }
 
-  /** SIGKILL. */
+  /** Kills it with SIGKILL. */
   kill(): Promise<Exit> {
     return this.daemon.kill();
   }

@@ -43,7 +43,7 @@ export class Stage {
     this.nodes = (await this.argo.api('GET', `/api/v1/applications/${this.app}/resource-tree`)).nodes;
   }
 
-  /** Waits for the tree to pass `check`. It starts with the last one read, as a refresh is dear. */
+  /** Waits for the tree to pass `check`. It tries the last tree that was read first, because a refresh is slow. */
   async shows(check: () => void): Promise<void> {
     let attempts = 0;
     const attempt = async (): Promise<void> => {

@@ -54,7 +54,7 @@ export class Call {
     return this.path.split('/').includes(plural);
   }
 
-  /** Answers in the server's stead. A watch that has begun gets an ERROR event. */
+  /** Answers instead of the API server. A watch that has already begun gets an ERROR event. */
   refuse(code: number, retryAfterSeconds?: number): void {
     const status = { apiVersion: 'v1', kind: 'Status', status: 'Failure', code, message: `injected ${code}` };
     if (this.response.headersSent)

@@ -28,7 +28,7 @@ const withApplication = (fields: Fields, more: Partial<ArgoCd> = {}): Predictor 
   return new Predictor({ method: 'label', labelKeys, applications, ...more });
 };
 
-describe('a fate', () => {
+describe('a prediction', () => {
   test('never has Argo CD remove what the controller calls safe, or has guarded', () => {
     const context = { instanceLabels: labelKeys, refusesAnnotations: () => false } as unknown as DecisionContext;
     const variants: Fields[] = [undefined, 'Prune=false', 'Delete=false', 'Prune=false,Delete=false'].flatMap(
@@ -86,7 +86,7 @@ describe('a fate', () => {
     expect(under()).toMatchObject({ pruned: true, assumes: [expect.stringContaining('older than 3.4')] });
   });
 
-  test('is worked out whatever an Application holds', () => {
+  test('does not fail on a malformed Application', () => {
     const predictor = withApplication({ spec: { destination: 7, syncPolicy: [] }, status: { resources: 'none' } });
     expect(predictor.of(entry(labelled)).pruned).toBe(true);
   });

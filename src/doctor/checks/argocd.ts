@@ -10,7 +10,7 @@ import { CONFIG_MAP, SETTINGS_NAME } from '../../inventory/read-argocd.ts';
 
 const FAMILY = 'Argo CD';
 
-/** Whether an operator makes the object with the tracking label, so that the next one is bare until Kinship sees it. */
+/** Whether an operator creates the object with the tracking label, so a new one can be pruned before it is linked. */
 export function isCreatedExposed(subject: Subject): boolean {
   const { entry, inventory } = subject;
   const { pruned, claim } = entry.managed ? inventory.predictor.of(entry, NO_METADATA) : subject.prediction;

@@ -1,10 +1,10 @@
-/** What Argo CD would do wrong to one object: remove it, keep it for ever, or hide it. */
+/** The checks that look at one object: whether Argo CD would wrongly remove it, never prune it, or hide it. */
 import { hasKind, selects } from '../../match/membership.ts';
 import { allOwners, nameOf } from '../../model/cached-object.ts';
 import type { Rule } from '../../policy/policy.ts';
 import type { Finding } from '../finding.ts';
 import { isData, isSystemObject } from '../../inventory/kinds.ts';
-import { hasOperatorKey } from '../../inventory/operators.ts';
+import { hasOperatorKey, objectAt } from '../../inventory/inventory.ts';
 import type { Subject } from '../subject.ts';
 import { remedyFor } from '../remedy.ts';
 import { isAppliedByArgoCd, isHandMade } from '../../inventory/traces.ts';
@@ -14,18 +14,15 @@ function removal(subject: Subject): Finding[] {
   if (prediction.inGit || prediction.collected || !(prediction.pruned || prediction.deleted)) return [];
   const when = prediction.claim?.application?.prunesAutomatically ? 'the next automatic sync' : 'a sync';
   if (isAppliedByArgoCd(entry, inventory.traceOf(entry))) {
-    const remedy = { remedy: 'Sync if that is meant, or else put it back in Git.' };
+    const remedy = { remedy: 'Sync if you meant to remove it. Otherwise put it back in Git.' };
     return prediction.pruned ? [subject.finding('Prune', `It has left Git, so ${when} prunes it.`, remedy)] : [];
   }
   const cause = `It is not in Git, but has ${prediction.claim?.label ? `the label ${prediction.claim.label}` : 'a tracking-id'}`;
   const remedy = remedyFor(subject);
   const after = prediction.owned ? ', once its StatefulSet has gone' : '';
-  return [
-    ...(prediction.pruned ? [subject.finding('Prune', `${cause}, so ${when} prunes it.`, remedy)] : []),
-    ...(prediction.deleted
-      ? [subject.finding('Delete', `${cause}, so it is deleted with the Application${after}.`, remedy)]
-      : []),
-  ];
+  const prune = subject.finding('Prune', `${cause}, so ${when} prunes it.`, remedy);
+  const deletion = subject.finding('Delete', `${cause}, so it is deleted with the Application${after}.`, remedy);
+  return [...(prediction.pruned ? [prune] : []), ...(prediction.deleted ? [deletion] : [])];
 }
 
 function neverPruned(subject: Subject): Finding[] {
@@ -38,30 +35,28 @@ function neverPruned(subject: Subject): Finding[] {
   return [subject.finding('NeverPruned', message, { remedy }, detail)];
 }
 
-/** An operator with no policy has nothing to find the parent with, so its keys alone mark a child. */
-function isMarkedChild({ entry, inventory, prediction }: Subject): boolean {
+/** Without a policy the parent cannot be found, so the operator's label or annotation keys identify a child. */
+function isChildByOperatorKey({ entry, inventory, prediction }: Subject): boolean {
   const trace = inventory.traceOf(entry);
-  const marking = inventory.operators.find((one) => !one.policy && hasOperatorKey(one, entry, trace.annotations));
-  if (!marking || isHandMade(trace) || isSystemObject(entry, trace) || entry.gitOrigin !== 'No') return false;
+  const operator = inventory.operators.find((one) => !one.policy && hasOperatorKey(inventory, one, entry));
+  if (!operator || isHandMade(trace) || isSystemObject(entry, trace) || entry.gitOrigin !== 'No') return false;
   const { applications, labelsInUse } = inventory.predictor.argocd;
-  const owner =
-    prediction.owner &&
-    inventory.snapshot.store.get(prediction.owner.kindId, prediction.owner.namespace, prediction.owner.name);
+  const owner = objectAt(inventory, prediction.owner);
   const hasArgoCd = Boolean(applications?.size ?? labelsInUse?.size);
-  return hasArgoCd && !(owner && hasOperatorKey(marking, owner, inventory.traceOf(owner).annotations));
+  return hasArgoCd && !(owner && hasOperatorKey(inventory, operator, owner));
 }
 
-/** An operator's policy knows its children better than any clue does. It may only be standing back from this version. */
-function isDisowned(subject: Subject): boolean {
+/** An operator's policy overrules inferred evidence, unless its rule is only off for this version of the operator. */
+function isRuledOutByPolicy(subject: Subject): boolean {
   const { entry, result, operator, operatorRules, inventory } = subject;
   if (result) return !result.parent && !result.unknown;
   if (!operator || operatorRules.length === 0) return false;
   const { cache } = inventory.snapshot;
-  const standsBack = (rule: Rule): boolean =>
+  const wouldSelectIfOn = (rule: Rule): boolean =>
     cache.holds(rule) !== true &&
     hasKind(rule.children, entry.kind.id, cache) &&
     selects(rule.children, entry, cache) === true;
-  return !operatorRules.some(standsBack) && !hasOperatorKey(operator, entry, inventory.traceOf(entry).annotations);
+  return !operatorRules.some(wouldSelectIfOn) && !hasOperatorKey(inventory, operator, entry);
 }
 
 function hidden(subject: Subject): Finding[] {
@@ -69,7 +64,7 @@ function hidden(subject: Subject): Finding[] {
   if (prediction.hiddenBy !== 'untracked' && prediction.hiddenBy !== 'owner') return [];
   const parents = result?.parent && result.link !== 'None' ? [result.parent] : (inferred?.parents ?? []);
   const shown = parents.length > 0 && parents.every((parent) => inventory.predictor.of(parent).drawn !== 'nowhere');
-  if (!(shown && !prediction.owned && !isDisowned(subject)) && !isMarkedChild(subject)) return [];
+  if (!(shown && !prediction.owned && !isRuledOutByPolicy(subject)) && !isChildByOperatorKey(subject)) return [];
   const message = `${prediction.owned ? 'Its owner is in no Application' : 'It has no owner'}, so Argo CD does not show it.`;
   const detail = parents.length > 1 ? `of ${parents.slice(0, 3).map(nameOf).join(' or ')}` : undefined;
   return [subject.finding('Hidden', message, remedyFor(subject), detail)];
@@ -78,14 +73,9 @@ function hidden(subject: Subject): Finding[] {
 function hiddenByProject(subject: Subject): Finding[] {
   const { entry, prediction, inventory } = subject;
   const application = prediction.claim?.application;
-  if (
-    prediction.hiddenBy !== 'project' ||
-    !application ||
-    prediction.inGit ||
-    isSystemObject(entry, inventory.traceOf(entry))
-  )
-    return [];
-  // Anything anywhere may have a label that equals an Application's name.
+  if (prediction.hiddenBy !== 'project' || !application) return [];
+  if (prediction.inGit || isSystemObject(entry, inventory.traceOf(entry))) return [];
+  // An unrelated object may have a label that happens to equal an Application's name.
   if (!prediction.owned && prediction.claim?.label && !subject.parent) return [];
   const refused = application.refusal?.(entry);
   const message = `AppProject ${application.project} does not permit ${refused}, so Argo CD does not show it.`;
@@ -93,7 +83,7 @@ function hiddenByProject(subject: Subject): Finding[] {
   return [subject.finding('HiddenByProject', message, { remedy: `Permit ${refused} in the AppProject.${first}` })];
 }
 
-function leftByKinship(subject: Subject): Finding[] {
+function linkRisks(subject: Subject): Finding[] {
   const { entry, prediction } = subject;
   const { managed } = entry;
   if (managed?.references.length && isData(entry.kind)) {
@@ -102,11 +92,11 @@ function leftByKinship(subject: Subject): Finding[] {
     return [subject.finding('OwnerOnData', message, { remedy })];
   }
   if (prediction.hiddenBy !== 'anchor') return [];
-  const message = 'Only the anchor holds it: it is safe, but Argo CD does not show it and nothing will delete it.';
+  const message = 'Its only owner is the anchor: it is safe, but Argo CD does not show it and nothing will delete it.';
   const remedy = 'Delete it if its parent is gone for good. Otherwise `kinship explain` says why it has no link.';
   return [subject.finding('AnchorOnly', message, { remedy })];
 }
 
 export function childRisks(subject: Subject): Finding[] {
-  return [removal, neverPruned, hidden, hiddenByProject, leftByKinship].flatMap((check) => check(subject));
+  return [removal, neverPruned, hidden, hiddenByProject, linkRisks].flatMap((check) => check(subject));
 }

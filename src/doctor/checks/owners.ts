@@ -1,8 +1,8 @@
-/** References that Kubernetes forbids, or whose owner is gone. */
+/** Finds ownerReferences that Kubernetes forbids, or whose owner no longer exists. */
 import PQueue from 'p-queue';
 import type { Client } from '../../kube/client.ts';
 import { ApiError } from '../../kube/errors.ts';
-import { allOwners, anchorReference, type CachedObject } from '../../model/cached-object.ts';
+import { allOwners, anchorReference } from '../../model/cached-object.ts';
 import { groupOf, kindIdOf } from '../../model/kind.ts';
 import type { OwnerReference } from '../../model/object.ts';
 import type { KeysOf } from '../../cache/indexer.ts';
@@ -29,10 +29,10 @@ const FAULTS = {
   unserved: ['DeadOwner', "Its owner's kind is not served: it is collected if that kind comes back.", REPAIR],
 } as const;
 
-const GETS_AT_ONCE = 6;
+const CONCURRENT_GETS = 6;
 const byUid: KeysOf = ({ uid }) => [uid];
 
-function faultOf(entry: CachedObject, reference: OwnerReference, { inventory }: Subject): Suspect['fault'] | undefined {
+function faultOf({ entry, inventory }: Subject, reference: OwnerReference): Suspect['fault'] | undefined {
   const { store, cache } = inventory.snapshot;
   const kind = cache.catalog.find(kindIdOf(reference));
   if (!kind) return cache.catalog.doubtful.has(groupOf(reference.apiVersion)) ? undefined : 'unserved';
@@ -40,21 +40,24 @@ function faultOf(entry: CachedObject, reference: OwnerReference, { inventory }: 
   const indexer = store.indexer(kind.id);
   if (!indexer || store.whyUnknown(kind.id, entry.namespace)) return undefined;
   if (store.get(kind.id, entry.namespace, reference.name)?.uid === reference.uid) return undefined;
-  const [namesake] = indexer.lookUp(byUid, byUid, reference.uid);
-  return namesake && namesake.namespace !== entry.namespace ? 'elsewhere' : 'gone';
+  const [sameUid] = indexer.lookUp(byUid, byUid, reference.uid);
+  return sameUid && sameUid.namespace !== entry.namespace ? 'elsewhere' : 'gone';
 }
 
 export function suspectReferences(subject: Subject): Suspect[] {
   const { entry } = subject;
   const anchors = entry.managed?.anchorUids.map(anchorReference) ?? [];
   return [...allOwners(entry), ...anchors].flatMap((reference) => {
-    const fault = faultOf(entry, reference, subject);
+    const fault = faultOf(subject, reference);
     return fault ? [{ subject, reference, fault }] : [];
   });
 }
 
-/** Kinds are listed one after another, so an owner may be newer than its list, and a child may have gone since. */
-async function isStillDead({ subject: { entry, inventory }, reference }: Suspect, client: Client): Promise<boolean> {
+/** Reads both objects again: since their kinds were listed, the owner may have been created or the child deleted. */
+async function isOwnerStillMissing(
+  { subject: { entry, inventory }, reference }: Suspect,
+  client: Client,
+): Promise<boolean> {
   const kind = inventory.snapshot.cache.catalog.find(kindIdOf(reference));
   if (!kind) return true;
   const options = { metadataOnly: true };
@@ -69,10 +72,10 @@ async function isStillDead({ subject: { entry, inventory }, reference }: Suspect
 export async function ownerRisks(suspects: readonly Suspect[], client: Client): Promise<Finding[]> {
   const confirm = async (suspect: Suspect): Promise<Finding[]> => {
     const { subject, reference, fault } = suspect;
-    if (fault === 'gone' && !(await isStillDead(suspect, client))) return [];
+    if (fault === 'gone' && !(await isOwnerStillMissing(suspect, client))) return [];
     const [risk, message, remedy] = FAULTS[fault];
     return [subject.finding(risk, message, { remedy }, `owned by ${reference.kind} ${reference.name}`)];
   };
-  const queue = new PQueue({ concurrency: GETS_AT_ONCE });
+  const queue = new PQueue({ concurrency: CONCURRENT_GETS });
   return (await queue.addAll(suspects.map((suspect) => () => confirm(suspect))).finally(() => queue.clear())).flat();
 }

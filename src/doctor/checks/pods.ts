@@ -1,4 +1,4 @@
-/** Ready Pods that Argo CD shows as Progressing for ever, because they are not restarted. */
+/** Finds ready Pods that Argo CD shows as Progressing for ever because their restartPolicy is not Always. */
 import type { Client } from '../../kube/client.ts';
 import { ApiError } from '../../kube/errors.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
@@ -14,15 +14,15 @@ import { remedyFor } from '../remedy.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 
 const MESSAGE = 'It is ready, but its restartPolicy is not Always, so Argo CD shows it as Progressing.';
-const LUA = 'Merge `kinship generate argocd-cm` into argocd-cm.';
+const INSTALL_POD_CHECK = 'Merge `kinship generate argocd-cm` into argocd-cm.';
 
-function isReadyAndOpenEnded(pod: KubeObject): boolean {
+function isReadyWithoutDeadline(pod: KubeObject): boolean {
   const conditions = valuesAt(pod, ['status', 'conditions']).filter(isRecord);
   const ready = conditions.some(({ type, status }) => type === 'Ready' && status === 'True');
   return ready && valuesAt(pod, ['spec', 'activeDeadlineSeconds']).length === 0;
 }
 
-/** Until it does, Progressing is right. An operator's policy selects those of its Pods that do not. */
+/** Progressing is right for a Pod that is meant to finish. An operator's policy selects the Pods that are not. */
 function isMeantToEnd({ entry, result, operatorRules }: Subject): boolean {
   if (isHook(entry) || entry.owners.some((owner) => kindIdOf(owner) === 'Job.batch')) return true;
   return operatorRules.length > 0 && !result?.rule.spec.health?.longRunning;
@@ -34,34 +34,37 @@ function stuck(subject: Subject): Finding[] {
   if (entry.deleting || prediction.drawn === 'nowhere' || isMeantToEnd(subject)) return [];
   const hasCheck = Boolean(argocd.podCheck);
   if ((entry.annotations[IGNORE_RESTART_POLICY] ?? entry.managed?.annotations[IGNORE_RESTART_POLICY]) === 'true') {
-    const heeded = argocd.podCheck !== '' || isAtLeast(argocd, 3, 6);
-    return heeded ? [] : [subject.finding('StuckProgressing', MESSAGE, { remedy: LUA })];
+    const isHonored = argocd.podCheck !== '' || isAtLeast(argocd, 3, 6);
+    return isHonored ? [] : [subject.finding('StuckProgressing', MESSAGE, { remedy: INSTALL_POD_CHECK })];
   }
   const byLabels = result?.rule.spec.health?.recognizeBy === 'Labels' && inventory.installed.has(result.rule.policy);
   if (hasCheck && byLabels) return [];
   const unknown = 'If it is meant to run for ever, select it with a rule that has `health: {longRunning: true}`.';
   const remedy = remedyFor(subject, unknown);
   return [
-    subject.finding('StuckProgressing', MESSAGE, hasCheck ? remedy : { ...remedy, remedy: `${remedy.remedy} ${LUA}` }),
+    subject.finding(
+      'StuckProgressing',
+      MESSAGE,
+      hasCheck ? remedy : { ...remedy, remedy: `${remedy.remedy} ${INSTALL_POD_CHECK}` },
+    ),
   ];
 }
 
-/** The server picks the Pods, so few bodies are sent. */
+/** The cache holds no Pod status, so this lists Pods again, with a field selector that keeps the list short. */
 export async function podRisks(
   inventory: Inventory,
   client: Client,
-  examine: (entry: CachedObject) => Subject,
-): Promise<Finding[]> {
+  subjectOf: (entry: CachedObject) => Subject,
+): Promise<Finding[] | ApiError> {
   const { store, cache } = inventory.snapshot;
   const { podCheck } = inventory.predictor.argocd;
   const kind = cache.catalog.find('Pod');
-  // What someone else's Lua makes of a Pod cannot be known.
+  // If the user has their own Lua check for Pods, we cannot know what it answers.
   if (!kind || store.whyUnknown('Pod', inventory.namespace) || (podCheck && !podCheck.includes(IGNORE_RESTART_POLICY)))
     return [];
   const fieldSelector = 'spec.restartPolicy!=Always,status.phase=Running';
   const pods = await collect(client, { kind, namespace: inventory.namespace, fieldSelector }, (pod) =>
-    isReadyAndOpenEnded(pod) ? store.get('Pod', pod.metadata.namespace ?? '', pod.metadata.name) : undefined,
+    isReadyWithoutDeadline(pod) ? store.get('Pod', pod.metadata.namespace ?? '', pod.metadata.name) : undefined,
   );
-  if (pods instanceof ApiError) throw pods;
-  return pods.map(examine).flatMap(stuck);
+  return pods instanceof ApiError ? pods : pods.map(subjectOf).flatMap(stuck);
 }

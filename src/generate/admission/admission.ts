@@ -3,30 +3,25 @@ import type { Catalog } from '../../model/catalog.ts';
 import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { ObjectSet, Policy } from '../../policy/policy.ts';
-import { isBinding, OWNERS, quote } from './cel.ts';
+import { namedExpressions, quote } from './cel.ts';
+import { isBinding, OWNERS } from './object.ts';
 import { needsProtection } from './exposure.ts';
 import { IS_MERGEABLE, MERGE_GUARDS, mergeVariables } from './merge.ts';
 import { mergesGuards, selectionFor } from './rule.ts';
-import { labelsFor, type Generated, type Note } from '../resources/output.ts';
-import {
-  categoryCoverage,
-  groupsBy,
-  pluralsOf,
-  resourcesOf,
-  type Resource,
-  type ResourceOptions,
-} from '../resources/resources.ts';
+import { combined, labelsFor, withBinding, type Generated, type Note } from '../resources/output.ts';
+import { categoryCoverage, pluralsOf, resourcesOf, sortedGroups } from '../resources/resources.ts';
+import type { Resource, ResourceOptions } from '../resources/resources.ts';
 
-const GROUP = 'admissionregistration.k8s.io';
-/** The best first. All three have the same fields. */
+export const ADMISSION_GROUP = 'admissionregistration.k8s.io';
+/** The most stable version comes first. All three have the same fields. */
 export const ADMISSION_VERSIONS = ['v1', 'v1beta1', 'v1alpha1'] as const;
 export type AdmissionVersion = (typeof ADMISSION_VERSIONS)[number];
 
 export interface AdmissionOptions extends ResourceOptions {
   readonly apiVersion: AdmissionVersion;
-  /** As the controller has them. Default: its default. */
+  /** The same as the controller's `--instance-labels`, with the same default. */
   readonly instanceLabels?: readonly string[];
-  /** For `run --namespaces`: namespaced children only in these. Default: the whole cluster. */
+  /** For `run --namespaces`: covers namespaced children only in these namespaces. Default: the whole cluster. */
   readonly namespaces?: readonly string[];
   /** Leaves an update alone if OwnerReferencesPermissionEnforcement would refuse it for the new reference. */
   readonly openshift?: boolean;
@@ -46,20 +41,16 @@ const ANCHOR = `[{'apiVersion': 'v1', 'kind': 'Namespace', 'name': ${quote(ANCHO
 const IS_STALE = `owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == ${quote(ANCHOR_NAMESPACE)} && !${isBinding('owner')} && owner.uid != ${UID}`;
 const ADD_ANCHOR = setOwners(ANCHOR);
 /**
- * The plain references beside a stale anchor are dead too, and go. Left in, they would pass for the restorer's own, the
- * controller would take the anchor off an owned child, and the garbage collector would delete it.
+ * An anchor with the wrong UID comes from a restore, so the plain references beside it are dead too and are removed.
+ * Otherwise the controller would take them for real owners and remove the anchor, and the child would be collected.
  */
 const RENEW_ANCHOR = setOwners(`dyn(${OWNERS}.filter(owner, ${isBinding('owner')})) + dyn(${ANCHOR})`);
 /** The condition that the `openshift` option adds to each policy that writes an owner. */
 export const OPENSHIFT_CONDITIONS: Readonly<Record<string, string>> = {
   'may-change-owners': "request.operation == 'CREATE' || authorizer.requestResource.check('delete').allowed()",
 };
-/** The condition by which a policy that only renews anchors is known. */
+/** The name of the match condition that identifies a policy which only renews anchors. */
 export const STALE_ANCHOR_CONDITION = 'has-a-stale-anchor';
-
-function named(expressions: Readonly<Record<string, string>>): { name: string; expression: string }[] {
-  return Object.entries(expressions).map(([name, expression]) => ({ name, expression }));
-}
 
 function setOwners(list: string): string {
   return `[JSONPatch{op: 'add', path: '/metadata/ownerReferences', value: ${list}}]`;
@@ -67,17 +58,14 @@ function setOwners(list: string): string {
 
 /** Undefined if the cluster has no MutatingAdmissionPolicy. */
 export function servedAdmissionVersion(catalog: Catalog): AdmissionVersion | undefined {
-  return ADMISSION_VERSIONS.find((version) => catalog.find(`MutatingAdmissionPolicy.${GROUP}`, version));
+  return ADMISSION_VERSIONS.find((version) => catalog.find(`MutatingAdmissionPolicy.${ADMISSION_GROUP}`, version));
 }
 
 function objectsFor(mutation: Mutation, policy: Policy, options: AdmissionOptions): KubeObject[] {
   const { name, resources, children, conditions, variables, patch } = mutation;
   const { namespaces = [] } = options;
-  const head = (kind: string): KubeObject => ({
-    apiVersion: `${GROUP}/${options.apiVersion}`,
-    kind,
-    metadata: { name, labels: labelsFor(policy.name) },
-  });
+  const apiVersion = `${ADMISSION_GROUP}/${options.apiVersion}`;
+  const metadata = { name, labels: labelsFor(policy.name) };
   const inNamespaces = [
     ...(children?.namespaceSelector ?? []),
     ...(namespaces.length > 0 ? [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: namespaces }] : []),
@@ -87,7 +75,7 @@ function objectsFor(mutation: Mutation, policy: Policy, options: AdmissionOption
     reinvocationPolicy: 'Never',
     paramKind: { apiVersion: 'v1', kind: 'Namespace' },
     matchConstraints: {
-      resourceRules: groupsBy(resources, ({ group, version }) => `${group}/${version}`).map((alike) => ({
+      resourceRules: sortedGroups(resources, ({ group, version }) => `${group}/${version}`).map((alike) => ({
         apiGroups: [alike[0].group],
         apiVersions: [alike[0].version ?? '*'],
         resources: pluralsOf(alike),
@@ -98,15 +86,12 @@ function objectsFor(mutation: Mutation, policy: Policy, options: AdmissionOption
       ...(children?.selector.length && { objectSelector: { matchExpressions: children.selector } }),
       ...(inNamespaces.length > 0 && { namespaceSelector: { matchExpressions: inNamespaces } }),
     },
-    matchConditions: named(conditions),
-    ...(variables && { variables: named(variables) }),
+    matchConditions: namedExpressions(conditions),
+    ...(variables && { variables: namedExpressions(variables) }),
     mutations: [{ patchType: 'JSONPatch', jsonPatch: { expression: patch } }],
   };
   const paramRef = { name: ANCHOR_NAMESPACE, parameterNotFoundAction: 'Allow' };
-  return [
-    { ...head('MutatingAdmissionPolicy'), spec },
-    { ...head('MutatingAdmissionPolicyBinding'), spec: { policyName: name, paramRef } },
-  ];
+  return withBinding({ apiVersion, kind: 'MutatingAdmissionPolicy', metadata, spec }, { paramRef });
 }
 
 function notesOnKinds({ spec }: ObjectSet, catalog: Catalog, options: AdmissionOptions): Omit<Note, 'policy'>[] {
@@ -117,11 +102,8 @@ function notesOnKinds({ spec }: ObjectSet, catalog: Catalog, options: AdmissionO
 }
 
 function admissionForPolicy(policy: Policy, catalog: Catalog, options: AdmissionOptions): Generated {
-  if (policy.mode === 'Audit')
-    return {
-      objects: [],
-      notes: [{ policy: policy.name, message: 'skipped: it is in Audit, which changes no child' }],
-    };
+  const inAudit = { policy: policy.name, message: 'skipped: it is in Audit, which changes no child' };
+  if (policy.mode === 'Audit') return { objects: [], notes: [inAudit] };
   const { instanceLabels = DEFAULT_INSTANCE_LABELS } = options;
   const resolve = ({ spec }: ObjectSet): readonly Resource[] => resourcesOf(spec, catalog, options).resources;
   const linking = policy.rules.filter(({ link }) => link !== 'None');
@@ -150,7 +132,7 @@ function admissionForPolicy(policy: Policy, catalog: Catalog, options: Admission
         : { conditions: { ...needed, ...mayOwn }, patch: ADD_ANCHOR }),
     });
   }
-  // This adds no anchor, so it is as safe for a skipped rule as for any.
+  // Renewing never adds an anchor to an object that had none, so it is safe for the children of skipped rules too.
   mutations.push({
     name: `kinship-renew.${policy.name}`,
     resources: linking.flatMap(({ children }) => resolve(children)),
@@ -164,6 +146,5 @@ function admissionForPolicy(policy: Policy, catalog: Catalog, options: Admission
 
 /** @param catalog The cluster's, or KNOWN_KINDS. */
 export function generateAdmission(policies: readonly Policy[], catalog: Catalog, options: AdmissionOptions): Generated {
-  const parts = policies.map((policy) => admissionForPolicy(policy, catalog, options));
-  return { objects: parts.flatMap(({ objects }) => objects), notes: parts.flatMap(({ notes }) => notes) };
+  return combined(policies.map((policy) => admissionForPolicy(policy, catalog, options)));
 }

@@ -1,18 +1,7 @@
 /** Whether a write leaves an object that Argo CD may remove. It mirrors argocd/exposure.ts. */
 import { ANCHOR_NAMESPACE, ARGOCD_MANAGERS, RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../../model/keys.ts';
-import {
-  allOf,
-  ANNOTATIONS,
-  anyInstanceLabel,
-  anyOf,
-  LABELS,
-  listOf,
-  metadataValue,
-  NAME,
-  OWNERS,
-  quote,
-  withInstanceLabels,
-} from './cel.ts';
+import { allOf, anyOf, listOf, quote } from './cel.ts';
+import { ANNOTATIONS, anyInstanceLabel, LABELS, metadataValue, NAME, OWNERS, withInstanceLabels } from './object.ts';
 import { isKinship, mayBeFromGit } from './git-origin.ts';
 
 const WRITER = "request.?options.?fieldManager.orValue('')";
@@ -45,7 +34,7 @@ export const LABEL_CONDITIONS: Readonly<Record<string, string>> = {
   'not-from-git': `!${mayBeFromGit()}`,
 };
 
-/** By name. All must hold. */
+/** Returns, by name, the match conditions that must all be true for an object to need protection. */
 export function needsProtection(instanceLabels: readonly string[]): Record<string, string> {
   const bound = Object.entries(LABEL_CONDITIONS).map(
     ([name, text]) => [name, withInstanceLabels(instanceLabels, text)] as const,

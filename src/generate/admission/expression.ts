@@ -1,14 +1,15 @@
 /**
- * Carries a user's CEL over to the API server. No text is copied: the expression is printed afresh from its syntax tree,
- * and only from parts that mean the same there and that its stricter type checker is sure to accept.
+ * Translates a user's CEL for the API server. No text is copied: the expression is printed from its syntax tree, using
+ * only constructs that mean the same on the server and that its stricter type checker is sure to accept.
  */
 import { Environment, type ASTNode } from '@marcbachmann/cel-js';
 import type { Expression } from '../../policy/cel/cel.ts';
-import { ANNOTATIONS, LABELS, quote } from './cel.ts';
+import { quote } from './cel.ts';
+import { ANNOTATIONS, LABELS } from './object.ts';
 
 type Type = 'bool' | 'string' | 'int' | 'optional' | 'dyn';
 
-/** The text needs no parentheses, wherever it stands. */
+/** A translated expression. Its text can be used anywhere without parentheses. */
 interface Term {
   readonly text: string;
   readonly type: Type;
@@ -46,8 +47,8 @@ const LOOPS = new Map<string, Type>([
 ]);
 const COMPARISONS = ['==', '!=', '<', '<=', '>', '>=', 'in'];
 const KEYWORDS = ['in', 'true', 'false', 'null'];
-const MOST_PARENTHESES = 24;
-const MOST_CHARACTERS = 20_000;
+const MAX_DEPTH = 24;
+const MAX_LENGTH = 20_000;
 
 function refuse(what: string): never {
   throw new Untranslatable(what);
@@ -57,7 +58,7 @@ function dynamic(text: string): Term {
   return { text: `dyn(${text})`, type: 'dyn' };
 }
 
-/** The term's text, in a form that the checker takes for the type. */
+/** Returns the term's text in a form that the server's type checker accepts as the wanted type. */
 function as(wanted: Type, { text, type }: Term): string {
   if (type === wanted) return text;
   if (wanted === 'optional' || type === 'optional') refuse('this use of an optional value');
@@ -75,7 +76,7 @@ function literal(value: unknown): Term {
 function select(from: Term, operator: '.' | '.?', field: string): Term {
   if (KEYWORDS.includes(field) || !/^[A-Za-z_]\w*$/.test(field)) refuse(`a field named ${field}`);
   const text = `${from.type === 'optional' ? from.text : as('dyn', from)}${operator}${field}`;
-  // The controller shows every object with these two.
+  // In the controller these two maps always exist, so they default to empty here too.
   if (text === 'object.metadata.labels') return { text: LABELS, type: 'dyn' };
   if (text === 'object.metadata.annotations') return { text: ANNOTATIONS, type: 'dyn' };
   return { text, type: from.type === 'optional' || operator === '.?' ? 'optional' : 'dyn' };
@@ -115,7 +116,7 @@ function method(name: string, receiver: ASTNode, args: readonly ASTNode[], scope
   return name === 'split' ? dynamic(text) : { text, type };
 }
 
-/** The items of a list or the values of a map: the server wants them of one type. */
+/** Gives the items of a list or the values of a map one type, as the API server requires. */
 function uniform(terms: readonly Term[]): string[] {
   const [first] = terms;
   const alike = first && first.type !== 'optional' && terms.every(({ type }) => type === first.type);
@@ -198,14 +199,14 @@ function depthOf(text: string): number {
 
 export type Translation = { readonly text: string; readonly obstacle?: undefined } | { readonly obstacle: string };
 
-/** A condition comes out as a `bool`, anything else as a `dyn`. An obstacle continues "it uses". */
+/** A condition becomes a `bool`, and a value a `dyn`. An `obstacle` names a construct that cannot be translated. */
 export function translate({ source }: Expression, result: 'condition' | 'value'): Translation {
   const { ast } = new Environment({ enableOptionalTypes: true }).parse(source);
   try {
     const term = print(ast, []);
     const text =
       result === 'value' ? as('dyn', term) : term.type === 'bool' ? term.text : `(${as('dyn', term)} == true)`;
-    if (depthOf(text) > MOST_PARENTHESES || text.length > MOST_CHARACTERS) refuse('too much nesting or text');
+    if (depthOf(text) > MAX_DEPTH || text.length > MAX_LENGTH) refuse('too much nesting or text');
     return { text };
   } catch (error) {
     if (error instanceof Untranslatable) return { obstacle: error.message };

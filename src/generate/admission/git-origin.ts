@@ -1,22 +1,10 @@
 /**
- * The CEL for "is it from Git?". It follows `gitOriginOf` in argocd/git-origin.ts sign by sign, and a test on the real
- * API server compares the two.
+ * The CEL that tells whether an object came from Git. It makes the same checks as `gitOriginOf` in
+ * argocd/git-origin.ts, and a test on the real API server compares the two.
  */
 import { ARGOCD_MANAGERS, LAST_APPLIED, MANAGER, LINK_RECORD, TRACKING_ID } from '../../model/keys.ts';
-import {
-  allOf,
-  anyInstanceLabel,
-  anyOf,
-  bind,
-  JSON_STRING,
-  listOf,
-  metadataValue,
-  NAME,
-  namesItself,
-  OBJECT_NAMESPACE,
-  OWN_LINK_RECORD,
-  quote,
-} from './cel.ts';
+import { allOf, anyOf, bind, JSON_STRING, listOf, quote } from './cel.ts';
+import { anyInstanceLabel, metadataValue, NAME, namesItself, OBJECT_NAMESPACE, OWN_LINK_RECORD } from './object.ts';
 
 const ENTRIES = 'object.metadata.?managedFields.orValue([])';
 const ENTRY_MANAGER = "entry.?manager.orValue('')";
@@ -33,19 +21,19 @@ export function isKinship(manager: string): string {
   return `(${manager} + '/').startsWith(${quote(`${MANAGER}/`)})`;
 }
 
-/** Whether `entry` holds a label or an annotation. The key is CEL. */
+/** Whether the managedFields `entry` manages a label or an annotation. The key is a CEL expression. */
 function holds(field: 'labels' | 'annotations', key: string): string {
   return `entry.?fieldsV1[?'f:metadata'][?'f:${field}'][?'f:' + ${key}].hasValue()`;
 }
 
-/** A new object has no creationTimestamp yet, but its writer's entry is the latest. An older one is an operator's copy. */
+/** Argo CD's managedFields entries, without those copied from a parent, which predate the object or its creator. */
 function argoCdEntries(lag = '0s'): string {
   const isNoOlder = `timestamp(entry.time) + duration('${lag}') >= timestamp(oldObject.metadata.creationTimestamp)`;
   const current = `request.operation == 'CREATE' ? ${ENTRIES}.all(other, other.?time.orValue('') <= entry.time) : ${isNoOlder}`;
   return `${ENTRIES}.filter(entry, ${ENTRY_MANAGER} in ${listOf(ARGOCD_MANAGERS)} && (!has(entry.time) || (${current})))`;
 }
 
-/** Kinship's link record or its field manager claims the tracking-id, and nobody but a restorer holds it besides. */
+/** Whether Kinship wrote the tracking-id, and no other field manager but a restore tool also manages it. */
 function isTrackingIdKinships(): string {
   const holdsId = holds('annotations', quote(TRACKING_ID));
   const claimed = anyOf([
@@ -78,8 +66,8 @@ function describesThisObject(head: string, members: string): string {
 }
 
 /**
- * The signs that make the answer Unsure, unless the last-applied configuration names another object. The server's CEL
- * cannot parse JSON, so this relies on the compact text with sorted keys that kubectl and Argo CD write.
+ * Whether the Git origin is Unsure, which it is not if the last-applied configuration names another object. The
+ * server's CEL cannot parse JSON, so this relies on the compact text with sorted keys that kubectl and Argo CD write.
  */
 function isUnsure(argoCdManagesFields: string): string {
   const text = metadataValue('annotations', LAST_APPLIED);
@@ -95,7 +83,7 @@ function isUnsure(argoCdManagesFields: string): string {
   ]);
 }
 
-/** True if the answer is Yes or Unsure. It reads the variable `instanceLabels`. */
+/** True if the Git origin is Yes or Unsure. It reads the variable `instanceLabels`. */
 export function mayBeFromGit(): string {
   const namesAnother = allOf([`${ID}.matches('^[^:]*:[^/:]*/[^/:]+:[^/]*/.+$')`, `!${isTrackingIdKinships()}`]);
   const holdsSign = anyOf([holds('annotations', quote(LAST_APPLIED)), anyInstanceLabel((key) => holds('labels', key))]);

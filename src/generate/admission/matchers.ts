@@ -4,13 +4,14 @@ import type { FieldPath } from '../../model/object.ts';
 import { parseKindName, type KindName } from '../../policy/kinds.ts';
 import type { Matcher, ObjectSet } from '../../policy/policy.ts';
 import type { Template } from '../../policy/template.ts';
-import { allOf, anyOf, listOf, metadataValue, quote } from './cel.ts';
+import { allOf, anyOf, listOf, quote } from './cel.ts';
+import { metadataValue } from './object.ts';
 import { translate } from './expression.ts';
 
-export interface Test {
-  /** False if the matcher names no parent. */
+export interface MatcherCondition {
+  /** CEL that is false if the matcher names no parent. */
   readonly text: string;
-  /** Why the matcher may name none even so. */
+  /** Set if the CEL can be true although the matcher names no parent. It says why. */
   readonly doubt?: string;
 }
 
@@ -25,13 +26,13 @@ function escapePattern(text: string): string {
   return text.replace(/[\\^$.|?*+()[\]{}]/g, '\\$&');
 }
 
-/** Undefined if they cannot be listed, as for a category or a whole group. */
+/** Returns undefined if the parent's kinds cannot be listed, as for a category or a whole group. */
 function parentKinds({ spec }: ObjectSet): KindName[] | undefined {
   const names = (spec.kinds ?? []).map(parseKindName);
   return spec.categories || names.some(({ kind }) => kind === '*') ? undefined : names;
 }
 
-/** A pointer at another kind names no parent. One that gives no kind may. */
+/** A reference to another kind cannot name a parent, but a reference without a kind can. */
 function fitsKind(kind: string, parents: ObjectSet): string {
   const names = parentKinds(parents)?.map((name) => name.kind.toLowerCase());
   return names ? `${kind}.lowerAscii() in ${listOf(['', ...new Set(names)])}` : 'true';
@@ -57,7 +58,7 @@ function hasPointer(values: string, parents: ObjectSet): string {
   return `${values}.exists(to, type(to) == string ? to != '' : ${reference})`;
 }
 
-/** The path fans out over every list on the way, as in model/object.ts. */
+/** CEL for "the field at this path names a parent". As in model/object.ts, every list on the way is searched. */
 function pointerAt(path: FieldPath, parents: ObjectSet, from = 'object'): string {
   const [field, ...rest] = path;
   const value = `${from}[?${quote(field ?? '')}].orValue([])`;
@@ -82,9 +83,9 @@ function namesParentKind(parents: ObjectSet): string {
   return `${metadataValue('annotations', TRACKING_ID)}.matches(${quote(pattern)})`;
 }
 
-const MOST_STEPS = 8;
+const MAX_PATH_LENGTH = 8;
 
-export function testFor(matcher: Matcher, parents: ObjectSet): Test {
+export function conditionFor(matcher: Matcher, parents: ObjectSet): MatcherCondition {
   switch (matcher.type) {
     case 'label':
     case 'annotation': {
@@ -93,7 +94,7 @@ export function testFor(matcher: Matcher, parents: ObjectSet): Test {
       return { text: allOf([`${value(matcher.key)} != ''`, fits]) };
     }
     case 'claimRef':
-      return matcher.path.length > MOST_STEPS
+      return matcher.path.length > MAX_PATH_LENGTH
         ? { text: 'true', doubt: 'the claimRef matcher has too long a path' }
         : { text: pointerAt(matcher.path, parents) };
     case 'trackingId':

@@ -1,21 +1,11 @@
 /**
- * `onGuardTaken: Merge` at admission: the missing guards are appended to the writer's values, and the link record says
- * what those were. It mirrors model/guards.ts and model/receipt.ts.
+ * The CEL for `onGuardTaken: Merge`. It appends the missing guards to the writer's values, and saves the original
+ * values in the link record. It mirrors model/guards.ts and model/link-record.ts.
  */
 import { GUARD_KEYS, optionsOf } from '../../model/guards.ts';
 import { CHILD_ANNOTATIONS, LINK_RECORD } from '../../model/keys.ts';
-import {
-  allOf,
-  ANNOTATIONS,
-  bind,
-  JSON_STRING,
-  listOf,
-  metadataValue,
-  NAME,
-  OWN_LINK_RECORD,
-  quote,
-  LINK_RECORD_START,
-} from './cel.ts';
+import { allOf, bind, JSON_STRING, listOf, quote } from './cel.ts';
+import { ANNOTATIONS, metadataValue, NAME, OWN_LINK_RECORD, LINK_RECORD_START } from './object.ts';
 
 /** The link record's place in a JSON patch. */
 export const LINK_RECORD_PATH = `/metadata/annotations/${LINK_RECORD.replace('/', '~1')}`;
@@ -92,7 +82,7 @@ const MERGED = commaSeparated([
   'string(variables.missing[key])',
 ]);
 
-/** A record must name its object, so one whose name the server is yet to generate gets the guards alone. */
+/** A link record must name its object, so an object that uses `generateName` gets the guards and no record. */
 export const MERGE_GUARDS = [
   "(has(object.metadata.annotations) ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}])",
   `variables.changed.map(key, JSONPatch{op: 'add', path: '/metadata/annotations/' + jsonpatch.escapeKey(key), value: ${MERGED}})`,

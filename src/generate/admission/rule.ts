@@ -1,45 +1,46 @@
 /**
- * Which objects a rule would protect. An anchor on an exposed object is never withdrawn unless a rule turns it into a
- * link, so where admission cannot tell, it leaves the object to the controller.
+ * The match conditions for the objects that a rule would protect. An anchor on an exposed object stays until a rule
+ * turns it into a link, so where admission cannot tell, it leaves the object to the controller.
  */
 import { isGated } from '../../link/gates.ts';
 import type { ObjectSet, Policy, Rule } from '../../policy/policy.ts';
 import { isNarrowed } from '../../policy/schema/sets.ts';
-import { allOf, anyOf, listOf, satisfiesSelector } from './cel.ts';
+import { allOf, anyOf, listOf } from './cel.ts';
+import { satisfiesSelector } from './object.ts';
 import { translate } from './expression.ts';
-import { testFor, type Test } from './matchers.ts';
+import { conditionFor, type MatcherCondition } from './matchers.ts';
 import type { Resource } from '../resources/resources.ts';
 
 export interface Selection {
-  /** By name. Undefined if the rule gets no admission policy. */
+  /** The match conditions by name, or undefined if the rule gets no admission policy. */
   readonly conditions?: Readonly<Record<string, string>>;
   readonly remarks: readonly string[];
 }
 
-export interface Setting {
+export interface SelectionContext {
   readonly policy: Policy;
   readonly instanceLabels: readonly string[];
   resourcesOf(children: ObjectSet): readonly Resource[];
 }
 
-function testsOf({ matchers }: Rule, { parent }: Policy): Test[] {
-  return parent && matchers.length > 0 ? matchers.map((matcher) => testFor(matcher, parent)) : [{ text: 'true' }];
+function matcherConditions({ matchers }: Rule, { parent }: Policy): MatcherCondition[] {
+  return parent && matchers.length > 0 ? matchers.map((matcher) => conditionFor(matcher, parent)) : [{ text: 'true' }];
 }
 
 /** Whether the parent's labels or fields decide that the child is protected. */
-function asksTheParent({ spec, matchers }: Rule, { parent }: Policy): boolean {
+function dependsOnParent({ spec, matchers }: Rule, { parent }: Policy): boolean {
   const narrowed = parent !== undefined && (isNarrowed(parent.spec) || parent.namespaceSelector.length > 0);
   return spec.unselectedParent === 'Ignore' && matchers.length > 0 && narrowed;
 }
 
-/** Whether the selector demands a label that marks the operator's objects, and not just Argo CD's. */
-function marksChildren({ selector }: ObjectSet, instanceLabels: readonly string[]): boolean {
+/** Whether the selector requires a label other than Argo CD's tracking labels, and so identifies the children. */
+function requiresOperatorLabel({ selector }: ObjectSet, instanceLabels: readonly string[]): boolean {
   return selector.some(
     ({ key, operator }) => (operator === 'In' || operator === 'Exists') && !instanceLabels.includes(key),
   );
 }
 
-/** True of every object that the rule may decide, and of more where admission cannot tell. */
+/** CEL that is true for every object that the rule may apply to, and for more where admission cannot tell. */
 function mayDecide(rule: Rule, resources: readonly Resource[], policy: Policy): string {
   const { selector, where } = rule.children;
   const condition = where && translate(where, 'condition');
@@ -49,7 +50,7 @@ function mayDecide(rule: Rule, resources: readonly Resource[], policy: Policy): 
     isKind,
     satisfiesSelector(selector),
     condition && condition.obstacle === undefined ? condition.text : 'true',
-    anyOf(testsOf(rule, policy).map(({ text }) => text)),
+    anyOf(matcherConditions(rule, policy).map(({ text }) => text)),
   ]);
 }
 
@@ -58,18 +59,18 @@ export function mergesGuards({ spec }: Rule): boolean {
   return spec.onGuardTaken === 'Merge';
 }
 
-/** The first rule that names a parent decides, and these may decide against protection, or against an owner. */
-function earlierClaims(rule: Rule, setting: Setting): { name: string; text: string }[] {
-  const { policy } = setting;
-  const own = setting.resourcesOf(rule.children);
+/** The first rule that names a parent wins, so this finds earlier rules that may forbid protection or an owner. */
+function earlierRules(rule: Rule, context: SelectionContext): { name: string; text: string }[] {
+  const { policy } = context;
+  const own = context.resourcesOf(rule.children);
   const isShared = ({ group, plural }: Resource): boolean =>
     own.some((one) => one.group === group && (one.plural === plural || one.plural === '*' || plural === '*'));
   const forbidsAnchor = (earlier: Rule): boolean => mergesGuards(earlier) && !mergesGuards(rule);
   return policy.rules
     .slice(0, policy.rules.indexOf(rule))
-    .filter((earlier) => earlier.link === 'None' || asksTheParent(earlier, policy) || forbidsAnchor(earlier))
+    .filter((earlier) => earlier.link === 'None' || dependsOnParent(earlier, policy) || forbidsAnchor(earlier))
     .flatMap((earlier) => {
-      const shared = setting.resourcesOf(earlier.children).filter(isShared);
+      const shared = context.resourcesOf(earlier.children).filter(isShared);
       return shared.length > 0 ? { name: earlier.name, text: mayDecide(earlier, shared, policy) } : [];
     });
 }
@@ -78,22 +79,22 @@ function skipped(why: string): Selection {
   return { remarks: [`skipped, so only the controller protects its children: ${why}`] };
 }
 
-export function selectionFor(rule: Rule, setting: Setting): Selection {
-  const { policy, instanceLabels } = setting;
+export function selectionFor(rule: Rule, context: SelectionContext): Selection {
+  const { policy, instanceLabels } = context;
   if (rule.link === 'None') return { remarks: [] };
   if (isGated(rule)) return skipped('admission cannot evaluate requires or unless');
-  if (asksTheParent(rule, policy)) return skipped('with unselectedParent: Ignore the parent decides');
+  if (dependsOnParent(rule, policy)) return skipped('with unselectedParent: Ignore the parent decides');
   const where = rule.children.where && translate(rule.children.where, 'condition');
   if (where?.obstacle !== undefined) return skipped(`children.where uses ${where.obstacle}, which is not translated`);
 
-  const tests = testsOf(rule, policy);
+  const tests = matcherConditions(rule, policy);
   const doubts = [...new Set(tests.flatMap(({ doubt }) => doubt ?? []))].join(', and ');
-  const trusted = marksChildren(rule.children, instanceLabels);
+  const trusted = requiresOperatorLabel(rule.children, instanceLabels);
   const names = anyOf(tests.filter(({ doubt }) => trusted || !doubt).map(({ text }) => text));
-  const unmarked = `${doubts}, and children.selector demands no label that could stand in`;
-  if (names === 'false') return doubts ? skipped(unmarked) : { remarks: [] };
+  const withoutLabel = `${doubts}, and children.selector demands no label that could stand in`;
+  if (names === 'false') return doubts ? skipped(withoutLabel) : { remarks: [] };
 
-  const earlier = earlierClaims(rule, setting);
+  const earlier = earlierRules(rule, context);
   const conditions = {
     // A binding's objectSelector would also pass an object that has just lost the labels.
     selected: satisfiesSelector(rule.children.selector),
@@ -105,7 +106,7 @@ export function selectionFor(rule: Rule, setting: Setting): Selection {
   return {
     conditions: Object.fromEntries(Object.entries(conditions).filter(([, text]) => text !== 'true')),
     remarks: [
-      ...(doubts ? [trusted ? standIn : `only its other matchers count: ${unmarked}`] : []),
+      ...(doubts ? [trusted ? standIn : `only its other matchers count: ${withoutLabel}`] : []),
       ...earlier.map(({ name }) => `it leaves out whatever the earlier rule ${name} may decide`),
     ],
   };

@@ -3,6 +3,7 @@ import { BUILTIN_KINDS } from '../../model/builtin-kinds.ts';
 import { Catalog } from '../../model/catalog.ts';
 import { UsageError } from '../../model/errors.ts';
 import { kindId, POLICY, splitKindId } from '../../model/kind.ts';
+import type { Dictionary, KubeObject } from '../../model/object.ts';
 import { parseKindName, resolveKinds } from '../../policy/kinds.ts';
 import type { ObjectSet, Policy, Rule } from '../../policy/policy.ts';
 import { builtinCheck } from './builtin.ts';
@@ -14,26 +15,21 @@ import { rollUpCheck } from './roll-up.ts';
 export interface ArgoCdCmOptions {
   /** Argo CD's namespace. Default: none is named. */
   readonly namespace?: string;
-  /** Only `*.group`, `categories` and a custom kind without its group need it; see `needsCatalog`. */
+  /** Needed only for `*.group`, `categories` and a custom kind without its group. See `needsCatalog`. */
   readonly catalog?: Catalog;
-  /** By `Kind.group`: a Lua check that keeps judging the parent itself. Default: none, or Argo CD's for a built-in kind. */
+  /** Lua checks for a parent's own health, by `Kind.group`. A built-in kind defaults to Argo CD's check. */
   readonly ownChecks?: ReadonlyMap<string, string>;
 }
 
 export interface ArgoCdCm {
-  readonly configMap: {
-    readonly apiVersion: 'v1';
-    readonly kind: 'ConfigMap';
-    readonly metadata: { readonly name: string; readonly namespace?: string };
-    readonly data: Readonly<Record<string, string>>;
-  };
-  /** What to know before merging it. */
+  readonly configMap: KubeObject & { readonly data: Dictionary };
+  /** What the user should know before merging the ConfigMap. */
   readonly notes: readonly string[];
   /** Where the checks do less than a policy says. */
   readonly warnings: readonly string[];
 }
 
-/** The kinds that a set names in full, and the part of it that only a cluster can resolve. */
+/** Splits a set's kinds into those that it names in full and those that only a cluster can resolve. */
 function splitKinds({ spec }: ObjectSet): { named: string[]; open: string[]; categories: string[] } {
   const named: string[] = [];
   const open: string[] = [];
@@ -47,7 +43,7 @@ function splitKinds({ spec }: ObjectSet): { named: string[]; open: string[]; cat
 }
 
 const rollsUp = (rule: Rule): boolean => rule.rollUp !== undefined;
-const runsLong = (rule: Rule): boolean => rule.spec.health?.longRunning === true;
+const isLongRunning = (rule: Rule): boolean => rule.spec.health?.longRunning === true;
 
 export function needsCatalog({ mode, parent, rules }: Policy): boolean {
   if (mode === 'Audit' || !parent || !rules.some(rollsUp)) return false;
@@ -74,9 +70,9 @@ function parentsOf(policies: readonly Policy[], catalog: Catalog | undefined, wa
   const parents: Parents = new Map();
   for (const { name, parent, rules } of policies) {
     if (!parent || !rules.some(rollsUp)) continue;
-    const { condition, unseen } = luaMembership(parent);
+    const { condition, unsupported } = luaMembership(parent);
     const gated = rules.filter(rollsUp).every((rule) => rule.requires ?? rule.unless);
-    const unknown = [...unseen.map((field) => `parent.${field}`), ...(gated ? ['requires and unless'] : [])];
+    const unknown = [...unsupported.map((field) => `parent.${field}`), ...(gated ? ['requires and unless'] : [])];
     if (unknown.length > 0) {
       warnings.push(
         `${name}: Lua cannot evaluate ${unknown.join(' or ')}, so a parent without a verdict counts as Healthy, ` +
@@ -96,9 +92,9 @@ function recognizedPods(rules: readonly Rule[], warnings: string[]): string[] {
   return rules
     .filter((rule) => rule.spec.health?.recognizeBy === 'Labels')
     .map((rule) => {
-      const { condition, unseen } = luaMembership(rule.children);
+      const { condition, unsupported } = luaMembership(rule.children);
       const unknown = [
-        ...unseen.map((field) => `children.${field}`),
+        ...unsupported.map((field) => `children.${field}`),
         ...(['requires', 'unless'] as const).filter((field) => rule[field]),
       ];
       if (unknown.length > 0) {
@@ -110,12 +106,12 @@ function recognizedPods(rules: readonly Rule[], warnings: string[]): string[] {
     });
 }
 
-function keyOf(setting: 'health' | 'useOpenLibs', id: string): string {
+function customizationKey(setting: 'health' | 'useOpenLibs', id: string): string {
   const { kind, group } = splitKindId(id);
   return `resource.customizations.${setting}.${group ? `${group}_${kind}` : kind}`;
 }
 
-function notesFor(kinds: readonly string[], unjudged: readonly string[], rolledUp: boolean): string[] {
+function notesFor(kinds: readonly string[], alwaysHealthy: readonly string[], rolledUp: boolean): string[] {
   return [
     "Merge these keys into Argo CD's argocd-cm, for example with `kubectl patch configmap argocd-cm --patch-file`. Do not apply this over it.",
     `The checks apply to every cluster that this Argo CD manages, and each replaces any bundled or built-in check for its kind: ${kinds.join(', ')}.`,
@@ -124,9 +120,9 @@ function notesFor(kinds: readonly string[], unjudged: readonly string[], rolledU
           'While Kinship is down, and in a cluster without it, verdicts do not change: a selected parent that is new or changed is Progressing, and its sync wave waits. Use parent.selector to let teams opt in.',
         ]
       : []),
-    ...(unjudged.length > 0
+    ...(alwaysHealthy.length > 0
       ? [
-          `An object of ${unjudged.join(', ')} that no policy selects is Healthy. To keep a check that Argo CD has for the kind, pass it with --own-check.`,
+          `An object of ${alwaysHealthy.join(', ')} that no policy selects is Healthy. To keep a check that Argo CD has for the kind, pass it with --own-check.`,
         ]
       : []),
     ...(kinds.includes('Pod')
@@ -138,10 +134,10 @@ function notesFor(kinds: readonly string[], unjudged: readonly string[], rolledU
 export function generateArgoCdCm(policies: readonly Policy[], options: ArgoCdCmOptions = {}): ArgoCdCm {
   const { namespace, catalog, ownChecks = new Map<string, string>() } = options;
   const warnings = policies
-    .filter(({ mode, rules }) => mode === 'Audit' && rules.some((rule) => rollsUp(rule) || runsLong(rule)))
+    .filter(({ mode, rules }) => mode === 'Audit' && rules.some((rule) => rollsUp(rule) || isLongRunning(rule)))
     .map(({ name }) => `${name}: left out, as Audit changes no health. Generate again when it is Enforce.`);
   const enforced = policies.filter(({ mode }) => mode === 'Enforce');
-  const longRunning = enforced.flatMap(({ rules }) => rules.filter(runsLong));
+  const longRunning = enforced.flatMap(({ rules }) => rules.filter(isLongRunning));
   const parents = parentsOf(enforced, catalog, warnings);
   for (const kind of ownChecks.keys()) {
     if (!parents.has(kind)) throw new UsageError(`--own-check ${kind}: no Enforce policy rolls health up to that kind`);
@@ -149,28 +145,21 @@ export function generateArgoCdCm(policies: readonly Policy[], options: ArgoCdCmO
 
   const checks = new Map([[POLICY.id, POLICY_CHECK]]);
   if (longRunning.length > 0 || parents.has('Pod')) checks.set('Pod', podCheck(recognizedPods(longRunning, warnings)));
-  const unjudged: string[] = [];
+  const alwaysHealthy: string[] = [];
   for (const [kind, conditions] of parents) {
     const own = ownChecks.get(kind) ?? checks.get(kind) ?? builtinCheck(kind);
-    if (own === undefined && !conditions.awaited.includes('true')) unjudged.push(kind);
+    if (own === undefined && !conditions.awaited.includes('true')) alwaysHealthy.push(kind);
     checks.set(kind, rollUpCheck({ ...conditions, own }));
   }
 
   const data: Record<string, string> = {};
   const kinds = [...checks.keys()].sort();
   for (const kind of kinds) {
-    data[keyOf('health', kind)] = `-- Generated by \`kinship generate argocd-cm\`.\n${checks.get(kind)}`;
+    data[customizationKey('health', kind)] = `-- Generated by \`kinship generate argocd-cm\`.\n${checks.get(kind)}`;
     // Argo CD runs its bundled checks with the standard library, so one that is kept may need it.
-    if (kind === 'Pod' || ownChecks.has(kind)) data[keyOf('useOpenLibs', kind)] = 'true';
+    if (kind === 'Pod' || ownChecks.has(kind)) data[customizationKey('useOpenLibs', kind)] = 'true';
   }
-  return {
-    configMap: {
-      apiVersion: 'v1',
-      kind: 'ConfigMap',
-      metadata: { name: 'argocd-cm', ...(namespace && { namespace }) },
-      data,
-    },
-    notes: notesFor(kinds, unjudged, parents.size > 0),
-    warnings,
-  };
+  const metadata = { name: 'argocd-cm', ...(namespace && { namespace }) };
+  const configMap = { apiVersion: 'v1', kind: 'ConfigMap', metadata, data };
+  return { configMap, notes: notesFor(kinds, alwaysHealthy, parents.size > 0), warnings };
 }

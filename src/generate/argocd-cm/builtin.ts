@@ -1,6 +1,6 @@
 /**
- * What Argo CD makes of built-in kinds, in Lua. A roll-up check on such a kind would otherwise take the health from
- * every Deployment that an Argo CD manages. The statuses are Argo CD's; the messages are not.
+ * Argo CD's health checks for built-in kinds, written in Lua. A roll-up check replaces Argo CD's own for the whole
+ * kind, so it must include these. The statuses are the same as Argo CD's, but the messages differ.
  */
 
 const PRELUDE = `local spec, status = obj.spec or {}, obj.status or {}
@@ -17,7 +17,7 @@ const OBSERVED = `if count("observedGeneration") < (obj.metadata.generation or 1
   return waiting("Waiting for its controller to see the latest change")
 end`;
 
-/** Progressing until the status field has reached the number. */
+/** Returns Lua that answers Progressing until the status field has reached the wanted number. */
 function reaches(field: string, wanted: string, what: string): string {
   return `if count("${field}") < ${wanted} then
   return waiting(count("${field}") .. " of " .. ${wanted} .. " Pods are ${what}")

@@ -2,7 +2,7 @@
 import type { ObjectSet } from '../../policy/policy.ts';
 import type { Requirement } from '../../policy/selector.ts';
 
-/** A string literal in which nothing can be taken for code. Lua's escapes are decimal bytes. */
+/** Quotes a value so that no part of it can run as code. Lua's escapes are decimal bytes. */
 export function luaString(value: string): string {
   const escaped = value.replace(/[^ !#-[\]-~]/gu, (character) =>
     [...new TextEncoder().encode(character)].map((byte) => `\\${String(byte).padStart(3, '0')}`).join(''),
@@ -13,7 +13,7 @@ export function luaString(value: string): string {
 export const LUA_METADATA = `local labels = obj.metadata.labels or {}
 local annotations = obj.metadata.annotations or {}`;
 
-/** The only label of a Namespace that an object in it gives away. */
+/** The only Namespace label that a check can evaluate, because it equals the object's `metadata.namespace`. */
 const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
 
 function luaRequirement(subject: string, { operator, values = [] }: Requirement): string {
@@ -34,7 +34,7 @@ export interface LuaMembership {
   /** True for every member of the set. It needs `LUA_METADATA`. */
   readonly condition: string;
   /** Fields of the set that Lua cannot evaluate. With any, the condition is true for other objects too. */
-  readonly unseen: readonly string[];
+  readonly unsupported: readonly string[];
 }
 
 export function luaMembership(set: ObjectSet): LuaMembership {
@@ -45,14 +45,14 @@ export function luaMembership(set: ObjectSet): LuaMembership {
   ];
   return {
     condition: terms.join(' and ') || 'true',
-    unseen: [
+    unsupported: [
       ...(set.where ? ['where'] : []),
       ...(byName.length < set.namespaceSelector.length ? ['namespaceSelector'] : []),
     ],
   };
 }
 
-/** The value of a `local name =`: whether any of the conditions holds, one to a line. */
+/** Joins conditions with `or`, one to a line, for the right side of a `local name =`. */
 export function luaAny(conditions: readonly string[]): string {
   if (conditions.includes('true')) return 'true';
   return [...new Set(conditions)].sort().join('\n  or ') || 'false';

@@ -5,7 +5,7 @@ import { LUA_METADATA, luaAny, luaString } from './lua.ts';
 export interface RollUpCheck {
   /** Lua conditions for objects that are sure to get a verdict, and so wait for one. */
   readonly awaited: readonly string[];
-  /** Lua conditions for objects that may get one. To wait would hold those that do not for ever. */
+  /** Lua conditions for objects that may get a verdict. They do not wait, as some would wait for ever. */
   readonly possible: readonly string[];
   /** A check for the object's own health. The worse of its answer and the verdict counts. */
   readonly own?: string;
@@ -13,7 +13,7 @@ export interface RollUpCheck {
 
 const annotation = (key: string): string => `annotations[${luaString(key)}]`;
 
-/** With a check's answer of no status at all, a sync wave would wait for ever. So the default is Healthy. */
+/** If a check returned no status, a sync wave would wait for ever, so the default is Healthy. */
 const VERDICT_ONLY = 'return verdict() or { status = "Healthy", message = "Kinship does not judge this object" }';
 
 const WORSE_OF_BOTH = `local severity = { Healthy = 1, Suspended = 2, Progressing = 3, Missing = 4, Degraded = 5, Unknown = 6 }
@@ -23,7 +23,7 @@ if rolledUp and severity[rolledUp.status] > severity[own.status] then return rol
 return own`;
 
 export function rollUpCheck({ awaited, possible, own }: RollUpCheck): string {
-  // It comes first, so that it sees none of these names, and is not indented, as that would change its long strings.
+  // The user's check comes first so that it sees none of our locals. Indenting it would change its long strings.
   const ownCheck = own === undefined ? '' : `local function ownCheck()\n${own.trimEnd()}\nend\n\n`;
   return `${ownCheck}local function verdict()
 ${indented(LUA_METADATA)}

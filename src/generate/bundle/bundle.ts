@@ -10,7 +10,7 @@ import type { KubeObject } from '../../model/object.ts';
 import type { Policy } from '../../policy/policy.ts';
 import { generateAdmission, type AdmissionOptions } from '../admission/admission.ts';
 import { generateRbac, type RbacOptions } from '../rbac/rbac.ts';
-import type { Generated } from '../resources/output.ts';
+import { combined, type Generated } from '../resources/output.ts';
 
 export interface BundleOptions {
   readonly rbac: RbacOptions;
@@ -19,12 +19,12 @@ export interface BundleOptions {
 }
 
 const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
-/** After the controller, which has no wave and so is in 0. Only a controller that still runs can withdraw links. */
+/** Policies come after the controller, which is in wave 0, so that it still runs when their links are withdrawn. */
 const POLICY_WAVE = 1;
-/** What a tool wrote when it applied the policy. */
+/** The annotations that kubectl or Argo CD added when it applied the policy. */
 const APPLIED = [LAST_APPLIED, TRACKING_ID, INSTALLATION_ID];
 
-/** A policy's own wave moves its whole bundle. */
+/** If the policy has a sync wave of its own, its RBAC and admission objects are placed around that wave. */
 function waveOf({ name, document }: Policy): number {
   const text = document.metadata.annotations?.[SYNC_WAVE] ?? String(POLICY_WAVE);
   if (/^[-+]?\d{1,9}$/.test(text)) return Number(text);
@@ -38,7 +38,7 @@ function inWave(wave: number, objects: readonly KubeObject[]): KubeObject[] {
   }));
 }
 
-/** Without what a cluster adds. */
+/** Returns the policy as it belongs in Git, without its status and the metadata that a cluster adds. */
 function manifestOf({ name, document: { metadata, spec } }: Policy): KubeObject {
   const { labels, annotations = {} } = metadata;
   const own = Object.entries(annotations).filter(([key]) => !APPLIED.includes(key));
@@ -71,6 +71,5 @@ function bundleFor(policy: Policy, catalog: Catalog, options: BundleOptions): Ge
 
 /** The objects are also in a safe order for `kubectl apply`. */
 export function generateBundle(policies: readonly Policy[], catalog: Catalog, options: BundleOptions): Generated {
-  const parts = policies.map((policy) => bundleFor(policy, catalog, options));
-  return { objects: parts.flatMap(({ objects }) => objects), notes: parts.flatMap(({ notes }) => notes) };
+  return combined(policies.map((policy) => bundleFor(policy, catalog, options)));
 }

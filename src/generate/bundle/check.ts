@@ -1,22 +1,22 @@
-/** How a committed bundle differs from a fresh one. Comments, layout and the order of objects and keys do not count. */
+/** Compares a committed bundle with a fresh one, ignoring comments, layout and the order of objects and keys. */
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, own, type KubeObject } from '../../model/object.ts';
 import { describeProblem, type Problem } from '../../policy/policy.ts';
 
-const SHOWN = 100;
+const EXCERPT_LENGTH = 100;
 
 function nameOf({ kind, metadata: { name, namespace } }: KubeObject): string {
   return `${kind}/${name}${namespace ? ` in ${namespace}` : ''}`;
 }
 
-/** Both values, cut down to where they part: an expression can run to thousands of characters. */
-function contrast(found: unknown, wanted: unknown): string {
+/** Shows both values around their first difference, because an expression can be thousands of characters long. */
+function describeDifference(found: unknown, wanted: unknown): string {
   const [is = '', should = ''] = [found, wanted].map((value) => JSON.stringify(value));
-  let parting = 0;
-  while (parting < is.length && is[parting] === should[parting]) parting++;
-  const from = parting < SHOWN / 2 ? 0 : parting - SHOWN / 4;
+  let firstDifference = 0;
+  while (firstDifference < is.length && is[firstDifference] === should[firstDifference]) firstDifference++;
+  const from = firstDifference < EXCERPT_LENGTH / 2 ? 0 : firstDifference - EXCERPT_LENGTH / 4;
   const excerpt = (text: string): string =>
-    `${from > 0 ? '…' : ''}${text.slice(from, from + SHOWN)}${text.length > from + SHOWN ? '…' : ''}`;
+    `${from > 0 ? '…' : ''}${text.slice(from, from + EXCERPT_LENGTH)}${text.length > from + EXCERPT_LENGTH ? '…' : ''}`;
   if (found === undefined) return `is missing, and should be ${excerpt(should)}`;
   return wanted === undefined ? 'should not be there' : `is ${excerpt(is)}, and should be ${excerpt(should)}`;
 }
@@ -30,7 +30,7 @@ function compare(found: unknown, wanted: unknown, path: Problem['path']): Proble
     const longer: unknown[] = found.length > wanted.length ? found : wanted;
     return longer.flatMap((_, i) => compare(found[i], wanted[i], [...path, i]));
   }
-  return isDeepStrictEqual(found, wanted) ? [] : [{ path, message: contrast(found, wanted) }];
+  return isDeepStrictEqual(found, wanted) ? [] : [{ path, message: describeDifference(found, wanted) }];
 }
 
 /** One line for each difference. */

@@ -1,4 +1,4 @@
-/** RBAC's `patch` is all or nothing. This ValidatingAdmissionPolicy cuts it down to what Kinship writes. */
+/** RBAC cannot limit `patch` to some fields. This ValidatingAdmissionPolicy limits it to what Kinship writes. */
 import {
   CHILD_ANNOTATIONS,
   COMPARE_OPTIONS,
@@ -14,8 +14,9 @@ import {
 } from '../../model/keys.ts';
 import { LEASE, POLICY } from '../../model/kind.ts';
 import type { KubeObject } from '../../model/object.ts';
-import { allOf, anyOf, isBinding, listOf, namesItself, quote } from '../admission/cel.ts';
-import { DEFAULT_ACCOUNT, labelsFor, prefixFor, type Account } from '../resources/output.ts';
+import { allOf, anyOf, listOf, namedExpressions, quote } from '../admission/cel.ts';
+import { isBinding, namesItself } from '../admission/object.ts';
+import { DEFAULT_ACCOUNT, labelsFor, prefixFor, withBinding, type Account } from '../resources/output.ts';
 
 export interface ConfinementOptions {
   /** Default: kinship-system/kinship. */
@@ -31,15 +32,15 @@ const FREE_ANNOTATIONS = [
 const FIXED_ANNOTATIONS = Object.entries(CHILD_ANNOTATIONS).flatMap(([key, value]) =>
   value === undefined ? [] : `${quote(key)}: ${quote(value)}`,
 );
-/** The server moves these with any write. */
-const BOOKKEEPING = ['managedFields', 'resourceVersion', 'generation'];
+/** The API server changes these fields on any write. */
+const SERVER_FIELDS = ['managedFields', 'resourceVersion', 'generation'];
 
 function isResource(group: string, plural: string): string {
   return allOf([`request.resource.group == ${quote(group)}`, `request.resource.resource == ${quote(plural)}`]);
 }
 
-/** It loops over the keys that are there, and so holds for a kind of any shape. */
-function sameBut(free: string, path = ''): string {
+/** CEL for "only the `free` keys changed". It loops over the keys that are present, so it works for any kind. */
+function unchangedExcept(free: string, path = ''): string {
   const [after, before] = [`object${path}`, `oldObject${path}`];
   return `${after}.all(key, key in ${free} || key in ${before} && ${after}[key] == ${before}[key]) && ${before}.all(key, key in ${free} || key in ${after})`;
 }
@@ -65,7 +66,7 @@ function ownWrites(leaseNamespace: string): string {
 
 const VARIABLES = {
   isUpdate: "request.operation == 'UPDATE' && request.?subResource.orValue('') == ''",
-  writable: `${isResource(POLICY.group, POLICY.plural)} ? ${listOf([...BOOKKEEPING, 'finalizers'])} : ${listOf([...BOOKKEEPING, 'annotations', 'ownerReferences'])}`,
+  writable: `${isResource(POLICY.group, POLICY.plural)} ? ${listOf([...SERVER_FIELDS, 'finalizers'])} : ${listOf([...SERVER_FIELDS, 'annotations', 'ownerReferences'])}`,
   annotations: 'object.metadata.?annotations.orValue({})',
   oldAnnotations: 'oldObject.metadata.?annotations.orValue({})',
   changed:
@@ -98,28 +99,22 @@ const MERGES_GUARDS = allOf([
   anyOf([`${VALUE} == ${merged(OLD_VALUE)}`, `${OLD_VALUE} == ${merged(VALUE)}`]),
 ]);
 
-/** What each update must keep to, by the message that refuses it. */
+/** The conditions that every update must meet, keyed by the message that the API server refuses it with. */
 const LIMITS_OF_AN_UPDATE = {
-  'Kinship may change nothing but metadata': sameBut("['metadata']"),
-  'Kinship may change no metadata but ownerReferences and annotations, or the finalizers of a LinkagePolicy': sameBut(
-    'variables.writable',
-    '.metadata',
-  ),
+  'Kinship may change nothing but metadata': unchangedExcept("['metadata']"),
+  'Kinship may change no metadata but ownerReferences and annotations, or the finalizers of a LinkagePolicy':
+    unchangedExcept('variables.writable', '.metadata'),
   'Kinship may add or remove no finalizer but its own': `${othersFinalizers('object')} == ${othersFinalizers('oldObject')}`,
   'Kinship may change only its own annotations, and only from and to its own values': `variables.changed.all(key, key in ${listOf(FREE_ANNOTATIONS)} || key in variables.fixed && ${BOTH}.all(side, !(key in side) || side[key] == variables.fixed[key]) || ${MERGES_GUARDS})`,
   'Kinship may neither write nor change a tracking-id that names the object itself': `!(${quote(TRACKING_ID)} in variables.changed) || ${BOTH}.all(side, !${namesItself(`side[?${quote(TRACKING_ID)}].orValue('')`)})`,
   'Kinship may neither write nor remove a reference with controller or blockOwnerDeletion': `${bindingOwners('object')} == ${bindingOwners('oldObject')}`,
 };
 
-/** The policy and its binding. */
+/** Returns the ValidatingAdmissionPolicy and its binding. */
 export function generateConfinement(options: ConfinementOptions = {}): KubeObject[] {
   const { serviceAccount: account = DEFAULT_ACCOUNT, leaseNamespace = account.namespace } = options;
-  const name = `${prefixFor(account)}-confinement`;
-  const head = (kind: string): KubeObject => ({
-    apiVersion: 'admissionregistration.k8s.io/v1',
-    kind,
-    metadata: { name, labels: labelsFor() },
-  });
+  const apiVersion = 'admissionregistration.k8s.io/v1';
+  const metadata = { name: `${prefixFor(account)}-confinement`, labels: labelsFor() };
   const user = `system:serviceaccount:${account.namespace}:${account.name}`;
   const isKinship = `request.userInfo.?username.orValue('') == ${quote(user)}`;
   const spec = {
@@ -131,7 +126,7 @@ export function generateConfinement(options: ConfinementOptions = {}): KubeObjec
     matchConditions: [
       { name: 'kinship-on-anything-not-its-own', expression: `${isKinship} && !${ownWrites(leaseNamespace)}` },
     ],
-    variables: Object.entries(VARIABLES).map(([name, expression]) => ({ name, expression })),
+    variables: namedExpressions(VARIABLES),
     validations: [
       { message: 'Kinship may not create or delete objects, or use a subresource', expression: 'variables.isUpdate' },
       ...Object.entries(LIMITS_OF_AN_UPDATE).map(([message, limit]) => ({
@@ -140,8 +135,8 @@ export function generateConfinement(options: ConfinementOptions = {}): KubeObjec
       })),
     ].map((validation) => ({ ...validation, reason: 'Forbidden' })),
   };
-  return [
-    { ...head('ValidatingAdmissionPolicy'), spec },
-    { ...head('ValidatingAdmissionPolicyBinding'), spec: { policyName: name, validationActions: ['Deny'] } },
-  ];
+  return withBinding(
+    { apiVersion, kind: 'ValidatingAdmissionPolicy', metadata, spec },
+    { validationActions: ['Deny'] },
+  );
 }

@@ -1,4 +1,4 @@
-/** What the controller reads and writes for one policy. It mirrors store/plan.ts, and adds the owners above. */
+/** The access that the controller needs for one policy: what its watch plan reads, plus the kinds of their owners. */
 import type { Catalog } from '../../model/catalog.ts';
 import { EVENT, NAMESPACE } from '../../model/kind.ts';
 import { isRecord, own } from '../../model/object.ts';
@@ -11,7 +11,7 @@ export interface Permission extends Resource {
   readonly access: Access;
 }
 
-/** The kinds that Kubernetes' own controllers put above a kind, at any depth. */
+/** The kinds that own a built-in workload kind, directly or through other owners. */
 const WORKLOAD_OWNERS: Readonly<Record<string, readonly string[]>> = {
   Pod: [
     ...['ReplicaSet.apps', 'Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps'],
@@ -53,14 +53,14 @@ export function needsOf(
     const children = resolve(rule.children.spec);
     if (rule.matchers.some(({ type }) => type === 'event')) need('read', [resourceOf(EVENT)]);
     if (rule.matchers.some(({ type }) => type === 'owner')) need('read', ownersOf(children));
-    // One walks up from the parent to rule out a cycle, the other to find a tracking-id.
+    // An Owner link reads the parent's owners to rule out a cycle, and a Tracking link to find a tracking-id.
     if (rule.link === 'Owner' || rule.link === 'Tracking') need('read', ownersOf(parents));
     if (policy.mode === 'Audit') continue;
     for (const child of children) need(accessToChild(rule, child.kind?.id), [child]);
     if (rule.rollUp) need('annotate', parents);
   }
 
-  // Links of an earlier version of the policy are yet to be withdrawn. A kind that has gone has none.
+  // Links made by an earlier version of the policy must still be withdrawn, unless their kind no longer exists.
   const leftOver = resourcesOf({ kinds: writtenKinds(policy) }, catalog).resources.filter(
     (written) => !needs.some(({ kind, access }) => kind?.id === written.kind?.id && access !== 'read'),
   );

@@ -5,15 +5,15 @@ import { setsOf, type Policy } from '../../policy/policy.ts';
 import type { Access } from '../../policy/writes.ts';
 import { needsOf, type Permission } from './needs.ts';
 import { readerLabel } from '../resources/known.ts';
-import { DEFAULT_ACCOUNT, labelsFor, prefixFor, type Account, type Generated, type Note } from '../resources/output.ts';
-import { categoryCoverage, groupsBy, pluralsOf, type ResourceOptions } from '../resources/resources.ts';
+import { combined, DEFAULT_ACCOUNT, labelsFor, prefixFor, type Account, type Generated } from '../resources/output.ts';
+import { categoryCoverage, sortedGroups, pluralsOf, type ResourceOptions } from '../resources/resources.ts';
 
 export interface RbacOptions extends ResourceOptions {
   /** Default: kinship-system/kinship. */
   readonly serviceAccount?: Account;
-  /** Roles in these, for `run --namespaces`. Default: the whole cluster. */
+  /** Grants access only in these namespaces, for `run --namespaces`. Default: the whole cluster. */
   readonly namespaces?: readonly string[];
-  /** No `patch`, even for a policy that enforces. */
+  /** Leaves out `patch`, even for a policy in Enforce. */
   readonly readOnly?: boolean;
   /** Adds `delete`, without which OwnerReferencesPermissionEnforcement lets nobody change ownerReferences. */
   readonly openshift?: boolean;
@@ -42,7 +42,7 @@ function rulesFor(needs: readonly Permission[], options: RbacOptions): PolicyRul
       ? wider.verbs.length > one.verbs.length
       : wider.plural === '*' && wider.verbs.length >= one.verbs.length);
   const widest = all.filter((one) => !all.some((wider) => covers(wider, one)));
-  return groupsBy(widest, ({ group, verbs }) => `${verbs.length} ${group}`).map((alike) => ({
+  return sortedGroups(widest, ({ group, verbs }) => `${verbs.length} ${group}`).map((alike) => ({
     apiGroups: [alike[0].group],
     resources: pluralsOf(alike),
     verbs: alike[0].verbs,
@@ -68,7 +68,7 @@ function binding({ kind, metadata }: KubeObject, account: Account, namespace = m
   };
 }
 
-/** Where a category's kinds are unknown, the roles that its operator makes for each of them at least give reading. */
+/** If a category's kinds are unknown, aggregating the operator's own ClusterRoles at least grants read access. */
 function readerLabels(categories: readonly string[]): string[] {
   return [...new Set(categories.flatMap((category) => readerLabel(category) ?? []))];
 }
@@ -95,8 +95,9 @@ function rbacForPolicy(policy: Policy, catalog: Catalog, options: RbacOptions): 
   const name = `${prefixFor(account)}:policy:${policy.name}`;
   const { needs, unknown, leftOver } = needsOf(policy, catalog, options);
   const categories = setsOf(policy).flatMap(({ spec }) => spec.categories ?? []);
-  const unknowns = categoryCoverage(categories, catalog, options, withoutKinds);
-  const [labels, remarks] = [readerLabels(unknowns.empty), [...unknowns.remarks]];
+  const coverage = categoryCoverage(categories, catalog, options, withoutKinds);
+  const labels = readerLabels(coverage.empty);
+  const remarks = [...coverage.remarks];
 
   const grant = (some: readonly Permission[], namespace?: string): KubeObject[] => {
     const granted = role(policy, name, namespace, { rules: rulesFor(some, options) });
@@ -119,7 +120,7 @@ function rbacForPolicy(policy: Policy, catalog: Catalog, options: RbacOptions): 
     remarks.push(`it may write to ${leftOver.join(', ')} only to withdraw links: generate again when they are gone`);
   if (policy.mode === 'Audit' && !options.readOnly)
     remarks.push('it is in Audit, which writes nothing: generate again when it enforces');
-  const notes: Note[] = [
+  const notes = [
     ...unknown.map((message) => ({ policy: policy.name, message, incomplete: true })),
     ...remarks.map((message) => ({ policy: policy.name, message })),
   ];
@@ -128,6 +129,5 @@ function rbacForPolicy(policy: Policy, catalog: Catalog, options: RbacOptions): 
 
 /** @param catalog The cluster's, or KNOWN_KINDS. */
 export function generateRbac(policies: readonly Policy[], catalog: Catalog, options: RbacOptions = {}): Generated {
-  const parts = policies.map((policy) => rbacForPolicy(policy, catalog, options));
-  return { objects: parts.flatMap(({ objects }) => objects), notes: parts.flatMap(({ notes }) => notes) };
+  return combined(policies.map((policy) => rbacForPolicy(policy, catalog, options)));
 }

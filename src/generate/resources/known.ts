@@ -5,6 +5,8 @@ import { Catalog } from '../../model/catalog.ts';
 import { defineKind, type Kind } from '../../model/kind.ts';
 import { own, type Dictionary } from '../../model/object.ts';
 
+export const BUILTIN_GROUPS: ReadonlySet<string> = new Set(BUILTIN_KINDS.kinds.map(({ group }) => group));
+
 function kindsIn(table: Readonly<Record<string, Dictionary>>, namespaced: boolean): Kind[] {
   return Object.entries(table).flatMap(([apiVersion, plurals]) => {
     const [group = '', version = ''] = apiVersion.split('/');

@@ -6,7 +6,7 @@ export interface Note {
   readonly policy: string;
   readonly rule?: string;
   readonly message: string;
-  /** The objects lack something that the policy names. */
+  /** Set if the generated objects do not cover something that the policy names. */
   readonly incomplete?: boolean;
 }
 
@@ -23,11 +23,21 @@ export interface Account {
 
 export const DEFAULT_ACCOUNT: Account = { namespace: 'kinship-system', name: 'kinship' };
 
+export function combined(parts: readonly Generated[]): Generated {
+  return { objects: parts.flatMap(({ objects }) => objects), notes: parts.flatMap(({ notes }) => notes) };
+}
+
+/** Returns an admission policy and its binding, which has the same name and labels. */
+export function withBinding(policy: KubeObject, spec: object): KubeObject[] {
+  const binding = { kind: `${policy.kind}Binding`, spec: { policyName: policy.metadata.name, ...spec } };
+  return [policy, { ...structuredClone(policy), ...binding }];
+}
+
 export function describeNote({ policy, rule, message }: Note): string {
   return `policy ${policy}${rule === undefined ? '' : `, rule ${rule}`}: ${message}`;
 }
 
-/** Starts the names of an account's cluster-scoped objects, so that two accounts' do not overwrite each other. */
+/** The name prefix of an account's cluster-scoped objects, so that two installations do not overwrite each other. */
 export function prefixFor({ namespace, name }: Account): string {
   const isDefault = namespace === DEFAULT_ACCOUNT.namespace && name === DEFAULT_ACCOUNT.name;
   return isDefault ? 'kinship' : `kinship.${namespace}.${name}`;

@@ -1,16 +1,16 @@
-/** From the kinds that a policy names to resources, as RBAC and admission name them. */
-import { BUILTIN_KINDS } from '../../model/builtin-kinds.ts';
+/** Resolves the kinds that a policy names to API groups and plural resource names, which RBAC and admission use. */
 import type { Catalog } from '../../model/catalog.ts';
+import { groupBy } from '../../model/group-by.ts';
 import { kindId, type Kind } from '../../model/kind.ts';
 import { discoveryFailure, parseKindName, resolveKinds } from '../../policy/kinds.ts';
 import type { ObjectSetSpec } from '../../policy/schema/sets.ts';
-import { KNOWN_KINDS } from './known.ts';
+import { BUILTIN_GROUPS, KNOWN_KINDS } from './known.ts';
 
 export interface Resource {
   readonly group: string;
-  /** `*` for every kind of the group, those defined later too. */
+  /** `*` stands for every kind of the group, including those that are defined later. */
   readonly plural: string;
-  /** Only if the policy names one. */
+  /** Set only if the policy names a version. */
   readonly version?: string;
   /** Undefined for `*`. */
   readonly kind?: Kind;
@@ -18,7 +18,7 @@ export interface Resource {
 
 export interface Resources {
   readonly resources: readonly Resource[];
-  /** For each name that gives no resource, why not. */
+  /** A message for each name that could not be resolved. */
   readonly unknown: readonly string[];
 }
 
@@ -31,14 +31,10 @@ export function resourceOf(kind: Kind, version?: string): Resource {
   return { group: kind.group, plural: kind.plural, version, kind };
 }
 
-/** In one of these, `*` would also reach subresources such as `pods/exec`. */
-function isBuiltInGroup(group: string): boolean {
-  return BUILTIN_KINDS.kinds.some((kind) => kind.group === group);
-}
-
-function named(text: string, catalog: Catalog): Resource[] | string {
+function resourcesNamed(text: string, catalog: Catalog): Resource[] | string {
   const { kind, group, version } = parseKindName(text);
-  if (kind === '*' && group && !isBuiltInGroup(group)) {
+  // In a built-in group, `*` would also reach subresources such as `pods/exec`, so its kinds are listed one by one.
+  if (kind === '*' && group && !BUILTIN_GROUPS.has(group)) {
     const { kinds } = resolveKinds({ kinds: [text] }, catalog);
     return [{ group, plural: '*', version }, ...kinds.map((one) => resourceOf(one, version))];
   }
@@ -59,7 +55,7 @@ export function resourcesOf(
   { categoryGroups = [] }: ResourceOptions = {},
 ): Resources {
   const names = [...kinds, ...(categories ? categoryGroups.map((group) => `*.${group}`) : [])];
-  const found = names.map((text) => named(text, catalog));
+  const found = names.map((text) => resourcesNamed(text, catalog));
   return {
     resources: [
       ...found.flatMap((one) => (typeof one === 'string' ? [] : one)),
@@ -75,7 +71,7 @@ export interface CategoryCoverage {
   readonly remarks: readonly string[];
 }
 
-/** Neither RBAC nor admission can select by category. `outcome` says what becomes of the empty ones. */
+/** RBAC and admission cannot select by category, so this says what is missed. `outcome` describes the effect. */
 export function categoryCoverage(
   categories: readonly string[],
   catalog: Catalog,
@@ -102,12 +98,6 @@ export function pluralsOf(resources: readonly Resource[]): string[] {
 }
 
 /** Groups the items by a key, in the order of the keys. */
-export function groupsBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return [...groups].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group);
+export function sortedGroups<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
+  return [...groupBy(items, keyOf)].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group);
 }

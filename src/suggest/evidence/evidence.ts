@@ -2,34 +2,34 @@ import type { CachedObject } from '../../model/cached-object.ts';
 import type { MatcherSpec } from '../../policy/schema/matchers.ts';
 import { Multimap } from '../../cache/multimap.ts';
 
-/** How much a clue says by itself. */
+/** How strong a piece of evidence is on its own. */
 export const WEIGHT = {
-  /** The child carries the parent's own identity. */
+  /** The child has a copy of the parent's tracking-id or last-applied-configuration. */
   copy: 5,
   /** A key or a field that is named for the parent's kind. */
   named: 4,
-  /** A key of the parent's API group, or one that speaks of an owner. */
+  /** A key in the parent's API group, or one with a word such as "owner" in it. */
   related: 3,
   /** The parent's operator reports the child, in a status or an Event. */
   reported: 2,
-  /** It could be chance, and counts only with a second sign. */
+  /** It could be a coincidence, and counts only if something else supports it. */
   weak: 1,
   /** It looks like a dependency, and counts only if the parent's operator wrote the child. */
   doubtful: 0,
 } as const;
 
-/** One sign that an object is a parent's child. */
+/** One indication that an object is the child of a parent. */
 export interface Evidence {
   readonly child: CachedObject;
   readonly parent: CachedObject;
   readonly weight: number;
-  /** What would find the parent by this sign, if anything can. */
+  /** The matcher that would find the parent from this evidence, if there is one. */
   readonly matcher?: MatcherSpec;
-  /** For people: "the label example.com/db names the Db". */
+  /** Shown to the user, such as "the label example.com/db names the Db". */
   readonly description: string;
 }
 
-/** Evidence with the same pattern would be one rule. */
+/** Evidence with the same pattern can be covered by one rule. */
 export function patternOf({ child, parent, matcher }: Evidence): string {
   return `${parent.kind.id} ${child.kind.id} ${JSON.stringify(matcher)}`;
 }
@@ -46,7 +46,7 @@ export class ByName {
     return [...this.entries.get(`${namespace}/${name}`)];
   }
 
-  /** What a bare name can mean to an object: one beside it or cluster-scoped, or to a cluster-scoped object any. */
+  /** Resolves a name in the object's namespace or at cluster scope. A cluster-scoped object sees all namespaces. */
   seenFrom({ namespace, uid }: CachedObject, name: string): CachedObject[] {
     const found = namespace ? [...this.in(namespace, name), ...this.in('', name)] : this.in('*', name);
     return found.filter((entry) => entry.uid !== uid);
@@ -62,7 +62,7 @@ export function wordsOf(text: string): string[] {
     .filter(Boolean);
 }
 
-/** Whether some run of the text's words spells the kind, its plural or a short name. */
+/** Whether consecutive words of the text spell the object's kind, its plural or one of its short names. */
 export function mentionsKind(text: string, { kind: { kind, plural, shortNames } }: CachedObject): boolean {
   const spellings = [kind.toLowerCase(), plural, ...shortNames];
   if (kind === 'PersistentVolumeClaim') spellings.push('claim', 'volume');

@@ -1,4 +1,4 @@
-/** Evidence in the body of a custom resource: a field that names its child, or one that names its parent. */
+/** Finds evidence in the spec and status of a custom resource: a field that names its child or its parent. */
 import type { Pointer } from '../../match/outcome.ts';
 import { fitsKind, pointerFrom } from '../../match/pointer.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
@@ -11,8 +11,8 @@ interface Field {
   readonly pointer: Pointer;
 }
 
-const DEEPEST = 6;
-/** Fields that name what a resource uses, and not what it makes. */
+const MAX_DEPTH = 6;
+/** Words in the names of fields that refer to what a resource uses, rather than to what it creates. */
 const INPUT_WORDS = ['ref', 'refs', 'from', 'source', 'existing', 'pull', 'volumes', 'env'];
 const OWNER_WORDS = ['claim', 'owner', 'parent'];
 
@@ -23,14 +23,14 @@ function* fieldsIn(value: unknown, path: readonly string[]): Generator<Field, vo
   }
   const pointer = pointerFrom(value);
   if (pointer) yield { path: path.join('.'), pointer };
-  if (!isRecord(value) || path.length === DEEPEST) return;
+  if (!isRecord(value) || path.length === MAX_DEPTH) return;
   const partOfPointer = pointer ? ['name', 'namespace', 'kind'] : [];
   for (const [field, inner] of Object.entries(value)) {
     if (/^[\w-]+$/.test(field) && !partOfPointer.includes(field)) yield* fieldsIn(inner, [...path, field]);
   }
 }
 
-/** A name alone fits objects of any kind, so the field must say which, or only one may have it. */
+/** A bare name could be of any kind, so either the field's path names the kind or only one object has that name. */
 function targetsOf({ path, pointer }: Field, holder: CachedObject, among: ByName): CachedObject[] {
   const { name, namespace, uid } = pointer;
   const found = (namespace ? among.in(namespace, name) : among.seenFrom(holder, name)).filter(

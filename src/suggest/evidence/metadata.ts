@@ -1,4 +1,4 @@
-/** Evidence in a child's own metadata: what was copied to it, its labels and annotations, and its name. */
+/** Finds evidence in a child's metadata: what was copied from the parent, its labels, its annotations and its name. */
 import type { ObjectKey, CachedObject } from '../../model/cached-object.ts';
 import { DEFAULT_INSTANCE_LABELS, TRACKING_ID } from '../../model/keys.ts';
 import { kindId } from '../../model/kind.ts';
@@ -6,13 +6,13 @@ import { own, type Dictionary } from '../../model/object.ts';
 import { parseTrackingId } from '../../model/tracking-id.ts';
 import { mentionsKind, WEIGHT, wordsOf, type ByName, type Evidence } from './evidence.ts';
 import { isCustom } from '../../inventory/kinds.ts';
-import type { Inventory } from '../../inventory/inventory.ts';
+import { objectAt, type Inventory } from '../../inventory/inventory.ts';
 
 const OWNER_WORDS = ['owner', 'owning', 'owned', 'parent'];
 
-function copies(child: CachedObject, inventory: Inventory): Evidence[] {
+function copyEvidence(child: CachedObject, inventory: Inventory): Evidence[] {
   const copiedFrom = (source: ObjectKey | undefined, what: string, matcher?: Evidence['matcher']): Evidence[] => {
-    const parent = source && inventory.snapshot.store.get(source.kindId, source.namespace, source.name);
+    const parent = objectAt(inventory, source);
     if (!parent || parent === child) return [];
     return [{ child, parent, weight: WEIGHT.copy, matcher, description: `the ${what} is a copy of the parent's` }];
   };
@@ -23,7 +23,7 @@ function copies(child: CachedObject, inventory: Inventory): Evidence[] {
   ];
 }
 
-/** Undefined if the key is no clue to such a parent. */
+/** Returns undefined if this key is no evidence for a parent of this kind. */
 function weightOfKey(key: string, parent: CachedObject): number | undefined {
   const [name = '', domain = ''] = key.split('/').reverse();
   const words = wordsOf(name);
@@ -37,7 +37,7 @@ function weightOfKey(key: string, parent: CachedObject): number | undefined {
   return (ofGroup && ofIdentity) || ofOwner || words.join('') === 'clustername' ? WEIGHT.related : WEIGHT.weak;
 }
 
-function keyed(
+function keyEvidence(
   child: CachedObject,
   type: 'label' | 'annotation',
   values: Dictionary,
@@ -54,7 +54,7 @@ function keyed(
     const found = namespace ? [...parents.in(namespace, name), ...parents.in('', name)] : parents.seenFrom(child, name);
     return found.flatMap((parent): Evidence[] => {
       const weight = weightOfKey(key, parent);
-      // That is the Application's name, which this parent merely shares.
+      // This label holds the Application's name, which the parent only happens to have too.
       const isTracking = trackingLabels.includes(key) && own(parent.labels, key) === name;
       if (weight === undefined || isTracking || parent === child) return [];
       const placed = parent.namespace ? namespaceKey : undefined;
@@ -66,7 +66,7 @@ function keyed(
   });
 }
 
-/** Ordinals become `{n}`, and what looks generated `*`. */
+/** Turns part of a name into a template: numbers become `{n}`, and words that look generated become `*`. */
 function generalized(tokens: readonly string[], namespace: string | undefined): string {
   const text = tokens
     .map((token) => (/^\d+$/.test(token) ? '{n}' : /^(?=.*\d.*[a-z])[a-z0-9]{5,}$/.test(token) ? '*' : token))
@@ -74,8 +74,8 @@ function generalized(tokens: readonly string[], namespace: string | undefined): 
   return namespace ? text.replace(new RegExp(`(?<![a-z0-9])${namespace}(?![a-z0-9])`), '{namespace}') : text;
 }
 
-function named(child: CachedObject, parents: ByName): Evidence[] {
-  // Words are at the even places, and what separates them at the odd ones.
+function nameEvidence(child: CachedObject, parents: ByName): Evidence[] {
+  // Words are at the even indexes, and separators at the odd ones.
   const tokens = child.name.split(/([-._:])/);
   const evidence: Evidence[] = [];
   for (let from = 0; from < tokens.length; from += 2) {
@@ -94,9 +94,9 @@ function named(child: CachedObject, parents: ByName): Evidence[] {
 
 export function metadataEvidence(child: CachedObject, parents: ByName, inventory: Inventory): Evidence[] {
   return [
-    ...copies(child, inventory),
-    ...keyed(child, 'label', child.labels, parents, inventory),
-    ...keyed(child, 'annotation', inventory.traceOf(child).annotations, parents, inventory),
-    ...named(child, parents),
+    ...copyEvidence(child, inventory),
+    ...keyEvidence(child, 'label', child.labels, parents, inventory),
+    ...keyEvidence(child, 'annotation', inventory.traceOf(child).annotations, parents, inventory),
+    ...nameEvidence(child, parents),
   ];
 }
