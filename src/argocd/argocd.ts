@@ -1,4 +1,4 @@
-/** What is known of the Argo CD that manages the cluster, and which Application it takes an object for. */
+/** What is known about the Argo CD that manages the cluster, and which Application it assigns an object to. */
 import type { CachedObject } from '../model/cached-object.ts';
 import { INSTALLATION_ID, TRACKING_ID } from '../model/keys.ts';
 import type { Kind } from '../model/kind.ts';
@@ -25,18 +25,18 @@ export interface Application {
   readonly refusal?: (entry: CachedObject) => string | undefined;
 }
 
-/** Each optional field is absent where it could not be learnt. */
+/** Argo CD's settings. An optional field is absent if it could not be read. */
 export interface ArgoCd {
   readonly method?: TrackingMethod;
-  /** The tracking label, or those that it may be. */
+  /** The tracking label's key, or all the keys that it may have if the setting is unknown. */
   readonly labelKeys: readonly string[];
   readonly installationId?: string;
-  /** Major and minor. */
+  /** The major and the minor version. */
   readonly version?: readonly [number, number];
   readonly excludes?: (kind: Kind) => boolean;
   /** The Lua that replaces the health check of Pods; '' for none. */
   readonly podCheck?: string;
-  /** Those that deploy to this cluster, by the name that tracking metadata gives them. */
+  /** The Applications that deploy to this cluster, by the name that tracking metadata uses for them. */
   readonly applications?: ReadonlyMap<string, Application>;
   /** Only the Applications in Argo CD's own namespace could be read. */
   readonly ownNamespaceOnly?: boolean;
@@ -44,13 +44,13 @@ export interface ArgoCd {
   readonly labelsInUse?: ReadonlySet<string>;
 }
 
-/** An Application's hold on an object. */
+/** The fact that an Application tracks an object. */
 export interface Claim {
   readonly name: string;
   readonly application?: Application;
-  /** The label that makes it, or undefined for a tracking-id. */
+  /** The label by which it is tracked. This is undefined if it is tracked by a tracking-id. */
   readonly label?: string;
-  /** What must be so for the claim to hold, and could not be checked. */
+  /** The assumptions behind this claim that could not be checked. */
   readonly assumes: readonly string[];
 }
 
@@ -71,7 +71,7 @@ function claimBy(label: string | undefined, name: string, argocd: ArgoCd): Claim
   return { name, application, label, assumes };
 }
 
-/** @param annotations Everyone's, Kinship's included. */
+/** The Application that tracks the object, if any. @param annotations All of them, Kinship's included. */
 export function claimOn({ labels }: CachedObject, annotations: Dictionary, argocd: ArgoCd): Claim | undefined {
   const { method, installationId, labelKeys } = argocd;
   const id = method === 'label' ? undefined : parseTrackingId(annotations[TRACKING_ID]);

@@ -43,7 +43,7 @@ export function isHook({ annotations }: Pick<TrackedMetadata, 'annotations'>): b
   return hook === undefined ? (annotations[HELM_HOOK] ?? 'crd-install') !== 'crd-install' : hook !== 'Skip';
 }
 
-/** The object with these marks of Kinship's on it: by default, as it is now. */
+/** The object as it would be with this metadata from Kinship. By default, it is the object as it is now. */
 export function trackedMetadataOf(
   entry: CachedObject,
   desired: DesiredMetadata | undefined = entry.managed,
@@ -85,7 +85,7 @@ export function hasInstanceLabel({ labels }: Pick<CachedObject, 'labels'>, insta
   return instanceLabels.some((key) => own(labels, key) !== undefined);
 }
 
-/** Whether the object has a tracking-id or a tracking label. Given an Entry, it goes by what others wrote. */
+/** Whether the object has a tracking-id or a tracking label. For a CachedObject, only what others wrote counts. */
 export function isExposed(
   object: Pick<CachedObject, 'labels' | 'annotations'>,
   instanceLabels: readonly string[],
@@ -103,7 +103,7 @@ export function possibleRemoval(object: TrackedMetadata, instanceLabels: readonl
   return removalWhenTracked(object, hasInstanceLabel(object, instanceLabels) ? 'label' : 'annotation');
 }
 
-/** Whether Argo CD would neither prune nor delete the object under any settings: as it is now, or with these marks. */
+/** Whether Argo CD leaves the object alone under any settings, either as it is now or with the desired metadata. */
 export function isSafe(entry: CachedObject, instanceLabels: readonly string[], desired?: DesiredMetadata): boolean {
   const { pruned, deleted } = possibleRemoval(trackedMetadataOf(entry, desired), instanceLabels);
   return !pruned && !deleted;

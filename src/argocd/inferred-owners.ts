@@ -1,4 +1,4 @@
-/** The four owners that Argo CD makes up for itself. Like a real one, each hides the object's tracking metadata. */
+/** Argo CD infers owners in four cases. An inferred owner hides the object's tracking metadata, as a real one does. */
 import type { ObjectKey, CachedObject } from '../model/cached-object.ts';
 import { valuesAt, type FieldPath } from '../model/object.ts';
 import type { Unknown } from '../model/reason.ts';

@@ -30,24 +30,24 @@ export interface Prediction {
   readonly hiddenBy?: 'untracked' | 'anchor' | 'owner' | 'exclusion' | 'project';
   /** The owner that it is drawn under, or hidden with. */
   readonly owner?: ObjectKey;
-  /** The Application's hold on it, or on the ancestor that it is drawn under. */
+  /** The Application that tracks the object, or the ancestor under which it is drawn. */
   readonly claim?: Claim;
   readonly inGit: boolean;
   /** Whether it has an owner in Argo CD's eyes: a real one, the anchor, or one that Argo CD infers. */
   readonly owned: boolean;
-  /** By the next sync with pruning. */
+  /** Whether the next sync with pruning deletes it. */
   readonly pruned: boolean;
-  /** With the Application: by Argo CD, or by the garbage collector after its owners. */
+  /** Whether it is deleted with the Application, either by Argo CD or by the garbage collector after its owners. */
   readonly deleted: boolean;
-  /** It is the garbage collector that does so. */
+  /** Whether it is the garbage collector that deletes it. */
   readonly collected?: boolean;
   /** It is not in Git, and makes the Application OutOfSync for that. */
   readonly outOfSync: boolean;
-  /** What all this takes for granted, because it could not be read. */
+  /** The assumptions behind the prediction, for what could not be read. */
   readonly assumes: readonly string[];
 }
 
-/** What an Entry of the kind must have kept, beyond the usual, for its fate to be right. */
+/** The extra fields of a kind that the cache must keep for a prediction to be right. */
 export function predictionPaths(kindId: string): FieldPath[] {
   const annotations = [HOOK, HELM_HOOK, ...OWNER_ANNOTATIONS].map((key) => ['metadata', 'annotations', key]);
   return kindId === STATEFUL_SET ? [...annotations, CLAIM_TEMPLATES] : annotations;
@@ -64,7 +64,7 @@ function withinProject(prediction: Prediction, entry: CachedObject): Prediction 
 }
 
 export class Predictor {
-  /** Those of owners, which many objects share. */
+  /** The predictions for owners, which many objects share. */
   private readonly known = new Map<CachedObject, Prediction>();
 
   /** @param store Where owners and StatefulSets are looked up. What it lacks becomes an assumption. */
@@ -73,7 +73,7 @@ export class Predictor {
     private readonly store?: ObjectLookup,
   ) {}
 
-  /** @param marks What Kinship has written, or will. Pass a Decision's marks for the fate after its write. */
+  /** @param desired Kinship's metadata on the object. Pass a Decision's to predict what happens after its patch. */
   of(entry: CachedObject, desired: DesiredMetadata = entry.managed ?? NO_METADATA, depth = 0): Prediction {
     if (isAlwaysExcluded(entry.kind.id) || this.argocd.excludes?.(entry.kind)) return EXCLUDED;
     const metadata = trackedMetadataOf(entry, desired);
@@ -113,7 +113,7 @@ export class Predictor {
     };
   }
 
-  /** Undefined if it has no owner. @param alone Its fate without one. */
+  /** The prediction for an object that has an owner. @param alone What would happen to it without one. */
   private ofOwned(
     entry: CachedObject,
     desired: DesiredMetadata,

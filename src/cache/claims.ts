@@ -6,7 +6,7 @@ import { isRecord } from '../model/object.ts';
 import { isUnknown } from '../model/reason.ts';
 import type { MatcherOf } from '../policy/policy.ts';
 
-/** No name has a slash, so neither of these is a child's key. */
+/** Special index keys. They cannot be mistaken for a child's key, because no name contains a slash. */
 export const FAILED = '//failed';
 export const ANY_NAMESPACE = '*';
 

@@ -10,10 +10,10 @@ import type { Provenance } from './provenance.ts';
  * A client-side apply does not take over a field whose value it leaves as it is, so `managedFields` is not enough, and
  * the applied manifest is read as well.
  */
-export function withoutWhatGitDeclares(provenance: Provenance, metadata: ObjectMeta, address: ObjectKey): Provenance {
+export function withoutWhatGitDeclares(provenance: Provenance, metadata: ObjectMeta, objectKey: ObjectKey): Provenance {
   const { managed } = provenance;
   if (!managed) return provenance;
-  const manifest = appliedManifestOf(metadata, address);
+  const manifest = appliedManifestOf(metadata, objectKey);
   const applied = manifest?.isOfThisObject ? manifest.metadata : undefined;
   const { annotations = {}, ownerReferences = [] } = metadata;
   // A sync with Replace=true leaves no manifest. It removes the link record, and any value that outlasts it is declared.

@@ -18,7 +18,7 @@ export class Indexer {
     else for (const names of this.namespaces.values()) yield* names.values();
   }
 
-  /** @param identity Tells this index from the others. */
+  /** Looks up a key in an index, building the index on first use. @param identity Any value that identifies the index. */
   lookUp(identity: unknown, keysOf: KeysOf, key: string): Iterable<CachedObject> {
     let index = this.indexes.get(identity);
     if (!index) {

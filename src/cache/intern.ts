@@ -1,15 +1,12 @@
-/**
- * Siblings mostly have equal labels, annotations and owners, and arrive close together. They share one copy.
- * The table is only a means to that, so it is simply emptied when full.
- */
-const CAPACITY = 8192;
-const indexer = new Map<string, unknown>();
+import { LRUCache } from 'lru-cache';
 
-export function intern<T>(value: T): T {
+const LONGEST_KEY = 2048;
+const recent = new LRUCache<string, object>({ max: 8192 });
+
+/** Returns a shared copy of the value. Siblings mostly have equal labels, annotations and owners, and arrive together. */
+export function intern<T extends object>(value: T): T {
   const key = JSON.stringify(value);
-  const known = indexer.get(key) as T | undefined;
-  if (known !== undefined) return known;
-  if (indexer.size >= CAPACITY) indexer.clear();
-  if (key.length < 2048) indexer.set(key, value);
-  return value;
+  const known = recent.get(key) as T | undefined;
+  if (!known && key.length < LONGEST_KEY) recent.set(key, value);
+  return known ?? value;
 }

@@ -1,4 +1,4 @@
-/** The cluster's policies, compiled, with the standing that each has for this controller. */
+/** The cluster's policies, compiled, and whether this controller runs each of them. */
 import type { PolicyState } from '../link/context.ts';
 import { POLICY } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';

@@ -24,7 +24,7 @@ const ALWAYS_READ = new Set([
   HEALTH_SOURCE,
   KOPF_MANAGED,
 ]);
-/** Every Entry has these. */
+/** Every CachedObject has these fields. */
 const IN_ENTRY = ['name', 'namespace', 'uid', 'generation', 'labels', 'annotations', 'ownerReferences'];
 const SECRET_FIELDS = ['data', 'stringData'];
 
@@ -68,7 +68,7 @@ export class Projection {
   constructor(
     readonly kind: Kind,
     paths: readonly FieldPath[] = [],
-    /** Spares the server sending objects that would be dropped anyway. */
+    /** A field selector that saves the API server from sending objects which would be dropped anyway. */
     readonly fieldSelector?: string,
   ) {
     const secret = kind.id === 'Secret';
@@ -81,7 +81,7 @@ export class Projection {
     this.metadataOnly = this.paths.every(([top]) => top === 'metadata');
   }
 
-  /** Whether objects kept by this projection will do for the other. */
+  /** Whether this projection keeps every field that the other one does, so that no relist is needed. */
   covers(other: Projection): boolean {
     const { apiVersion, plural, namespaced } = other.kind;
     const sameKind =

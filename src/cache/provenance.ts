@@ -1,4 +1,4 @@
-/** Tells Kinship's writes on an object from everyone else's. */
+/** Separates the metadata that Kinship wrote on an object from the metadata that others wrote. */
 import { isAnchor, isPlain, parseKey, type ObjectKey, type ManagedMetadata } from '../model/cached-object.ts';
 import { GUARD_KEYS, withGuardsMerged } from '../model/guards.ts';
 import { CHILD_ANNOTATIONS, INSTALLATION_ID, MANAGER, LINK_RECORD, TRACKING_ID } from '../model/keys.ts';
@@ -21,7 +21,7 @@ interface Holders {
   readonly others: readonly string[];
 }
 
-/** The API server's names for "nobody knows". */
+/** The API server uses these manager names for fields whose writer it does not know. */
 const NOBODY = ['before-first-apply', 'ancient-changes'];
 const WRITABLE = Object.keys(CHILD_ANNOTATIONS);
 const UNTOUCHED: Provenance = { managed: undefined, owners: [], ownerUnclaimed: false };
@@ -71,7 +71,7 @@ function ownAnnotations(
     // A merged value whose record was lost is partly someone else's, and must not be removed.
     if (value !== (CHILD_ANNOTATIONS[key] ?? value)) continue;
     const { ours, others } = ofAnnotation(metadata, key);
-    // A manager that holds the receipt too has only restored the object, or applied it again as it was.
+    // A field manager that also holds the link record has only restored the object, or applied it again unchanged.
     const restorers = others.length > 0 ? ofAnnotation(metadata, LINK_RECORD).others : [];
     const isOurs = linkRecord ? vouchesFor(linkRecord, key, metadata) : false;
     if (
@@ -127,12 +127,12 @@ function ownReferences(metadata: ObjectMeta, before: ManagedMetadata | undefined
 }
 
 function parentOf(
-  address: ObjectKey,
+  objectKey: ObjectKey,
   linkRecord: LinkRecord | undefined,
   reference: OwnerReference | undefined,
 ): ObjectKey | undefined {
   if (linkRecord?.parent) return parseKey(linkRecord.parent);
-  return reference && { kindId: kindIdOf(reference), namespace: address.namespace, name: reference.name };
+  return reference && { kindId: kindIdOf(reference), namespace: objectKey.namespace, name: reference.name };
 }
 
 function authorOf(
@@ -145,14 +145,14 @@ function authorOf(
   return { policy, eventUid: source === 'event' ? reference?.uid : undefined };
 }
 
-/** @param before What Kinship held on the last version of this object. It outlasts a wipe of `managedFields`. */
+/** @param before Kinship's metadata on the previous version of the object, which helps if `managedFields` was wiped. */
 export function provenanceOf(
   metadata: ObjectMeta,
-  address: ObjectKey,
+  objectKey: ObjectKey,
   before: ManagedMetadata | undefined,
 ): Provenance {
   if (!metadata.ownerReferences && !metadata.annotations) return UNTOUCHED;
-  const linkRecord = readLinkRecord(address, metadata.annotations?.[LINK_RECORD]);
+  const linkRecord = readLinkRecord(objectKey, metadata.annotations?.[LINK_RECORD]);
   const { annotations, manager: annotator } = ownAnnotations(metadata, linkRecord);
   const { anchorUids, references, owners, copied, ownerUnclaimed, manager, anchorManager } = ownReferences(
     metadata,
@@ -168,7 +168,7 @@ export function provenanceOf(
     anchorUids,
     references,
     annotations,
-    parent: parentOf(address, linkRecord, reference),
+    parent: parentOf(objectKey, linkRecord, reference),
     eventUid,
     policy,
     hasLinkRecord: linkRecord !== undefined,

@@ -14,7 +14,7 @@ import { ANY_NAMESPACE, claimKeys, FAILED, mentionKeys } from './claims.ts';
 import { unlisted, type Store } from './store.ts';
 import type { KeysOf } from './indexer.ts';
 
-/** What only a running controller, or a policy's status, remembers. */
+/** What a decision needs beyond the objects. The controller keeps it in memory and in each policy's status. */
 export interface PersistedState {
   /** Whether a rule whose conditions are met must still wait for them to be steady. */
   settling(rule: Rule): boolean;
@@ -35,7 +35,7 @@ function addOnce(list: string[] | undefined, item: string): void {
 }
 
 export class CacheReader implements DecisionContext {
-  /** Stands in until the real UID is known. Nothing is written before then. */
+  /** The UID of Namespace kube-system. This placeholder is never written, because no write starts before it is read. */
   anchorUid = '00000000-0000-0000-0000-000000000000';
   memory = NO_PERSISTED_STATE;
   readonly trace?: (step: Step) => void;
@@ -111,7 +111,7 @@ export class CacheReader implements DecisionContext {
   }
 
   claimants(matcher: MatcherOf<'parentField'>, parents: ObjectSet, child: CachedObject): readonly CachedObject[] {
-    // Index keys must not change, so whether a cluster-scoped child asks picks the index.
+    // An index's keys must not depend on who asks, so cluster-scoped and namespaced children use separate indexes.
     const keysOf: KeysOf = (parent) => claimKeys(matcher, parent, !child.namespace);
     const identity = child.namespace ? matcher : matcher.field;
     return this.kindsOf(parents).kinds.flatMap(({ id }) => this.naming(id, identity, keysOf, child));
@@ -147,7 +147,7 @@ export class CacheReader implements DecisionContext {
     return met;
   }
 
-  /** To be called when the plan, a gap, or a possible member of `requires` or `unless` has changed. */
+  /** Call this when the watch plan, a watch's state or an object that `requires` or `unless` may select has changed. */
   forgetConditions(): void {
     this.conditions.clear();
   }

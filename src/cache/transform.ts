@@ -1,4 +1,4 @@
-/** Cuts an object down to an Entry. Nothing else of it, a Secret's data least of all, outlives this step. */
+/** Reduces an object to a CachedObject. Everything else, including a Secret's data, is dropped in this step. */
 import { isDeepStrictEqual } from 'node:util';
 import { gitOriginOf } from '../argocd/git-origin.ts';
 import type { CachedObject } from '../model/cached-object.ts';
@@ -35,16 +35,16 @@ export function transform(
   const { metadata } = object;
   const { name, resourceVersion = '' } = metadata;
   const namespace = kind.namespaced ? (metadata.namespace ?? '') : '';
-  const address = { kindId: kind.id, namespace, name };
+  const objectKey = { kindId: kind.id, namespace, name };
   const uid = metadata.uid ?? `${kind.id}/${namespace}/${name}`;
-  const written = provenanceOf(metadata, address, previous?.uid === uid ? previous.managed : undefined);
+  const written = provenanceOf(metadata, objectKey, previous?.uid === uid ? previous.managed : undefined);
   const gitOrigin = gitOriginOf(
     metadata,
-    address,
+    objectKey,
     instanceLabels,
     written.managed?.annotations[TRACKING_ID] !== undefined,
   );
-  const provenance = gitOrigin === 'Yes' ? withoutWhatGitDeclares(written, metadata, address) : written;
+  const provenance = gitOrigin === 'Yes' ? withoutWhatGitDeclares(written, metadata, objectKey) : written;
   const { managed, owners, ownerUnclaimed } = provenance;
   return {
     kind,
@@ -64,7 +64,7 @@ export function transform(
   };
 }
 
-/** Whether no decision could tell the two apart. */
+/** Whether two versions of an object are the same in everything that a decision reads. */
 export function isSame(a: CachedObject, b: CachedObject): boolean {
   const identical =
     a.uid === b.uid && a.generation === b.generation && a.deleting === b.deleting && a.gitOrigin === b.gitOrigin;

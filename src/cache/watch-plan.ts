@@ -25,7 +25,7 @@ export class WatchPlan {
   /** In order of precedence. */
   readonly policyStates: PolicyState[] = [];
   readonly projections = new Map<string, Projection>();
-  /** Why a policy that compiles cannot run beside the others. */
+  /** By policy name, why a valid policy cannot run beside the others. */
   readonly conflicts = new Map<string, string>();
   /** The kinds that each policy depends on. */
   readonly kindsUsed = new Map<string, Set<string>>();
@@ -78,7 +78,7 @@ export class WatchPlan {
     });
     const earlier = clash && this.needs.get(clash.kind.id);
     if (earlier && policyState.role === 'active') {
-      // One object has one entry. Read at two versions, it would get two decisions.
+      // An object is cached once. If it were read at two versions, it would get two decisions.
       const theirs = `policy ${earlier.policy} reads them at ${earlier.kind.version}`;
       this.conflicts.set(
         policyState.name,

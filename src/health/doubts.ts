@@ -4,7 +4,7 @@
  */
 import { match } from '../match/match.ts';
 import { hasKind, selects } from '../match/membership.ts';
-import type { MatchResult, MatchInput } from '../match/outcome.ts';
+import type { MatchResult, MatchInput } from '../match/result.ts';
 import type { View } from '../match/view.ts';
 import { keyOf, type CachedObject } from '../model/cached-object.ts';
 import { isUnknown } from '../model/reason.ts';

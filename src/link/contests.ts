@@ -6,7 +6,7 @@ const STRIKES = 3;
 const WINDOW_MS = 24 * 3_600_000;
 /** The record lives in the policy's status, which must stay small. */
 const MOST_RECORDS = 500;
-/** With this many of a kind contested, the operator objects to all of them. */
+/** Once this many children of a kind are contested, Kinship assumes that the operator objects to all of them. */
 const MOST_CONTESTED = 100;
 
 export function isContested({ undone }: Contest): boolean {
@@ -22,7 +22,7 @@ export class Contests {
     else this.byPolicy.set(policy, new Map(current.map((contest) => [contest.child, contest])));
   }
 
-  /** Says whether this gave up on nothing, on the child, or on every child of its kind. */
+  /** Counts one undoing of the link. Returns what Kinship gives up on as a result: nothing, the child or its kind. */
   strike(
     policy: string,
     generation: number,
@@ -34,7 +34,7 @@ export class Contests {
     this.byPolicy.set(policy, records);
     const key = keyOf(child);
     const earlier = records.get(key)?.undone.filter((time) => now - Date.parse(time) < WINDOW_MS);
-    // Once full, it keeps those it has: if each newcomer pushed one out, a large fight would never reach three.
+    // A full table keeps the records that it has. If each new child evicted one, no count would ever reach three.
     if (!earlier && this.report(policy, now).length >= MOST_RECORDS) return 'none';
     const contest = { child: key, generation, undone: [...(earlier ?? []), new Date(now).toISOString()], message };
     records.set(key, contest);
@@ -53,7 +53,7 @@ export class Contests {
     return contest && isContested(contest) ? contest.message : undefined;
   }
 
-  /** Forgets strikes that have run out, and returns the rest. */
+  /** Drops the counts that have expired, and returns the rest for the policy's status. */
   report(policy: string, now: number): Contest[] {
     const records = this.byPolicy.get(policy) ?? new Map<string, Contest>();
     for (const [key, contest] of records) {

@@ -1,21 +1,21 @@
 /** What a decision is given to work with, and what each policy returns. */
-import type { Pointer } from '../match/outcome.ts';
+import type { Pointer } from '../match/result.ts';
 import type { View } from '../match/view.ts';
 import type { CachedObject, DesiredMetadata } from '../model/cached-object.ts';
 import type { Reason, Unknown } from '../model/reason.ts';
 import type { Policy, Rule } from '../policy/policy.ts';
 import type { LinkType, RuleSpec } from '../policy/schema/schema.ts';
 
-/** A policy as it stands in the cluster. */
+/** A LinkagePolicy, and whether this controller runs it. */
 export interface PolicyState {
   readonly name: string;
   readonly mode: Policy['mode'];
   /**
-   * `withdrawing`: it is being deleted, so it matches nothing.
-   * `opaque`: it is invalid, or another shard's. What it matches is unknown, so its links stay.
+   * A `withdrawing` policy is being deleted, so it matches nothing. An `opaque` one is invalid or belongs to another
+   * shard. What it would match is unknown, so its links stay.
    */
   readonly role: 'active' | 'withdrawing' | 'opaque';
-  /** It is opaque because it cannot run, and so no other shard looks after its children. */
+  /** The policy is opaque because it is invalid, so no other shard looks after its children either. */
   readonly invalid?: boolean;
   readonly policy?: Policy;
   /** The rules as written. They are known even if the policy is opaque. */
@@ -50,9 +50,9 @@ export interface DecisionContext extends View {
   policyState(name: string): PolicyState | undefined;
   /** Whether the rule's `requires` and `unless` are met at this moment. */
   conditionsMet(rule: Rule): boolean | Unknown;
-  /** Whether they are met, and have been for the steady period. */
+  /** Whether the rule is switched on: its conditions are met, and have been for the steady period. */
   holds(rule: Rule): boolean | Unknown;
-  /** What keeps undoing the link, if Kinship has given up on it. */
+  /** If Kinship has given up on the link, this describes what keeps undoing it. */
   contested(rule: Rule, child: CachedObject): string | undefined;
   refusesAnnotations(child: CachedObject): boolean;
   /** The same view of the cache, which also notes what is looked up through it. */
@@ -71,13 +71,13 @@ export interface RuleResult {
   readonly ignored?: boolean;
 }
 
-/** What one policy makes of one child. */
+/** What one policy wants on one child, and the rule and the parent that led to it. */
 export interface PolicyResult extends RuleResult {
   readonly rule: Rule;
   /** The rule's link, or Tracking where Owner is not possible. */
   readonly link: LinkType;
   readonly parent?: CachedObject;
-  /** What the child says of a parent that was not found. */
+  /** How the child refers to its parent, if that parent was not found. */
   readonly named?: Pointer;
 }
 

@@ -35,8 +35,8 @@ export interface HealthDecision {
   readonly patch?: MetadataPatch;
 }
 
-/** What a controller knows about the limits of its own view. */
-export interface HealthContext {
+/** The limits of what this controller can see. */
+export interface HealthScope {
   readonly doubts?: Doubts;
   /** The namespaces that it watches. Default: all. */
   readonly namespaces?: readonly string[];
@@ -55,68 +55,68 @@ interface RollUp {
 const KEYS = [HEALTH, HEALTH_MESSAGE, HEALTH_GENERATION, HEALTH_SOURCE, KOPF_MANAGED];
 const UNOBSERVED = progressing('Waiting for the operator to observe the latest change');
 
-export function concernsHealth(parent: CachedObject, knowledge: DecisionContext): boolean {
+export function concernsHealth(parent: CachedObject, cache: DecisionContext): boolean {
   if (parent.annotations[HEALTH_SOURCE] !== undefined) return true;
-  return knowledge
+  return cache
     .policyStatesFor(parent.kind.id)
     .some(
       ({ policy }) =>
-        policy?.parent && policy.rules.some((rule) => rule.rollUp) && hasKind(policy.parent, parent.kind.id, knowledge),
+        policy?.parent && policy.rules.some((rule) => rule.rollUp) && hasKind(policy.parent, parent.kind.id, cache),
     );
 }
 
-/** The doubts that a child raises about parents' health, for `Doubts.update`. */
-export function healthDoubtsOf({ child, results }: Decision, knowledge: DecisionContext): string[] {
+/** The parents whose health is in doubt because a policy cannot tell whether this child is theirs. */
+export function healthDoubtsOf({ child, results }: Decision, cache: DecisionContext): string[] {
   return results.flatMap(({ unknown, parent, rule }) => {
-    const policy = unknown && !(parent && rule.rollUp) ? knowledge.policyState(rule.policy)?.policy : undefined;
-    return policy ? doubtsAbout(child, rule, policy, knowledge) : [];
+    const policy = unknown && !(parent && rule.rollUp) ? cache.policyState(rule.policy)?.policy : undefined;
+    return policy ? doubtsAbout(child, rule, policy, cache) : [];
   });
 }
 
-function rollUpsOn(parent: CachedObject, knowledge: DecisionContext): RollUp[] {
-  return knowledge.policyStatesFor(parent.kind.id).flatMap(({ role, mode, policy }) => {
+function rollUpsOn(parent: CachedObject, cache: DecisionContext): RollUp[] {
+  return cache.policyStatesFor(parent.kind.id).flatMap(({ role, mode, policy }) => {
     if (role !== 'active' || mode !== 'Enforce' || !policy?.parent) return [];
-    const selected = hasKind(policy.parent, parent.kind.id, knowledge) && selects(policy.parent, parent, knowledge);
-    const possible = policy.rules.filter((rule) => selected && rule.rollUp && knowledge.holds(rule) !== false);
+    const selected = hasKind(policy.parent, parent.kind.id, cache) && selects(policy.parent, parent, cache);
+    const possible = policy.rules.filter((rule) => selected && rule.rollUp && cache.holds(rule) !== false);
     if (possible.length === 0) return [];
     const unknowns = possible.flatMap((rule) => {
       const reach = rule.spec.crossNamespace ? undefined : parent.namespace;
-      return [selected, knowledge.holds(rule), whyUnknownIn(rule.children, knowledge, reach)].filter(isUnknown);
+      return [selected, cache.holds(rule), whyUnknownIn(rule.children, cache, reach)].filter(isUnknown);
     });
-    const rules = possible.filter((rule) => selected === true && knowledge.holds(rule) === true);
+    const rules = possible.filter((rule) => selected === true && cache.holds(rule) === true);
     return { policy: policy.name, rules, unknowns };
   });
 }
 
-/** A part that cannot be worked out again stays as it is, except that it cannot vouch for a newer generation. */
+/** A verdict that cannot be worked out again is kept, but it does not count for a newer generation of the parent. */
 function carriedOver(part: ShardVerdict, parent: CachedObject): ShardVerdict {
   if (isVerdictCurrent(parent)) return part;
   return { ...part, ...worstOf([part, progressing(`Waiting for policy ${part.policy} to judge the latest change`)]) };
 }
 
 /** Every shard by namespace sees a cluster-scoped parent, but only some of its namespaced children. */
-function isDivided(parent: CachedObject, rules: readonly Rule[], knowledge: DecisionContext): boolean {
-  const namespaced = ({ children }: Rule): boolean => knowledge.kindsOf(children).kinds.some((kind) => kind.namespaced);
+function isDivided(parent: CachedObject, rules: readonly Rule[], cache: DecisionContext): boolean {
+  const namespaced = ({ children }: Rule): boolean => cache.kindsOf(children).kinds.some((kind) => kind.namespaced);
   return !parent.namespace && rules.some((rule) => rule.rollUp && namespaced(rule));
 }
 
-/** This controller's part for one policy, and whether it rests on full knowledge. */
+/** This controller's verdict for one policy, and whether it rests on full knowledge. */
 function ownPart(
   { policy, rules, unknowns }: RollUp,
   parent: CachedObject,
   allShares: readonly Share[],
-  knowledge: DecisionContext,
-  context: HealthContext,
+  cache: DecisionContext,
+  scope: HealthScope,
 ): { part: ShardVerdict; known: boolean } {
-  const divided = isDivided(parent, knowledge.policyState(policy)?.policy?.rules ?? [], knowledge);
-  const namespaces = divided ? context.namespaces?.toSorted() : undefined;
+  const divided = isDivided(parent, cache.policyState(policy)?.policy?.rules ?? [], cache);
+  const namespaces = divided ? scope.namespaces?.toSorted() : undefined;
   const earlier = readParts(parent).filter((part) => part.policy === policy && overlap(part.namespaces, namespaces));
   const shares = allShares.filter(({ rule }) => rules.includes(rule));
   const awaited = awaitedGeneration(parent, earlier[0]);
   const unobserved = awaited === undefined ? undefined : UNOBSERVED;
   const base = { policy, namespaces, awaitedGeneration: annotationsMoveGeneration(parent) ? awaited : undefined };
 
-  if (unknowns.length > 0 || context.doubts?.concern(policy, parent) || shares.some(({ unsure }) => unsure)) {
+  if (unknowns.length > 0 || scope.doubts?.concern(policy, parent) || shares.some(({ unsure }) => unsure)) {
     const floor =
       earlier.length > 0
         ? earlier.map((part) => carriedOver(part, parent))
@@ -129,33 +129,33 @@ function ownPart(
   return { part: { ...base, ...health, counts }, known: true };
 }
 
-/** The parts that are not this controller's to replace: those of invalid policies, and those of other shards. */
+/** The verdicts that this controller must not replace: those of invalid policies and those of other shards. */
 function partsOfOthers(
   parts: readonly ShardVerdict[],
-  knowledge: DecisionContext,
-  { namespaces }: HealthContext,
+  cache: DecisionContext,
+  { namespaces }: HealthScope,
 ): ShardVerdict[] {
   return parts.filter((part) => {
-    const policyState = knowledge.policyState(part.policy);
+    const policyState = cache.policyState(part.policy);
     return policyState?.mode === 'Enforce' && (policyState.role === 'opaque' || !overlap(part.namespaces, namespaces));
   });
 }
 
 /** A policy in Audit changes nothing, so its verdict stays until an enforcing policy has one. */
-function isAudited({ policy }: ShardVerdict, knowledge: DecisionContext): boolean {
-  const policyState = knowledge.policyState(policy);
+function isAudited({ policy }: ShardVerdict, cache: DecisionContext): boolean {
+  const policyState = cache.policyState(policy);
   return policyState?.mode === 'Audit' && policyState.role !== 'withdrawing';
 }
 
 function overallHealth(
   parent: CachedObject,
   parts: readonly ShardVerdict[],
-  knowledge: DecisionContext,
-  context: HealthContext,
+  cache: DecisionContext,
+  scope: HealthScope,
 ): Health {
-  const unseen = (context.policyStates ?? []).filter(({ role, mode }) => role === 'opaque' && mode === 'Enforce');
+  const unseen = (scope.policyStates ?? []).filter(({ role, mode }) => role === 'opaque' && mode === 'Enforce');
   const policies = [...new Set([...policiesOf(parts), ...unseen.map(({ name }) => name)])].sort();
-  const awaited = policies.map((policy) => awaitedVerdict(policy, parent, parts, knowledge));
+  const awaited = policies.map((policy) => awaitedVerdict(policy, parent, parts, cache));
   return worstOf([...parts, ...awaited, shortageAcrossShards(parts)]);
 }
 
@@ -174,7 +174,7 @@ function patchFor(
       [KOPF_MANAGED]: 'yes',
     };
   if (Object.keys(annotationChanges(present, annotationsAt(generation) ?? {})).length === 0) return undefined;
-  // The verdict must name the generation that this very write makes.
+  // On some kinds this write itself raises the generation, and the verdict must name the new one.
   const after = generation !== undefined && annotationsMoveGeneration(parent) ? generation + 1 : generation;
   return { uid, resourceVersion, annotations: annotationChanges(present, annotationsAt(after) ?? {}) };
 }
@@ -182,27 +182,27 @@ function patchFor(
 export function decideHealth(
   parent: CachedObject,
   shares: readonly Share[],
-  knowledge: DecisionContext,
-  context: HealthContext = {},
+  cache: DecisionContext,
+  scope: HealthScope = {},
 ): HealthDecision {
   const present = readParts(parent);
   const holders = policiesOf(present);
   const unchanged = { holders, policies: holders };
-  const rollUps = rollUpsOn(parent, knowledge);
-  const others = partsOfOthers(present, knowledge, context);
+  const rollUps = rollUpsOn(parent, cache);
+  const others = partsOfOthers(present, cache, scope);
   const stillListing = rollUps.some(({ unknowns }) => unknowns.some(({ brief }) => brief));
   if (parent.deleting || stillListing) return unchanged;
-  if (rollUps.length === 0 && present.every((part) => others.includes(part) || isAudited(part, knowledge)))
+  if (rollUps.length === 0 && present.every((part) => others.includes(part) || isAudited(part, cache)))
     return unchanged;
-  if (rollUps.length > 0 && knowledge.whyUnknown(POLICY.id)?.brief) return unchanged;
+  if (rollUps.length > 0 && cache.whyUnknown(POLICY.id)?.brief) return unchanged;
 
-  const own = rollUps.map((rollUp) => ownPart(rollUp, parent, shares, knowledge, context));
+  const own = rollUps.map((rollUp) => ownPart(rollUp, parent, shares, cache, scope));
   const parts = sortedVerdicts([...own.map(({ part }) => part), ...others.map((part) => carriedOver(part, parent))]);
   if (parts.length === 0) return { holders, policies: [], patch: patchFor(parent, undefined) };
   // A parent that no policy is known to select gets no first verdict.
   if (present.length === 0 && rollUps.every(({ rules }) => rules.length === 0)) return unchanged;
 
-  const health = overallHealth(parent, parts, knowledge, context);
+  const health = overallHealth(parent, parts, cache, scope);
   const source = writeSource(parent.uid, parts, others.length === 0 && own.every(({ known }) => known));
   const policies = rollUps.map(({ policy }) => policy);
   return { holders, policies, health, patch: patchFor(parent, { health, source }) };

@@ -1,4 +1,4 @@
-/** A Delete link is a lone plain reference. It carries no sign of Kinship, and the garbage collector acts on it. */
+/** A Delete link is one plain ownerReference without the anchor. Nothing in it shows that Kinship wrote it. */
 import { needsLivingParent } from '../match/match.ts';
 import { hasKind, selects } from '../match/membership.ts';
 import { managedOnceWritten, nameOf, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
@@ -29,7 +29,7 @@ export function retainedWhileInDoubt(
   return { ...winner, message, desired: { ...winner.desired, anchor: true } };
 }
 
-/** After `managedFields` was wiped, a reference is Kinship's if it is exactly what a policy that wrote this kind would write. */
+/** Recognises a Delete link after `managedFields` was wiped: a policy that has written the kind would write the same. */
 export function withDeleteLinkAdopted(child: CachedObject, context: DecisionContext): CachedObject {
   const [reference] = child.owners;
   if (!child.ownerUnclaimed || child.managed || !reference) return child;
@@ -43,7 +43,7 @@ export function withDeleteLinkAdopted(child: CachedObject, context: DecisionCont
   return child;
 }
 
-/** Whether the link must stay for the garbage collector: to withdraw it now would save some children and not others. */
+/** Whether the parent of a Delete link is gone or going. Withdrawing the link now would race the garbage collector. */
 export function awaitsCollector(
   child: CachedObject,
   result: PolicyResult | undefined,

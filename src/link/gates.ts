@@ -1,6 +1,6 @@
 /**
- * A rule with `requires` or `unless` stops holding at once, and holds again only after a steady period: during an
- * operator's upgrade, links must not come and go with each step of the rollout.
+ * A rule with `requires` or `unless` switches off at once, and on again only after a steady period. This keeps links
+ * from coming and going with each step of an operator's rollout.
  */
 import { createHash } from 'node:crypto';
 import type { Unknown } from '../model/reason.ts';
@@ -36,10 +36,10 @@ export class Gates {
     else this.byPolicy.set(policy, new Map(gates.map((gate) => [gate.rule, gate])));
   }
 
-  /** Returns the time at which the rule will hold again, if it is waiting for that. */
+  /** Records whether the conditions are met. If the rule is waiting to switch on, returns the time at which it will. */
   observe(rule: Rule, met: boolean | Unknown, now: number): number | undefined {
     const gate = this.of(rule);
-    // A rule that never held has not stopped holding.
+    // A rule that has never been on needs no steady period.
     if (typeof met !== 'boolean' || (!gate && !met)) return undefined;
     const since = gate?.steadySince ? Date.parse(gate.steadySince) : now;
     const holds = met && (!gate || gate.holds || now - since >= this.periodMs);

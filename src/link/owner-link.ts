@@ -5,7 +5,7 @@ import type { ObjectSet, Rule } from '../policy/policy.ts';
 import { protection } from './protection.ts';
 import type { DecisionContext, RuleResult } from './context.ts';
 
-/** Why the link must be Tracking instead. */
+/** If an ownerReference is not possible here, this says why. The link is then a Tracking link. */
 export function ownerObstacle(child: CachedObject, parent: CachedObject, rule: Rule): string | undefined {
   if (parent.namespace && !child.namespace) return 'a cluster-scoped object cannot have a namespaced owner';
   if (parent.namespace && parent.namespace !== child.namespace) return 'an owner cannot be in another namespace';

@@ -1,4 +1,4 @@
-/** The difference between the marks that a child has and those that it should have, and the one write that closes it. */
+/** Builds the one patch that takes a child from the metadata that it has to the metadata that it should have. */
 import {
   anchorReference,
   keyOf,
@@ -64,14 +64,14 @@ function annotationPatch(
   // Where a guard was merged into someone else's value, withdrawing it restores that value.
   for (const key in changes) changes[key] ??= child.annotations[key] ?? null;
   if (!hasAnnotations(wanted)) return child.managed?.hasLinkRecord ? { ...changes, [LINK_RECORD]: null } : changes;
-  // Another object's record, copied by an operator, is that operator's value. Only a merge cannot do without its own.
+  // A link record that an operator copied from another object is left alone, unless a merge needs to store its own.
   const mayWriteRecord = child.annotations[LINK_RECORD] === undefined || wanted.merges;
   if (mayWriteRecord && (Object.keys(changes).length > 0 || !linkRecordIsCurrent(child, wanted, policy)))
     changes[LINK_RECORD] = writeLinkRecord(child, policy, wanted);
   return changes;
 }
 
-/** Undefined if the child already has exactly these marks. @param anchorUid The UID of Namespace kube-system. */
+/** Returns undefined if nothing needs to change. @param anchorUid The UID of Namespace kube-system. */
 export function patchFor(
   child: CachedObject,
   wanted: DesiredMetadata,

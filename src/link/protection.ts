@@ -71,7 +71,7 @@ export function presentProtection({ managed }: CachedObject): DesiredMetadata {
   };
 }
 
-/** The least that keeps an exposed child from Argo CD. */
+/** The least metadata that keeps Argo CD from pruning or deleting an exposed child. */
 export function protection(child: CachedObject, means: Means, context: DecisionContext): DesiredMetadata {
   if (!isExposed(child, context.instanceLabels)) return NO_METADATA;
   const annotations = means === 'anchor' ? undefined : guardsFor(child, means, context);
@@ -79,7 +79,7 @@ export function protection(child: CachedObject, means: Means, context: DecisionC
   return means === 'merge' ? presentProtection(child) : { ...NO_METADATA, anchor: true };
 }
 
-/** The marks, with the protection added to what they already have. */
+/** Adds protection to the metadata. */
 export function plusProtection(
   desired: DesiredMetadata,
   { anchor, annotations, merges }: DesiredMetadata,

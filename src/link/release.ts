@@ -8,7 +8,7 @@ import type { OwnerReference } from '../model/object.ts';
 import type { DecisionContext } from './context.ts';
 import { presentProtection, protection } from './protection.ts';
 
-/** Where the cache cannot say, the answer is no, and the caller asks the API server before it writes. */
+/** If the cache cannot tell, the answer is no. The reconciler then asks the API server before it writes. */
 function isKnownToBeGone(reference: OwnerReference, child: CachedObject, context: DecisionContext): boolean {
   const kindId = kindIdOf(reference);
   const kind = context.catalog.find(kindId);
@@ -28,7 +28,7 @@ export function hasOnlyDeadOwners(child: CachedObject, context: DecisionContext)
   return child.owners.length > 0 && child.owners.every((reference) => isKnownToBeGone(reference, child, context));
 }
 
-/** A restored Retain link has another manager. Its reference is not Kinship's to remove, and must not lose its anchor. */
+/** A Retain link that was restored from YAML has another field manager. Kinship leaves it, together with its anchor. */
 function isRestoredLink({ managed, owners, kind }: CachedObject, context: DecisionContext): boolean {
   const isParentKind = (reference: OwnerReference): boolean =>
     context
@@ -37,7 +37,7 @@ function isRestoredLink({ managed, owners, kind }: CachedObject, context: Decisi
   return managed?.copied === true && owners.filter(isPlain).some(isParentKind);
 }
 
-/** Nothing stays, except protection that the child still needs. */
+/** Removes all of Kinship's metadata, except for protection that the child still needs. */
 export function release(child: CachedObject, context: DecisionContext): DesiredMetadata {
   const { managed } = child;
   if (!managed) return NO_METADATA;

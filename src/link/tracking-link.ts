@@ -37,7 +37,7 @@ function borrowedFrom(source: CachedObject, trackingId: string, child: CachedObj
   };
 }
 
-/** For a child whose guards cannot be written. */
+/** The result for a child whose guards cannot be written. */
 export function unguardable(child: CachedObject, means: Means, context: DecisionContext): RuleResult {
   const refused = context.refusesAnnotations(child);
   const taken =

@@ -11,8 +11,8 @@ export interface Edge {
 }
 
 /**
- * The references above an object, nearest first, a generation at a time. An owner is looked up only when the walk goes
- * on past it. A Gap ends the walk.
+ * Walks up an object's ownerReferences one generation at a time, nearest first. An owner is looked up only when the
+ * walk goes past it. If one cannot be looked up, the walk yields why and ends.
  */
 export function* ancestry(
   start: CachedObject,

@@ -1,14 +1,14 @@
 import { objectOf } from '../model/cached-object.ts';
 import { valuesAt } from '../model/object.ts';
 import type { MatcherOf } from '../policy/policy.ts';
-import { onlyOne, type MatchResult, type MatchInput } from './outcome.ts';
+import { onlyOne, type MatchResult, type MatchInput } from './result.ts';
 import { follow, pointerFrom } from './pointer.ts';
 
-export function matchClaimRef({ path }: MatcherOf<'claimRef'>, search: MatchInput): MatchResult | undefined {
-  const outcomes = valuesAt(objectOf(search.child), path).flatMap((value) => follow(pointerFrom(value), search) ?? []);
-  if (outcomes.length <= 1) return outcomes[0];
-  const found = outcomes.flatMap((outcome) => (outcome.type === 'found' ? [outcome.parent] : []));
-  if (found.length === outcomes.length) return onlyOne(found);
-  const message = `${path.join('.')} names ${outcomes.length} parents`;
-  return outcomes.find(({ type }) => type === 'unknown') ?? { type: 'refused', reason: 'Ambiguous', message };
+export function matchClaimRef({ path }: MatcherOf<'claimRef'>, input: MatchInput): MatchResult | undefined {
+  const results = valuesAt(objectOf(input.child), path).flatMap((value) => follow(pointerFrom(value), input) ?? []);
+  if (results.length <= 1) return results[0];
+  const found = results.flatMap((result) => (result.type === 'found' ? [result.parent] : []));
+  if (found.length === results.length) return onlyOne(found);
+  const message = `${path.join('.')} names ${results.length} parents`;
+  return results.find(({ type }) => type === 'unknown') ?? { type: 'refused', reason: 'Ambiguous', message };
 }

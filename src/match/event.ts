@@ -3,7 +3,7 @@ import { EVENT, type Kind } from '../model/kind.ts';
 import type { FieldPath } from '../model/object.ts';
 import type { MatcherOf } from '../policy/policy.ts';
 import { whyUnknownIn, hasKind } from './membership.ts';
-import type { MatchResult, Pointer, MatchInput } from './outcome.ts';
+import type { MatchResult, Pointer, MatchInput } from './result.ts';
 import { fitsKind, pointerFrom } from './pointer.ts';
 import { chooseClaimant } from './reach.ts';
 
@@ -47,7 +47,7 @@ function subjectOf(event: CachedObject, { parents, view }: MatchInput): CachedOb
     });
 }
 
-/** The parent of a link that was made from an Event. With no record of how a link was made, it may have been. */
+/** The parent of a link that was made from an Event, which may have expired since. A link with no record counts too. */
 function remembered({ child: { managed }, parents, view }: MatchInput): CachedObject | undefined {
   const uid = managed?.eventUid ?? (managed?.policy === undefined ? managed?.references[0]?.uid : undefined);
   if (!uid || !managed?.parent || !hasKind(parents, managed.parent.kindId, view)) return undefined;
@@ -55,14 +55,14 @@ function remembered({ child: { managed }, parents, view }: MatchInput): CachedOb
   return parent?.uid === uid ? parent : undefined;
 }
 
-export function matchEvent(matcher: MatcherOf<'event'>, search: MatchInput): MatchResult | undefined {
-  const { child, parents, view } = search;
+export function matchEvent(matcher: MatcherOf<'event'>, input: MatchInput): MatchResult | undefined {
+  const { child, parents, view } = input;
   const unknown =
     view.whyUnknown(MENTIONS.id, child.namespace || undefined) ?? whyUnknownIn(parents, view, child.namespace);
   if (unknown) return { type: 'unknown', unknown };
-  const subjects = view.mentions(matcher, child).flatMap((event) => subjectOf(event, search));
-  const earlier = remembered(search);
-  const lasting = earlier && !subjects.includes(earlier) ? chooseClaimant([earlier], search) : undefined;
-  const outcome = lasting ?? chooseClaimant(subjects, search);
-  return outcome?.type === 'found' ? { ...outcome, fromEvent: true } : outcome;
+  const subjects = view.mentions(matcher, child).flatMap((event) => subjectOf(event, input));
+  const earlier = remembered(input);
+  const lasting = earlier && !subjects.includes(earlier) ? chooseClaimant([earlier], input) : undefined;
+  const result = lasting ?? chooseClaimant(subjects, input);
+  return result?.type === 'found' ? { ...result, fromEvent: true } : result;
 }

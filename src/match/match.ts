@@ -4,34 +4,34 @@ import { matchEvent } from './event.ts';
 import { matchExpression } from './expression.ts';
 import { matchKeys } from './keys.ts';
 import { matchName } from './name.ts';
-import type { MatchResult, MatchInput } from './outcome.ts';
+import type { MatchResult, MatchInput } from './result.ts';
 import { matchOwner } from './owner.ts';
 import { matchParentField } from './parent-field.ts';
 import { matchTrackingId } from './tracking-id.ts';
 
-export function match(matcher: Matcher, search: MatchInput): MatchResult | undefined {
+export function match(matcher: Matcher, input: MatchInput): MatchResult | undefined {
   switch (matcher.type) {
     case 'label':
     case 'annotation':
-      return matchKeys(matcher, search);
+      return matchKeys(matcher, input);
     case 'name':
-      return matchName(matcher, search);
+      return matchName(matcher, input);
     case 'claimRef':
-      return matchClaimRef(matcher, search);
+      return matchClaimRef(matcher, input);
     case 'parentField':
-      return matchParentField(matcher, search);
+      return matchParentField(matcher, input);
     case 'event':
-      return matchEvent(matcher, search);
+      return matchEvent(matcher, input);
     case 'trackingId':
-      return matchTrackingId(search);
+      return matchTrackingId(input);
     case 'owner':
-      return matchOwner(search);
+      return matchOwner(input);
     case 'expression':
-      return matchExpression(matcher, search);
+      return matchExpression(matcher, input);
   }
 }
 
-/** Whether the matcher finds only a parent that exists, so that it falls silent when the parent goes. */
+/** Whether the matcher can name only a parent that exists, and so names none once the parent is deleted. */
 export function needsLivingParent({ type }: Matcher): boolean {
   return type === 'name' || type === 'parentField' || type === 'event';
 }

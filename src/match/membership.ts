@@ -3,7 +3,7 @@ import { NAMESPACE } from '../model/kind.ts';
 import type { Unknown } from '../model/reason.ts';
 import type { ObjectSet } from '../policy/policy.ts';
 import { satisfies } from '../policy/selector.ts';
-import { expressionFailure, onlyOne, pointerTo, type MatchResult, type MatchInput } from './outcome.ts';
+import { expressionFailure, onlyOne, pointerTo, type MatchResult, type MatchInput } from './result.ts';
 import type { View } from './view.ts';
 
 /** Whether an object of one of the set's kinds is a member. */

@@ -3,10 +3,10 @@ import { kindIdOf } from '../model/kind.ts';
 import { isUnknown } from '../model/reason.ts';
 import { ancestry } from './ancestry.ts';
 import { choose, hasKind } from './membership.ts';
-import type { MatchResult, MatchInput } from './outcome.ts';
+import type { MatchResult, MatchInput } from './result.ts';
 
-export function matchOwner(search: MatchInput): MatchResult | undefined {
-  const { child, parents, view } = search;
+export function matchOwner(input: MatchInput): MatchResult | undefined {
+  const { child, parents, view } = input;
   const { kinds, unknown } = view.kindsOf(parents);
   if (child.owners.length === 0) return undefined;
   if (unknown) return { type: 'unknown', unknown };
@@ -19,8 +19,8 @@ export function matchOwner(search: MatchInput): MatchResult | undefined {
       if (isUnknown(owner)) return { type: 'unknown', unknown: owner };
       if (owner && owner.uid !== child.uid) candidates.push(owner);
     }
-    const outcome = choose(candidates, search);
-    if (outcome) return outcome;
+    const result = choose(candidates, input);
+    if (result) return result;
   }
   return undefined;
 }

@@ -4,13 +4,13 @@ import { isUnknown, type Unknown } from '../model/reason.ts';
 import type { MatcherOf } from '../policy/policy.ts';
 import { isNarrowed } from '../policy/schema/sets.ts';
 import { whyUnknownIn, selects } from './membership.ts';
-import { expressionFailure, type MatchResult, type Pointer, type MatchInput } from './outcome.ts';
+import { expressionFailure, type MatchResult, type Pointer, type MatchInput } from './result.ts';
 import { fitsKind, pointerFrom } from './pointer.ts';
 import { chooseClaimant } from './reach.ts';
 
 type Claims = ReadonlyMap<string, readonly Pointer[]>;
 
-/** Without it, a parent that lists a thousand children would be read whole for each of them. */
+/** Remembers the last parent that was read, so that one which lists a thousand children is not parsed for each. */
 const remembered = new WeakMap<MatcherOf<'parentField'>, { parent: CachedObject; claims: Claims | Unknown }>();
 
 function readClaims({ field }: MatcherOf<'parentField'>, parent: CachedObject): Claims | Unknown {
@@ -27,7 +27,7 @@ function readClaims({ field }: MatcherOf<'parentField'>, parent: CachedObject): 
   }
 }
 
-/** What the parent's field says, by the name of the child. */
+/** The references in the parent's field, by the name of the child. */
 export function claimsOf(matcher: MatcherOf<'parentField'>, parent: CachedObject): Claims | Unknown {
   const last = remembered.get(matcher);
   if (last?.parent === parent) return last.claims;
@@ -44,24 +44,24 @@ function names(pointer: Pointer, parent: CachedObject, { child, rule }: MatchInp
   return namespace ? namespace === child.namespace : isNarrowed(rule.children.spec);
 }
 
-/** An expression that throws on the child's present parent says nothing, so the link stays. */
+/** If the expression throws on the child's present parent, nothing is known, so the link stays. */
 function failureOnLinkedParent(
   matcher: MatcherOf<'parentField'>,
   { child, parents, view }: MatchInput,
 ): Unknown | undefined {
-  const address = 'evaluate' in matcher.field ? child.managed?.parent : undefined;
-  const parent = address && view.get(address.kindId, address.namespace, address.name);
+  const linkedTo = 'evaluate' in matcher.field ? child.managed?.parent : undefined;
+  const parent = linkedTo && view.get(linkedTo.kindId, linkedTo.namespace, linkedTo.name);
   const claims = parent && selects(parents, parent, view) !== false && claimsOf(matcher, parent);
   return isUnknown(claims) ? claims : undefined;
 }
 
-export function matchParentField(matcher: MatcherOf<'parentField'>, search: MatchInput): MatchResult | undefined {
-  const { child, parents, view } = search;
-  const unknown = whyUnknownIn(parents, view, child.namespace) ?? failureOnLinkedParent(matcher, search);
+export function matchParentField(matcher: MatcherOf<'parentField'>, input: MatchInput): MatchResult | undefined {
+  const { child, parents, view } = input;
+  const unknown = whyUnknownIn(parents, view, child.namespace) ?? failureOnLinkedParent(matcher, input);
   if (unknown) return { type: 'unknown', unknown };
   const claimants = view.claimants(matcher, parents, child).filter((parent) => {
     const claims = claimsOf(matcher, parent);
-    return !isUnknown(claims) && claims.get(child.name)?.some((pointer) => names(pointer, parent, search));
+    return !isUnknown(claims) && claims.get(child.name)?.some((pointer) => names(pointer, parent, input));
   });
-  return chooseClaimant(claimants, search);
+  return chooseClaimant(claimants, input);
 }

@@ -1,10 +1,10 @@
-/** Follows what a child says about its parent. */
+/** Finds the parent that a child refers to. */
 import type { CachedObject } from '../model/cached-object.ts';
 import { groupOf, kindId, type Kind } from '../model/kind.ts';
 import { isRecord } from '../model/object.ts';
 import { discoveryFailure, parseKindName } from '../policy/kinds.ts';
 import { choose } from './membership.ts';
-import type { MatchResult, Pointer, MatchInput } from './outcome.ts';
+import type { MatchResult, Pointer, MatchInput } from './result.ts';
 
 function text(value: unknown): string | undefined {
   return typeof value === 'string' && value ? value : undefined;
@@ -61,23 +61,23 @@ function absent(pointer: Pointer, kinds: readonly Kind[], exists: boolean): Matc
   };
 }
 
-function unserved(pointer: Pointer, search: MatchInput): MatchResult | undefined {
-  if (!mayBeParentKind(pointer, search)) return undefined;
-  const { catalog } = search.view;
+function unserved(pointer: Pointer, input: MatchInput): MatchResult | undefined {
+  if (!mayBeParentKind(pointer, input)) return undefined;
+  const { catalog } = input.view;
   const doubtful =
     pointer.group !== undefined &&
     catalog.doubtful.has(pointer.group) &&
     !catalog.find(kindId(pointer.kind ?? '', pointer.group));
-  const unknown = doubtful ? discoveryFailure(pointer.group ?? '') : search.view.kindsOf(search.parents).unknown;
+  const unknown = doubtful ? discoveryFailure(pointer.group ?? '') : input.view.kindsOf(input.parents).unknown;
   return unknown ? { type: 'unknown', unknown, named: pointer } : absent(pointer, [], false);
 }
 
-export function follow(pointer: Pointer | undefined, search: MatchInput): MatchResult | undefined {
+export function follow(pointer: Pointer | undefined, input: MatchInput): MatchResult | undefined {
   if (!pointer) return undefined;
-  const { child, rule, parents, view } = search;
+  const { child, rule, parents, view } = input;
   const resolution = view.kindsOf(parents);
   const fitting = resolution.kinds.filter((kind) => fitsKind(pointer, kind));
-  if (fitting.length === 0) return unserved(pointer, search);
+  if (fitting.length === 0) return unserved(pointer, input);
 
   const namespace = pointer.namespace ?? (child.namespace || '*');
   const barred = child.namespace !== '' && namespace !== child.namespace && !rule.spec.crossNamespace;
@@ -94,9 +94,9 @@ export function follow(pointer: Pointer | undefined, search: MatchInput): MatchR
     const anywhere = kind.namespaced && namespace === '*';
     const unknown = view.whyUnknown(kind.id, anywhere ? undefined : namespace);
     if (unknown) return { type: 'unknown', unknown, named };
-    candidates.push(...lookUp(kind, anywhere ? undefined : namespace, pointer, search));
+    candidates.push(...lookUp(kind, anywhere ? undefined : namespace, pointer, input));
   }
-  return choose(candidates, search) ?? absent(named, kinds, candidates.length > 0);
+  return choose(candidates, input) ?? absent(named, kinds, candidates.length > 0);
 }
 
 function lookUp(
@@ -105,7 +105,7 @@ function lookUp(
   { name, uid }: Pointer,
   { child, view }: MatchInput,
 ): CachedObject[] {
-  // A copy that has its source's name must not find itself.
+  // A copy with the same name as its source, such as a replicated Secret, must not be taken for its own parent.
   const found =
     namespace === undefined
       ? view.named(kind.id, name).filter((one) => one.uid !== child.uid)

@@ -1,4 +1,4 @@
-/** The read-only face of the store: all that matching and deciding may know. */
+/** The part of the cache that matchers may read. */
 import type { Catalog } from '../model/catalog.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import type { OwnerReference } from '../model/object.ts';
@@ -18,7 +18,7 @@ export interface View {
   named(kindId: string, name: string): readonly CachedObject[];
   /** The object behind one of `entry`'s references, of whatever kind. */
   owner(entry: CachedObject, reference: OwnerReference): CachedObject | Unknown | undefined;
-  /** The objects of the parent's kinds whose field may name the child. */
+  /** The possible parents whose field, as the matcher reads it, may name the child. */
   claimants(matcher: MatcherOf<'parentField'>, parents: ObjectSet, child: CachedObject): readonly CachedObject[];
   /** The parents on which the matcher's expression throws. */
   failingClaimants(matcher: MatcherOf<'parentField'>, parents: ObjectSet): readonly CachedObject[];

@@ -2,7 +2,7 @@
 import { Catalog } from './catalog.ts';
 import { defineKind, groupOf, type Kind } from './kind.ts';
 
-/** Each is the kind, its short names, and `@` before its category. */
+/** Each entry has the kind, its short names, and its category after an `@`. */
 const TABLE: Readonly<Record<string, { namespaced?: readonly string[]; cluster?: readonly string[] }>> = {
   v1: {
     namespaced: [
@@ -71,7 +71,7 @@ const TABLE: Readonly<Record<string, { namespaced?: readonly string[]; cluster?:
   },
 };
 
-/** Right for every built-in kind, and for most others. */
+/** Guesses a kind's resource name. The guess is right for every built-in kind, and for most others. */
 export function likelyPlural(kind: string): string {
   const name = kind.toLowerCase();
   if (name === 'endpoints') return name;

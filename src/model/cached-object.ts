@@ -12,13 +12,13 @@ export interface ObjectKey {
 
 /** The metadata that Kinship has on a child, or wants there. */
 export interface DesiredMetadata {
-  /** Whether there is an anchor. Only the patch supplies its UID, so a stale one is never written back. */
+  /** Whether there is an anchor. Only the patch supplies its UID, so that a stale UID is never written back. */
   readonly anchor: boolean;
-  /** References to the parent. More than one is only ever found, never wanted. */
+  /** The ownerReferences to the parent. Kinship wants at most one, but may find several. */
   readonly references: readonly OwnerReference[];
-  /** Without the receipt, which is derived from the rest. */
+  /** The annotations, except for the link record, which is derived from the rest. */
   readonly annotations: Dictionary;
-  /** Absent if the marks only protect the child. */
+  /** The parent. It is absent if the metadata only protects the child. */
   readonly parent?: ObjectKey;
   /** The parent's UID, if the link was made from an Event and must outlast it. */
   readonly eventUid?: string;
@@ -32,10 +32,10 @@ export type GitOrigin = 'Yes' | 'No' | 'Unsure';
 export interface ManagedMetadata extends DesiredMetadata {
   /** The UID in each anchor on the object. One that came from another cluster is stale. */
   readonly anchorUids: readonly string[];
-  /** Unknown for an anchor from admission, and after `managedFields` was wiped. */
+  /** The policy that wrote it. This is unknown for an anchor from admission, and after `managedFields` was wiped. */
   readonly policy?: string;
   readonly hasLinkRecord: boolean;
-  /** One other manager wrote the anchor and a plain reference together: a restored or copied Retain link. */
+  /** Another field manager wrote both the anchor and a plain reference, as when a Retain link is restored or copied. */
   readonly copied: boolean;
 }
 
@@ -44,15 +44,15 @@ export interface CachedObject {
   readonly namespace: string;
   readonly name: string;
   readonly uid: string;
-  /** The only field that changes: an update of no interest just moves it on. */
+  /** This is the only mutable field. An update that changes nothing else is applied in place. */
   resourceVersion: string;
   readonly generation: number | undefined;
   readonly deleting: boolean;
   readonly gitOrigin: GitOrigin;
   readonly labels: Dictionary;
-  /** Those that others wrote, as far as Kinship or a policy reads them. A merged guard has its original value here. */
+  /** The annotations that others wrote and Kinship reads. For a merged guard, this has the original value. */
   readonly annotations: Dictionary;
-  /** Those that others wrote. */
+  /** The ownerReferences that others wrote. */
   readonly owners: readonly OwnerReference[];
   /** The only owner is a plain reference that no manager holds, as a Delete link is after `managedFields` was wiped. */
   readonly ownerUnclaimed: boolean;
@@ -63,7 +63,7 @@ export interface CachedObject {
 
 export const NO_METADATA: DesiredMetadata = { anchor: false, references: [], annotations: {} };
 
-/** The marks as they will be observed once they have been written. */
+/** The desired metadata as the cache will show it once it has been written. */
 export function managedOnceWritten(desired: DesiredMetadata, anchorUid: string, policy?: string): ManagedMetadata {
   const hasLinkRecord = Object.keys(desired.annotations).length > 0;
   return { ...desired, anchorUids: desired.anchor ? [anchorUid] : [], policy, hasLinkRecord, copied: false };
@@ -73,7 +73,7 @@ export function objectKeyOf({ kind, namespace, name }: CachedObject): ObjectKey 
   return { kindId: kind.id, namespace, name };
 }
 
-/** `Kind.group/namespace/name`. No part can hold a slash. */
+/** The object's key, `Kind.group/namespace/name`. None of the parts can contain a slash. */
 export function keyOf(object: CachedObject | ObjectKey): string {
   return `${'kind' in object ? object.kind.id : object.kindId}/${object.namespace}/${object.name}`;
 }
@@ -83,7 +83,7 @@ export function parseKey(key: string): ObjectKey {
   return { kindId, namespace, name };
 }
 
-/** For people: `Service shop/db`. */
+/** The object's name in messages, such as `Service shop/db`. */
 export function nameOf({ kind, namespace, name }: CachedObject): string {
   return `${kind.kind} ${namespace ? `${namespace}/` : ''}${name}`;
 }
@@ -100,7 +100,7 @@ export function isAnchor(reference: OwnerReference): boolean {
   return reference.name === ANCHOR_NAMESPACE && kindIdOf(reference) === 'Namespace' && isPlain(reference);
 }
 
-/** Everyone's references, but for the anchor. */
+/** All ownerReferences except the anchor, whoever wrote them. */
 export function allOwners({ owners, managed }: CachedObject): readonly OwnerReference[] {
   return managed?.references.length ? [...owners, ...managed.references] : owners;
 }

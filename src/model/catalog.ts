@@ -12,7 +12,7 @@ export class Catalog {
     for (const kind of kinds) this.byId.set(kind.id, [...(this.byId.get(kind.id) ?? []), kind]);
   }
 
-  /** Without a version, the preferred one. */
+  /** Finds a kind by its id. If no version is given, it returns the preferred one. */
   find(id: string, version?: string): Kind | undefined {
     return this.byId.get(id)?.find((kind) => (version ? kind.version === version : kind.preferred));
   }

@@ -17,12 +17,12 @@ export const HEALTH = 'kinship.dev/health';
 export const HEALTH_MESSAGE = 'kinship.dev/health-message';
 /** The parent's `metadata.generation` that the verdict is about. */
 export const HEALTH_GENERATION = 'kinship.dev/health-generation';
-/** `<parent's UID>/<policy>[,<policy>…][ <parts as JSON>]`: tells a verdict from an operator's copy of one. */
+/** `<parent's UID>/<policy>[,<policy>…][ <shards' verdicts as JSON>]`. The UID exposes a verdict that was copied. */
 export const HEALTH_SOURCE = 'kinship.dev/health-source';
-/** Makes kopf overlook every annotation under the prefix. */
+/** Makes operators built with kopf ignore changes to every annotation under Kinship's prefix. */
 export const KOPF_MANAGED = 'kinship.dev/kopf-managed';
 
-/** What Kinship may write on a child outside its own prefix, with the value where that is fixed. */
+/** The annotations outside its own prefix that Kinship may write on a child, each with its value if that is fixed. */
 export const CHILD_ANNOTATIONS: Readonly<Record<string, string | undefined>> = {
   [TRACKING_ID]: undefined,
   [INSTALLATION_ID]: undefined,

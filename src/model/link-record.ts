@@ -7,7 +7,7 @@ import { TRACKING_ID } from './keys.ts';
 import { isRecord, type Dictionary } from './object.ts';
 
 export interface LinkRecord {
-  /** Operators copy annotations, so a receipt counts only on the object that it names. */
+  /** Operators copy annotations, so a link record counts only on the object that it names. */
   readonly child: string;
   readonly policy?: string;
   readonly parent?: string;

@@ -41,19 +41,19 @@ export interface KubeObject {
   readonly [field: string]: unknown;
 }
 
-/** The way to a field. `['spec', 'secretName']` is `spec.secretName`; the empty path is the whole object. */
+/** The path to a field. `['spec', 'secretName']` is `spec.secretName`, and the empty path is the whole object. */
 export type FieldPath = readonly string[];
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Keys come from users, so `constructor` and `__proto__` must find nothing. */
+/** Looks up an own property. Keys come from users, so `constructor` and `__proto__` must find nothing. */
 export function own<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
-/** Every value at the path. A list on the way, or at the end, gives each of its items. */
+/** Returns every value at the path. Where the path meets a list, it goes on in each item. */
 export function valuesAt(value: unknown, path: FieldPath): unknown[] {
   if (Array.isArray(value)) return value.flatMap((item) => valuesAt(item, path));
   if (value === undefined || value === null) return [];

@@ -27,13 +27,13 @@ export function isLinked(reason: Reason): boolean {
   return reason === 'Linked' || reason === 'StaleTrackingId';
 }
 
-/** Something that a decision needs and Kinship does not know. Nothing is withdrawn across a gap. */
+/** Something that a decision needs and Kinship does not know. No link is withdrawn because of it. */
 export interface Unknown {
   readonly reason: 'Forbidden' | 'ExpressionFailed' | 'Waiting';
   readonly message: string;
-  /** A first list is under way, so the answer is moments off and worth waiting for. */
+  /** The kind is being listed for the first time, so the answer will come in a moment. */
   readonly brief?: boolean;
-  /** It lies in a namespace that this controller was told not to watch. */
+  /** The object is in a namespace that this controller was told not to watch. */
   readonly outOfScope?: boolean;
 }
 

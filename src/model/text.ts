@@ -4,12 +4,12 @@
 // eslint-disable-next-line no-control-regex
 const UNSAFE = /[\0-\t\v-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/g;
 
-/** As JSON and YAML spell them. Lines stay lines. */
+/** Escapes control characters as JSON and YAML do, and keeps line breaks. */
 export function harmlessLines(text: string): string {
   return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** Text from a cluster or a file, as one line that a terminal shows and does not obey. Apply it before any colour. */
+/** Turns users' text into one line that a terminal displays and does not execute. Apply it before adding colour. */
 export function harmless(text: string): string {
   return harmlessLines(text).replaceAll('\n', '\\n');
 }

@@ -1,5 +1,5 @@
 /** Finds evidence in the spec and status of a custom resource: a field that names its child or its parent. */
-import type { Pointer } from '../../match/outcome.ts';
+import type { Pointer } from '../../match/result.ts';
 import { fitsKind, pointerFrom } from '../../match/pointer.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { isRecord, type KubeObject } from '../../model/object.ts';

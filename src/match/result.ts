@@ -11,7 +11,7 @@ export interface MatchInput {
   readonly view: View;
 }
 
-/** What a child says about its parent, or a parent about its child. */
+/** A reference from a child to its parent, or from a parent to its child. */
 export interface Pointer {
   readonly name: string;
   /** `*` for any. */
@@ -29,7 +29,7 @@ export type MatchResult =
       readonly reason: 'NoParent' | 'Ambiguous' | 'CrossNamespace';
       readonly message: string;
       readonly named?: Pointer;
-      /** What it names exists, but is not in the parent set. */
+      /** The named object exists, but the policy's `parent` does not select it. */
       readonly unselected?: boolean;
     }
   | { readonly type: 'unknown'; readonly unknown: Unknown; readonly named?: Pointer };
@@ -42,7 +42,7 @@ export function expressionFailure(what: string, entry: CachedObject, error: unkn
   return { reason: 'ExpressionFailed', message: `${what} failed on ${nameOf(entry)}: ${messageOf(error)}` };
 }
 
-/** Kinship never guesses. */
+/** Returns the only candidate. Several candidates are Ambiguous, because Kinship never guesses. */
 export function onlyOne(candidates: readonly CachedObject[]): MatchResult | undefined {
   const [parent, ...others] = candidates.length > 1 ? new Set(candidates) : candidates;
   if (!parent || others.length === 0) return parent && { type: 'found', parent };
