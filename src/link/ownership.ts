@@ -20,7 +20,10 @@ export function inferAuthor(
   const writers = candidates.filter((candidate) => hasWrittenKindOf(child, candidate));
   const matching = [...writers, ...candidates].find(({ policy }) => {
     const result = policy && evaluatePolicy(child, policy, context);
-    return result && (!linkedTo || (result.parent && keyOf(result.parent) === keyOf(linkedTo)));
+    if (!result || !linkedTo) return result;
+    const parent =
+      result.link === 'Owner' || result.link === 'Tracking' ? (result.parent ?? result.desired.parent) : undefined;
+    return parent && keyOf(parent) === keyOf(linkedTo);
   });
   return { author: matching ?? (writers.length === 1 ? writers[0] : undefined), wouldWriteIt: matching !== undefined };
 }
