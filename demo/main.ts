@@ -1,22 +1,15 @@
 import { parseArgs } from 'node:util';
-import {
-  ARGOCD_CRDS,
-  Cluster,
-  CLUSTER_PROGRAMS,
-  CONTROLLERS,
-  installPrograms,
-  MAIN,
-  program,
-} from '../test/support/index.ts';
+import { ARGOCD_CRDS, Cluster, CLUSTER_PROGRAMS, CONTROLLERS, installPrograms } from '../test/support/index.ts';
 import { heading, say } from './print.ts';
 import { OPERATOR_CRDS } from './stand-ins.ts';
 import { tellStory } from './story.ts';
+import { deployCache, shellExports } from './tutorial.ts';
 
 const USAGE = `Usage: npm run demo [-- --keep]
 
 Shows Argo CD's tree before and after Kinship, on a throw-away cluster on 127.0.0.1.
 
-  --keep  stay up until Ctrl-C, to look around`;
+  --keep  stay up until Ctrl-C, to look around or to follow docs/tutorial.md`;
 
 function readFlags(): { keep: boolean } {
   try {
@@ -58,12 +51,15 @@ try {
     controllers: [...CONTROLLERS, 'disruption'],
   });
   const { argo, controller } = await tellStory(cluster);
-  told = true;
   if (keep) {
+    heading('8. Add an operator that has no policy, for docs/tutorial.md');
+    await deployCache(argo);
+    told = true;
     heading('The cluster stays up until Ctrl-C. In another terminal:');
-    say(`export KUBECONFIG=${cluster.kubeconfig}
-${await program('kubectl')} get linkagepolicies
-${MAIN} tree postgresql/orders -n shop
+    say(`${await shellExports(cluster)}
+
+kubectl get linkagepolicies
+kinship tree postgresql/orders -n shop
 curl ${argo.url}/api/v1/applications/shop/resource-tree
 curl http://127.0.0.1:${controller.port}/metrics`);
   } else {

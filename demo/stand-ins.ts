@@ -12,6 +12,7 @@ export const OPERATOR_CRDS: Obj[] = [
   crd('acid.zalan.do', 'postgresql'),
   crd('storage.example.org', 'Bucket', { categories: ['claim'] }),
   crd('storage.example.org', 'XBucket', { scope: 'Cluster', categories: ['composite'] }),
+  crd('example.com', 'Cache'),
 ];
 
 /** Zalando's operator labels its children and gives them no owner. */
@@ -59,4 +60,14 @@ export async function standInForCrossplane(cluster: Cluster, claim: Obj): Promis
   const labels = { ...metadata.labels, 'crossplane.io/claim-name': name, 'crossplane.io/claim-namespace': namespace };
   const spec = { ...claim.spec, claimRef: { apiVersion, kind, namespace, name } };
   return cluster.create(obj(apiVersion, 'XBucket', `${name}-x7k2p`, undefined, { labels }, { spec }));
+}
+
+/** The tutorial's imaginary operator labels its children. It also copies the Cache's labels to the disk. */
+export async function standInForCacheOperator(cluster: Cluster, cache: Obj): Promise<void> {
+  const { name, namespace = '' } = cache.metadata;
+  const labels = { 'example.com/cache': name };
+  await cluster.createAll(
+    pvc(`${name}-data`, namespace, { labels: { ...cache.metadata.labels, ...labels } }),
+    obj('v1', 'Service', name, namespace, { labels }, { spec: { ports: [{ port: 6379 }] } }),
+  );
 }

@@ -3,12 +3,12 @@ import {
   Controller,
   eventually,
   guarded,
+  install,
   keyOf,
   kinship,
   metadata,
   obj,
   projectPath,
-  readObjects,
   type Cluster,
   type Obj,
   type Tree,
@@ -54,13 +54,17 @@ async function doctor(cluster: Cluster): Promise<void> {
   say(stdout);
 }
 
+/** The controller runs under its own ServiceAccount, so it may touch only what each policy's RBAC grants. */
 async function startKinship(cluster: Cluster): Promise<Controller> {
-  for (const file of POLICIES) {
-    for (const policy of readObjects(file)) await cluster.apply(policy);
-    say(`Applied ${file}.`);
-  }
-  const controller = await Controller.start(cluster);
-  say('`kinship run` is ready.');
+  await install(cluster);
+  const bundle = await kinship(['generate', 'bundle', ...POLICIES, '--no-admission'], {
+    kubeconfig: cluster.kubeconfig,
+  });
+  if (bundle.code !== 0) throw new Error(`kinship generate bundle failed: ${bundle.stderr}`);
+  await cluster.kubectl(['apply', '-f', '-'], bundle.stdout);
+  say(`Applied manifests/, and ${POLICIES.join(' and ')} with their RBAC.`);
+  const controller = await Controller.start(cluster, { kubeconfig: await cluster.serviceAccountKubeconfig() });
+  say('`kinship run` is ready, under its own ServiceAccount.');
   return controller;
 }
 

@@ -40,7 +40,7 @@ test("the demo shows Argo CD's tree before and after Kinship, stays up on reques
     expect(after).toContain('No orphans.');
     expect(sync).toContain('Succeeded, and XBucket/invoices-x7k2p is still there');
 
-    const [, kept] = /export KUBECONFIG=(.*)/.exec(text);
+    const [, kept] = /export KUBECONFIG='(.*)'/.exec(text);
     const get = [`--kubeconfig=${kept}`, `--cache-dir=${dirname(kept)}/cache`, 'get', 'linkagepolicies', '-o=name'];
     expect(await output(await program('kubectl'), get)).toMatch(/crossplane\n.*zalando-postgres/);
 
