@@ -1,6 +1,6 @@
 /**
- * Finds the policies and shards that owe a parent a verdict which this controller cannot give. It reads the
- * LinkagePolicy objects as they are stored, because an invalid policy does not compile, and another shard's is not run.
+ * Finds the policies and shards whose verdict on a parent is missing and cannot be computed here. It reads the stored
+ * LinkagePolicy objects, because an invalid policy does not compile, and another shard's policy is not run here.
  */
 import type { View } from '../match/view.ts';
 import type { CachedObject } from '../model/cached-object.ts';
@@ -23,7 +23,7 @@ export const POLICY_PATHS: readonly FieldPath[] = [
   'status.shards.namespaces',
 ].map(fieldPathOf);
 
-/** The CRD's schema vouches for these types, even in an invalid policy. */
+/** The API server enforces these types through the CRD's schema, even in an invalid policy. */
 interface StoredPolicy {
   readonly spec?: { readonly parent?: ObjectSetSpec; readonly rules?: readonly Partial<RuleSpec>[] };
   readonly status?: {
@@ -33,15 +33,11 @@ interface StoredPolicy {
 }
 
 /**
- * An invalid policy is awaited if it may apply, since mending it ends the wait. A valid one is awaited only if it is
- * sure to apply, since a shard writes nothing on a parent that its policy passes over.
+ * An invalid policy is waited for if it may apply, because fixing it ends the wait. A valid one is waited for only if
+ * it surely applies, because a shard never writes a verdict on a parent that its policy does not select.
  */
-function owesVerdict(
-  { spec, status }: StoredPolicy,
-  parent: CachedObject,
-  judgedByAShard: boolean,
-  view: View,
-): boolean {
+function isVerdictExpected(policy: StoredPolicy, parent: CachedObject, judgedByAShard: boolean, view: View): boolean {
+  const { spec, status } = policy;
   const rules = spec?.rules?.filter(({ health }) => health?.rollUp) ?? [];
   const set = spec?.parent;
   if (!set || rules.length === 0 || !satisfies(parent.labels, requirementsOf(set.selector))) return false;
@@ -51,7 +47,7 @@ function owesVerdict(
   return selected && rules.some(({ requires, unless }) => !requires && !unless);
 }
 
-/** Progressing if the policy, or one of its shards, has yet to add its part to the parent's verdict. */
+/** Returns Progressing if the policy, or one of its shards, has not yet given its verdict on the parent. */
 export function awaitedVerdict(
   policy: string,
   parent: CachedObject,
@@ -60,14 +56,12 @@ export function awaitedVerdict(
 ): Health | undefined {
   const given = parts.filter((part) => part.policy === policy);
   if (given.some(({ namespaces }) => !namespaces)) return undefined;
-  const entry = view.get(POLICY.id, '', policy);
-  const stored = (entry?.fields ?? {}) as StoredPolicy;
-  if (entry?.deleting || !owesVerdict(stored, parent, given.length > 0, view)) return undefined;
-  if (given.length === 0) return progressing(`Waiting for policy ${policy} to judge the children`);
-  const silent = stored.status?.shards?.find(
-    (shard) => !given.some((part) => overlap(part.namespaces, shard.namespaces)),
-  );
-  return (
-    silent && progressing(`Waiting for policy ${policy} to judge the children in ${silent.namespaces?.join(', ')}`)
-  );
+  const cached = view.get(POLICY.id, '', policy);
+  const stored = (cached?.fields ?? {}) as StoredPolicy;
+  if (cached?.deleting || !isVerdictExpected(stored, parent, given.length > 0, view)) return undefined;
+  const waiting = `Waiting for policy ${policy} to judge the children`;
+  if (given.length === 0) return progressing(waiting);
+  const shards = stored.status?.shards ?? [];
+  const pending = shards.find((shard) => !given.some((part) => overlap(part.namespaces, shard.namespaces)));
+  return pending && progressing(`${waiting} in ${pending.namespaces?.join(', ')}`);
 }

@@ -1,4 +1,4 @@
-/** Whether a parent's operator has seen the parent's latest change. */
+/** Tells whether a parent's operator has observed the parent's latest generation. */
 import { objectOf, type CachedObject } from '../model/cached-object.ts';
 import type { Kind } from '../model/kind.ts';
 import type { FieldPath } from '../model/object.ts';
@@ -13,7 +13,7 @@ export function observationPaths({ group }: Kind): FieldPath[] {
   return group === '' ? [] : [OBSERVED, SUBRESOURCES].map(fieldPathOf);
 }
 
-/** Kubernetes raises a Deployment's generation when its annotations change, and so with every verdict. */
+/** Kubernetes raises a Deployment's generation when its annotations change, so writing a verdict raises it too. */
 export function annotationsMoveGeneration({ kind }: CachedObject): boolean {
   return kind.id === 'Deployment.apps';
 }
@@ -30,7 +30,7 @@ function observedGeneration(parent: CachedObject): number | undefined {
   return typeof observed === 'number' && observed > 0 ? observed : undefined;
 }
 
-/** The generation that the operator has yet to observe, if any. Generations that a verdict caused do not count. */
+/** The generation that the operator has yet to observe, if any. Those that writing a verdict caused are ignored. */
 export function awaitedGeneration(parent: CachedObject, previous: ShardVerdict | undefined): number | undefined {
   const causedByVerdict = previous !== undefined && annotationsMoveGeneration(parent) && isVerdictCurrent(parent);
   const wanted = causedByVerdict ? previous.awaitedGeneration : parent.generation;

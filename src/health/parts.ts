@@ -1,6 +1,6 @@
 /**
- * A parent's verdict is the worst of its parts. There is one part for each policy, and one for each shard where shards
- * by namespace divide a policy's children. A controller replaces only its own parts, so shards do not undo each other.
+ * A parent's health verdict is the worst of its parts: one for each policy, or for each shard of a policy if
+ * controllers are sharded by namespace. A controller replaces only its own parts, so shards do not undo each other.
  */
 import { z } from 'zod';
 import type { CachedObject } from '../model/cached-object.ts';
@@ -33,7 +33,7 @@ export type ShardVerdict = z.infer<typeof partSchema>;
 
 const SEVERITY = { Healthy: 0, Progressing: 1, Degraded: 2 };
 
-/** Among equally bad ones, the first wins. */
+/** Returns the worst health. Among equally bad ones, the first wins. */
 export function worstOf(candidates: readonly (Health | undefined)[]): Health {
   const { status, message } = candidates.reduce<Health>(
     (worst, one) => (one && SEVERITY[one.status] > SEVERITY[worst.status] ? one : worst),
@@ -42,7 +42,7 @@ export function worstOf(candidates: readonly (Health | undefined)[]): Health {
   return { status, message };
 }
 
-/** Undefined stands for all namespaces. */
+/** Whether two lists of namespaces have one in common. Undefined stands for all namespaces. */
 export function overlap(a: readonly string[] | undefined, b: readonly string[] | undefined): boolean {
   return !a || !b || a.some((namespace) => b.includes(namespace));
 }
@@ -51,7 +51,7 @@ export function policiesOf(parts: readonly ShardVerdict[]): string[] {
   return [...new Set(parts.map(({ policy }) => policy))];
 }
 
-/** Every shard must write the same parts in the same order. */
+/** Sorts the parts, so that every shard writes the same annotation for the same parts. */
 export function sortedVerdicts(parts: readonly ShardVerdict[]): ShardVerdict[] {
   const keyOf = ({ policy, namespaces = [] }: ShardVerdict): string => `${policy} ${namespaces.join()}`;
   return [...parts].sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
@@ -71,8 +71,8 @@ function parseParts(text: string): ShardVerdict[] | undefined {
 }
 
 /**
- * The parts of the verdict that is on the parent, or none if an operator copied it from another object. Where the
- * parts are not listed, each policy is taken to have given the whole verdict.
+ * Reads the parts of the verdict from the parent's annotations, or none if an operator copied them from another object.
+ * If the annotation does not list the parts, each policy that it names is assumed to have given the whole verdict.
  */
 export function readParts({ annotations, uid }: CachedObject): ShardVerdict[] {
   const source = annotations[HEALTH_SOURCE];
@@ -84,7 +84,7 @@ export function readParts({ annotations, uid }: CachedObject): ShardVerdict[] {
   return policies.split(',').map((policy) => ({ policy, status, message: annotations[HEALTH_MESSAGE] ?? '' }));
 }
 
-/** The value of `kinship.dev/health-source`. The parts are listed only if some of them cannot be worked out again. */
+/** Builds `kinship.dev/health-source`. It lists the parts only if this controller cannot recompute all of them. */
 export function writeSource(uid: string, parts: readonly ShardVerdict[], allKnown: boolean): string {
   const source = `${uid}/${policiesOf(parts).join()}`;
   const detailed = parts.some((part) => part.namespaces !== undefined || part.awaitedGeneration !== undefined);

@@ -1,21 +1,19 @@
-/** A parent's health, from that of its children. */
+/** Computes a parent's health from the health of its children. */
 import { nameOf, objectOf, type CachedObject } from '../model/cached-object.ts';
 import { messageOf } from '../model/errors.ts';
 import type { Expression } from '../policy/cel/cel.ts';
 import type { Rule } from '../policy/policy.ts';
-import { progressing } from './builtin/reader.ts';
+import { HEALTHY, progressing } from './builtin/reader.ts';
 import { healthOf, type Health } from './builtin/builtin.ts';
 import type { ChildCount } from './parts.ts';
 
-/** One child's part in its parent's health. */
+/** The health of one child, and the rule under which it counts for its parent. */
 export interface Share extends Health {
   readonly rule: Rule;
   readonly child: CachedObject;
   /** The `degraded` expression failed, so the child may be worse than it looks. */
   readonly unsure?: boolean;
 }
-
-const HEALTHY: Health = { status: 'Healthy', message: '' };
 
 /** Undefined if the expression throws. A field that is not there, such as a status not yet written, gives false. */
 function isTrue(expression: Expression | undefined, child: CachedObject): boolean | undefined {
@@ -39,11 +37,11 @@ export function shareOf(child: CachedObject, rule: Rule): Share {
   return { ...childHealth(child, rule), rule, child };
 }
 
-/** Always the same child for the same faults, and no count: a new message costs a write of the parent. */
-function blame(shares: readonly Share[], status: Health['status']): Health | undefined {
-  const atFault = shares.filter((share) => share.status === status);
-  if (atFault.length === 0) return undefined;
-  const { child, message } = atFault.reduce((first, share) =>
+/** Names the first child by name that has the status, and gives no count: each new message costs a write. */
+function firstWithStatus(shares: readonly Share[], status: Health['status']): Health | undefined {
+  const matching = shares.filter((share) => share.status === status);
+  if (matching.length === 0) return undefined;
+  const { child, message } = matching.reduce((first, share) =>
     nameOf(share.child) < nameOf(first.child) ? share : first,
   );
   return { status, message: `${nameOf(child)} is ${status}${message && `: ${message}`}`.slice(0, 512) };
@@ -51,7 +49,7 @@ function blame(shares: readonly Share[], status: Health['status']): Health | und
 
 /** The health of the worst child. */
 export function worstChild(shares: readonly Share[]): Health {
-  return blame(shares, 'Degraded') ?? blame(shares, 'Progressing') ?? HEALTHY;
+  return firstWithStatus(shares, 'Degraded') ?? firstWithStatus(shares, 'Progressing') ?? HEALTHY;
 }
 
 /** Progressing if a rule has fewer children than its `minChildren`. */
@@ -68,10 +66,6 @@ export function countChildren(rule: Rule, shares: readonly Share[]): ChildCount 
   const needed = rule.rollUp?.minChildren ?? 0;
   const own = shares.filter((share) => share.rule === rule);
   const namespaced = own.filter(({ child }) => child.namespace).length;
-  return {
-    rule: rule.name,
-    needed,
-    namespaced: Math.min(namespaced, needed),
-    clusterScoped: Math.min(own.length - namespaced, needed),
-  };
+  const clusterScoped = Math.min(own.length - namespaced, needed);
+  return { rule: rule.name, needed, namespaced: Math.min(namespaced, needed), clusterScoped };
 }

@@ -1,13 +1,13 @@
-/** All that is wrong with a policy, in one run and in words for its author. */
+/** Finds everything that is wrong with a policy in one run, and explains it in words for its author. */
 import * as z from 'zod';
 import { isRecord, own } from '../model/object.ts';
-import { compileDocument } from '../policy/compile.ts';
+import { compileDocument, issuePath } from '../policy/compile.ts';
 import type { Policy, Problem } from '../policy/policy.ts';
 import { policySchema, type PolicyDocument } from '../policy/schema/schema.ts';
 import type { Part, Path } from './place.ts';
 import { closest, didYouMean } from './spelling.ts';
 
-export interface Fault extends Problem {
+export interface Diagnostic extends Problem {
   readonly part?: Part;
   /** The field that a mistyped one was meant to be. */
   readonly meant?: string;
@@ -41,8 +41,8 @@ function valueAt(document: unknown, path: Path): unknown {
   return path.reduce((value, step) => own(value as Record<string, unknown> | undefined, `${step}`), document);
 }
 
-/** A mistyped field, or one that is indented a level too little or too much. */
-function unknownField(path: Path, key: string): Fault {
+/** Explains an unknown field, which is usually misspelt or indented one level too little or too much. */
+function unknownField(path: Path, key: string): Diagnostic {
   const fields = fieldsAt(path);
   const names = Object.keys(fields);
   const meant = closest(key, names) ?? names.find((name) => key.length > 3 && name.startsWith(key));
@@ -69,7 +69,7 @@ function wrongValue(allowed: readonly string[], value: unknown): string {
   return `must be ${allowed.length > 1 ? 'one of ' : ''}${allowed.join(', ')}${didYouMean(meant)}`;
 }
 
-function wordsFor(issue: z.core.$ZodIssue, value: unknown): string {
+function explainIssue(issue: z.core.$ZodIssue, value: unknown): string {
   const unit = typeof value === 'string' ? ' characters' : Array.isArray(value) ? ' items' : '';
   switch (issue.code) {
     case 'invalid_type':
@@ -87,32 +87,28 @@ function wordsFor(issue: z.core.$ZodIssue, value: unknown): string {
   }
 }
 
-function pathOf({ path }: z.core.$ZodIssue): Path {
-  return path.filter((step) => typeof step !== 'symbol');
-}
-
-/** Without the complaints that only follow from a mistyped field. */
-function schemaFaults(issues: readonly z.core.$ZodIssue[], document: unknown): Fault[] {
+/** Explains the schema's errors, leaving out those that only follow from a misspelt field. */
+function explainIssues(issues: readonly z.core.$ZodIssue[], document: unknown): Diagnostic[] {
   const unknown = issues.flatMap((issue) =>
-    issue.code === 'unrecognized_keys' ? issue.keys.map((key) => unknownField(pathOf(issue), key)) : [],
+    issue.code === 'unrecognized_keys' ? issue.keys.map((key) => unknownField(issuePath(issue), key)) : [],
   );
   const parents = new Set(unknown.map(({ path }) => path.slice(0, -1).join()));
   const meant = new Set(unknown.map(({ path, meant: key }) => [...path.slice(0, -1), key].join()));
-  const others = issues.flatMap((issue): Fault[] => {
-    const path = pathOf(issue);
+  const others = issues.flatMap((issue): Diagnostic[] => {
+    const path = issuePath(issue);
     const value = valueAt(document, path);
     if (issue.code === 'unrecognized_keys' || (value === undefined && meant.has(path.join()))) return [];
     if (issue.code === 'custom' && parents.has(path.join())) return [];
-    return [{ path, part: issue.code === 'invalid_key' ? 'key' : 'value', message: wordsFor(issue, value) }];
+    return [{ path, part: issue.code === 'invalid_key' ? 'key' : 'value', message: explainIssue(issue, value) }];
   });
   return [...unknown, ...others];
 }
 
-/** The document without its wrong values, and with the least that the compiler needs to look at the rest. */
-function salvage(document: unknown, issues: readonly z.core.$ZodIssue[]): PolicyDocument {
+/** Removes the invalid values and fills in what the compiler needs, so that it can check the rest of the policy. */
+function withoutInvalidValues(document: unknown, issues: readonly z.core.$ZodIssue[]): PolicyDocument {
   const copy: unknown = JSON.parse(JSON.stringify(document));
   for (const issue of issues.filter(({ code }) => code !== 'custom' && code !== 'unrecognized_keys')) {
-    const holder = valueAt(copy, pathOf(issue).slice(0, -1));
+    const holder = valueAt(copy, issuePath(issue).slice(0, -1));
     if (typeof holder === 'object' && holder) Reflect.set(holder, issue.path.at(-1) ?? '', undefined);
   }
   const record = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
@@ -127,8 +123,8 @@ function salvage(document: unknown, issues: readonly z.core.$ZodIssue[]): Policy
   return { metadata: { name: '' }, spec: { ...spec, rules } } as unknown as PolicyDocument;
 }
 
-export function findFaults(document: unknown): { policy?: Policy; faults: Fault[] } {
+export function findFaults(document: unknown): { policy?: Policy; faults: Diagnostic[] } {
   const { data, error } = policySchema.safeParse(document);
-  const { policy, problems = [] } = compileDocument(data ?? salvage(document, error.issues));
-  return error ? { faults: [...schemaFaults(error.issues, document), ...problems] } : { policy, faults: problems };
+  const { policy, problems = [] } = compileDocument(data ?? withoutInvalidValues(document, error.issues));
+  return error ? { faults: [...explainIssues(error.issues, document), ...problems] } : { policy, faults: problems };
 }

@@ -1,4 +1,4 @@
-/** Every value in a file that could be an object, with Lists and arrays opened. */
+/** Yields every value in a file that could be an object, including the items of Lists and arrays. */
 import { isRecord } from '../model/object.ts';
 import { splitDocuments, type DocumentSpan } from './split.ts';
 import type { Source } from './files.ts';
@@ -9,7 +9,7 @@ import { placeAt, type Path } from './place.ts';
 export interface Item {
   readonly value: unknown;
   readonly fragment: Fragment;
-  /** The way to the value within its fragment. */
+  /** The path to the value within its fragment. */
   readonly path: Path;
 }
 
@@ -33,7 +33,7 @@ function* flatten(value: unknown, fragment: Fragment, path: Path, list?: List): 
   }
 }
 
-/** The document without its items, if it is a List or an array. */
+/** Parses the document without its items. Returns undefined unless it is a List or an array. */
 function envelopeOf(source: Source, document: DocumentSpan, content: Content): List | undefined {
   const { start, end, items, flow } = document;
   const [first, last] = [items[0], items.at(-1)];
@@ -69,7 +69,7 @@ function* itemsOf(source: Source, document: DocumentSpan, content: Content): Gen
   for (const item of flatten(whole.parse(document.flow), whole, [])) if (done-- <= 0) yield item;
 }
 
-/** A document that cannot be read gives its fault, and the next one is read all the same. */
+/** Yields an error for a document that cannot be parsed, and goes on with the next one. */
 export function* itemsIn(source: Source, content: Content): Generator<Item | BadInput, void, void> {
   for (const document of splitDocuments(source.bytes)) {
     try {

@@ -1,4 +1,4 @@
-/** From the paths that a user gives to the text in them. */
+/** Reads the files, folders and standard input that a user names. */
 import { createReadStream, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { toUtf8 } from '../model/encoding.ts';
@@ -8,7 +8,7 @@ import { inMebibytes, INPUT_LIMITS } from './limits.ts';
 const STDIN = '-';
 const [LF, CR] = [10, 13];
 
-/** A file's text as UTF-8. It stays bytes, which take no room on the heap and have no limit of 512 MiB. */
+/** A file's text as UTF-8. A Buffer takes no room on the heap and, unlike a string, can exceed 512 MiB. */
 export interface Source {
   readonly name: string;
   readonly bytes: Buffer;
@@ -50,7 +50,7 @@ function* walk(path: string, named: boolean, seen: Set<string>): Generator<strin
   }
 }
 
-/** Each file once. A folder gives its YAML and JSON files at any depth, but for hidden ones. */
+/** Lists each file once. A folder gives its YAML and JSON files at any depth, except hidden ones. */
 function filesIn(paths: readonly string[]): string[] {
   const seen = new Set<string>();
   return [...new Set(paths)].flatMap((path) => (path === STDIN ? [path] : [...walk(path, true, seen)]));
@@ -72,7 +72,7 @@ async function drain(stream: AsyncIterable<Buffer>): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-/** Kept, as it may be asked for both policies and objects. */
+/** Standard input is kept, because a command may read both policies and objects from it. */
 let stdin: Promise<Buffer> | undefined;
 
 function bytesAt(path: string): Buffer | Promise<Buffer> {
@@ -92,12 +92,12 @@ async function read(path: string): Promise<Source> {
   }
 }
 
-/** Files, folders and `-`, one at a time. */
+/** Reads files, folders and `-`, one file at a time. */
 export async function* sourcesIn(paths: readonly string[]): AsyncGenerator<Source, void, void> {
   for (const path of filesIn(paths)) yield await read(path);
 }
 
-/** The text of one file, or of `-`, with `\n` at the end of each line. */
+/** Reads one file, or `-`, and turns its line endings into `\n`. */
 export async function* textOf(path: string): AsyncGenerator<string, void, void> {
   yield new TextDecoder().decode((await read(path)).bytes).replace(/\r+\n/g, '\n');
 }

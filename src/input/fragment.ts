@@ -48,7 +48,7 @@ export const TOO_DEEP = `it is nested deeper than the limit of ${INPUT_LIMITS.ne
 export const UNKNOWN_ALIAS = 'an alias has no anchor before it: quote a value that starts with *';
 const TOO_ALIASED = `its aliases expand it past the limit of ${INPUT_LIMITS.aliasGrowth} times its size`;
 
-/** What pasting and templating leave in a file. The parser stumbles over each only later, and says little. */
+/** Text that pasting and templating leave in a file. The parser fails only further on, with an unhelpful message. */
 const HINTS: readonly (readonly [RegExp, string])[] = [
   [/^```/m, 'remove the Markdown fence'],
   [/^[ \w-]*:?\u00a0/m, 'a no-break space stands for a space'],
@@ -100,7 +100,7 @@ export class Fragment {
     this.maxExpandedSize = this.text.length * INPUT_LIMITS.aliasGrowth + INPUT_LIMITS.aliasAllowance;
   }
 
-  /** @param maybeJson Objects are then tried with JSON.parse first. Its errors quote the text, so they are not shown. */
+  /** @param maybeJson Tries JSON.parse on objects first. Its errors quote the text, so they are not shown. */
   parse(maybeJson: boolean): unknown {
     try {
       if (maybeJson && this.content === 'objects') return JSON.parse(this.text);

@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** Past one of these, input is refused before it can take much time or memory. */
+/** Input that exceeds one of these limits is refused before it can take much time or memory. */
 export const INPUT_LIMITS = {
   /** Room for 100,000 objects of 10 KiB. */
   fileBytes: 1024 * MIB,

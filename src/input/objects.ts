@@ -1,4 +1,4 @@
-/** Saved objects, checked as far as decisions rely on them: no API server has vouched for these. */
+/** Reads saved objects, and validates the fields that decisions rely on, because no API server has done so. */
 import { UsageError } from '../model/errors.ts';
 import { isRecord, type KubeObject } from '../model/object.ts';
 import { describeProblem } from '../policy/policy.ts';
@@ -13,14 +13,14 @@ export interface SavedObject extends KubeObject {
   readonly kind: string;
 }
 
-export interface Saved {
+export interface SavedObjects {
   readonly objects: SavedObject[];
   readonly notes: string[];
 }
 
 type Fields = Record<string, unknown>;
 
-const TEXTS = ['name', 'namespace', 'uid', 'resourceVersion', 'creationTimestamp', 'deletionTimestamp'];
+const STRING_FIELDS = ['name', 'namespace', 'uid', 'resourceVersion', 'creationTimestamp', 'deletionTimestamp'];
 const TYPE_FIELDS = Object.entries({ apiVersion: /^([-a-z0-9.]+\/)?[-a-z0-9]+$/, kind: /^[A-Za-z][-A-Za-z0-9]*$/ });
 const REFERENCE = ['apiVersion', 'kind', 'name', 'uid'];
 
@@ -29,7 +29,7 @@ function refuse({ fragment, path: base }: Item, path: Path, message: string): ne
 }
 
 /** A number or a boolean where text belongs is read as it was typed: `1.10` is not `1.1`. */
-function makeText(item: Item, fields: Fields, path: Path, key: string, absent?: string): void {
+function coerceToString(item: Item, fields: Fields, path: Path, key: string, absent?: string): void {
   const value = fields[key];
   if (typeof value === 'string' || value === undefined) return;
   if (value !== null && typeof value === 'object') refuse(item, [...path, key], 'must be text');
@@ -41,7 +41,7 @@ function checkDictionary(item: Item, metadata: Fields, field: string): void {
   const dictionary = metadata[field];
   if (dictionary === null) metadata[field] = undefined;
   else if (isRecord(dictionary))
-    for (const key of Object.keys(dictionary)) makeText(item, dictionary, ['metadata', field], key, '');
+    for (const key of Object.keys(dictionary)) coerceToString(item, dictionary, ['metadata', field], key, '');
   else if (dictionary !== undefined) refuse(item, ['metadata', field], 'must be a mapping');
 }
 
@@ -54,14 +54,14 @@ function checkList(item: Item, metadata: Fields, field: string, texts: readonly 
     const path = ['metadata', field, i];
     if (!isRecord(fields)) refuse(item, path, 'must be a mapping');
     for (const key of texts) {
-      makeText(item, fields, path, key);
+      coerceToString(item, fields, path, key);
       if (required && !fields[key]) refuse(item, path, `needs ${key}`);
     }
   });
 }
 
-/** Undefined for what is no object at all, such as a kustomization or a chart's values. */
-function checked(item: Item): SavedObject | undefined {
+/** Returns undefined for a value that is not a Kubernetes object, such as a kustomization or a chart's values. */
+function validateObject(item: Item): SavedObject | undefined {
   const { value } = item;
   if (!isRecord(value)) return undefined;
   if (value.items && !value.kind) refuse(item, [], 'the list has no kind: was the file cut short?');
@@ -71,7 +71,7 @@ function checked(item: Item): SavedObject | undefined {
     const text = value[field];
     if (typeof text !== 'string' || !pattern.test(text)) refuse(item, [field], text ? 'is not valid' : 'is required');
   }
-  for (const key of TEXTS) makeText(item, metadata, ['metadata'], key);
+  for (const key of STRING_FIELDS) coerceToString(item, metadata, ['metadata'], key);
   if (!metadata.name) refuse(item, ['metadata', 'name'], 'is empty');
   for (const field of ['labels', 'annotations']) checkDictionary(item, metadata, field);
   checkList(item, metadata, 'ownerReferences', REFERENCE, true);
@@ -79,23 +79,26 @@ function checked(item: Item): SavedObject | undefined {
   return value as unknown as SavedObject;
 }
 
-/** @param slim Cuts each object down on arrival, so that a dump is never held whole. */
-export async function readObjects(paths: readonly string[], slim = (object: SavedObject) => object): Promise<Saved> {
+/** @param transform Drops unneeded fields from each object as it is read, so that a dump is never held whole. */
+export async function readObjects(
+  paths: readonly string[],
+  transform = (object: SavedObject) => object,
+): Promise<SavedObjects> {
   const objects: SavedObject[] = [];
-  let [strays, firstStray, empty] = [0, '', true];
+  let [skipped, firstSkipped, empty] = [0, '', true];
   for await (const source of sourcesIn(paths)) {
     for (const item of itemsIn(source, 'objects')) {
       if (item instanceof BadInput) throw item;
-      const object = checked(item);
-      if (object) objects.push(slim(object));
-      else if (strays++ === 0) firstStray = describePlace(item.fragment.placeOf(item.path));
+      const object = validateObject(item);
+      if (object) objects.push(transform(object));
+      else if (skipped++ === 0) firstSkipped = describePlace(item.fragment.placeOf(item.path));
     }
-    // An empty List says that there is nothing. An empty file says that whatever was to write it failed.
+    // An empty List is a valid answer, but an empty file means that the command that wrote it failed.
     empty &&= objects.length === 0 && splitDocuments(source.bytes).next().done === true;
   }
   const hint = 'give the output of kubectl get -o yaml or -o json';
   if (empty) throw new UsageError(`${paths.map(fileName).join(', ')}: it is empty: ${hint}`);
-  if (strays > 0 && objects.length === 0) throw new UsageError(`${firstStray}: not an object with a name: ${hint}`);
-  const more = strays > 1 ? `, and ${strays - 1} more` : '';
-  return { objects, notes: strays > 0 ? [`skipped what is not an object with a name: ${firstStray}${more}`] : [] };
+  if (skipped > 0 && objects.length === 0) throw new UsageError(`${firstSkipped}: not an object with a name: ${hint}`);
+  const more = skipped > 1 ? `, and ${skipped - 1} more` : '';
+  return { objects, notes: skipped > 0 ? [`skipped what is not an object with a name: ${firstSkipped}${more}`] : [] };
 }

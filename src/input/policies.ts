@@ -1,11 +1,11 @@
-/** Policies from files, with every problem at its place. Objects of other kinds are passed over. */
+/** Reads policies from files, and reports each problem with its line and column. Other kinds of object are skipped. */
 import { UsageError } from '../model/errors.ts';
 import { groupOf, POLICY } from '../model/kind.ts';
 import { isRecord } from '../model/object.ts';
 import { harmless } from '../model/text.ts';
 import { describeProblem, type Policy } from '../policy/policy.ts';
 import { adviceOn } from './advice.ts';
-import { findFaults, type Fault } from './diagnose.ts';
+import { findFaults, type Diagnostic } from './diagnose.ts';
 import { itemsIn, type Item } from './documents.ts';
 import { fileName, sourcesIn } from './files.ts';
 import { BadInput } from './fragment.ts';
@@ -18,27 +18,27 @@ export interface PolicyProblem extends Place {
 }
 
 export interface Review {
-  /** The valid ones. */
+  /** Only the valid policies. */
   readonly policies: Policy[];
-  /** In the order of the files. */
+  /** Errors and warnings, in the order of the files. */
   readonly findings: PolicyProblem[];
 }
 
-/** One slip, in its kind or in its apiVersion, must not let a policy pass unseen. */
-function claimsToBePolicy({ apiVersion, kind }: Record<string, unknown>): boolean {
+/** Either the kind or the apiVersion is enough, so that a policy with a typo in one is reported and not skipped. */
+function looksLikePolicy({ apiVersion, kind }: Record<string, unknown>): boolean {
   if (typeof apiVersion === 'string' && groupOf(apiVersion) === POLICY.group) return true;
   return typeof kind === 'string' && closest(kind, [POLICY.kind]) !== undefined;
 }
 
-function findingAt({ fragment, path }: Item, severity: PolicyProblem['severity'], fault: Fault): PolicyProblem {
-  return { ...fragment.placeOf([...path, ...fault.path], fault.part), severity, message: describeProblem(fault) };
+function findingAt({ fragment, path }: Item, severity: PolicyProblem['severity'], problem: Diagnostic): PolicyProblem {
+  return { ...fragment.placeOf([...path, ...problem.path], problem.part), severity, message: describeProblem(problem) };
 }
 
-/** @param named The first policy of each name so far. */
-function review(item: Item, named: Map<unknown, Item>, advise: boolean): Review {
+/** Adds the item's policy and problems to `review`. `named` has the first policy that was read under each name. */
+function reviewItem(item: Item, review: Review, named: Map<unknown, Item>, advise: boolean): void {
   const { value } = item;
-  if (!isRecord(value) || !claimsToBePolicy(value)) return { policies: [], findings: [] };
-  // Generators write `annotations:` with nothing after it.
+  if (!isRecord(value) || !looksLikePolicy(value)) return;
+  // Generators write `annotations:` with no value, which counts as absent.
   const metadata =
     isRecord(value.metadata) &&
     Object.fromEntries(Object.entries(value.metadata).filter(([, field]) => field !== null));
@@ -50,13 +50,11 @@ function review(item: Item, named: Map<unknown, Item>, advise: boolean): Review 
     faults.push({ path: ['metadata', 'name'], message: `is also the name of the policy at ${place}` });
   } else named.set(name, item);
   const findings = [
-    ...faults.map((fault) => findingAt(item, 'error', fault)),
-    ...(advise && policy ? adviceOn(policy) : []).map((fault) => findingAt(item, 'warning', fault)),
+    ...faults.map((problem) => findingAt(item, 'error', problem)),
+    ...(advise && policy ? adviceOn(policy) : []).map((problem) => findingAt(item, 'warning', problem)),
   ];
-  return {
-    policies: policy && !first ? [policy] : [],
-    findings: findings.sort((a, b) => a.line - b.line || a.column - b.column),
-  };
+  if (policy && !first) review.policies.push(policy);
+  for (const finding of findings.sort((a, b) => a.line - b.line || a.column - b.column)) review.findings.push(finding);
 }
 
 /** Reads files, folders and `-`. Throws only if one cannot be read at all, or if there is no policy. */
@@ -65,13 +63,8 @@ export async function reviewPolicies(paths: readonly string[], advise = true): P
   const named = new Map<unknown, Item>();
   for await (const source of sourcesIn(paths)) {
     for (const item of itemsIn(source, 'policies')) {
-      if (item instanceof BadInput) {
-        findings.push({ ...item.place, severity: 'error', message: item.reason });
-        continue;
-      }
-      const one = review(item, named, advise);
-      policies.push(...one.policies);
-      for (const finding of one.findings) findings.push(finding);
+      if (item instanceof BadInput) findings.push({ ...item.place, severity: 'error', message: item.reason });
+      else reviewItem(item, { policies, findings }, named, advise);
     }
   }
   if (policies.length + findings.length === 0)
@@ -79,7 +72,7 @@ export async function reviewPolicies(paths: readonly string[], advise = true): P
   return { policies, findings };
 }
 
-/** At least one policy, and all of them valid, or a UsageError that lists every problem. */
+/** Returns at least one policy, all of them valid, or throws a UsageError that lists every problem. */
 export async function readPolicies(paths: readonly string[]): Promise<Policy[]> {
   const { policies, findings } = await reviewPolicies(paths, false);
   if (findings.length > 0)

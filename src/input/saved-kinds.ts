@@ -1,4 +1,4 @@
-/** Saved objects come without discovery. Their kinds are the built-in ones, those of saved CRDs, and what the objects show. */
+/** Stands in for API discovery: kinds come from the built-in list, from saved CRDs and from the saved objects. */
 import { BUILTIN_KINDS, likelyPlural } from '../model/builtin-kinds.ts';
 import { Catalog } from '../model/catalog.ts';
 import { CRD, defineKind, groupOf, kindIdOf, POLICY, type Kind } from '../model/kind.ts';
@@ -9,7 +9,7 @@ export interface SavedKinds {
   readonly catalog: Catalog;
   /** The kinds of which some object was saved. */
   readonly present: ReadonlySet<string>;
-  /** Those taken for cluster-scoped only because their objects, which no cluster has seen, name no namespace. */
+  /** The kinds assumed to be cluster-scoped only because their objects, which were never applied, have no namespace. */
   readonly guessed: ReadonlySet<string>;
 }
 

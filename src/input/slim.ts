@@ -1,4 +1,4 @@
-/** Cuts a saved object down before its kind's part is known: a CRD later in the file may put it in any category. */
+/** Drops unneeded fields from saved objects. It cannot go by kind: a later CRD may put a kind in any category. */
 import { healthPaths } from '../health/builtin/builtin.ts';
 import { MENTION_FIELDS } from '../match/event.ts';
 import { CRD, EVENT } from '../model/kind.ts';
@@ -11,11 +11,11 @@ import { CRD_FIELDS, kindShownBy } from './saved-kinds.ts';
 const READ_BY_KIND = new Map<string, readonly FieldPath[]>([
   [CRD.id, CRD_FIELDS],
   [EVENT.id, MENTION_FIELDS],
-  // Argo CD takes a StatefulSet for the owner of its claims.
+  // Argo CD treats a StatefulSet as the owner of the claims that its templates name.
   ['StatefulSet.apps', [['spec', 'volumeClaimTemplates', 'metadata', 'name']]],
 ]);
 
-function aboutMetadata({ manager, time, fieldsV1 }: ManagedFieldsEntry): ManagedFieldsEntry {
+function metadataFieldsOnly({ manager, time, fieldsV1 }: ManagedFieldsEntry): ManagedFieldsEntry {
   return { manager, time, fieldsV1: isRecord(fieldsV1) ? { 'f:metadata': fieldsV1['f:metadata'] } : undefined };
 }
 
@@ -32,7 +32,7 @@ export function slimmer(policies: readonly Policy[]): (object: SavedObject) => S
       const paths = [...reads, ...(READ_BY_KIND.get(shown.id) ?? []), ...(rollsUp ? healthPaths(shown.id) : [])];
       projections.set(`${apiVersion} ${kind}`, (projection = new Projection(shown, paths)));
     }
-    const managedFields = metadata.managedFields?.map(aboutMetadata);
+    const managedFields = metadata.managedFields?.map(metadataFieldsOnly);
     const kept = managedFields ? { ...metadata, managedFields } : metadata;
     return { ...projection.fieldsOf(object), apiVersion, kind, metadata: kept };
   };

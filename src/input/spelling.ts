@@ -1,4 +1,4 @@
-/** What a user probably meant. */
+/** Suggests what a user probably meant by a misspelt name. */
 import { distance } from 'fastest-levenshtein';
 import type { Catalog } from '../model/catalog.ts';
 import { kindId, type Kind } from '../model/kind.ts';
@@ -8,19 +8,17 @@ function sorted(word: string): string {
   return [...word].sort().join('');
 }
 
-/** Letters in the wrong order count as one slip, and case as none. */
+/** Finds the most similar candidate, if one is close. Swapped letters count as one typo, and case is ignored. */
 export function closest(word: string, candidates: Iterable<string>): string | undefined {
   if (word.length > 400) return undefined;
   const typed = word.toLowerCase();
-  let [best, least]: [string | undefined, number] = [
-    undefined,
-    Math.max(1, Math.min(3, Math.floor(word.length / 3))) + 1,
-  ];
+  let best: string | undefined;
+  let least = Math.max(1, Math.min(3, Math.floor(word.length / 3))) + 1;
   for (const candidate of candidates) {
     const meant = candidate.toLowerCase();
     const edits = distance(typed, meant);
-    const slips = edits === 2 && sorted(typed) === sorted(meant) ? 1 : edits;
-    if (slips < least) [best, least] = [candidate, slips];
+    const typos = edits === 2 && sorted(typed) === sorted(meant) ? 1 : edits;
+    if (typos < least) [best, least] = [candidate, typos];
   }
   return best;
 }
@@ -34,8 +32,8 @@ function namesOf({ kind, plural }: Kind): string[] {
 }
 
 /**
- * The kinds that kubectl would take the text for: a kind, plural or short name in any case, with a group or the start
- * of one, or with a version and a group. The core group comes before any other, and a full name before a short one.
+ * Finds the kinds that kubectl would accept the text for: a kind, plural or short name in any case, optionally with a
+ * group, its prefix, or a version and a group. The core group wins over others, and a full name over a short one.
  */
 export function kindsSpelled(text: string, catalog: Catalog): Kind[] {
   const { kind: name, version, group } = parseKindName(text.toLowerCase().replace(/\.$/, ''));
@@ -49,7 +47,7 @@ export function kindsSpelled(text: string, catalog: Catalog): Kind[] {
   return choices.find((kinds) => kinds.length > 0) ?? [];
 }
 
-/** The kind whose name is a slip away. */
+/** Finds the kind whose name differs from the text only by a typo. */
 export function closestKind(text: string, catalog: Catalog): Kind | undefined {
   const { kind: name, group } = parseKindName(text);
   const spellings = new Map<string, Kind>();

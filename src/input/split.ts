@@ -1,6 +1,6 @@
 /**
- * Finds where documents, and the items of a List, begin and end, without parsing them: a dump is then parsed an object
- * at a time. A cut is only a proposal. Whatever does not parse piece by piece is parsed whole.
+ * Finds where documents and the items of a List begin and end, without parsing them, so that a dump can be parsed one
+ * object at a time. If the pieces cannot be parsed separately, the caller parses the whole document.
  */
 export interface Span {
   readonly start: number;
@@ -8,7 +8,7 @@ export interface Span {
 }
 
 export interface DocumentSpan extends Span {
-  /** In brackets: JSON, or YAML in flow style. */
+  /** Whether the document is in brackets, that is JSON or YAML in flow style. */
   readonly flow: boolean;
   /** The entries of a top-level `items`, or of a top-level array. In block style each has its dash. */
   readonly items: readonly Span[];
@@ -32,12 +32,12 @@ function nextLine(bytes: Buffer, from: number, end: number): number {
   return Math.min(at + 1, end);
 }
 
-/** Joined files have a byte order mark each. */
+/** Files that were concatenated can each bring a byte order mark. */
 function skipByteOrderMark(bytes: Buffer, at: number): number {
   return bytes[at] === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf ? at + 3 : at;
 }
 
-/** Between the lines that start with `---` or `...`. */
+/** Yields the text between the lines that start with `---` or `...`. */
 function* documents(bytes: Buffer): Generator<Span, void, void> {
   let start = 0;
   for (let line = 0; line < bytes.length; line = nextLine(bytes, line, bytes.length)) {
@@ -51,7 +51,7 @@ function* documents(bytes: Buffer): Generator<Span, void, void> {
   yield { start, end: bytes.length };
 }
 
-/** The first byte that is no space, comment or directive. */
+/** Finds the first byte that is not white space, a comment or a directive. */
 function firstContent(bytes: Buffer, from: number, end: number): number {
   let at = from;
   while ((at = skipByteOrderMark(bytes, at)) < end) {
@@ -117,7 +117,7 @@ function blockItems(bytes: Buffer, start: number, end: number): Span[] {
   return starts.map((first, i) => ({ start: first, end: starts[i + 1] ?? line }));
 }
 
-/** Every document that is not empty. JSON values may follow one another with nothing between them. */
+/** Yields every document that is not empty. JSON values may follow one another with nothing between them. */
 export function* splitDocuments(bytes: Buffer): Generator<DocumentSpan, void, void> {
   for (const { start, end } of documents(bytes)) {
     for (let from = start, at; (at = firstContent(bytes, from, end)) < end;) {

@@ -16,15 +16,15 @@ export type Compiled =
   | { readonly policy: Policy; readonly problems?: undefined }
   | { readonly policy?: undefined; readonly problems: Problem[] };
 
-/** A field of the document, where problems are collected so that one run reports them all. */
-class Place {
+/** A field of the policy. Its problems are collected instead of thrown, so that one run reports them all. */
+class PolicyField {
   constructor(
     private readonly problems: Problem[],
     private readonly path: Problem['path'],
   ) {}
 
-  at(...steps: Problem['path']): Place {
-    return new Place(this.problems, [...this.path, ...steps]);
+  at(...steps: Problem['path']): PolicyField {
+    return new PolicyField(this.problems, [...this.path, ...steps]);
   }
 
   refuse(message: string): undefined {
@@ -44,7 +44,7 @@ class Place {
   }
 }
 
-function compileMatcher(spec: MatcherSpec, place: Place): Matcher | undefined {
+function compileMatcher(spec: MatcherSpec, place: PolicyField): Matcher | undefined {
   if (spec.label) return { type: 'label', ...spec.label };
   if (spec.annotation) return { type: 'annotation', ...spec.annotation };
   if (spec.trackingId) return { type: 'trackingId' };
@@ -60,11 +60,10 @@ function compileMatcher(spec: MatcherSpec, place: Place): Matcher | undefined {
     return path && { type: 'claimRef', path };
   }
   if (spec.parentField) {
+    const { path, expression } = spec.parentField;
     const field =
-      place.at('parentField', 'path').attempt(spec.parentField.path, parsePath) ??
-      place
-        .at('parentField', 'expression')
-        .attempt(spec.parentField.expression, (text) => compileExpression(text, 'references'));
+      place.at('parentField', 'path').attempt(path, parsePath) ??
+      place.at('parentField', 'expression').attempt(expression, (text) => compileExpression(text, 'references'));
     return field && { type: 'parentField', field };
   }
   if (spec.event) {
@@ -97,27 +96,19 @@ function parentReads(matcher: Matcher): readonly FieldPath[] {
   return 'reads' in matcher.field ? matcher.field.reads : [matcher.field];
 }
 
-function compileSet(spec: ObjectSetSpec, place: Place, otherReads: readonly FieldPath[] = []): ObjectSet {
+function compileSet(spec: ObjectSetSpec, place: PolicyField, otherReads: readonly FieldPath[] = []): ObjectSet {
   const where = place.at('where').condition(spec.where);
   const reads = [...(where?.reads ?? []), ...otherReads];
-  if (
-    spec.kinds?.some((kind) => /^Secret(\.v1)?$/.test(kind)) &&
-    reads.some(([field]) => field === 'data' || field === 'stringData')
-  ) {
+  const hasSecrets = spec.kinds?.some((kind) => /^Secret(\.v1)?$/.test(kind));
+  if (hasSecrets && reads.some(([field]) => field === 'data' || field === 'stringData'))
     place.refuse("reads a Secret's data, which Kinship never keeps");
-  }
   if (reads.some((path) => path[2] === LAST_APPLIED))
     place.refuse(`reads ${LAST_APPLIED}, which can hold a Secret's data and is never kept`);
-  return {
-    spec,
-    selector: requirementsOf(spec.selector),
-    namespaceSelector: requirementsOf(spec.namespaceSelector),
-    where,
-    reads,
-  };
+  const selector = requirementsOf(spec.selector);
+  return { spec, selector, namespaceSelector: requirementsOf(spec.namespaceSelector), where, reads };
 }
 
-function compileRule(spec: RuleSpec, policy: string, place: Place): Rule {
+function compileRule(spec: RuleSpec, policy: string, place: PolicyField): Rule {
   const matchers = (spec.match ?? []).flatMap((matcher, i) => compileMatcher(matcher, place.at('match', i)) ?? []);
   const rollUp = spec.health?.rollUp && {
     minChildren: spec.health.rollUp.minChildren ?? 1,
@@ -144,33 +135,27 @@ function compileRule(spec: RuleSpec, policy: string, place: Place): Rule {
 
 export function compileDocument(document: PolicyDocument): Compiled {
   const problems: Problem[] = [];
-  const place = new Place(problems, ['spec']);
+  const place = new PolicyField(problems, ['spec']);
   const { metadata, spec } = document;
   const rules = spec.rules.map((rule, i) => compileRule(rule, metadata.name, place.at('rules', i)));
   rules.forEach(({ name }, i) => {
     if (rules.findIndex((rule) => rule.name === name) < i)
       place.at('rules', i, 'name').refuse(`"${name}" is the name of an earlier rule`);
   });
-  const parent =
-    spec.parent &&
-    compileSet(
-      spec.parent,
-      place.at('parent'),
-      rules.flatMap((rule) => rule.matchers.flatMap(parentReads)),
-    );
+  const reads = rules.flatMap((rule) => rule.matchers.flatMap(parentReads));
+  const parent = spec.parent && compileSet(spec.parent, place.at('parent'), reads);
   return problems.length > 0
     ? { problems }
     : { policy: { name: metadata.name, mode: spec.mode, document, parent, rules } };
 }
 
-/** Checks and compiles anything that claims to be a LinkagePolicy. */
+/** Validates and compiles a value that should be a LinkagePolicy. */
 export function compilePolicy(input: unknown): Compiled {
   const parsed = policySchema.safeParse(input);
   if (parsed.success) return compileDocument(parsed.data);
-  return {
-    problems: parsed.error.issues.map(({ path, message }) => ({
-      path: path.filter((step) => typeof step !== 'symbol'),
-      message,
-    })),
-  };
+  return { problems: parsed.error.issues.map((issue) => ({ path: issuePath(issue), message: issue.message })) };
+}
+
+export function issuePath({ path }: { readonly path: readonly PropertyKey[] }): Problem['path'] {
+  return path.filter((step) => typeof step !== 'symbol');
 }

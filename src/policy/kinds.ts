@@ -1,4 +1,4 @@
-/** From the kinds that a policy names to the kinds that a cluster serves. */
+/** Resolves the kinds that a policy names to the kinds that a cluster serves. */
 import { isWatchable, type Catalog } from '../model/catalog.ts';
 import { kindId, splitKindId, type Kind } from '../model/kind.ts';
 import type { Unknown } from '../model/reason.ts';
@@ -8,7 +8,7 @@ export interface KindName {
   /** `*` for every kind of the group. */
   readonly kind: string;
   readonly version?: string;
-  /** Undefined for a bare `Kind`: the core group's, or else the only one of that name. */
+  /** Undefined for a bare `Kind`, which means the core group's kind, or else the only kind of that name. */
   readonly group?: string;
 }
 
@@ -16,7 +16,7 @@ export interface Resolution {
   readonly kinds: readonly Kind[];
   /** Names that the cluster does not serve yet. */
   readonly missing: readonly string[];
-  /** Why there may be more kinds than these. */
+  /** Set if the list of kinds may be incomplete, with the reason. */
   readonly unknown?: Unknown;
 }
 
@@ -42,10 +42,8 @@ export function resolveKinds(set: Pick<ObjectSetSpec, 'kinds' | 'categories'>, c
     const name = parseKindName(text);
     const found = candidates(name, catalog).filter(isWatchable);
     if (name.kind !== '*' && found.length > 1) {
-      unknown = {
-        reason: 'Waiting',
-        message: `${text} could be ${found.map(({ id }) => id).join(' or ')}: name its group`,
-      };
+      const choices = found.map(({ id }) => id).join(' or ');
+      unknown = { reason: 'Waiting', message: `${text} could be ${choices}: name its group` };
       continue;
     }
     found.forEach((kind) => kinds.set(kind.id, kind));

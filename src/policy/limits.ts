@@ -1,4 +1,4 @@
-/** Each is far above real use. Past one, that policy alone is refused. */
+/** Each limit is far above real use. A policy that exceeds one is refused, and other policies keep running. */
 export const LIMITS = {
   /** A policy's name is part of a field manager and of generated objects' names. */
   nameLength: 63,
@@ -17,7 +17,7 @@ export const LIMITS = {
   expressionNodes: 1000,
   /** `all`, `exists`, `filter` and `map` inside one another. */
   expressionNesting: 3,
-  /** Work in one evaluation: a unit for each node of each loop turn, and for each 64 characters built or searched. */
+  /** The work of one evaluation: a unit per node in each loop iteration, and per 64 characters built or searched. */
   expressionCost: 100_000,
   ownerDepth: 32,
 } as const;

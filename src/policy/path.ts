@@ -2,7 +2,7 @@ import type { FieldPath } from '../model/object.ts';
 
 const STEP = /(?:^|\.)([\w$-]+)|\[(?:'([^']+)'|"([^"]+)")\]|\[\*?\]/y;
 
-/** `spec.target.name`, `.spec.items[*].name` or `metadata.annotations['example.com/of']`. Lists always fan out. */
+/** Parses `spec.a`, `.spec.items[*].name` or `metadata.annotations['a/b']`. A list always stands for all its items. */
 export function parsePath(source: string): FieldPath {
   const steps: string[] = [];
   for (let at = 0; at < source.length; at = STEP.lastIndex) {

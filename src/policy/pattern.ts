@@ -10,9 +10,8 @@ export function compilePattern(source: string): RE2JS {
   try {
     pattern = RE2JS.compile(source);
   } catch (error) {
-    throw new Error(`is not a valid RE2 pattern: ${messageOf(error).replace('error parsing regexp: ', '')}`, {
-      cause: error,
-    });
+    const reason = messageOf(error).replace('error parsing regexp: ', '');
+    throw new Error(`is not a valid RE2 pattern: ${reason}`, { cause: error });
   }
   if (pattern.programSize() > LIMITS.patternSize) {
     throw new Error(`has a pattern that compiles to more than the limit of ${LIMITS.patternSize} instructions`);

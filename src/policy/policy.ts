@@ -58,20 +58,17 @@ export interface Policy {
 
 export interface Problem {
   readonly path: readonly (string | number)[];
-  /** Continues the name of the field: "is not valid CEL: …". */
+  /** The message is shown after the name of the field, as in "is not valid CEL: …". */
   readonly message: string;
 }
 
 export function describeProblem({ path, message }: Problem): string {
-  const place = path
-    .map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`))
-    .join('')
-    .slice(1);
+  const steps = path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`));
+  const place = steps.join('').slice(1);
   return place ? `${place}: ${message}` : message;
 }
 
 export function setsOf({ parent, rules }: Policy): ObjectSet[] {
-  return [parent, ...rules.flatMap((rule) => [rule.children, rule.requires, rule.unless])].filter(
-    (set) => set !== undefined,
-  );
+  const sets = [parent, ...rules.flatMap((rule) => [rule.children, rule.requires, rule.unless])];
+  return sets.filter((set) => set !== undefined);
 }

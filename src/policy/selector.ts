@@ -3,16 +3,11 @@ import type { LabelSelector } from './schema/sets.ts';
 
 export type Requirement = NonNullable<LabelSelector['matchExpressions']>[number];
 
-/** A selector as one list, with `matchLabels` spelled as `In`. */
+/** Turns a selector into one list of requirements, with each of `matchLabels` as an `In`. */
 export function requirementsOf(selector: LabelSelector | undefined): Requirement[] {
-  return [
-    ...Object.entries(selector?.matchLabels ?? {}).map(([key, value]): Requirement => ({
-      key,
-      operator: 'In',
-      values: [value],
-    })),
-    ...(selector?.matchExpressions ?? []),
-  ];
+  const labels = Object.entries(selector?.matchLabels ?? {});
+  const equalities = labels.map(([key, value]): Requirement => ({ key, operator: 'In', values: [value] }));
+  return [...equalities, ...(selector?.matchExpressions ?? [])];
 }
 
 export function satisfies(labels: Dictionary, requirements: readonly Requirement[]): boolean {

@@ -1,4 +1,4 @@
-/** Name templates, run backwards: from a child's name to the parents that would have given it. */
+/** Matches a child's name against a name template, to find the parent names that would produce it. */
 import { LIMITS } from './limits.ts';
 
 export interface TemplateMatch {
@@ -10,45 +10,37 @@ export interface Template {
   readonly source: string;
   /** Literal text and placeholders, in order. */
   readonly parts: readonly string[];
-  /** Every way to read the name, or undefined if there are too many to try. */
+  /** Returns every way in which the name fits the template, or undefined if there are too many to try. */
   read(name: string): TemplateMatch[] | undefined;
 }
 
 const PLACEHOLDERS = ['{parent}', '{namespace}', '{n}', '*'];
-const MOST_STEPS = 5000;
+const MAX_STEPS = 5000;
 
 function split(source: string): string[] {
   const parts = source.split(/(\{[^{}]*\}|\*)/).filter(Boolean);
-  const stray = parts.find((part) => /[{}]/.test(part) && !PLACEHOLDERS.includes(part));
-  if (stray) throw new Error(`has "${stray}": the placeholders are ${PLACEHOLDERS.join(', ')}`);
+  const unknown = parts.find((part) => /[{}]/.test(part) && !PLACEHOLDERS.includes(part));
+  if (unknown) throw new Error(`has "${unknown}": the placeholders are ${PLACEHOLDERS.join(', ')}`);
   if (!parts.includes('{parent}')) throw new Error('needs {parent}');
-  if (parts.filter((part) => part === '*').length > LIMITS.templateWildcards) {
+  if (parts.filter((part) => part === '*').length > LIMITS.templateWildcards)
     throw new Error(`has more than the limit of ${LIMITS.templateWildcards} wildcards`);
-  }
-  if (parts.filter((part) => PLACEHOLDERS.includes(part)).length > LIMITS.templatePlaceholders) {
+  if (parts.filter((part) => PLACEHOLDERS.includes(part)).length > LIMITS.templatePlaceholders)
     throw new Error(`has more than the limit of ${LIMITS.templatePlaceholders} placeholders`);
-  }
   return parts;
 }
 
 function read(parts: readonly string[], name: string): TemplateMatch[] | undefined {
-  const readings = new Map<string, TemplateMatch>();
+  const matches = new Map<string, TemplateMatch>();
   let steps = 0;
   const walk = (index: number, at: number, parent?: string, namespace?: string): void => {
     const part = parts[index];
-    if (++steps > MOST_STEPS) return;
+    if (++steps > MAX_STEPS) return;
     if (part === undefined) {
-      if (at === name.length && parent) readings.set(`${namespace}/${parent}`, { parent, namespace });
+      if (at === name.length && parent) matches.set(`${namespace}/${parent}`, { parent, namespace });
       return;
     }
-    const known =
-      part === '{parent}'
-        ? parent
-        : part === '{namespace}'
-          ? namespace
-          : PLACEHOLDERS.includes(part)
-            ? undefined
-            : part;
+    const bound = part === '{parent}' ? parent : part === '{namespace}' ? namespace : undefined;
+    const known = PLACEHOLDERS.includes(part) ? bound : part;
     if (known !== undefined) {
       if (name.startsWith(known, at)) walk(index + 1, at + known.length, parent, namespace);
       return;
@@ -59,10 +51,10 @@ function read(parts: readonly string[], name: string): TemplateMatch[] | undefin
     }
   };
   walk(0, 0);
-  return steps > MOST_STEPS ? undefined : [...readings.values()];
+  return steps > MAX_STEPS ? undefined : [...matches.values()];
 }
 
-/** Where a placeholder that starts at `at` can end, given what follows it. */
+/** Lists the positions where a placeholder that starts at `at` can end, given the part that follows it. */
 function ends(part: string, next: string | undefined, name: string, at: number): number[] {
   const last = part === '{n}' ? at + name.slice(at).search(/\D|$/) : name.length;
   const found: number[] = [];

@@ -1,4 +1,4 @@
-/** What the readers of built-in health share. */
+/** Types and helpers for reading an object's health from its status. */
 import { type FieldPath, type KubeObject, valuesAt } from '../../model/object.ts';
 
 export type HealthStatus = 'Healthy' | 'Progressing' | 'Degraded';
@@ -63,7 +63,7 @@ export function conditionOf(object: KubeObject, type: string, status?: string): 
   return conditionsOf(object).find((found) => found.type === type && (status === undefined || found.status === status));
 }
 
-/** Some operators put a whole error in a reason. Only a single word is short and steady enough to pass on. */
+/** Appends a reason only if it is a single word. Some operators put a whole, changing error message there. */
 export function because(summary: string, reason: string | undefined): string {
   return reason && /^[\w.-]{1,64}$/.test(reason) ? `${summary} (${reason})` : summary;
 }

@@ -1,5 +1,6 @@
-/** Users' CEL: checked and bounded when compiled, metered when run, with `matches` on RE2. */
+/** Compiles and runs users' CEL, with limits on its size and on the work of each evaluation. `matches` uses RE2. */
 import { Environment, type ParseResult } from '@marcbachmann/cel-js';
+import { LRUCache } from 'lru-cache';
 import type { RE2JS } from 're2js';
 import { messageOf } from '../../model/errors.ts';
 import { isRecord, type FieldPath } from '../../model/object.ts';
@@ -10,13 +11,13 @@ import { compilePattern } from '../pattern.ts';
 export interface Expression {
   readonly source: string;
   readonly reads: readonly FieldPath[];
-  /** Throws what the expression throws. */
+  /** Throws if the expression fails or exceeds its budget. */
   evaluate(object: object): unknown;
 }
 
-const CHARACTERS_A_UNIT = 64;
+const CHARACTERS_PER_UNIT = 64;
 const TOO_COSTLY = `costs more than the limit of ${LIMITS.expressionCost}`;
-const patterns = new Map<string, RE2JS>();
+const patterns = new LRUCache<string, RE2JS>({ max: 256, memoMethod: (source) => compilePattern(source) });
 /** Evaluation is synchronous, so one budget serves all expressions. */
 let budget = 0;
 
@@ -26,7 +27,7 @@ function spend(units: number): void {
 }
 
 function charge(value: unknown): unknown {
-  if (typeof value === 'string' || value instanceof Uint8Array) spend(value.length / CHARACTERS_A_UNIT);
+  if (typeof value === 'string' || value instanceof Uint8Array) spend(value.length / CHARACTERS_PER_UNIT);
   else if (typeof value === 'object' && value !== null) {
     const items: unknown[] = Object.values(value);
     spend(items.length);
@@ -35,44 +36,30 @@ function charge(value: unknown): unknown {
   return value;
 }
 
-function chargeTurns(list: unknown, nodes: bigint): unknown {
+function chargeLoop(list: unknown, nodes: bigint): unknown {
   if (typeof list === 'object' && list !== null) spend(Object.keys(list).length * Number(nodes));
   return list;
 }
 
 function boundedMatches(text: string, source: string): boolean {
-  let pattern = patterns.get(source);
-  if (!pattern) {
-    if (patterns.size >= 256) patterns.clear();
-    patterns.set(source, (pattern = compilePattern(source)));
-  }
-  spend((text.length * pattern.programSize()) / CHARACTERS_A_UNIT);
+  const pattern = patterns.memo(source);
+  spend((text.length * pattern.programSize()) / CHARACTERS_PER_UNIT);
   return pattern.test(text);
 }
 
 function boundedJoin(list: string[], separator: string): string {
-  spend((list.length * separator.length) / CHARACTERS_A_UNIT);
+  spend((list.length * separator.length) / CHARACTERS_PER_UNIT);
   return list.join(separator);
 }
 
-let environments: { asWritten: Environment; asRun: Environment } | undefined;
-
-function createEnvironments(): NonNullable<typeof environments> {
-  const create = (maxAstNodes: number, maxDepth: number): Environment =>
-    new Environment({
-      enableOptionalTypes: true,
-      homogeneousAggregateLiterals: false,
-      limits: { maxAstNodes, maxDepth },
-    }).registerVariable('object', 'dyn');
-  return {
-    asWritten: create(LIMITS.expressionNodes, 100),
-    asRun: create(4 * LIMITS.expressionNodes, 2000)
-      .registerFunction('charge(dyn): dyn', charge)
-      .registerFunction('chargeTurns(dyn, int): dyn', chargeTurns)
-      .registerFunction('boundedMatches(string, string): bool', boundedMatches)
-      .registerFunction('boundedJoin(list, string): string', boundedJoin),
-  };
+function createEnvironment(maxAstNodes: number, maxDepth: number): Environment {
+  const options = { enableOptionalTypes: true, homogeneousAggregateLiterals: false, limits: { maxAstNodes, maxDepth } };
+  return new Environment(options).registerVariable('object', 'dyn');
 }
+
+/** The environments for an expression as written and as metered. They are created on first use, to start faster. */
+let asWritten: Environment | undefined;
+let asMetered: Environment | undefined;
 
 /** The library would read every JSON number as a double, and then refuse `replicas + 1`. */
 function withIntegers(value: unknown): unknown {
@@ -82,7 +69,7 @@ function withIntegers(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withIntegers(item)]));
 }
 
-/** Without the excerpt of the source that the library appends on further lines. */
+/** Returns the error's first line, without the excerpt of the source that the library appends. */
 function summaryOf(error: unknown): string {
   return messageOf(error).replace(/\n[^]*/, '');
 }
@@ -110,12 +97,17 @@ const RESULTS = {
   references: [/^(string|map|list)/, 'a name, a map or a list of either'],
 } as const;
 
-/** Throws an Error whose message continues the name of the field. */
+/** Throws an Error whose message is written to follow the name of the field. */
 export function compileExpression(source: string, result: keyof typeof RESULTS): Expression {
-  environments ??= createEnvironments();
+  asWritten ??= createEnvironment(LIMITS.expressionNodes, 100);
+  asMetered ??= createEnvironment(4 * LIMITS.expressionNodes, 2000)
+    .registerFunction('charge(dyn): dyn', charge)
+    .registerFunction('chargeLoop(dyn, int): dyn', chargeLoop)
+    .registerFunction('boundedMatches(string, string): bool', boundedMatches)
+    .registerFunction('boundedJoin(list, string): string', boundedJoin);
   const [types, wanted] = RESULTS[result];
-  const { ast } = parseChecked(environments.asWritten, source, types, wanted);
-  const run = environments.asRun.parse(metered(ast));
+  const { ast } = parseChecked(asWritten, source, types, wanted);
+  const run = asMetered.parse(metered(ast));
   return {
     source,
     reads: pathsRead(ast),
@@ -123,7 +115,7 @@ export function compileExpression(source: string, result: keyof typeof RESULTS):
       budget = LIMITS.expressionCost;
       try {
         const value: unknown = run({ object: withIntegers(object) });
-        // `||` and `exists` swallow errors, that of the budget too.
+        // `||` and `exists` can swallow the error of an exceeded budget, so the budget is checked again.
         spend(0);
         if (result === 'condition' && typeof value !== 'boolean') throw new Error(`must give ${wanted}`);
         return value;

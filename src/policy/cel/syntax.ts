@@ -1,4 +1,4 @@
-/** What can be learnt from a CEL expression without running it, and the metered form in which it runs. */
+/** Analyses a CEL expression without running it, and rewrites it so that its work is charged to a budget. */
 import type { ASTNode } from '@marcbachmann/cel-js';
 import type { FieldPath } from '../../model/object.ts';
 
@@ -8,7 +8,7 @@ const UNMETERED = new Set(['bind', 'or', 'orValue', 'hasValue', 'value', 'of', '
 /** Methods that a bounded version replaces. */
 const REPLACED: Readonly<Record<string, string>> = { matches: 'boundedMatches', join: 'boundedJoin' };
 /** The assumed length of a list that comes from the object. */
-const USUAL_TURNS = 8;
+const ASSUMED_LIST_LENGTH = 8;
 
 function operands(node: ASTNode): ASTNode[] {
   switch (node.op) {
@@ -52,14 +52,14 @@ function pathOf(node: ASTNode | undefined): FieldPath | undefined {
   return base && field !== undefined ? [...base, field] : undefined;
 }
 
-/** The parts of `object` that the expression can see. A last step of '' asks only whether the field is there. */
+/** Lists the fields of `object` that the expression reads. A last step of '' means that only presence is tested. */
 export function pathsRead(node: ASTNode): FieldPath[] {
   const path = pathOf(node);
   if (path) return [path];
   const tested = node.op === 'call' && node.args[0] === 'has' && pathOf(node.args[1][0]);
   if (tested) return [[...tested, '']];
   const [key, map] = node.op === 'in' ? [stringOf(node.args[0]), pathOf(node.args[1])] : [];
-  // Only a map can be cut down to one key, and only these two are sure to be maps.
+  // `in` reads a single key only if its operand is a map, and only labels and annotations are known to be maps.
   const isMap = map?.length === 2 && map[0] === 'metadata' && (map[1] === 'annotations' || map[1] === 'labels');
   return isMap && key !== undefined ? [[...map, key]] : operands(node).flatMap(pathsRead);
 }
@@ -78,8 +78,8 @@ export function loopNesting(node: ASTNode): number {
 export function estimatedCost(node: ASTNode): number {
   const loop = loopOf(node);
   if (!loop) return 1 + sum(operands(node).map(estimatedCost));
-  const turns = loop.list.op === 'list' ? loop.list.args.length : USUAL_TURNS;
-  return estimatedCost(loop.list) + turns * sum(loop.body.map(estimatedCost));
+  const iterations = loop.list.op === 'list' ? loop.list.args.length : ASSUMED_LIST_LENGTH;
+  return estimatedCost(loop.list) + iterations * sum(loop.body.map(estimatedCost));
 }
 
 function nodeCount(node: ASTNode): number {
@@ -92,7 +92,7 @@ function charged(node: ASTNode): string {
 
 function meteredMethod(name: string, receiver: ASTNode, args: ASTNode[]): string {
   const rest = args.map(metered).join(', ');
-  if (LOOPS.has(name)) return `chargeTurns(${metered(receiver)}, ${sum(args.map(nodeCount))}).${name}(${rest})`;
+  if (LOOPS.has(name)) return `chargeLoop(${metered(receiver)}, ${sum(args.map(nodeCount))}).${name}(${rest})`;
   if (UNMETERED.has(name)) return `${metered(receiver)}.${name}(${rest})`;
   if (Object.hasOwn(REPLACED, name)) return `${REPLACED[name]}(${charged(receiver)}, ${rest || '""'})`;
   return `${charged(receiver)}.${name}(${rest})`;

@@ -1,4 +1,4 @@
-/** Rules across fields, each stated for both of its judges: in CEL for the API server, and as a test for zod. */
+/** Constraints across fields. Each is stated twice: in CEL for the API server, and as a function for zod. */
 import type { z } from 'zod';
 
 export interface Constraint<T> {

@@ -13,7 +13,7 @@ function structural(schema: z.ZodType): object {
       // The API server prunes unknown fields by itself, and refuses a schema that forbids them.
       if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
       delete jsonSchema.propertyNames;
-      // The server drops an empty map, which Argo CD would show as a diff for ever.
+      // The API server drops an empty map, which Argo CD would show as a permanent diff.
       if (Object.keys(jsonSchema.properties ?? {}).length === 0) delete jsonSchema.properties;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;

@@ -1,4 +1,4 @@
-/** The schema of a matcher. Each has a file of its own in match/. */
+/** The schema of a matcher. Each matcher is implemented in its own file in match/. */
 import * as z from 'zod';
 import { constrained, exactlyOneOf } from './constraints.ts';
 import { LIMITS } from '../limits.ts';
@@ -7,9 +7,9 @@ import { expression, metadataKey } from './sets.ts';
 const path = z.string().min(1).max(LIMITS.pathLength);
 
 const keys = z.strictObject({
-  key: metadataKey.describe("Holds the parent's name."),
-  namespaceKey: metadataKey.optional().describe("Holds the parent's namespace. Default: the child's namespace."),
-  kindKey: metadataKey.optional().describe("Holds the parent's kind."),
+  key: metadataKey.describe("The key whose value is the parent's name."),
+  namespaceKey: metadataKey.optional().describe("The key of the parent's namespace. Default: the child's namespace."),
+  kindKey: metadataKey.optional().describe("The key whose value is the parent's kind."),
 });
 
 const matchers = z.strictObject({
@@ -21,12 +21,12 @@ const matchers = z.strictObject({
         .array(z.string().min(1).max(LIMITS.templateLength))
         .min(1)
         .max(LIMITS.templates)
-        .describe('Names, with {parent}, {namespace}, {n} for digits and * for anything.'),
+        .describe('Child names, with {parent}, {namespace}, {n} for digits and * for anything.'),
     })
     .optional()
     .describe("The existing parent for which a template gives the child's name."),
   claimRef: z
-    .strictObject({ path: path.optional().describe('Default: spec.claimRef.') })
+    .strictObject({ path: path.optional().describe('The field with the reference. Default: spec.claimRef.') })
     .optional()
     .describe('The parent is named by an object reference in the child.'),
   parentField: constrained(
@@ -44,18 +44,21 @@ const matchers = z.strictObject({
         .string()
         .min(1)
         .max(LIMITS.patternLength)
-        .describe('RE2, with the groups `name` and optionally `namespace`.'),
+        .describe('An RE2 pattern for the message, with the groups `name` and optionally `namespace`.'),
     })
     .optional()
-    .describe('The subject of an Event whose message names the child.'),
-  trackingId: z.strictObject({}).optional().describe('The object named in a tracking-id that the operator copied.'),
+    .describe('The parent is the involved object of an Event whose message names the child.'),
+  trackingId: z
+    .strictObject({})
+    .optional()
+    .describe('The parent is the object named in a tracking-id that the operator copied.'),
   owner: z
     .strictObject({})
     .optional()
     .describe("The nearest of the child's owners, at any depth, that is in the parent set."),
   expression: expression
     .optional()
-    .describe('CEL that gives "name" or {"name": …, "namespace": …, "kind": …}; "" names none.'),
+    .describe('CEL that gives "name" or {"name": …, "namespace": …, "kind": …}; "" means no parent.'),
 });
 
 export type MatcherSpec = z.infer<typeof matchers>;

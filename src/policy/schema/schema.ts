@@ -1,6 +1,6 @@
 /**
- * The LinkagePolicy: the one source of its TypeScript types, its CRD and its JSON Schema.
- * Fields inside `rules` have no schema defaults: Argo CD shows a default that the server adds to a list as a diff for ever.
+ * The schema of a LinkagePolicy, from which its TypeScript types, its CRD and its JSON Schema are derived.
+ * Fields inside `rules` have no defaults here, because Argo CD shows a default added inside a list as a permanent diff.
  */
 import * as z from 'zod';
 import { POLICY } from '../../model/kind.ts';
@@ -9,32 +9,32 @@ import { LIMITS } from '../limits.ts';
 import { matcher, type MatcherSpec } from './matchers.ts';
 import { dnsLabel, expression, isNarrowed, kindList, metadataKey, objectNameSchema, objectSet } from './sets.ts';
 
+/** An optional field with a fixed set of values. The first value is the default, which only the description states. */
+function choice<const T extends string>(values: [T, ...T[]], description: string): z.ZodOptional<z.ZodType<T, T>> {
+  return z.enum(values).optional().describe(`${description} Default: ${values[0]}.`);
+}
+
+const minChildren = z.int().min(0).max(100_000);
+
 const health = z.strictObject({
-  longRunning: z.boolean().optional().describe('Pods: judge by readiness, whatever the restartPolicy.'),
-  recognizeBy: z
-    .enum(['Annotation', 'Labels'])
-    .optional()
-    .describe(
-      "How Argo CD knows a longRunning Pod. Labels uses the rule's selector and writes nothing. Default: Annotation.",
-    ),
+  longRunning: z.boolean().optional().describe('Judges a Pod by its readiness, whatever its restartPolicy.'),
+  recognizeBy: choice(
+    ['Annotation', 'Labels'],
+    "How Argo CD recognizes a longRunning Pod. Labels uses the rule's selector and writes nothing.",
+  ),
   ignore: z.boolean().optional().describe("A top-level child does not count for the Application's health."),
   rollUp: z
     .strictObject({
-      minChildren: z
-        .int()
-        .min(0)
-        .max(100_000)
-        .optional()
-        .describe('With fewer, the parent is Progressing. Default: 1.'),
-      healthy: expression.optional().describe('CEL on `object`: the child is Healthy.'),
-      degraded: expression.optional().describe('CEL on `object`: the child is Degraded.'),
+      minChildren: minChildren.optional().describe('With fewer children, the parent is Progressing. Default: 1.'),
+      healthy: expression.optional().describe('CEL on `object` that is true if the child is Healthy.'),
+      degraded: expression.optional().describe('CEL on `object` that is true if the child is Degraded.'),
     })
     .optional()
     .describe('The parent is only as healthy as these children.'),
 });
 
-/** Whether the parent's side decides, so that whoever can create a parent could claim any object. */
-function searches({ parentField, event, name }: MatcherSpec): boolean {
+/** Whether the parent chooses the child. Anyone who can create a parent could then claim any object. */
+function parentChoosesChild({ parentField, event, name }: MatcherSpec): boolean {
   return Boolean(parentField ?? event ?? name);
 }
 
@@ -45,38 +45,33 @@ const DELETES = "has(self.onParentDelete) && self.onParentDelete == 'Delete'";
 
 const rule = constrained(
   z.strictObject({
-    name: dnsLabel.describe('Unique in the policy.'),
-    children: objectSet('The objects that this rule is about.'),
-    requires: objectSet('The rule holds only while this set has a member.').optional(),
-    unless: objectSet('The rule holds only while this set has no member.').optional(),
+    name: dnsLabel.describe('The name of the rule, which is unique in the policy.'),
+    children: objectSet('The objects that this rule may link.'),
+    requires: objectSet('The rule is on only while at least one such object exists.').optional(),
+    unless: objectSet('The rule is off while any such object exists.').optional(),
     match: z.array(matcher).max(LIMITS.matchers).optional().describe('The first matcher that names a parent decides.'),
     link: z
       .enum(['Owner', 'Tracking', 'Protect', 'None'])
       .describe(
-        'Owner: under the parent. Tracking: at the top of its Application. Protect: hidden and safe. None: health only.',
+        "Owner shows the child under its parent in Argo CD. Tracking shows it at the top of the parent's Application. Protect hides it and keeps it from being pruned. None applies only the health settings.",
       ),
-    onParentDelete: z
-      .enum(['Retain', 'Delete'])
-      .optional()
-      .describe('Delete lets the garbage collector delete the child. Default: Retain.'),
-    onGuardTaken: z
-      .enum(['Anchor', 'Merge'])
-      .optional()
-      .describe(
-        "When someone else holds a guard's key. Merge appends the guards to their value, and never writes an owner. Default: Anchor.",
-      ),
+    onParentDelete: choice(['Retain', 'Delete'], 'Delete lets the garbage collector delete the child.'),
+    onGuardTaken: choice(
+      ['Anchor', 'Merge'],
+      'What to do when someone else has set an annotation that guards against pruning. Anchor adds the anchor as an owner. Merge appends the guards to their value, and never writes an owner.',
+    ),
     crossNamespace: z
       .boolean()
       .optional()
       .describe('A child may point at a parent in another namespace. Default: false.'),
-    recreated: z
-      .enum(['Unexpected', 'Expected'])
-      .optional()
-      .describe('Expected: re-creating a child is routine, and no objection to the link. Default: Unexpected.'),
-    unselectedParent: z
-      .enum(['Protect', 'Ignore'])
-      .optional()
-      .describe('For an exposed child that names an object which the parent set leaves out. Default: Protect.'),
+    recreated: choice(
+      ['Unexpected', 'Expected'],
+      'Expected means that a re-created child does not count as an undone link.',
+    ),
+    unselectedParent: choice(
+      ['Protect', 'Ignore'],
+      'What to do with a child that Argo CD could prune, if the object that it names is not in the parent set.',
+    ),
     health: health.optional(),
   }),
   'Finds children, and says how to link them.',
@@ -108,7 +103,8 @@ const rule = constrained(
       message: 'Delete with a name, parentField or event matcher needs children.selector or children.where',
       field: 'onParentDelete',
       cel: `!(${DELETES}) || !has(self.match) || !self.match.exists(m, has(m.name) || has(m.parentField) || has(m.event)) || has(self.children.where) || ${SELECTS}`,
-      holds: (self) => self.onParentDelete !== 'Delete' || !self.match?.some(searches) || isNarrowed(self.children),
+      holds: (self) =>
+        self.onParentDelete !== 'Delete' || !self.match?.some(parentChoosesChild) || isNarrowed(self.children),
     },
     {
       message: 'recognizeBy: Labels needs children.selector',
@@ -135,19 +131,19 @@ export const specSchema = constrained(
     ancestorKinds: kindList
       .optional()
       .describe(
-        'Kinds that own parents, or stand between a child and its parent. `generate rbac` grants reading them.',
+        'Kinds that own parents, or are owners between a child and its parent. `generate rbac` grants reading them.',
       ),
     rules: z
       .array(rule)
       .min(1)
       .max(LIMITS.rules)
       .meta({
-        description: 'The first rule that holds and names a parent decides.',
+        description: 'The first rule that is on and names a parent decides.',
         'x-kubernetes-list-type': 'map',
         'x-kubernetes-list-map-keys': ['name'],
       }),
   }),
-  'One family: a kind of parent, and the rules that find its children.',
+  'A set of parents, and the rules that find their children.',
   [
     {
       message: 'needs parent, as a rule has match',

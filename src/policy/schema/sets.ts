@@ -6,37 +6,24 @@ import { LIMITS } from '../limits.ts';
 const DNS = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
 const SUBDOMAIN = `${DNS}(\\.${DNS})*`;
 const LABEL = '[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?';
+const KIND = `([A-Za-z][-A-Za-z0-9]*(\\.${SUBDOMAIN})?|\\*\\.${SUBDOMAIN})`;
 
-export const dnsLabel = z
-  .string()
-  .max(63)
-  .regex(new RegExp(`^${DNS}$`), 'must be lower-case letters, digits and dashes');
-export const objectNameSchema = z
-  .string()
-  .max(LIMITS.nameLength)
-  .regex(new RegExp(`^${SUBDOMAIN}$`), 'must be lower-case letters, digits, dashes and dots');
-export const metadataKey = z
-  .string()
-  .max(317)
-  .regex(new RegExp(`^(${SUBDOMAIN}/)?${LABEL}$`), 'is not a valid label or annotation key');
+function matching(pattern: string, maxLength: number, message: string): z.ZodString {
+  const whole = new RegExp(`^${pattern}$`);
+  return z.string().max(maxLength).regex(whole, message);
+}
+
+export const dnsLabel = matching(DNS, 63, 'must be lower-case letters, digits and dashes');
+export const objectNameSchema = matching(
+  SUBDOMAIN,
+  LIMITS.nameLength,
+  'must be lower-case letters, digits, dashes and dots',
+);
+export const metadataKey = matching(`(${SUBDOMAIN}/)?${LABEL}`, 317, 'is not a valid label or annotation key');
 export const expression = z.string().min(1).max(LIMITS.expressionLength);
-const labelValue = z
-  .string()
-  .max(63)
-  .regex(new RegExp(`^(${LABEL})?$`), 'is not a valid label value');
-
-export const kindList = z
-  .array(
-    z
-      .string()
-      .max(317)
-      .regex(
-        new RegExp(`^([A-Za-z][-A-Za-z0-9]*(\\.${SUBDOMAIN})?|\\*\\.${SUBDOMAIN})$`),
-        'must be Kind, Kind.group, Kind.version.group or *.group',
-      ),
-  )
-  .min(1)
-  .max(LIMITS.kinds);
+const labelValue = matching(`(${LABEL})?`, 63, 'is not a valid label value');
+const kindName = matching(KIND, 317, 'must be Kind, Kind.group, Kind.version.group or *.group');
+export const kindList = z.array(kindName).min(1).max(LIMITS.kinds);
 
 const requirement = constrained(
   z.strictObject({
@@ -82,7 +69,7 @@ export function objectSet(description: string): typeof objectSetFields {
 export type LabelSelector = z.infer<typeof labelSelector>;
 export type ObjectSetSpec = z.infer<typeof objectSetFields>;
 
-/** Whether the set is less than all objects of its kinds, by something that the policy's author chose. */
+/** Whether a selector or `where` narrows the set to fewer than all objects of its kinds. */
 export function isNarrowed({ selector, where }: ObjectSetSpec): boolean {
   return Boolean(where ?? (Object.keys(selector?.matchLabels ?? {}).length || selector?.matchExpressions?.length));
 }

@@ -1,4 +1,4 @@
-/** A LinkagePolicy's status. Besides reporting, it is the controller's only memory. */
+/** A LinkagePolicy's status. Besides reporting, it holds the only state that the controller keeps across restarts. */
 import * as z from 'zod';
 
 const time = z.string().meta({ format: 'date-time' });
@@ -8,25 +8,25 @@ const contest = z.object({
   child: z
     .string()
     .describe('Kind.group/namespace/name, or Kind.group/* once too many children of a kind are contested.'),
-  generation: z.int().describe('The generation of the policy that was undone. A change of the policy starts afresh.'),
+  generation: z.int().describe('The generation of the policy whose link was undone. A new one resets the count.'),
   undone: z.array(time).describe('When the link was undone. Three times in 24 hours make it Contested.'),
   message: z.string().describe('What undid the link, and what to try.'),
 });
 
 const gate = z.object({
   rule: z.string(),
-  digest: z.string().describe('Of requires and unless. A change of either starts afresh.'),
+  digest: z.string().describe('A hash of requires and unless. Changing either resets this entry.'),
   holds: z.boolean(),
-  steadySince: time.optional().describe('Since when the conditions are met again. The rule holds five minutes later.'),
+  steadySince: time.optional().describe('When the conditions were met again. The rule turns on five minutes later.'),
 });
 
 const ruleCount = z.object({
   name: z.string(),
   children: z.int().describe('The children that the rule matches, whatever their reason.'),
-  linked: z.int().describe('Those of them whose reason is Linked.'),
+  linked: z.int().describe('The matched children whose reason is Linked.'),
 });
 
-/** How many children `keptAnchors` names. */
+/** The largest number of children that `keptAnchors` lists by name. */
 export const MOST_NAMED = 20;
 
 const keptAnchors = z.object({
@@ -38,8 +38,8 @@ const keptAnchors = z.object({
 
 /** What one controller reports. */
 const report = z.object({
-  counts: counts.optional().describe('Children by reason.'),
-  rules: z.array(ruleCount).optional().describe('Children by rule. A rule that matches nothing shows 0.'),
+  counts: counts.optional().describe('The number of children for each reason.'),
+  rules: z.array(ruleCount).optional().describe('The number of children for each rule, even if it is 0.'),
   keptAnchors: keptAnchors
     .optional()
     .describe('Children that keep the anchor although requires or unless has switched their rule off.'),
@@ -47,8 +47,8 @@ const report = z.object({
     .array(z.string())
     .optional()
     .describe('Kinds that may carry links of this policy. They stay watched until none does.'),
-  contests: z.array(contest).optional().describe('Links that something undid.'),
-  gates: z.array(gate).optional().describe('Rules with requires or unless that hold, or once held.'),
+  contests: z.array(contest).optional().describe('Links that another writer has removed or changed.'),
+  gates: z.array(gate).optional().describe('Rules with requires or unless that are on, or once were.'),
 });
 
 const shard = report.extend({
