@@ -179,7 +179,7 @@ spec:
                     - rule: has(self.kinds) || has(self.categories)
                       message: needs kinds or categories
                 ancestorKinds:
-                  description: Kinds that own parents, or stand between a child and its parent. `generate rbac` grants reading them.
+                  description: Kinds that own parents, or are owners between a child and its parent. `generate rbac` grants reading them.
                   minItems: 1
                   maxItems: 64
                   type: array
@@ -198,7 +198,7 @@ spec:
                         type: string
                         maxLength: 63
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                        description: Unique in the policy.
+                        description: The name of the rule, which is unique in the policy.
                       children:
                         type: object
                         properties:
@@ -307,7 +307,7 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 4096
-                        description: The objects that this rule is about.
+                        description: The objects that this rule may link.
                         x-kubernetes-validations:
                           - rule: has(self.kinds) || has(self.categories)
                             message: needs kinds or categories
@@ -419,7 +419,7 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 4096
-                        description: The rule holds only while this set has a member.
+                        description: The rule is on only while at least one such object exists.
                         x-kubernetes-validations:
                           - rule: has(self.kinds) || has(self.categories)
                             message: needs kinds or categories
@@ -531,7 +531,7 @@ spec:
                             type: string
                             minLength: 1
                             maxLength: 4096
-                        description: The rule holds only while this set has no member.
+                        description: The rule is off while any such object exists.
                         x-kubernetes-validations:
                           - rule: has(self.kinds) || has(self.categories)
                             message: needs kinds or categories
@@ -550,14 +550,14 @@ spec:
                                   type: string
                                   maxLength: 317
                                   pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
-                                  description: Holds the parent's name.
+                                  description: The key whose value is the parent's name.
                                 namespaceKey:
-                                  description: "Holds the parent's namespace. Default: the child's namespace."
+                                  description: "The key of the parent's namespace. Default: the child's namespace."
                                   type: string
                                   maxLength: 317
                                   pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                                 kindKey:
-                                  description: Holds the parent's kind.
+                                  description: The key whose value is the parent's kind.
                                   type: string
                                   maxLength: 317
                                   pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
@@ -571,14 +571,14 @@ spec:
                                   type: string
                                   maxLength: 317
                                   pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
-                                  description: Holds the parent's name.
+                                  description: The key whose value is the parent's name.
                                 namespaceKey:
-                                  description: "Holds the parent's namespace. Default: the child's namespace."
+                                  description: "The key of the parent's namespace. Default: the child's namespace."
                                   type: string
                                   maxLength: 317
                                   pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                                 kindKey:
-                                  description: Holds the parent's kind.
+                                  description: The key whose value is the parent's kind.
                                   type: string
                                   maxLength: 317
                                   pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
@@ -596,7 +596,7 @@ spec:
                                     type: string
                                     minLength: 1
                                     maxLength: 253
-                                  description: Names, with {parent}, {namespace}, {n} for digits and * for anything.
+                                  description: Child names, with {parent}, {namespace}, {n} for digits and * for anything.
                               required:
                                 - templates
                             claimRef:
@@ -604,7 +604,7 @@ spec:
                               type: object
                               properties:
                                 path:
-                                  description: "Default: spec.claimRef."
+                                  description: "The field with the reference. Default: spec.claimRef."
                                   type: string
                                   minLength: 1
                                   maxLength: 512
@@ -626,7 +626,7 @@ spec:
                                 - rule: "(has(self.path) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1"
                                   message: needs exactly one of path, expression
                             event:
-                              description: The subject of an Event whose message names the child.
+                              description: The parent is the involved object of an Event whose message names the child.
                               type: object
                               properties:
                                 reason:
@@ -638,17 +638,17 @@ spec:
                                   type: string
                                   minLength: 1
                                   maxLength: 1024
-                                  description: RE2, with the groups `name` and optionally `namespace`.
+                                  description: An RE2 pattern for the message, with the groups `name` and optionally `namespace`.
                               required:
                                 - pattern
                             trackingId:
-                              description: The object named in a tracking-id that the operator copied.
+                              description: The parent is the object named in a tracking-id that the operator copied.
                               type: object
                             owner:
                               description: The nearest of the child's owners, at any depth, that is in the parent set.
                               type: object
                             expression:
-                              description: 'CEL that gives "name" or {"name": …, "namespace": …, "kind": …}; "" names none.'
+                              description: 'CEL that gives "name" or {"name": …, "namespace": …, "kind": …}; "" means no parent.'
                               type: string
                               minLength: 1
                               maxLength: 4096
@@ -663,7 +663,7 @@ spec:
                           - Tracking
                           - Protect
                           - None
-                        description: "Owner: under the parent. Tracking: at the top of its Application. Protect: hidden and safe. None: health only."
+                        description: Owner shows the child under its parent in Argo CD. Tracking shows it at the top of the parent's Application. Protect hides it and keeps it from being pruned. None applies only the health settings.
                       onParentDelete:
                         description: "Delete lets the garbage collector delete the child. Default: Retain."
                         type: string
@@ -671,7 +671,7 @@ spec:
                           - Retain
                           - Delete
                       onGuardTaken:
-                        description: "When someone else holds a guard's key. Merge appends the guards to their value, and never writes an owner. Default: Anchor."
+                        description: "What to do when someone else has set an annotation that guards against pruning. Anchor adds the anchor as an owner. Merge appends the guards to their value, and never writes an owner. Default: Anchor."
                         type: string
                         enum:
                           - Anchor
@@ -680,13 +680,13 @@ spec:
                         description: "A child may point at a parent in another namespace. Default: false."
                         type: boolean
                       recreated:
-                        description: "Expected: re-creating a child is routine, and no objection to the link. Default: Unexpected."
+                        description: "Expected means that a re-created child does not count as an undone link. Default: Unexpected."
                         type: string
                         enum:
                           - Unexpected
                           - Expected
                       unselectedParent:
-                        description: "For an exposed child that names an object which the parent set leaves out. Default: Protect."
+                        description: "What to do with a child that Argo CD could prune, if the object that it names is not in the parent set. Default: Protect."
                         type: string
                         enum:
                           - Protect
@@ -695,10 +695,10 @@ spec:
                         type: object
                         properties:
                           longRunning:
-                            description: "Pods: judge by readiness, whatever the restartPolicy."
+                            description: Judges a Pod by its readiness, whatever its restartPolicy.
                             type: boolean
                           recognizeBy:
-                            description: "How Argo CD knows a longRunning Pod. Labels uses the rule's selector and writes nothing. Default: Annotation."
+                            description: "How Argo CD recognizes a longRunning Pod. Labels uses the rule's selector and writes nothing. Default: Annotation."
                             type: string
                             enum:
                               - Annotation
@@ -711,17 +711,17 @@ spec:
                             type: object
                             properties:
                               minChildren:
-                                description: "With fewer, the parent is Progressing. Default: 1."
+                                description: "With fewer children, the parent is Progressing. Default: 1."
                                 type: integer
                                 minimum: 0
                                 maximum: 100000
                               healthy:
-                                description: "CEL on `object`: the child is Healthy."
+                                description: CEL on `object` that is true if the child is Healthy.
                                 type: string
                                 minLength: 1
                                 maxLength: 4096
                               degraded:
-                                description: "CEL on `object`: the child is Degraded."
+                                description: CEL on `object` that is true if the child is Degraded.
                                 type: string
                                 minLength: 1
                                 maxLength: 4096
@@ -745,13 +745,13 @@ spec:
                         message: "recognizeBy: Labels needs children.selector"
                       - rule: "!has(self.health) || !has(self.health.rollUp) || has(self.match) && size(self.match) > 0"
                         message: health.rollUp needs match
-                  description: The first rule that holds and names a parent decides.
+                  description: The first rule that is on and names a parent decides.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - name
               required:
                 - rules
-              description: "One family: a kind of parent, and the rules that find its children."
+              description: A set of parents, and the rules that find their children.
               x-kubernetes-validations:
                 - rule: has(self.parent) || self.rules.all(r, !has(r.match) || size(r.match) == 0)
                   message: needs parent, as a rule has match
@@ -759,12 +759,12 @@ spec:
               type: object
               properties:
                 counts:
-                  description: Children by reason.
+                  description: The number of children for each reason.
                   type: object
                   additionalProperties:
                     type: integer
                 rules:
-                  description: Children by rule. A rule that matches nothing shows 0.
+                  description: The number of children for each rule, even if it is 0.
                   type: array
                   items:
                     type: object
@@ -776,7 +776,7 @@ spec:
                         description: The children that the rule matches, whatever their reason.
                       linked:
                         type: integer
-                        description: Those of them whose reason is Linked.
+                        description: The matched children whose reason is Linked.
                     required:
                       - name
                       - children
@@ -801,7 +801,7 @@ spec:
                   items:
                     type: string
                 contests:
-                  description: Links that something undid.
+                  description: Links that another writer has removed or changed.
                   type: array
                   items:
                     type: object
@@ -811,7 +811,7 @@ spec:
                         description: Kind.group/namespace/name, or Kind.group/* once too many children of a kind are contested.
                       generation:
                         type: integer
-                        description: The generation of the policy that was undone. A change of the policy starts afresh.
+                        description: The generation of the policy whose link was undone. A new one resets the count.
                       undone:
                         type: array
                         items:
@@ -827,7 +827,7 @@ spec:
                       - undone
                       - message
                 gates:
-                  description: Rules with requires or unless that hold, or once held.
+                  description: Rules with requires or unless that are on, or once were.
                   type: array
                   items:
                     type: object
@@ -836,11 +836,11 @@ spec:
                         type: string
                       digest:
                         type: string
-                        description: Of requires and unless. A change of either starts afresh.
+                        description: A hash of requires and unless. Changing either resets this entry.
                       holds:
                         type: boolean
                       steadySince:
-                        description: Since when the conditions are met again. The rule holds five minutes later.
+                        description: When the conditions were met again. The rule turns on five minutes later.
                         type: string
                         format: date-time
                     required:
@@ -887,12 +887,12 @@ spec:
                     type: object
                     properties:
                       counts:
-                        description: Children by reason.
+                        description: The number of children for each reason.
                         type: object
                         additionalProperties:
                           type: integer
                       rules:
-                        description: Children by rule. A rule that matches nothing shows 0.
+                        description: The number of children for each rule, even if it is 0.
                         type: array
                         items:
                           type: object
@@ -904,7 +904,7 @@ spec:
                               description: The children that the rule matches, whatever their reason.
                             linked:
                               type: integer
-                              description: Those of them whose reason is Linked.
+                              description: The matched children whose reason is Linked.
                           required:
                             - name
                             - children
@@ -929,7 +929,7 @@ spec:
                         items:
                           type: string
                       contests:
-                        description: Links that something undid.
+                        description: Links that another writer has removed or changed.
                         type: array
                         items:
                           type: object
@@ -939,7 +939,7 @@ spec:
                               description: Kind.group/namespace/name, or Kind.group/* once too many children of a kind are contested.
                             generation:
                               type: integer
-                              description: The generation of the policy that was undone. A change of the policy starts afresh.
+                              description: The generation of the policy whose link was undone. A new one resets the count.
                             undone:
                               type: array
                               items:
@@ -955,7 +955,7 @@ spec:
                             - undone
                             - message
                       gates:
-                        description: Rules with requires or unless that hold, or once held.
+                        description: Rules with requires or unless that are on, or once were.
                         type: array
                         items:
                           type: object
@@ -964,11 +964,11 @@ spec:
                               type: string
                             digest:
                               type: string
-                              description: Of requires and unless. A change of either starts afresh.
+                              description: A hash of requires and unless. Changing either resets this entry.
                             holds:
                               type: boolean
                             steadySince:
-                              description: Since when the conditions are met again. The rule holds five minutes later.
+                              description: When the conditions were met again. The rule turns on five minutes later.
                               type: string
                               format: date-time
                           required:
