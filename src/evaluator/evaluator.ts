@@ -2,8 +2,8 @@
  * Keeps every object's decision current. It notes what each decision read, so that a change to one object costs
  * work in proportion to its own family.
  */
-import { Doubts } from '../health/doubts.ts';
-import { shareOf, type Share } from '../health/roll-up.ts';
+import { UndecidedChildren } from '../health/undecided-children.ts';
+import { childHealthOf, type ChildHealth } from '../health/roll-up.ts';
 import { concernsHealth, decideHealth, healthDoubtsOf, type HealthDecision } from '../link/decide-health.ts';
 import { decide, type Decision } from '../link/decide.ts';
 import { objectKeyOf, nameOf, type ObjectKey, type CachedObject } from '../model/cached-object.ts';
@@ -17,7 +17,7 @@ import type { CacheChange } from '../cache/store.ts';
 import { Counts, type ChildCounter } from './counts.ts';
 import type { CacheReader } from '../cache/reader.ts';
 
-interface Contribution extends Share {
+interface Contribution extends ChildHealth {
   readonly parent: ObjectKey;
   readonly parentUid: string;
 }
@@ -36,7 +36,7 @@ function contributionsOf({ child, results }: Decision): readonly Contribution[] 
   if (!results.some(({ rule }) => rule.rollUp)) return NONE;
   return results.flatMap(({ rule, parent }) =>
     rule.rollUp && parent && parent.uid !== child.uid
-      ? [{ ...shareOf(child, rule), parent: objectKeyOf(parent), parentUid: parent.uid }]
+      ? [{ ...childHealthOf(child, rule), parent: objectKeyOf(parent), parentUid: parent.uid }]
       : [],
   );
 }
@@ -54,7 +54,7 @@ export class Evaluator {
   private readonly trails = new Map<CachedObject, Dependencies>();
   private readonly readers = new Multimap<Dependencies>();
   private readonly families = new Multimap<Contribution>();
-  private readonly doubts = new Doubts();
+  private readonly doubts = new UndecidedChildren();
   private readonly changed = new Set<CachedObject>();
   private readonly resyncs = new Map<string, Iterator<CachedObject, void>>();
   /** Parents, whose health can be decided only after all children. */

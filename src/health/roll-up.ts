@@ -5,10 +5,10 @@ import type { Expression } from '../policy/cel/cel.ts';
 import type { Rule } from '../policy/policy.ts';
 import { HEALTHY, progressing } from './builtin/reader.ts';
 import { healthOf, type Health } from './builtin/builtin.ts';
-import type { ChildCount } from './parts.ts';
+import { worstOf, type ChildCount } from './parts.ts';
 
 /** The health of one child, and the rule under which it counts for its parent. */
-export interface Share extends Health {
+export interface ChildHealth extends Health {
   readonly rule: Rule;
   readonly child: CachedObject;
   /** The `degraded` expression failed, so the child may be worse than it looks. */
@@ -24,7 +24,7 @@ function isTrue(expression: Expression | undefined, child: CachedObject): boolea
   }
 }
 
-function childHealth(child: CachedObject, { rollUp, spec }: Rule): Omit<Share, 'rule' | 'child'> {
+function assess(child: CachedObject, { rollUp, spec }: Rule): Omit<ChildHealth, 'rule' | 'child'> {
   const degraded = isTrue(rollUp?.degraded, child);
   if (degraded) return { status: 'Degraded', message: '' };
   if (degraded === undefined) return { ...progressing('the degraded expression fails on it'), unsure: true };
@@ -33,38 +33,32 @@ function childHealth(child: CachedObject, { rollUp, spec }: Rule): Omit<Share, '
   return healthOf(child.kind.id, objectOf(child), spec.health?.longRunning === true);
 }
 
-export function shareOf(child: CachedObject, rule: Rule): Share {
-  return { ...childHealth(child, rule), rule, child };
+export function childHealthOf(child: CachedObject, rule: Rule): ChildHealth {
+  return { ...assess(child, rule), rule, child };
 }
 
-/** Names the first child by name that has the status, and gives no count: each new message costs a write. */
-function firstWithStatus(shares: readonly Share[], status: Health['status']): Health | undefined {
-  const matching = shares.filter((share) => share.status === status);
-  if (matching.length === 0) return undefined;
-  const { child, message } = matching.reduce((first, share) =>
-    nameOf(share.child) < nameOf(first.child) ? share : first,
-  );
+/** Names the first of the worst children by name, and gives no count, because each new message costs a write. */
+export function worstChild(children: readonly ChildHealth[]): Health {
+  const { status } = worstOf(children);
+  if (status === 'Healthy') return HEALTHY;
+  const worst = children.filter((one) => one.status === status);
+  const { child, message } = worst.reduce((first, one) => (nameOf(one.child) < nameOf(first.child) ? one : first));
   return { status, message: `${nameOf(child)} is ${status}${message && `: ${message}`}`.slice(0, 512) };
 }
 
-/** The health of the worst child. */
-export function worstChild(shares: readonly Share[]): Health {
-  return firstWithStatus(shares, 'Degraded') ?? firstWithStatus(shares, 'Progressing') ?? HEALTHY;
-}
-
 /** Progressing if a rule has fewer children than its `minChildren`. */
-export function shortage(rules: readonly Rule[], shares: readonly Share[]): Health | undefined {
+export function shortage(rules: readonly Rule[], children: readonly ChildHealth[]): Health | undefined {
   const short = rules.find(
-    (rule) => shares.filter((share) => share.rule === rule).length < (rule.rollUp?.minChildren ?? 0),
+    (rule) => children.filter((one) => one.rule === rule).length < (rule.rollUp?.minChildren ?? 0),
   );
   const kinds = (short?.children.spec.kinds ?? short?.children.spec.categories)?.join(', ');
   return short && progressing(`Waiting for at least ${short.rollUp?.minChildren} of ${kinds}`);
 }
 
 /** Counting stops at `minChildren`, so that further children cost no write of the parent. */
-export function countChildren(rule: Rule, shares: readonly Share[]): ChildCount {
+export function countChildren(rule: Rule, children: readonly ChildHealth[]): ChildCount {
   const needed = rule.rollUp?.minChildren ?? 0;
-  const own = shares.filter((share) => share.rule === rule);
+  const own = children.filter((one) => one.rule === rule);
   const namespaced = own.filter(({ child }) => child.namespace).length;
   const clusterScoped = Math.min(own.length - namespaced, needed);
   return { rule: rule.name, needed, namespaced: Math.min(namespaced, needed), clusterScoped };

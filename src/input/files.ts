@@ -98,6 +98,6 @@ export async function* sourcesIn(paths: readonly string[]): AsyncGenerator<Sourc
 }
 
 /** Reads one file, or `-`, and turns its line endings into `\n`. */
-export async function* textOf(path: string): AsyncGenerator<string, void, void> {
-  yield new TextDecoder().decode((await read(path)).bytes).replace(/\r+\n/g, '\n');
+export async function readText(path: string): Promise<string> {
+  return new TextDecoder().decode((await read(path)).bytes).replace(/\r+\n/g, '\n');
 }

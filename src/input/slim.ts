@@ -20,7 +20,7 @@ function metadataFieldsOnly({ manager, time, fieldsV1 }: ManagedFieldsEntry): Ma
 }
 
 /** Keeps the metadata, and each field that one of the policies reads on any kind. */
-export function slimmer(policies: readonly Policy[]): (object: SavedObject) => SavedObject {
+export function slimmingTransform(policies: readonly Policy[]): (object: SavedObject) => SavedObject {
   const reads = policies.flatMap(setsOf).flatMap((set) => set.reads);
   const rollsUp = policies.some(({ rules }) => rules.some(({ rollUp }) => rollUp));
   const projections = new Map<string, Projection>();

@@ -1,7 +1,7 @@
 /** What a parent's health annotations should be. On partial knowledge a verdict may get worse, but never better. */
 import { awaitedVerdict } from '../health/awaited.ts';
 import { progressing, type Health } from '../health/builtin/reader.ts';
-import { doubtsAbout, type Doubts } from '../health/doubts.ts';
+import { possibleParentKeys, type UndecidedChildren } from '../health/undecided-children.ts';
 import { annotationsMoveGeneration, awaitedGeneration } from '../health/observed-generation.ts';
 import {
   isVerdictCurrent,
@@ -14,7 +14,7 @@ import {
   writeSource,
   type ShardVerdict,
 } from '../health/parts.ts';
-import { countChildren, shortage, worstChild, type Share } from '../health/roll-up.ts';
+import { countChildren, shortage, worstChild, type ChildHealth } from '../health/roll-up.ts';
 import { whyUnknownIn, hasKind, selects } from '../match/membership.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { HEALTH, HEALTH_GENERATION, HEALTH_MESSAGE, HEALTH_SOURCE, KOPF_MANAGED } from '../model/keys.ts';
@@ -37,7 +37,7 @@ export interface HealthDecision {
 
 /** The limits of what this controller can see. */
 export interface HealthScope {
-  readonly doubts?: Doubts;
+  readonly doubts?: UndecidedChildren;
   /** The namespaces that it watches. Default: all. */
   readonly namespaces?: readonly string[];
   /** All policies, whatever their kinds. */
@@ -69,7 +69,7 @@ export function concernsHealth(parent: CachedObject, cache: DecisionContext): bo
 export function healthDoubtsOf({ child, results }: Decision, cache: DecisionContext): string[] {
   return results.flatMap(({ unknown, parent, rule }) => {
     const policy = unknown && !(parent && rule.rollUp) ? cache.policyState(rule.policy)?.policy : undefined;
-    return policy ? doubtsAbout(child, rule, policy, cache) : [];
+    return policy ? possibleParentKeys(child, rule, policy, cache) : [];
   });
 }
 
@@ -104,7 +104,7 @@ function isDivided(parent: CachedObject, rules: readonly Rule[], cache: Decision
 function ownPart(
   { policy, rules, unknowns }: RollUp,
   parent: CachedObject,
-  allShares: readonly Share[],
+  allShares: readonly ChildHealth[],
   cache: DecisionContext,
   scope: HealthScope,
 ): { part: ShardVerdict; known: boolean } {
@@ -181,7 +181,7 @@ function patchFor(
 
 export function decideHealth(
   parent: CachedObject,
-  shares: readonly Share[],
+  shares: readonly ChildHealth[],
   cache: DecisionContext,
   scope: HealthScope = {},
 ): HealthDecision {

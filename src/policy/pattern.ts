@@ -13,9 +13,8 @@ export function compilePattern(source: string): RE2JS {
     const reason = messageOf(error).replace('error parsing regexp: ', '');
     throw new Error(`is not a valid RE2 pattern: ${reason}`, { cause: error });
   }
-  if (pattern.programSize() > LIMITS.patternSize) {
+  if (pattern.programSize() > LIMITS.patternSize)
     throw new Error(`has a pattern that compiles to more than the limit of ${LIMITS.patternSize} instructions`);
-  }
   return pattern;
 }
 

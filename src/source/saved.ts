@@ -5,7 +5,7 @@ import type { Evaluation } from '../evaluator/evaluation.ts';
 import { fillFromObjects, type Snapshot } from '../evaluator/snapshot.ts';
 import { readObjects, type SavedObject } from '../input/objects.ts';
 import { savedKinds, type SavedKinds } from '../input/saved-kinds.ts';
-import { slimmer } from '../input/slim.ts';
+import { slimmingTransform } from '../input/slim.ts';
 import { CRD, EVENT, kindIdOf, NAMESPACE, POLICY } from '../model/kind.ts';
 import { listed } from '../model/text.ts';
 import { setsOf, type Policy } from '../policy/policy.ts';
@@ -45,7 +45,7 @@ export async function savedSource(
   given: readonly Policy[],
   namespace: string | undefined,
 ): Promise<ObjectSource> {
-  const saved = await readObjects(paths, given.length > 0 ? slimmer(given) : undefined);
+  const saved = await readObjects(paths, given.length > 0 ? slimmingTransform(given) : undefined);
   const kinds = savedKinds(saved.objects);
   // As `kubectl apply` would place them.
   const objects = saved.objects.map((object): SavedObject => {

@@ -5,6 +5,8 @@ import { LIMITS } from '../limits.ts';
 import { expression, metadataKey } from './sets.ts';
 
 const path = z.string().min(1).max(LIMITS.pathLength);
+const pattern = z.string().min(1).max(LIMITS.patternLength);
+const templates = z.array(z.string().min(1).max(LIMITS.templateLength)).min(1).max(LIMITS.templates);
 
 const keys = z.strictObject({
   key: metadataKey.describe("The key whose value is the parent's name."),
@@ -17,11 +19,7 @@ const matchers = z.strictObject({
   annotation: keys.optional().describe("The parent is named by the child's annotations."),
   name: z
     .strictObject({
-      templates: z
-        .array(z.string().min(1).max(LIMITS.templateLength))
-        .min(1)
-        .max(LIMITS.templates)
-        .describe('Child names, with {parent}, {namespace}, {n} for digits and * for anything.'),
+      templates: templates.describe('Child names, with {parent}, {namespace}, {n} for digits and * for anything.'),
     })
     .optional()
     .describe("The existing parent for which a template gives the child's name."),
@@ -40,11 +38,7 @@ const matchers = z.strictObject({
   event: z
     .strictObject({
       reason: z.string().min(1).max(128).optional().describe("The Event's reason. Default: any."),
-      pattern: z
-        .string()
-        .min(1)
-        .max(LIMITS.patternLength)
-        .describe('An RE2 pattern for the message, with the groups `name` and optionally `namespace`.'),
+      pattern: pattern.describe('An RE2 pattern for the message, with the groups `name` and optionally `namespace`.'),
     })
     .optional()
     .describe('The parent is the involved object of an Event whose message names the child.'),

@@ -14,7 +14,7 @@ function choice<const T extends string>(values: [T, ...T[]], description: string
   return z.enum(values).optional().describe(`${description} Default: ${values[0]}.`);
 }
 
-const minChildren = z.int().min(0).max(100_000);
+const childCount = z.int().min(0).max(100_000);
 
 const health = z.strictObject({
   longRunning: z.boolean().optional().describe('Judges a Pod by its readiness, whatever its restartPolicy.'),
@@ -25,7 +25,7 @@ const health = z.strictObject({
   ignore: z.boolean().optional().describe("A top-level child does not count for the Application's health."),
   rollUp: z
     .strictObject({
-      minChildren: minChildren.optional().describe('With fewer children, the parent is Progressing. Default: 1.'),
+      minChildren: childCount.optional().describe('With fewer children, the parent is Progressing. Default: 1.'),
       healthy: expression.optional().describe('CEL on `object` that is true if the child is Healthy.'),
       degraded: expression.optional().describe('CEL on `object` that is true if the child is Degraded.'),
     })

@@ -58,19 +58,19 @@ const shard = report.extend({
   message: z.string(),
 });
 
+const condition = z.object({
+  type: z.string(),
+  status: z.enum(['True', 'False', 'Unknown']),
+  reason: z.string(),
+  message: z.string(),
+  observedGeneration: z.int().optional(),
+  lastTransitionTime: time,
+});
+
 export const statusSchema = report.extend({
   observedGeneration: z.int().optional(),
   conditions: z
-    .array(
-      z.object({
-        type: z.string(),
-        status: z.enum(['True', 'False', 'Unknown']),
-        reason: z.string(),
-        message: z.string(),
-        observedGeneration: z.int().optional(),
-        lastTransitionTime: time,
-      }),
-    )
+    .array(condition)
     .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] })
     .optional(),
   shards: z

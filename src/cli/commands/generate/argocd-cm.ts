@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from 'commander';
 import wrapAnsi from 'wrap-ansi';
 import { generateArgoCdCm, needsCatalog } from '../../../generate/argocd-cm/argocd-cm.ts';
-import { textOf } from '../../../input/files.ts';
+import { readText } from '../../../input/files.ts';
 import type { ClusterChoice } from '../../../kube/kubeconfig.ts';
 import type { Catalog } from '../../../model/catalog.ts';
 import { UsageError } from '../../../model/errors.ts';
@@ -28,11 +28,8 @@ function kindAndFile(text: string, earlier: ReadonlyMap<string, string> = new Ma
 }
 
 async function readCheck(file: string): Promise<string> {
-  let lua = '';
-  for await (const piece of textOf(file)) {
-    lua += piece;
-    if (lua.length > MAX_CHECK_LENGTH) throw new UsageError(`${file}: is too large for a ConfigMap`);
-  }
+  const lua = await readText(file);
+  if (lua.length > MAX_CHECK_LENGTH) throw new UsageError(`${file}: is too large for a ConfigMap`);
   if (!/\breturn\b/.test(lua)) throw new UsageError(`${file}: is not a Lua health check, as it has no return`);
   return lua;
 }

@@ -44,7 +44,7 @@ function possibleParents(input: MatchInput): string | undefined {
 }
 
 /** Lists the possible parents of a child that `undecided` failed on. Later rules count too, as one may yet decide. */
-export function doubtsAbout(child: CachedObject, undecided: Rule, policy: Policy, view: View): string[] {
+export function possibleParentKeys(child: CachedObject, undecided: Rule, policy: Policy, view: View): string[] {
   const { parent: parents, rules, name } = policy;
   if (!parents) return [];
   const keys = rules
@@ -58,18 +58,21 @@ export function doubtsAbout(child: CachedObject, undecided: Rule, policy: Policy
   return [...new Set([...keys, ...anywhere])].map((key) => `${name}/${key}`);
 }
 
-export class Doubts {
+export class UndecidedChildren {
   private readonly byChild = new Map<string, readonly string[]>();
   private readonly counts = new Map<string, number>();
 
   /** Replaces the child's possible parents. Returns true if a parent got its first undecided child or lost its last. */
-  update(child: CachedObject, doubts: readonly string[]): boolean {
-    if (doubts.length === 0 && this.byChild.size === 0) return false;
+  update(child: CachedObject, parents: readonly string[]): boolean {
+    if (parents.length === 0 && this.byChild.size === 0) return false;
     const key = keyOf(child);
     const earlier = this.byChild.get(key) ?? [];
-    if (doubts.length > 0) this.byChild.set(key, doubts);
+    if (parents.length > 0) this.byChild.set(key, parents);
     else this.byChild.delete(key);
-    const changes = [...doubts.map((doubt) => this.count(doubt, 1)), ...earlier.map((doubt) => this.count(doubt, -1))];
+    const changes = [
+      ...parents.map((parent) => this.count(parent, 1)),
+      ...earlier.map((parent) => this.count(parent, -1)),
+    ];
     return changes.includes(true);
   }
 
@@ -77,10 +80,10 @@ export class Doubts {
     return [namespace, ANY].some((where) => [name, ANY].some((who) => this.counts.has(`${policy}/${where}/${who}`)));
   }
 
-  private count(doubt: string, step: number): boolean {
-    const before = this.counts.get(doubt) ?? 0;
-    if (before + step > 0) this.counts.set(doubt, before + step);
-    else this.counts.delete(doubt);
+  private count(parent: string, step: number): boolean {
+    const before = this.counts.get(parent) ?? 0;
+    if (before + step > 0) this.counts.set(parent, before + step);
+    else this.counts.delete(parent);
     return before === 0 || before + step === 0;
   }
 }
