@@ -13,11 +13,6 @@ export interface SavedObject extends KubeObject {
   readonly kind: string;
 }
 
-export interface SavedObjects {
-  readonly objects: SavedObject[];
-  readonly notes: string[];
-}
-
 type Fields = Record<string, unknown>;
 
 const STRING_FIELDS = ['name', 'namespace', 'uid', 'resourceVersion', 'creationTimestamp', 'deletionTimestamp'];
@@ -83,7 +78,7 @@ function validateObject(item: Item): SavedObject | undefined {
 export async function readObjects(
   paths: readonly string[],
   transform = (object: SavedObject) => object,
-): Promise<SavedObjects> {
+): Promise<{ objects: SavedObject[]; notes: string[] }> {
   const objects: SavedObject[] = [];
   let [skipped, firstSkipped, empty] = [0, '', true];
   for await (const source of sourcesIn(paths)) {

@@ -25,7 +25,7 @@ describe('a custom kind', () => {
     expect(healthOf('Grant.example.com', object(status), false).status).toBe(expected);
   });
 
-  test('passes on a reason, but no free text', () => {
+  test('has its reason in the message, unless the reason is free text', () => {
     const message = (reason: string) =>
       healthOf(
         'Grant.example.com',
@@ -37,7 +37,7 @@ describe('a custom kind', () => {
   });
 });
 
-test('a built-in kind without health holds no parent back, unlike a custom kind under k8s.io', () => {
+test('a built-in kind without a status is Healthy, unlike a custom kind under k8s.io', () => {
   for (const kind of ['ConfigMap', 'Secret', 'CronJob.batch', 'Role.rbac.authorization.k8s.io']) {
     expect(healthOf(kind, object(), false).status).toBe('Healthy');
     expect(healthPaths(kind)).toEqual([]);
@@ -71,7 +71,7 @@ test('only longRunning makes a ready Pod that never restarts Healthy', () => {
   ]);
 });
 
-test('a container that goes round a crash loop, or retries a pull, keeps one message', () => {
+test('a container in a crash loop, or one that retries a pull, keeps one message', () => {
   const message = (container: object) =>
     healthOf(
       'Pod',
@@ -86,7 +86,7 @@ test('a container that goes round a crash loop, or retries a pull, keeps one mes
   expect(message(waiting('ErrImagePull'))).toBe(message(waiting('ImagePullBackOff')));
 });
 
-test('healthPaths names every field that decides', () => {
+test('healthPaths names every field that affects health', () => {
   const kept = (value: any, paths: readonly (readonly string[])[]): any => {
     if (paths.some((path) => path.length === 0)) return value;
     if (Array.isArray(value)) return value.map((item) => kept(item, paths));

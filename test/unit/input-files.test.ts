@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { stringify } from 'yaml';
 import { readObjects } from '../../src/input/objects.ts';
 import { readPolicies } from '../../src/input/policies.ts';
-import { configMap, policy, rule, secret, tempFolder, type Obj } from '../support/index.ts';
+import { configMap, kinship, policy, rule, secret, tempFolder, type Obj } from '../support/index.ts';
 
 const folder = tempFolder();
 afterAll(() => folder.remove());
@@ -72,7 +72,7 @@ describe.each(Object.entries(FORMS))('%s', (_name, write) => {
   });
 });
 
-test('no text inside an object makes a List be cut in the wrong place', async () => {
+test('no text inside an object makes a List be split in the wrong place', async () => {
   const pieces = fc.constantFrom('\n', '- ', '---', 'items:', '"', "'", '\\', '{', '}', '[', ']', ',', ' ', '#', 'é');
   const text = fc.array(pieces, { maxLength: 12 }).map((all) => `x${all.join('')}`);
   const form = fc.constantFrom('several documents', "kubectl's List", 'a JSON array', 'concatenated JSON');
@@ -107,7 +107,7 @@ test('names and labels that look like numbers, booleans or dates are read as the
   expect(json?.metadata.labels).toEqual({ a: '1.10' });
 });
 
-test('a folder gives each YAML and JSON file once, and a note names what is no object', async () => {
+test('a folder gives each YAML and JSON file once, and a note names what is not an object', async () => {
   save(stringify(secret('a', 'a')), 'tree/a.YML');
   save(JSON.stringify(secret('b', 'a')), 'tree/deep/b.json');
   save('replicas: 3\n', 'tree/values.yaml');
@@ -196,6 +196,12 @@ describe('decoding is strict', () => {
     const message = `${path}: it is not UTF-8 or UTF-16 text (UTF-16 needs a byte order mark): save it as UTF-8`;
     await expect(readPolicies([path])).rejects.toThrow(message);
     await expect(readObjects([path])).rejects.toThrow(message);
+  });
+
+  test('a Windows-1252 kubeconfig is refused too', async () => {
+    const path = save(Buffer.from('current-context: café\n', 'latin1'));
+    const { code, stderr } = await kinship(['doctor', '--kubeconfig', path]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining(`${path}: it is not UTF-8 or UTF-16 text`)]);
   });
 
   const windows = `\ufeff# ${'é😀 '.repeat(50_000)}\n${text}`.replaceAll('\n', '\r\n');

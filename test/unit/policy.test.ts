@@ -65,7 +65,7 @@ describe('CEL', () => {
     "object.spec.list.map(x, x + '''!''').join(\"-\") == \"a!-b!\"",
     'cel.bind(l, object.spec.list.filter(x, x != "a"), l.size() == 1 && l[0] == "b")',
     '!has(object.spec.absent) && "a" in object.metadata.labels && (1.0 + 2.0) * 2.0 == 6.0',
-  ])('metering leaves %s true', (source) => expect(holds(source)).toBe(true));
+  ])('%s is still true when its work is metered', (source) => expect(holds(source)).toBe(true));
 
   test('matches runs on RE2, so a pattern that backtracks for years ends', () => {
     expect(holds('object.text.matches("^(a+)+$")', { text: `${'a'.repeat(200)}!` })).toBe(false);
@@ -83,7 +83,7 @@ describe('CEL', () => {
     }
   });
 
-  test('it says which fields it reads', () => {
+  test('an expression reports which fields it reads', () => {
     const { reads } = compileExpression(
       'has(object.spec.a) && object.status["b"].exists(c, c.d) && "k" in object.metadata.annotations',
       'condition',
@@ -96,7 +96,7 @@ describe('CEL', () => {
   });
 });
 
-test('a template reads back every name that it gives, and nothing that it would not give', () => {
+test('a template matches every name that it produces, and no other', () => {
   const word = fc.stringMatching(/^[ab1-]{1,6}$/);
   const sources = fc.constantFrom(
     '{parent}',
@@ -120,7 +120,7 @@ test('a template reads back every name that it gives, and nothing that it would 
   );
 });
 
-test('a template that fits a name in too many ways says so', () => {
+test('a template that fits a name in too many ways gives no result', () => {
   expect(compileTemplate('*{namespace}*{parent}').read('a'.repeat(250))).toBeUndefined();
 });
 

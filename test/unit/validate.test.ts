@@ -83,7 +83,7 @@ test('a repeated name, a mistyped kind and a broken document are all reported', 
   ]);
 });
 
-test('whatever a field holds, the verdict is the controller’s, and there is no crash', () => {
+test('whatever a field holds, validate agrees with the controller and does not crash', () => {
   const documents = ['zalando-postgres', 'crossplane', 'spark'].flatMap((name) => readObjects(`policies/${name}.yaml`));
   const fields = (value: any): [any, string][] =>
     value && typeof value === 'object'

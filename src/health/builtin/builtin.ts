@@ -19,7 +19,7 @@ import {
   type Reader,
 } from './reader.ts';
 
-export type { Health, HealthStatus } from './reader.ts';
+export type { Health } from './reader.ts';
 
 /** A failing container cycles through several states. They share one message, so that the parent is written once. */
 function failureOf(container: unknown): string | undefined {

@@ -1,14 +1,9 @@
 /** Types and helpers for reading an object's health from its status. */
 import { type FieldPath, type KubeObject, valuesAt } from '../../model/object.ts';
 
-export type HealthStatus = 'Healthy' | 'Progressing' | 'Degraded';
-
-/**
- * A message is empty for Healthy. It holds no count, time or free text, because the parent is written whenever it
- * changes.
- */
+/** The message is empty for Healthy. It has no count, time or free text, as each new message costs a write. */
 export interface Health {
-  readonly status: HealthStatus;
+  readonly status: 'Healthy' | 'Progressing' | 'Degraded';
   readonly message: string;
 }
 
