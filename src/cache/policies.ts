@@ -55,7 +55,7 @@ export function policyStateOf(
 export class Policies {
   private readonly byName = new Map<string, LivePolicy>();
 
-  constructor(private readonly shard: Shard) {}
+  constructor(readonly shard: Shard) {}
 
   get all(): LivePolicy[] {
     return [...this.byName.values()];

@@ -1,4 +1,5 @@
 /** The indexed store: the objects that the policies need, and how well each kind of them is known. */
+import { Subject } from 'rxjs';
 import { mentionedIn, MENTIONS } from '../match/event.ts';
 import { Catalog, isWatchable } from '../model/catalog.ts';
 import type { CachedObject } from '../model/cached-object.ts';
@@ -46,9 +47,9 @@ export function unlisted(kind: Kind): Unknown {
 
 export class Store {
   plan = new WatchPlan([], new Catalog([]));
-  onChange: (change: CacheChange) => void = () => undefined;
-  /** A decision has come upon an owner of a kind that no policy names, and so there is a new feed. */
-  onDemand: () => void = () => undefined;
+  readonly changes = new Subject<CacheChange>();
+  /** Emits when there is a new watch source because a decision needs owners of a kind that no policy names. */
+  readonly demands = new Subject<void>();
   private readonly kindCaches = new Map<string, KindCache>();
   private readonly demanded = new Set<string>();
 
@@ -92,7 +93,7 @@ export class Store {
     this.demanded.add(kindId);
     if (this.kindCaches.has(kindId)) return;
     this.open(new Projection(kind));
-    this.onDemand();
+    this.demands.next();
   }
 
   isDemanded(kindId: string): boolean {
@@ -144,13 +145,13 @@ export class Store {
       return previous;
     }
     kindCache.indexer.set(next);
-    this.onChange({ previous, next, object });
+    this.changes.next({ previous, next, object });
     return next;
   }
 
   remove(entry: CachedObject): void {
     this.indexer(entry.kind.id)?.delete(entry);
-    this.onChange({ previous: entry });
+    this.changes.next({ previous: entry });
   }
 
   private open(projection: Projection, indexer = new Indexer()): void {

@@ -1,8 +1,10 @@
-import { backoffMs, sleep } from '../kube/backoff.ts';
+import { Observable } from 'rxjs';
+import { retryForever } from '../kube/backoff.ts';
 import type { Client } from '../kube/client.ts';
-import { retryAfterMs } from '../kube/errors.ts';
 import { NAMESPACE } from '../model/kind.ts';
 import type { Unknown } from '../model/reason.ts';
+import type { Logger } from '../telemetry/logger.ts';
+import type { CacheReader } from '../cache/reader.ts';
 import { unlisted } from '../cache/store.ts';
 import { readAnchorUid, unknownFrom } from '../cluster/reads.ts';
 
@@ -10,18 +12,29 @@ import { readAnchorUid, unknownFrom } from '../cluster/reads.ts';
 export class Anchor {
   unknown: Unknown | undefined = unlisted(NAMESPACE);
 
-  /** @param onNews Called with the UID, or with none after a failure. */
-  async find(client: Client, signal: AbortSignal, onNews: (uid?: string) => void): Promise<void> {
-    for (let failures = 1; !signal.aborted; failures++) {
-      try {
-        const uid = await readAnchorUid(client, signal);
+  constructor(
+    private readonly client: Client,
+    private readonly cache: CacheReader,
+    private readonly log: Logger,
+  ) {}
+
+  /** Emits after each attempt, until one has given the UID to the cache. */
+  read(): Observable<void> {
+    return new Observable((subscriber) => {
+      const stop = new AbortController();
+      const attempt = async (): Promise<void> => {
+        this.cache.anchorUid = await readAnchorUid(this.client, stop.signal);
         this.unknown = undefined;
-        return onNews(uid);
-      } catch (error) {
+        subscriber.next();
+      };
+      const failed = (error: unknown): void => {
+        if (stop.signal.aborted) return;
         this.unknown = unknownFrom(error, NAMESPACE);
-        onNews();
-        await sleep(Math.max(retryAfterMs(error), backoffMs(failures, 200, 15_000)), signal);
-      }
-    }
+        this.log.warn('writing nothing without the UID of the anchor', { error: this.unknown.message });
+        subscriber.next();
+      };
+      void retryForever(attempt, failed, stop.signal);
+      return () => stop.abort();
+    });
   }
 }

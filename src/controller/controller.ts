@@ -1,182 +1,201 @@
-/** The wiring: informers -> store -> ledger -> work queue -> reconciler -> one write. */
-import { Subscription } from 'rxjs';
-import { watchCatalog } from '../kube/catalog-watch.ts';
-import { sleep } from '../kube/backoff.ts';
+/** Builds the controller's parts and connects them. `start` shows the whole flow, from a watch event to a patch. */
+import { merge, Subscription } from 'rxjs';
 import { isSafe } from '../argocd/exposure.ts';
-import { keyOf } from '../model/cached-object.ts';
-import { messageOf } from '../model/errors.ts';
-import { CRD, POLICY } from '../model/kind.ts';
+import { CacheReader } from '../cache/reader.ts';
+import { Store, type StoreOptions } from '../cache/store.ts';
 import { needsWrite, type Evaluation } from '../evaluator/evaluation.ts';
-import type { CacheChange, WatchSource } from '../cache/store.ts';
-import type { Context } from './context.ts';
+import { Evaluator } from '../evaluator/evaluator.ts';
+import { waitAtMost } from '../kube/backoff.ts';
+import { watchCatalog } from '../kube/catalog-watch.ts';
+import type { Client } from '../kube/client.ts';
+import { LeaderElector, type LeaseName } from '../kube/leader-election.ts';
+import { MetadataPatcher } from '../kube/metadata-patch.ts';
+import { Priority, WorkQueue } from '../kube/work-queue.ts';
+import { keyOf } from '../model/cached-object.ts';
+import { CRD, POLICY } from '../model/kind.ts';
+import type { Probes } from '../telemetry/endpoints.ts';
+import type { Logger } from '../telemetry/logger.ts';
+import type { Metrics } from '../telemetry/metrics.ts';
+import { Anchor } from './anchor.ts';
+import { DriftDetector } from './drift.ts';
+import { Expectations } from './expectations.ts';
 import { Informers } from './informers.ts';
-import { informerOptions, queueObserver, setGauges } from './observe.ts';
+import { informerOptions, queueObserver, setPolicyGauges, setProcessGauges } from './observe.ts';
+import { PatchRights } from './patch-rights.ts';
 import { Planner } from './planner.ts';
+import { Policies, type Shard } from '../cache/policies.ts';
+import { PolicyWatch } from './policy-watch.ts';
 import { Reconciler } from './reconciler.ts';
+import { ControllerState } from './state.ts';
+import { Backlog } from './status/backlog.ts';
+import { Edits } from './status/edits.ts';
+import { EventRecorder } from './status/events.ts';
+import { Reporter } from './status/reporter.ts';
 import { StatusUpdater } from './status/updater.ts';
-import { Later, WorkQueue } from '../kube/work-queue.ts';
+import { Writer } from './writer.ts';
 
-/** Deciding yields to the network this often. */
+export interface ControllerOptions extends StoreOptions, Shard {
+  readonly concurrency: number;
+  readonly watchTimeoutMs: number;
+  readonly steadyPeriodMs: number;
+  readonly lease?: LeaseName;
+}
+
+export interface Controller extends Probes {
+  start(): void;
+  /** Lets the writes under way finish, and then releases the Lease. */
+  stop(): Promise<void>;
+}
+
+/** The evaluator lets the event loop serve the network this often. */
 const SLICE_MS = 4;
 const GRACE_MS = 3000;
 
-export class Controller {
-  private readonly watchSources: Informers;
-  private readonly planner: Planner;
-  private readonly statusUpdater: StatusUpdater;
-  private readonly queue: WorkQueue;
-  private readonly subscriptions = new Subscription();
-  private readonly stopping = new AbortController();
-  private sliceIsDue = false;
-  private couldWrite = false;
-  private ready = false;
+export function createController(
+  client: Client,
+  options: ControllerOptions,
+  log: Logger,
+  metrics: Metrics,
+): Controller {
+  const store = new Store(options);
+  const cache = new CacheReader(store);
+  const state = (cache.memory = new ControllerState(options.steadyPeriodMs));
+  const evaluator = new Evaluator(cache, (entry) => state.whyRefused(entry));
+  const watchOptions = informerOptions(options.watchTimeoutMs, metrics, log);
+  const informers = new Informers(client, store, watchOptions, log);
+  const policies = new Policies(options);
+  const policyWatch = new PolicyWatch(client, policies, log);
+  const anchor = new Anchor(client, cache, log);
+  const leader = new LeaderElector(client, options.lease, log);
+  const patchRights = new PatchRights(client, store);
+  const planner = new Planner(cache, evaluator, policies, state);
+  const expectations = new Expectations(store);
+  const drifts = new DriftDetector(store);
+  const edits = new Edits(options);
+  const events = new EventRecorder(client, leader, metrics, log);
+  const backlog = new Backlog(cache, evaluator, expectations);
+  const reporter = new Reporter(cache, evaluator, state, backlog, policyWatch, anchor, patchRights);
+  const status = new StatusUpdater(client, leader, policyWatch, reporter, edits, events, log);
+  const patcher = new MetadataPatcher(client);
+  const writer = new Writer(patcher, leader, evaluator, expectations, drifts, state, metrics);
+  const reconciler = new Reconciler(cache, evaluator, policies, state, drifts, writer, status, events, metrics, log);
+  const queue = new WorkQueue({
+    concurrency: options.concurrency,
+    handle: (key, since) => backlog.track(key, reconciler.reconcile(key, since, mayWrite), schedule),
+    observe: queueObserver(metrics, log),
+  });
+  const subscriptions = new Subscription();
+  let phase: 'starting' | 'ready' | 'stopping' = 'starting';
+  let sliceIsScheduled = false;
+  let couldWrite = false;
 
-  constructor(private readonly context: Context) {
-    const { client, store, evaluator, memory, metrics, options } = context;
-    this.watchSources = new Informers(client, store, (kind) => informerOptions(context, kind));
-    this.planner = new Planner(context);
-    this.statusUpdater = new StatusUpdater(context);
-    const reconciler = new Reconciler(context, this.statusUpdater);
-    this.queue = new WorkQueue({
-      concurrency: options.concurrency,
-      handle: (key, since) => this.track(key, reconciler.reconcile(key, since)),
-      observe: queueObserver(context),
-    });
-    store.onChange = (change) => this.changed(change);
-    store.onDemand = () => this.watchSources.align();
-    evaluator.onEvaluation = (evaluation, live) => this.evaluated(evaluation, live);
-    evaluator.onResync = () => this.wake();
-    evaluator.onConditions = () => this.planner.reviewConditions();
-    evaluator.denialFor = (entry) => memory.denial(entry)?.unknown ?? memory.rejections.get(entry.uid);
-    metrics.onScrape = () => setGauges(context, this.queue, this.statusUpdater);
-  }
+  /** informers -> cache -> evaluator -> work queue -> reconciler -> last check -> one patch */
+  function start(): void {
+    const catalogs = watchCatalog(client, watchOptions(CRD), informers.notFound, patcher.versions, log);
+    [
+      // The informers fill the cache. Each change there tells the evaluator which objects to decide again.
+      // `schedule` runs the evaluator, `enqueue` queues the objects that need a patch, and the queue calls the reconciler.
+      store.changes.subscribe((change) => {
+        drifts.note(change);
+        if (change.previous) expectations.settle(change.previous);
+        if (change.previous) state.forget(change.previous, change.next);
+        evaluator.note(change);
+        schedule(queueMicrotask);
+      }),
+      informers.syncChanges.subscribe((source) => {
+        planner.syncChanged(source);
+        schedule();
+      }),
+      merge(evaluator.resyncRequests, patchRights.changes).subscribe(() => schedule()),
+      evaluator.conditionChanges.subscribe(() => planner.reviewConditions()),
+      store.demands.subscribe(() => informers.align()),
 
-  start(): void {
-    const { client, policyWatch, leaderElector, anchor, cache, log } = this.context;
-    const catalogs = watchCatalog(client, {
-      ...informerOptions(this.context, CRD),
-      hints: this.watchSources.notFound,
-      onError: (error) => log.warn('cannot discover the kinds that the cluster serves', { error: messageOf(error) }),
-    });
-    const subscriptions = [
+      // These determine what is watched, and whether anything may be written.
       catalogs.subscribe((catalog) => {
-        this.planner.catalog = catalog;
-        this.review();
+        planner.catalog = catalog;
+        reconfigure();
       }),
-      policyWatch.changes.subscribe(() => this.review()),
-      policyWatch.start(informerOptions(this.context, POLICY)),
-      this.watchSources.syncChanges.subscribe((watchSource) => this.syncChanged(watchSource)),
-      leaderElector.changes.subscribe((leading) => {
-        if (leading) this.planner.takeOver();
-        this.review();
+      policyWatch.watch(watchOptions(POLICY)).subscribe(reconfigure),
+      leader.changes.subscribe((leading) => {
+        if (leading) planner.takeOver();
+        reconfigure();
       }),
-    ];
-    subscriptions.forEach((subscription) => this.subscriptions.add(subscription));
-    void anchor.find(client, this.stopping.signal, (uid) => {
-      if (uid) cache.anchorUid = uid;
-      if (uid) this.context.evaluator.resync();
-      else if (!this.stopping.signal.aborted)
-        log.warn('writing nothing without the UID of the anchor', { error: anchor.unknown?.message });
-      this.review();
-    });
-    leaderElector.start();
+      anchor.read().subscribe(() => {
+        if (!anchor.unknown) evaluator.resync();
+        reconfigure();
+      }),
+    ].forEach((subscription) => subscriptions.add(subscription));
+    leader.start();
   }
 
-  /** What it still waits for at its start. A missing or forbidden kind is an answer too, and no restart would change it. */
-  unready(): string | undefined {
-    const { policyWatch, anchor, store, evaluator, log } = this.context;
-    if (this.stopping.signal.aborted) return 'stopping';
-    if (this.ready) return undefined;
-    if (!this.planner.catalog) return 'waiting for discovery';
+  /** Runs the evaluator in slices. The first slice after a watch event is a microtask, so it waits for no I/O. */
+  function schedule(defer: (slice: () => void) => unknown = setImmediate): void {
+    status.schedule();
+    if (evaluator.idle && phase === 'starting' && !unready()) {
+      phase = 'ready';
+      log.info('caches are synced', { policies: store.plan.policyStates.length, watches: store.watchSources.length });
+    }
+    if (evaluator.idle || sliceIsScheduled) return;
+    sliceIsScheduled = true;
+    defer(() => {
+      sliceIsScheduled = false;
+      const until = performance.now() + SLICE_MS;
+      evaluator.work(enqueue, () => performance.now() > until);
+      schedule();
+    });
+  }
+
+  /** A child that Argo CD could prune is urgent. An object that has just changed goes before those of a resync. */
+  function enqueue(evaluation: Evaluation, changed: boolean): void {
+    const { child, results } = evaluation.decision;
+    edits.note(evaluation.decision);
+    if (!needsWrite(evaluation)) return results[0]?.unknown ? undefined : drifts.forget(child);
+    if (!mayWrite()) return;
+    if (isSafe(child, options.instanceLabels)) queue.add(keyOf(child), changed ? Priority.Change : Priority.Resync);
+    else queue.add(keyOf(child), changed ? Priority.UrgentChange : Priority.UrgentResync);
+  }
+
+  function reconfigure(): void {
+    if (phase === 'stopping') return;
+    if (planner.catalog && policyWatch.trusted) {
+      edits.align(policies.all, leader.leading);
+      if (planner.replan(planner.catalog)) informers.align();
+    }
+    if (leader.leading) patchRights.align();
+    else patchRights.stop();
+    // Nothing was queued while writing was not allowed, so every object is decided again.
+    const allowed = mayWrite();
+    if (allowed && !couldWrite) evaluator.resync();
+    couldWrite = allowed;
+    schedule();
+  }
+
+  function mayWrite(): boolean {
+    return leader.leading && policyWatch.trusted && !policyWatch.uninstalling && !anchor.unknown;
+  }
+
+  /** A missing or forbidden kind does not keep the controller unready, because no restart would change it. */
+  function unready(): string | undefined {
+    if (phase !== 'starting') return phase === 'ready' ? undefined : phase;
+    if (!planner.catalog) return 'waiting for discovery';
     if (!policyWatch.attempted) return 'waiting for the policies';
     const unknown = [anchor, ...store.watchSources].find((source) => source.unknown?.brief)?.unknown;
-    if (unknown || !evaluator.idle) return unknown?.message ?? 'deciding';
-    this.ready = true;
-    log.info('in step with the cluster', {
-      policies: store.plan.policyStates.length,
-      watches: store.watchSources.length,
-    });
-    return undefined;
+    return unknown?.message ?? (evaluator.idle ? undefined : 'deciding');
   }
 
-  /** Lets the writes under way end, and then hands the Lease over. */
-  async stop(): Promise<void> {
-    this.stopping.abort();
-    const drained = new AbortController();
-    await Promise.race([this.queue.stop(), sleep(GRACE_MS, drained.signal)]);
-    drained.abort();
-    this.subscriptions.unsubscribe();
-    this.watchSources.stop();
-    this.context.patchRights.stop();
-    await this.context.leaderElector.stop();
+  function updateGauges(): void {
+    setPolicyGauges(metrics, policies, cache, reporter);
+    setProcessGauges(metrics, store, policyWatch, leader, queue);
   }
 
-  /** Notes whether the work on an object failed, so that the status can tell. */
-  private async track(key: string, work: Promise<void>): Promise<void> {
-    const { backlog } = this.context;
-    try {
-      await work;
-      backlog.succeeded(key);
-    } catch (error) {
-      if (!(error instanceof Later)) backlog.failed(key, error);
-      throw error;
-    } finally {
-      this.wake();
-    }
+  async function stop(): Promise<void> {
+    phase = 'stopping';
+    await waitAtMost(GRACE_MS, queue.stop());
+    subscriptions.unsubscribe();
+    informers.stop();
+    patchRights.stop();
+    await leader.stop();
   }
 
-  private review(): void {
-    const { evaluator, leaderElector, patchRights, mayWrite } = this.context;
-    if (this.stopping.signal.aborted) return;
-    if (this.planner.replan()) this.watchSources.align();
-    if (leaderElector.leading) patchRights.align(() => this.wake());
-    else patchRights.stop();
-    // What needed a write meanwhile was not queued.
-    if (mayWrite && !this.couldWrite) evaluator.resync();
-    this.couldWrite = mayWrite;
-    this.wake();
-  }
-
-  private syncChanged(watchSource: WatchSource): void {
-    const { unknown, projection, namespace } = watchSource;
-    const fields = { kind: projection.kind.id, namespace };
-    if (unknown && !unknown.brief) this.context.log.warn(unknown.message, { ...fields, reason: unknown.reason });
-    else if (!unknown) this.context.log.debug('in step', fields);
-    this.planner.syncChanged(watchSource);
-    this.wake();
-  }
-
-  private changed(change: CacheChange): void {
-    const { expectations, driftDetector, evaluator, memory } = this.context;
-    const { previous, next } = change;
-    driftDetector.note(change);
-    if (previous) expectations.settle(previous);
-    if (previous) memory.forget(previous, next);
-    evaluator.note(change);
-    this.wake(queueMicrotask);
-  }
-
-  /** An exposed child that Argo CD could prune goes first, and news goes before a backlog. */
-  private evaluated(evaluation: Evaluation, live: boolean): void {
-    const { driftDetector, options, mayWrite } = this.context;
-    const { child, results } = evaluation.decision;
-    this.context.edits.note(evaluation.decision);
-    if (!needsWrite(evaluation)) return results[0]?.unknown ? undefined : driftDetector.forget(child);
-    if (mayWrite) this.queue.add(keyOf(child), (isSafe(child, options.instanceLabels) ? 2 : 0) + (live ? 0 : 1));
-  }
-
-  /** News is decided before the event loop turns. What one slice does not finish waits for the network to have its turn. */
-  private wake(defer: (slice: () => void) => unknown = setImmediate): void {
-    const { evaluator } = this.context;
-    this.statusUpdater.schedule();
-    if (evaluator.idle) return void (this.ready || this.unready());
-    if (this.sliceIsDue) return;
-    this.sliceIsDue = true;
-    defer(() => {
-      this.sliceIsDue = false;
-      const until = performance.now() + SLICE_MS;
-      evaluator.work(() => performance.now() > until);
-      this.wake();
-    });
-  }
+  return { start, stop, unready, updateGauges };
 }

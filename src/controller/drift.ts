@@ -1,4 +1,5 @@
 /** Notices links that go without Kinship's doing. Only one that then has to be made again counts against its policy. */
+import { LRUCache } from 'lru-cache';
 import type { Decision } from '../link/decide.ts';
 import { hasAnnotations, isEmpty } from '../link/patch.ts';
 import { keyOf, type CachedObject, type ManagedMetadata, type DesiredMetadata } from '../model/cached-object.ts';
@@ -52,7 +53,7 @@ export function describeDrift({ recreated, by }: Drift, { results: [result] }: D
 }
 
 export class DriftDetector {
-  private readonly byKey = new Map<string, Drift>();
+  private readonly byKey = new LRUCache<string, Drift>({ max: CAPACITY });
   private readonly relinquished = new WeakSet<CachedObject>();
 
   constructor(private readonly store: Store) {}
@@ -71,8 +72,6 @@ export class DriftDetector {
   }
 
   add(child: CachedObject, drift: Drift): void {
-    if (this.byKey.size >= CAPACITY)
-      for (const key of [...this.byKey.keys()].slice(0, CAPACITY / 2)) this.byKey.delete(key);
     this.byKey.set(keyOf(child), drift);
   }
 

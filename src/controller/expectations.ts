@@ -1,7 +1,7 @@
 import type { CachedObject } from '../model/cached-object.ts';
 import type { Store } from '../cache/store.ts';
 
-interface Write {
+interface Expectation {
   readonly entry: CachedObject;
   /** The version that was patched. */
   readonly resourceVersion: string;
@@ -15,24 +15,23 @@ const CONFLICT_MS = 2000;
 
 /** Writes that the watch has not shown yet. Until it does, the store's entry is known to be old. */
 export class Expectations {
-  private readonly byUid = new Map<string, Write>();
+  private readonly byUid = new Map<string, Expectation>();
 
   constructor(private readonly store: Store) {}
 
-  add(entry: CachedObject, addsOwner: boolean): Write {
+  add(entry: CachedObject, addsOwner: boolean): Expectation {
     const write = { entry, resourceVersion: entry.resourceVersion, addsOwner };
     this.byUid.set(entry.uid, write);
     return write;
   }
 
-  get(uid: string): Write | undefined {
+  get(uid: string): Expectation | undefined {
     const write = this.byUid.get(uid);
     if (!write) return undefined;
     const { kind, namespace, name } = write.entry;
     const overdue = performance.now() - (write.conflictedAt ?? Infinity) > CONFLICT_MS;
-    if (!overdue && this.store.get(kind.id, namespace, name)?.resourceVersion === write.resourceVersion) return write;
-    this.byUid.delete(uid);
-    return undefined;
+    const isCurrent = this.store.get(kind.id, namespace, name)?.resourceVersion === write.resourceVersion;
+    return isCurrent && !overdue ? write : undefined;
   }
 
   /** Forgets the write to an entry that is being replaced. */

@@ -3,10 +3,12 @@ import { Subject, type Subscription } from 'rxjs';
 import { collectionOf, unknownFrom } from '../cluster/reads.ts';
 import type { Client } from '../kube/client.ts';
 import { hasCode } from '../kube/errors.ts';
-import { inform, type InformerEvent, type InformerOptions } from '../kube/informer.ts';
+import type { InformerOptions } from '../kube/informer.ts';
+import { reflect, type Mirror } from '../kube/reflector.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import type { Kind } from '../model/kind.ts';
 import type { Unknown } from '../model/reason.ts';
+import type { Logger } from '../telemetry/logger.ts';
 import { unlisted, type WatchSource, type Store } from '../cache/store.ts';
 
 export class Informers {
@@ -20,6 +22,7 @@ export class Informers {
     private readonly client: Client,
     private readonly store: Store,
     private readonly optionsFor: (kind: Kind) => InformerOptions,
+    private readonly log: Logger,
   ) {}
 
   /** Starts and stops informers until they are those that the store wants. */
@@ -30,51 +33,36 @@ export class Informers {
       subscription.unsubscribe();
       this.running.delete(watchSource);
     }
-    for (const watchSource of wanted) {
-      if (this.running.has(watchSource)) continue;
-      const events = inform(this.client, collectionOf(watchSource), this.optionsFor(watchSource.projection.kind));
-      this.running.set(watchSource, events.subscribe(this.listener(watchSource)));
-    }
+    for (const source of wanted) if (!this.running.has(source)) this.running.set(source, this.start(source));
   }
 
   stop(): void {
     for (const subscription of this.running.values()) subscription.unsubscribe();
   }
 
-  private listener(watchSource: WatchSource): (event: InformerEvent) => void {
+  private start(source: WatchSource): Subscription {
     const { store } = this;
-    const { kind } = watchSource.projection;
-    /** During a list: what the store had before, and the list has not shown yet. */
-    let unseen = new Set<CachedObject>();
-    const setUnknown = (unknown: Unknown | undefined): void => {
-      const changed = unknown?.message !== watchSource.unknown?.message;
-      watchSource.unknown = unknown;
-      if (changed) this.syncChanges.next(watchSource);
+    const { kind } = source.projection;
+    const mirror: Mirror<CachedObject> = {
+      items: () => store.indexer(kind.id)?.entries(source.namespace),
+      find: ({ metadata }) => store.get(kind.id, metadata.namespace ?? '', metadata.name),
+      put: (object) => store.put(kind.id, object),
+      remove: (entry) => store.remove(entry),
     };
-    return (event) => {
-      switch (event.type) {
-        case 'listing':
-          unseen = new Set(store.indexer(kind.id)?.entries(watchSource.namespace));
-          return setUnknown(watchSource.unknown ?? unlisted(kind));
-        case 'put':
-        case 'delete': {
-          const { namespace = '', name } = event.object.metadata;
-          const known = (event.type === 'delete' || unseen.size > 0) && store.get(kind.id, namespace, name);
-          if (known) unseen.delete(known);
-          if (event.type === 'put') store.put(kind.id, event.object);
-          else if (known) store.remove(known);
-          return;
-        }
-        case 'listed':
-          unseen.forEach((entry) => store.remove(entry));
-          unseen = new Set();
-          return setUnknown(undefined);
-        case 'resumed':
-          return setUnknown(undefined);
-        case 'failed':
-          if (hasCode(event.error, 404)) this.notFound.next();
-          return setUnknown(unknownFrom(event.error, kind));
-      }
-    };
+    return reflect(this.client, collectionOf(source), this.optionsFor(kind), mirror).subscribe((event) => {
+      if (event.type === 'failed' && hasCode(event.error, 404)) this.notFound.next();
+      if (event.type === 'failed') this.setUnknown(source, unknownFrom(event.error, kind));
+      else this.setUnknown(source, event.type === 'listing' ? (source.unknown ?? unlisted(kind)) : undefined);
+    });
+  }
+
+  private setUnknown(source: WatchSource, unknown: Unknown | undefined): void {
+    const changed = unknown?.message !== source.unknown?.message;
+    source.unknown = unknown;
+    if (!changed) return;
+    const fields = { kind: source.projection.kind.id, namespace: source.namespace };
+    if (!unknown) this.log.debug('a watch has synced', fields);
+    else if (!unknown.brief) this.log.warn(unknown.message, { ...fields, reason: unknown.reason });
+    this.syncChanges.next(source);
   }
 }

@@ -4,9 +4,15 @@ import { MENTIONS } from '../match/event.ts';
 import { messageOf } from '../model/errors.ts';
 import { EVENT, POLICY, type Kind } from '../model/kind.ts';
 import { REASONS } from '../model/reason.ts';
-import { countByReason } from '../evaluator/counts.ts';
-import type { Context } from './context.ts';
-import type { StatusUpdater } from './status/updater.ts';
+import { countByReason, total } from '../evaluator/counts.ts';
+import type { CacheReader } from '../cache/reader.ts';
+import type { Store } from '../cache/store.ts';
+import type { LeaderElector } from '../kube/leader-election.ts';
+import type { Logger } from '../telemetry/logger.ts';
+import type { Metrics } from '../telemetry/metrics.ts';
+import type { Policies } from '../cache/policies.ts';
+import type { PolicyWatch } from './policy-watch.ts';
+import type { Reporter } from './status/reporter.ts';
 import { DECIDING, overallReadiness } from './status/status.ts';
 import type { QueueOptions, WorkQueue } from '../kube/work-queue.ts';
 
@@ -16,17 +22,21 @@ function labelOf({ id }: Kind): string {
   return id === MENTIONS.id ? EVENT.id : id;
 }
 
-export function informerOptions({ options, metrics, log }: Context, kind: Kind): InformerOptions {
-  return {
-    watchTimeoutMs: options.watchTimeoutMs,
+export function informerOptions(
+  watchTimeoutMs: number,
+  metrics: Metrics,
+  log: Logger,
+): (kind: Kind) => InformerOptions {
+  return (kind) => ({
+    watchTimeoutMs,
     onRestart(cause, error) {
       metrics.watchRestarts.inc({ kind: labelOf(kind), cause });
       if (error) log.debug('restarting a watch', { kind: labelOf(kind), error: messageOf(error) });
     },
-  };
+  });
 }
 
-export function queueObserver({ metrics, log }: Context): QueueOptions['observe'] {
+export function queueObserver(metrics: Metrics, log: Logger): QueueOptions['observe'] {
   const [adds, retries] = [metrics.queueAdds.labels(QUEUE), metrics.queueRetries.labels(QUEUE)];
   const [wait, work] = [metrics.queueWait.labels(QUEUE), metrics.queueWork.labels(QUEUE)];
   adds.inc(0);
@@ -44,35 +54,39 @@ export function queueObserver({ metrics, log }: Context): QueueOptions['observe'
   };
 }
 
-export function setGauges(context: Context, queue: WorkQueue, statusUpdater: StatusUpdater): void {
-  const { metrics, evaluator, policies, policyWatch, store, leaderElector, cache } = context;
-  for (const gauge of [metrics.children, metrics.unprotected, metrics.policyReady, metrics.watchSynced]) gauge.reset();
+export function setPolicyGauges(metrics: Metrics, policies: Policies, cache: CacheReader, reporter: Reporter): void {
+  for (const gauge of [metrics.children, metrics.unprotected, metrics.policyReady]) gauge.reset();
   for (const live of policies.all.filter(({ mine }) => mine)) {
     const policy = live.object.metadata.name;
-    const counters = evaluator.counters.ofPolicy(policy);
+    const counters = reporter.countersOf(policy);
     const counts = countByReason(counters);
     for (const reason of REASONS) metrics.children.set({ policy, reason }, counts[reason] ?? 0);
-    const unprotected = counters.reduce((sum, counter) => sum + (counter.unprotected ? counter.count : 0), 0);
+    const unprotected = total(counters.filter((counter) => counter.unprotected));
     metrics.unprotected.set({ policy, mode: cache.policyState(policy)?.mode ?? 'Enforce' }, unprotected);
     // Prometheus sees the first increase of a counter only if it has seen the 0 before it.
     metrics.unsafeWritesRefused.inc({ policy }, 0);
     metrics.linksWithdrawn.inc({ policy }, 0);
-    const { reason } = overallReadiness(
-      live.object,
-      context.configured ? statusUpdater.readiness(live) : DECIDING,
-      context.options.namespaces,
-    );
+    const own = reporter.configured ? reporter.refreshReadiness(live) : DECIDING;
+    const { reason } = overallReadiness(live.object, own, policies.shard.namespaces);
     metrics.policyReady.set({ policy }, Number(reason === 'Ready'));
   }
+}
+
+export function setProcessGauges(
+  metrics: Metrics,
+  store: Store,
+  policyWatch: PolicyWatch,
+  leader: LeaderElector,
+  queue: WorkQueue,
+): void {
+  metrics.watchSynced.reset();
   for (const { projection } of store.watchSources)
     metrics.watchSynced.set({ kind: labelOf(projection.kind) }, Number(!store.whyUnknown(projection.kind.id)));
   metrics.watchSynced.set({ kind: POLICY.id }, Number(policyWatch.trusted));
-  metrics.leader.set({ lease: leaderElector.lease?.name ?? '' }, Number(leaderElector.leading));
+  metrics.leader.set({ lease: leader.lease?.name ?? '' }, Number(leader.leading));
   const running = queue.runningMs.map((ms) => ms / 1000);
   metrics.queueDepth.set(QUEUE, queue.depth);
-  metrics.queueUnfinished.set(
-    QUEUE,
-    running.reduce((a, b) => a + b, 0),
-  );
+  const unfinished = running.reduce((a, b) => a + b, 0);
+  metrics.queueUnfinished.set(QUEUE, unfinished);
   metrics.queueLongest.set(QUEUE, Math.max(0, ...running));
 }

@@ -1,4 +1,5 @@
 /** Asks the API server whether the account may patch what each policy would write, before there is anything to write. */
+import { Subject } from 'rxjs';
 import { sleep } from '../kube/backoff.ts';
 import type { Client } from '../kube/client.ts';
 import { retryAfterMs } from '../kube/errors.ts';
@@ -27,13 +28,13 @@ const MOST_DENIALS = 5;
 const ASKING: Unknown = { reason: 'Waiting', message: 'checking its permissions', brief: true };
 
 export class PatchRights {
+  /** Emits after each round of access reviews. */
+  readonly changes = new Subject<void>();
   private readonly checks = new Map<Policy, Check>();
 
-  /** @param namespaces Those of `run --namespaces`. */
   constructor(
     private readonly client: Client,
     private readonly store: Store,
-    private readonly namespaces: readonly string[] | undefined,
   ) {}
 
   /** The rights that the policy lacks, or a brief gap until the first answers are in. */
@@ -42,7 +43,7 @@ export class PatchRights {
   }
 
   /** To be called when the store may have a new plan. It checks each policy whose spec or kinds have changed. */
-  align(onChange: () => void): void {
+  align(): void {
     const enforcing = this.store.plan.policyStates.flatMap(({ role, mode, policy }) =>
       role === 'active' && mode === 'Enforce' && policy ? [policy] : [],
     );
@@ -55,7 +56,7 @@ export class PatchRights {
     for (const policy of enforcing.filter((one) => !this.checks.has(one))) {
       const check = { needs: this.needsOf(policy), stop: new AbortController(), unknown: ASKING };
       this.checks.set(policy, check);
-      void this.askUntilAllowed(check, onChange);
+      void this.askUntilAllowed(check);
     }
   }
 
@@ -74,7 +75,7 @@ export class PatchRights {
   }
 
   /** A right that is taken away later shows at the next write. So does one about which the server gives no answer. */
-  private async askUntilAllowed(check: Check, onChange: () => void): Promise<void> {
+  private async askUntilAllowed(check: Check): Promise<void> {
     const { signal } = check.stop;
     const open = new Set(check.needs);
     while (!signal.aborted) {
@@ -91,41 +92,34 @@ export class PatchRights {
         if (check.unknown === ASKING) check.unknown = undefined;
         pauseMs = Math.max(pauseMs, retryAfterMs(error));
       }
-      if (!signal.aborted) onChange();
+      if (!signal.aborted) this.changes.next();
       if (open.size === 0) return;
       await sleep(pauseMs, signal);
     }
   }
 
   private async denialOf({ kind, set }: Need, signal: AbortSignal): Promise<string | undefined> {
-    if (await this.mayPatch(kind, undefined, signal)) return undefined;
+    if (await this.mayPatch(kind, signal)) return undefined;
     const denial = `the controller's account cannot patch resource "${kind.plural}" in API group "${kind.group}"`;
     const namespaces = kind.namespaced ? await this.namespacesOf(set, signal) : undefined;
     if (!namespaces) return `${denial} at the cluster scope`;
     for (const namespace of namespaces)
-      if (!(await this.mayPatch(kind, namespace, signal))) return `${denial} in the namespace "${namespace}"`;
+      if (!(await this.mayPatch(kind, signal, namespace))) return `${denial} in the namespace "${namespace}"`;
     return undefined;
   }
 
   /** The namespaces in which Roles would be enough. Undefined if the set's objects can be in any. */
-  private async namespacesOf(
-    { namespaceSelector }: ObjectSet,
-    signal: AbortSignal,
-  ): Promise<readonly string[] | undefined> {
-    if (namespaceSelector.length === 0) return this.namespaces;
+  private async namespacesOf(set: ObjectSet, signal: AbortSignal): Promise<readonly string[] | undefined> {
+    if (set.namespaceSelector.length === 0) return this.store.options.namespaces;
     while (this.store.whyUnknown(NAMESPACE.id)?.brief && !signal.aborted) await sleep(100, signal);
     return [...(this.store.indexer(NAMESPACE.id)?.entries() ?? [])]
-      .filter(({ labels }) => satisfies(labels, namespaceSelector))
+      .filter(({ labels }) => satisfies(labels, set.namespaceSelector))
       .map(({ name }) => name)
-      .filter((name) => this.namespaces?.includes(name) ?? true)
+      .filter((name) => this.store.options.namespaces?.includes(name) ?? true)
       .sort();
   }
 
-  private async mayPatch(
-    { group, plural }: Kind,
-    namespace: string | undefined,
-    signal: AbortSignal,
-  ): Promise<boolean> {
+  private async mayPatch({ group, plural }: Kind, signal: AbortSignal, namespace?: string): Promise<boolean> {
     const { status } = await this.client.transport.json<{ status: { allowed: boolean } }>({
       method: 'POST',
       path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',

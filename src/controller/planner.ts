@@ -6,7 +6,10 @@ import type { Catalog } from '../model/catalog.ts';
 import type { Rule } from '../policy/policy.ts';
 import { WatchPlan } from '../cache/watch-plan.ts';
 import type { WatchSource } from '../cache/store.ts';
-import type { Context } from './context.ts';
+import type { CacheReader } from '../cache/reader.ts';
+import type { Evaluator } from '../evaluator/evaluator.ts';
+import type { Policies } from '../cache/policies.ts';
+import type { ControllerState } from './state.ts';
 
 function decidesAlike(a: PolicyState, b: PolicyState | undefined): boolean {
   if (a.name !== b?.name || a.role !== b.role || a.mode !== b.mode || a.policy !== b.policy) return false;
@@ -21,15 +24,18 @@ export class Planner {
   private holding = new Map<Rule, unknown>();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly cache: CacheReader,
+    private readonly evaluator: Evaluator,
+    private readonly policies: Policies,
+    private readonly state: ControllerState,
+  ) {}
 
   /** True if the store has a new plan. */
-  replan(): boolean {
-    const { context, catalog } = this;
-    const { store, evaluator, policies, policyWatch } = context;
-    if (!catalog || !policyWatch.trusted) return false;
-    this.alignMemory();
-    context.edits.align(policies.all, context.leaderElector.leading);
+  replan(catalog: Catalog): boolean {
+    const { evaluator, policies } = this;
+    const { store } = this.cache;
+    this.restoreState();
     const [before, policyStates] = [this.policyStates, policies.policyStates()];
     const alike =
       catalog === store.plan.catalog &&
@@ -39,7 +45,6 @@ export class Planner {
       return false;
     this.policyStates = policyStates;
     store.configure(new WatchPlan(policyStates, catalog));
-    context.configured = true;
     this.reviewConditions();
     if (!alike) evaluator.resync();
     return true;
@@ -48,47 +53,47 @@ export class Planner {
   /** A standby's memory is not the leader's, which is in the status. */
   takeOver(): void {
     this.versions.clear();
-    this.alignMemory();
+    this.restoreState();
     this.reviewConditions();
   }
 
   syncChanged({ projection: { kind } }: WatchSource): void {
-    const { evaluator, store, cache } = this.context;
+    const { store } = this.cache;
     this.reviewConditions();
     const users = [...store.plan.kindsUsed.values()].filter((kinds) => kinds.has(kind.id));
     // Any decision may have walked up to an owner of this kind.
     const isAncestor = users.length === 0 || store.isDemanded(kind.id);
-    if (!cache.whyUnknown(kind.id)?.brief)
-      evaluator.resync(isAncestor ? undefined : users.flatMap((kinds) => [...kinds]));
+    if (!store.whyUnknown(kind.id)?.brief)
+      this.evaluator.resync(isAncestor ? undefined : users.flatMap((kinds) => [...kinds]));
   }
 
   reviewConditions(): void {
-    const { cache, store, memory, evaluator } = this.context;
+    const { cache, state, evaluator } = this;
     const [before, now] = [this.holding, Date.now()];
     let next = Infinity;
     cache.forgetConditions();
     this.holding = new Map();
-    for (const { name, policy } of store.plan.policyStates) {
+    for (const { name, policy } of cache.store.plan.policyStates) {
       for (const rule of policy?.rules.filter(isGated) ?? []) {
-        next = Math.min(next, memory.gates.observe(rule, cache.conditionsMet(rule), now) ?? Infinity);
+        next = Math.min(next, state.gates.observe(rule, cache.conditionsMet(rule), now) ?? Infinity);
         const holds = cache.holds(rule);
         this.holding.set(rule, typeof holds === 'boolean' ? holds : holds.message);
-        if (before.get(rule) !== this.holding.get(rule)) evaluator.resync(store.plan.kindsUsed.get(name));
+        if (before.get(rule) !== this.holding.get(rule)) evaluator.resync(cache.store.plan.kindsUsed.get(name));
       }
     }
     clearTimeout(this.timer);
     if (next < Infinity) this.timer = setTimeout(() => this.reviewConditions(), next - now).unref();
   }
 
-  private alignMemory(): void {
-    const { policies, memory, options } = this.context;
+  private restoreState(): void {
+    const { policies, state, cache } = this;
     const before = this.versions;
     this.versions = new Map();
     for (const { object } of policies.all.filter(({ mine }) => mine)) {
       const { name, uid, generation = 0 } = object.metadata;
       const known = before.get(name);
-      if (known?.uid !== uid) memory.restore(object, options);
-      else if (known?.generation !== generation) memory.contests.restore(name, generation);
+      if (known?.uid !== uid) state.restore(object, cache.store.options);
+      else if (known?.generation !== generation) state.contests.restore(name, generation);
       this.versions.set(name, { uid, generation });
     }
   }

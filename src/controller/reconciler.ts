@@ -11,12 +11,18 @@ import { POLICY } from '../model/kind.ts';
 import type { OwnerReference } from '../model/object.ts';
 import { isUnknown } from '../model/reason.ts';
 import { needsWrite, type Evaluation } from '../evaluator/evaluation.ts';
-import type { Context } from './context.ts';
+import type { Evaluator } from '../evaluator/evaluator.ts';
+import type { CacheReader } from '../cache/reader.ts';
+import type { Logger } from '../telemetry/logger.ts';
+import type { Metrics } from '../telemetry/metrics.ts';
+import type { Policies } from '../cache/policies.ts';
+import type { ControllerState } from './state.ts';
+import type { EventRecorder } from './status/events.ts';
 import { findLivingOwner, isLivingInCache } from '../cluster/living-owners.ts';
 import type { StatusUpdater } from './status/updater.ts';
-import { describeDrift } from './drift.ts';
-import { Later } from '../kube/work-queue.ts';
-import { Writer } from './writer.ts';
+import { describeDrift, type DriftDetector } from './drift.ts';
+import type { Requeue } from '../kube/work-queue.ts';
+import type { Writer } from './writer.ts';
 
 /** The garbage collector drops a dead reference within about two seconds from an object that has a living owner. */
 const COLLECTOR_MS = 5000;
@@ -30,47 +36,45 @@ function newOwner({ child, desired, results }: Decision): CachedObject | undefin
 }
 
 export class Reconciler {
-  private readonly writer: Writer;
-
   constructor(
-    private readonly context: Context,
-    private readonly statusUpdater: StatusUpdater,
-  ) {
-    this.writer = new Writer(context);
-  }
+    private readonly cache: CacheReader,
+    private readonly evaluator: Evaluator,
+    private readonly policies: Policies,
+    private readonly state: ControllerState,
+    private readonly drifts: DriftDetector,
+    private readonly writer: Writer,
+    private readonly status: StatusUpdater,
+    private readonly events: EventRecorder,
+    private readonly metrics: Metrics,
+    private readonly log: Logger,
+  ) {}
 
-  async reconcile(key: string, since: number): Promise<void> {
+  async reconcile(key: string, since: number, mayWrite: () => boolean): Promise<Requeue> {
+    const { kindId, namespace, name } = parseKey(key);
     /** What the server has just confirmed: a living parent by its UID, an absent object by kind and name. */
     const confirmed = new Set<string>();
-    // Anything may change during a wait, so each is followed by a new decision, and none comes between that and the write.
-    for (let evaluation = this.evaluate(key); evaluation; evaluation = this.evaluate(key)) {
-      const preparation = this.prepare(evaluation, confirmed, since);
+    // Anything may change during an await, so a new decision follows each, and there is none between that and the write.
+    for (;;) {
+      const entry = mayWrite() ? this.cache.store.get(kindId, namespace, name) : undefined;
+      const evaluation = entry && this.evaluator.evaluate(entry);
+      if (!evaluation || !needsWrite(evaluation)) return undefined;
       const { decision, health } = evaluation;
-      if (preparation) await preparation;
-      else if (!this.passesLastCheck(evaluation, confirmed)) return;
+      const preparation = this.writer.delayFor(entry) ?? this.prepare(evaluation, confirmed, since);
+      if (preparation) {
+        const requeue = await preparation;
+        if (requeue) return requeue;
+      } else if (!this.passesLastCheck(evaluation, confirmed)) return undefined;
       else if (decision.patch) return this.writeMetadata(decision, decision.patch, since);
       else return health && this.writeHealth(decision.child, health);
     }
   }
 
-  private evaluate(key: string): Evaluation | undefined {
-    const { store, evaluator, expectations, mayWrite } = this.context;
-    const { kindId, namespace, name } = parseKey(key);
-    const entry = mayWrite ? store.get(kindId, namespace, name) : undefined;
-    const evaluation = entry && evaluator.evaluate(entry);
-    if (!evaluation || !needsWrite(evaluation)) return undefined;
-    // A second write against the same version could only conflict.
-    if (expectations.get(entry.uid)) throw new Later(200);
-    this.writer.awaitPermission(entry);
-    return evaluation;
-  }
-
-  /** The next thing that must happen before the write, if any. */
-  private prepare({ decision, health }: Evaluation, confirmed: Set<string>, since: number): Promise<void> | undefined {
+  /** Starts the next step that must come before the write. Undefined if there is none left. */
+  private prepare({ decision, health }: Evaluation, confirmed: Set<string>, since: number): Promise<Requeue> | Requeue {
     const { child, desired, patch, results } = decision;
     const authors = patch ? [decision.policy] : (health?.policies ?? []);
     const unrecorded = authors.find(
-      (policy) => policy !== undefined && !this.statusUpdater.hasRecorded(policy, child.kind.id),
+      (policy) => policy !== undefined && !this.status.hasRecorded(policy, child.kind.id),
     );
     if (unrecorded !== undefined) return this.record(unrecorded, child);
     if (!patch) return undefined;
@@ -80,18 +84,17 @@ export class Reconciler {
     const owners = ownersReliedOn(child, patch);
     if (owners.length > 0 && !owners.some((owner) => this.isLiving(owner, child, confirmed)))
       return this.confirmOwner(owners, child, confirmed, since);
-    const drift = this.context.driftDetector.mendedBy(decision);
+    const drift = this.drifts.mendedBy(decision);
     const parent = results[0]?.parent;
     const deletesWithParent = isDeleteLink(desired) && patch.ownerReferences !== undefined;
     // The garbage collector also strips references, and the child's watch can show that before the parent's shows why.
     if (parent && (deletesWithParent || drift) && !confirmed.has(parent.uid)) return this.confirm(parent, confirmed);
-    if (drift) return this.strike(decision, drift.policy, describeDrift(drift, decision));
-    if (this.mayCloseCycle(decision)) throw new Later(10);
-    return undefined;
+    if (drift) return this.recordDrift(decision, drift.policy, describeDrift(drift, decision));
+    return this.mayCloseCycle(decision) ? { afterMs: 10 } : undefined;
   }
 
   private isLiving(reference: OwnerReference, child: CachedObject, confirmed: ReadonlySet<string>): boolean {
-    return confirmed.has(reference.uid) || isLivingInCache(reference, child, this.context.cache);
+    return confirmed.has(reference.uid) || isLivingInCache(reference, child, this.cache);
   }
 
   /** A child gives up the anchor only for an owner that lives. One that Kinship may not read is left to the collector. */
@@ -100,22 +103,23 @@ export class Reconciler {
     child: CachedObject,
     confirmed: Set<string>,
     since: number,
-  ): Promise<void> {
-    const { client, cache, leaderElector } = this.context;
-    const found = await findLivingOwner(owners, child, client, cache, { signal: leaderElector.signal });
+  ): Promise<Requeue> {
+    const { patcher, leader } = this.writer;
+    const found = await findLivingOwner(owners, child, patcher.client, this.cache, { signal: leader.signal });
     if (!found || (found.state === 'unknown' && performance.now() < since + COLLECTOR_MS))
-      throw new Later(COLLECTOR_MS);
+      return { afterMs: COLLECTOR_MS };
     confirmed.add(found.owner.uid);
+    return undefined;
   }
 
   private passesLastCheck({ decision, health }: Evaluation, confirmed: ReadonlySet<string>): boolean {
-    const { options, metrics, log } = this.context;
+    const { cache, metrics, log } = this;
     const { child, results, policy } = decision;
     const patch = decision.patch ?? health?.patch;
     const danger =
       patch &&
       dangerOf(child, patch, {
-        instanceLabels: options.instanceLabels,
+        instanceLabels: cache.instanceLabels,
         isLiving: (reference) => this.isLiving(reference, child, confirmed),
         deleteLinkWanted: results[0]?.rule.deletes,
       });
@@ -125,91 +129,98 @@ export class Reconciler {
     return false;
   }
 
-  private async record(policy: string, child: CachedObject): Promise<void> {
-    await this.statusUpdater.record(policy, child.kind.id);
-    if (!this.statusUpdater.hasRecorded(policy, child.kind.id)) throw new Later(100);
+  private async record(policy: string, child: CachedObject): Promise<Requeue> {
+    await this.status.record(policy, child.kind.id);
+    return this.status.hasRecorded(policy, child.kind.id) ? undefined : { afterMs: 100 };
   }
 
-  private async confirm(parent: CachedObject, confirmed: Set<string>): Promise<void> {
+  private async confirm(parent: CachedObject, confirmed: Set<string>): Promise<Requeue> {
     const fresh = await this.writer.read(parent);
     if (fresh?.metadata.uid !== parent.uid || (fresh.metadata.deletionTimestamp && !parent.deleting))
-      throw new Later(200);
+      return { afterMs: 200 };
     confirmed.add(parent.uid);
+    return undefined;
   }
 
   /**
    * The policy and the parent of the child's present link, if the store lacks them. Another shard or an earlier leader
-   * may have made the link from news that a lagging watch has yet to bring here.
+   * may have made the link from what that a lagging watch has yet to bring here.
    */
   private absentees({ managed }: CachedObject): Target[] {
-    const { policies, store } = this.context;
+    const { store } = this.cache;
     const { policy, parent } = managed ?? {};
     const watched = parent && store.indexer(parent.kindId) && !store.whyUnknown(parent.kindId, parent.namespace);
     const kind =
       watched && !store.get(parent.kindId, parent.namespace, parent.name) && store.plan.catalog.find(parent.kindId);
     return [
-      ...(policy !== undefined && !policies.get(policy) ? [{ kind: POLICY, name: policy }] : []),
+      ...(policy !== undefined && !this.policies.get(policy) ? [{ kind: POLICY, name: policy }] : []),
       ...(kind ? [{ kind, namespace: parent.namespace, name: parent.name }] : []),
     ];
   }
 
-  private async confirmAbsent(target: Target, confirmed: Set<string>): Promise<void> {
-    if (await this.writer.read(target)) throw new Later(500);
+  private async confirmAbsent(target: Target, confirmed: Set<string>): Promise<Requeue> {
+    if (await this.writer.read(target)) return { afterMs: 500 };
     confirmed.add(`${target.kind.id}/${target.name}`);
+    return undefined;
   }
 
-  private async strike({ child }: Decision, policy: string, message: string): Promise<void> {
-    const { driftDetector, memory, policies, evaluator, log } = this.context;
-    driftDetector.forget(child);
+  private async recordDrift({ child }: Decision, policy: string, message: string): Promise<Requeue> {
+    const { drifts, state, policies, evaluator, log } = this;
+    drifts.forget(child);
     const generation = policies.get(policy)?.object.metadata.generation ?? 0;
-    const givenUp = memory.contests.strike(policy, generation, child, message, Date.now());
+    const givenUp = state.contests.strike(policy, generation, child, message, Date.now());
     log.warn(`${nameOf(child)}: ${message}`, { policy, reason: givenUp === 'none' ? undefined : 'Contested' });
     if (givenUp === 'kind') evaluator.resync([child.kind.id]);
     // A failure here is mended by the next report, and must not keep an exposed child waiting.
-    await this.statusUpdater.flush(policy).catch(() => undefined);
+    await this.status.flush(policy).catch(() => undefined);
+    return undefined;
   }
 
   /** Two writes that are each safe by the store can close a cycle together. */
   private mayCloseCycle(decision: Decision): boolean {
-    const { expectations, cache } = this.context;
     const parent = newOwner(decision);
     if (!parent) return false;
-    const above = [...ancestry(parent, allOwners(parent), cache)].flatMap((edges) => (isUnknown(edges) ? [] : edges));
-    return [parent, ...above.map(({ reference }) => reference)].some(({ uid }) => expectations.get(uid)?.addsOwner);
+    const above = [...ancestry(parent, allOwners(parent), this.cache)].flatMap((edges) =>
+      isUnknown(edges) ? [] : edges,
+    );
+    return [parent, ...above.map(({ reference }) => reference)].some(
+      ({ uid }) => this.writer.expectations.get(uid)?.addsOwner,
+    );
   }
 
-  private async writeMetadata(decision: Decision, patch: MetadataPatch, since: number): Promise<void> {
+  private async writeMetadata(decision: Decision, patch: MetadataPatch, since: number): Promise<Requeue> {
     const { child, desired, policy, results } = decision;
-    const { log, metrics, driftDetector } = this.context;
-    driftDetector.expect(decision);
+    const { log, metrics, drifts } = this;
+    drifts.expect(decision);
     const result = results[0]?.rule.policy === policy ? results[0] : undefined;
     const { reason, rule, parent, message = 'link withdrawn' } = result ?? {};
-    const write = {
-      patch,
-      policy,
-      manager: fieldManager(policy, desired),
-      addsOwner: newOwner(decision) !== undefined,
-      parentUid: parent?.uid,
-    };
-    if (!(await this.writer.send(child, write))) return;
+    const [manager, addsOwner] = [fieldManager(policy, desired), newOwner(decision) !== undefined];
+    const sent = await this.writer.send(child, { patch, policy, manager, addsOwner, parentUid: parent?.uid });
+    if (sent !== 'written') return sent;
     if (reason === 'Linked' || reason === 'Protected')
       metrics.timeToLink.observe({ policy }, (performance.now() - since) / 1000);
     log.info(`${nameOf(child)}: ${message}`, { policy, rule: rule?.name, reason });
+    return undefined;
   }
 
-  private async writeHealth(parent: CachedObject, { patch, policies, holders, health }: HealthDecision): Promise<void> {
-    const { log, memory } = this.context;
+  private async writeHealth(
+    parent: CachedObject,
+    { patch, policies, holders, health }: HealthDecision,
+  ): Promise<Requeue> {
+    const { log, state } = this;
     const policy = policies[0] ?? holders[0];
-    const waitMs = holders.length === 0 ? memory.repairs.waitMs(parent.uid, performance.now()) : 0;
-    if (waitMs > 0) throw new Later(waitMs);
-    if (!patch || !(await this.writer.send(parent, { patch, policy, manager: fieldManager(policy), addsOwner: false })))
-      return;
-    const news = health ? `health is ${health.status}` : 'health verdict withdrawn';
-    log.info(`${nameOf(parent)}: ${news}`, { policy, detail: health?.message });
-    if (holders.length === 0 && memory.repairs.note(parent.uid, performance.now())) {
-      const owner = policy === undefined ? undefined : this.context.policies.get(policy);
+    const waitMs = holders.length === 0 ? state.repairs.waitMs(parent.uid, performance.now()) : 0;
+    if (waitMs > 0) return { afterMs: waitMs };
+    const sent =
+      patch && (await this.writer.send(parent, { patch, policy, manager: fieldManager(policy), addsOwner: false }));
+    if (sent !== 'written') return sent;
+    const what = health ? `health is ${health.status}` : 'health verdict withdrawn';
+    log.info(`${nameOf(parent)}: ${what}`, { policy, detail: health?.message });
+    if (holders.length === 0 && state.repairs.note(parent.uid, performance.now())) {
+      const owner = policy === undefined ? undefined : this.policies.get(policy);
       const message = `${nameOf(parent)}: its health verdict keeps being stripped or overwritten, and is renewed ever more slowly`;
-      if (owner) this.context.events.warn(owner.object, 'Contested', message);
+      if (owner) this.events.warn(owner.object, 'Contested', message);
     }
+    return undefined;
   }
 }

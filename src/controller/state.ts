@@ -55,6 +55,10 @@ export class ControllerState implements PersistedState {
     return this.denials.size > 0 ? this.denials.get(`${kind.id}/${namespace}`) : undefined;
   }
 
+  whyRefused(entry: CachedObject): Unknown | undefined {
+    return this.denial(entry)?.unknown ?? this.rejections.get(entry.uid);
+  }
+
   deny({ kind, namespace }: CachedObject, message: string): void {
     this.denials.set(`${kind.id}/${namespace}`, {
       unknown: { reason: 'Forbidden', message },

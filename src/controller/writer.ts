@@ -6,10 +6,14 @@ import type { MetadataPatch } from '../link/patch.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { LINK_RECORD } from '../model/keys.ts';
 import type { KubeObject } from '../model/object.ts';
-import type { Context } from './context.ts';
-import { NotLeading } from '../kube/leader-election.ts';
-import { DENIAL_MS } from './state.ts';
-import { Later } from '../kube/work-queue.ts';
+import type { Evaluator } from '../evaluator/evaluator.ts';
+import { NotLeading, type LeaderElector } from '../kube/leader-election.ts';
+import type { MetadataPatcher } from '../kube/metadata-patch.ts';
+import type { Requeue } from '../kube/work-queue.ts';
+import type { Metrics } from '../telemetry/metrics.ts';
+import type { DriftDetector } from './drift.ts';
+import type { Expectations } from './expectations.ts';
+import { DENIAL_MS, type ControllerState } from './state.ts';
 
 export interface Write {
   readonly patch: MetadataPatch;
@@ -45,85 +49,92 @@ function refusedAnnotations(error: unknown, { annotations }: MetadataPatch): boo
 export class Writer {
   private recent = { until: 0, writes: new Map<string, number>() };
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    readonly patcher: MetadataPatcher,
+    readonly leader: LeaderElector,
+    private readonly evaluator: Evaluator,
+    readonly expectations: Expectations,
+    private readonly drifts: DriftDetector,
+    private readonly state: ControllerState,
+    private readonly metrics: Metrics,
+  ) {}
 
-  /** While RBAC refuses a kind, one object at a time finds out whether it still does. */
-  awaitPermission(entry: CachedObject): void {
-    const waitMs = (this.context.memory.denial(entry)?.retryAt ?? 0) - performance.now();
-    if (waitMs > 0) throw new Later(waitMs + Math.random() * DENIAL_MS);
+  /** When to come back, if the object must not be written yet. */
+  delayFor(entry: CachedObject): Requeue {
+    // A second write against the same resourceVersion could only conflict.
+    if (this.expectations.get(entry.uid)) return { afterMs: 200 };
+    // While RBAC refuses a kind, one object at a time finds out whether it still does.
+    const waitMs = (this.state.denial(entry)?.retryAt ?? 0) - performance.now();
+    return waitMs > 0 ? { afterMs: waitMs + Math.random() * DENIAL_MS } : undefined;
   }
 
   async read(target: Target): Promise<KubeObject | undefined> {
     try {
-      return await this.context.client.get(target, { metadataOnly: true, signal: this.context.leaderElector.signal });
+      return await this.patcher.client.get(target, { metadataOnly: true, signal: this.leader.signal });
     } catch (error) {
-      await sleep(retryAfterMs(error), this.context.leaderElector.signal);
+      await sleep(retryAfterMs(error), this.leader.signal);
       throw error;
     }
   }
 
-  /** False if there is nothing more to do for now. Throws to be retried. */
-  async send(entry: CachedObject, write: Write): Promise<boolean> {
-    const { client, leaderElector, expectations, driftDetector, memory } = this.context;
+  /** Throws if the write failed and should be retried after a back-off. */
+  async send(entry: CachedObject, write: Write): Promise<'written' | Requeue> {
+    const { patcher, leader, expectations, drifts, state } = this;
     const { patch, policy, parentUid } = write;
-    this.pace(entry);
+    const delay = this.pace(entry);
+    if (delay) return delay;
     const sent = expectations.add(entry, write.addsOwner);
     let answer: KubeObject;
     try {
-      answer = await client.patchMetadata(entry, patch, write.manager, leaderElector.guard());
+      answer = await patcher.patch(entry, patch, write.manager, leader.guard());
     } catch (error) {
       if (hasCode(error, 404, 409)) sent.conflictedAt = performance.now();
       else expectations.settle(entry);
       return this.failed(entry, write, error);
     }
     this.count(policy, 'success');
-    memory.allow(entry);
-    if (tookEffect(patch, answer)) return true;
+    state.allow(entry);
+    if (tookEffect(patch, answer)) return 'written';
     expectations.settle(entry);
-    if (policy !== undefined)
-      driftDetector.add(entry, {
-        policy,
-        parentUid,
-        recreated: false,
-        at: performance.now(),
-        by: 'an admission plugin',
-      });
+    const drift = { parentUid, recreated: false, at: performance.now(), by: 'an admission plugin' };
+    if (policy !== undefined) drifts.add(entry, { policy, ...drift });
     throw new Error('the API server accepted the patch, but did not store all of it');
   }
 
-  private pace({ uid }: CachedObject): void {
+  private pace({ uid }: CachedObject): Requeue {
     const now = performance.now();
     if (now > this.recent.until) this.recent = { until: now + 1000, writes: new Map() };
     const writes = this.recent.writes.get(uid) ?? 0;
-    if (writes >= WRITES_A_SECOND) throw new Later(this.recent.until - now);
+    if (writes >= WRITES_A_SECOND) return { afterMs: this.recent.until - now };
     this.recent.writes.set(uid, writes + 1);
+    return undefined;
   }
 
-  private async failed(entry: CachedObject, { patch, policy }: Write, error: unknown): Promise<false> {
-    const { memory, evaluator, leaderElector } = this.context;
-    if (error instanceof NotLeading || !leaderElector.leading) return false;
+  private async failed(entry: CachedObject, { patch, policy }: Write, error: unknown): Promise<Requeue> {
+    const { state, evaluator, leader } = this;
+    if (error instanceof NotLeading || !leader.leading) return undefined;
     this.count(policy, hasCode(error, 404, 409) ? 'conflict' : hasCode(error, 403) ? 'forbidden' : 'error');
-    if (hasCode(error, 404, 409)) throw new Later(10);
-    if (refusedAnnotations(error, patch) && !memory.unannotatable.has(entry.uid)) {
-      memory.unannotatable.add(entry.uid);
-      throw new Later(0);
+    if (hasCode(error, 404, 409)) return { afterMs: 10 };
+    if (refusedAnnotations(error, patch) && !state.unannotatable.has(entry.uid)) {
+      state.unannotatable.add(entry.uid);
+      return { afterMs: 0 };
     }
     if (error instanceof ApiError && error.lacksPermission) {
       // Without the object's name, so that the policy's status does not change with each attempt.
-      memory.deny(entry, error.message.replace(/^(\S+) "[^"]*" is forbidden/, '$1 is forbidden'));
+      state.deny(entry, error.message.replace(/^(\S+) "[^"]*" is forbidden/, '$1 is forbidden'));
       evaluator.evaluate(entry);
-      throw new Later(DENIAL_MS);
+      return { afterMs: DENIAL_MS };
     }
     if (hasCode(error, 400, 403, 422)) {
-      memory.rejections.set(entry.uid, { reason: 'Forbidden', message: error.message });
+      state.rejections.set(entry.uid, { reason: 'Forbidden', message: error.message });
       evaluator.evaluate(entry);
     }
     // The worker stays taken, so that a server under load sees fewer writes from the whole queue.
-    await sleep(retryAfterMs(error), leaderElector.signal);
+    await sleep(retryAfterMs(error), leader.signal);
     throw error;
   }
 
   private count(policy: string | undefined, result: string): void {
-    this.context.metrics.writes.inc({ policy: policy ?? '', result });
+    this.metrics.writes.inc({ policy: policy ?? '', result });
   }
 }

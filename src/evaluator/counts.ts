@@ -41,10 +41,13 @@ export class Counts {
     return counter;
   }
 
-  /** Those that count something. */
+  /** The counters that are above zero. */
   all(): ChildCounter[] {
+    return [...this.byKey.values()].filter(({ count }) => count > 0);
+  }
+
+  dropEmpty(): void {
     for (const [key, { count }] of this.byKey) if (count === 0) this.byKey.delete(key);
-    return [...this.byKey.values()];
   }
 
   ofPolicy(name: string): ChildCounter[] {

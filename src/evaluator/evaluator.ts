@@ -2,6 +2,7 @@
  * Keeps every object's decision current. It notes what each decision read, so that a change to one object costs
  * work in proportion to its own family.
  */
+import { Subject } from 'rxjs';
 import { UndecidedChildren } from '../health/undecided-children.ts';
 import { childHealthOf, type ChildHealth } from '../health/roll-up.ts';
 import { concernsHealth, decideHealth, healthDoubtsOf, type HealthDecision } from '../link/decide-health.ts';
@@ -43,13 +44,10 @@ function contributionsOf({ child, results }: Decision): readonly Contribution[] 
 
 export class Evaluator {
   readonly counters = new Counts();
-  /** `live` if it follows a change, and not a sweep of a whole kind. */
-  onEvaluation: (evaluation: Evaluation, live: boolean) => void = () => undefined;
-  /** A sweep has been asked for, and `work` should be called. */
-  onResync: () => void = () => undefined;
-  /** Some rule's `requires` or `unless` may have changed. */
-  onConditions: () => void = () => undefined;
-  denialFor: (entry: CachedObject) => Unknown | undefined = () => undefined;
+  /** Emits when a resync has been requested, so that `work` should be called. */
+  readonly resyncRequests = new Subject<void>();
+  /** Emits when the result of some rule's `requires` or `unless` may have changed. */
+  readonly conditionChanges = new Subject<void>();
 
   private readonly trails = new Map<CachedObject, Dependencies>();
   private readonly readers = new Multimap<Dependencies>();
@@ -60,7 +58,11 @@ export class Evaluator {
   /** Parents, whose health can be decided only after all children. */
   private readonly deferred = new Set<CachedObject>();
 
-  constructor(private readonly cache: CacheReader) {}
+  /** @param whyRefused Why the API server refuses writes to the object, if it does. */
+  constructor(
+    private readonly cache: CacheReader,
+    private readonly whyRefused?: (entry: CachedObject) => Unknown | undefined,
+  ) {}
 
   get idle(): boolean {
     return this.settled && this.deferred.size === 0;
@@ -90,7 +92,7 @@ export class Evaluator {
     if (!entry) return;
     if (bearsOnConditions(entry.kind.id, this.cache)) {
       this.cache.forgetConditions();
-      this.onConditions();
+      this.conditionChanges.next();
     }
     // A kind that is out of step is swept, with all that depends on it, once it is back.
     if (this.cache.whyUnknown(entry.kind.id, entry.namespace)) return;
@@ -108,19 +110,20 @@ export class Evaluator {
 
   /** Decides afresh about every object of these kinds; by default, of all. */
   resync(kindIds: Iterable<string> = this.cache.store.watchSources.map(({ projection }) => projection.kind.id)): void {
+    this.counters.dropEmpty();
     const counted = new Set(this.counters.all().map(({ kindId }) => kindId));
     for (const id of kindIds) {
       const entries = this.cache.store.indexer(id)?.entries();
       if (entries && (counted.has(id) || this.cache.policyStatesFor(id).length > 0)) this.resyncs.set(id, entries);
     }
-    this.onResync();
+    this.resyncRequests.next();
   }
 
   /** Makes the decisions that are due, changes before sweeps, until none is left or `enough` says so. */
-  work(enough: () => boolean = () => false): void {
-    const step = (entry: CachedObject, live: boolean): boolean => {
+  work(visit: (evaluation: Evaluation, changed: boolean) => void, enough: () => boolean = () => false): void {
+    const step = (entry: CachedObject, changed: boolean): boolean => {
       const evaluation = this.evaluate(entry);
-      if (evaluation) this.onEvaluation(evaluation, live);
+      if (evaluation) visit(evaluation, changed);
       return enough();
     };
     while (!this.idle) {
@@ -174,7 +177,7 @@ export class Evaluator {
   private record(entry: CachedObject, evaluation: Evaluation, reads: string[]): void {
     const { decision } = evaluation;
     const earlier = this.erase(entry);
-    const denial = needsWrite(evaluation) ? this.denialFor(entry) : undefined;
+    const denial = needsWrite(evaluation) ? this.whyRefused?.(entry) : undefined;
     const counters = factsOf(evaluation, denial, this.cache).map((facts) => this.counters.of(facts));
     const contributions = contributionsOf(decision);
     this.wakeParents(earlier?.contributions ?? NONE, contributions);

@@ -80,14 +80,14 @@ export class Snapshot {
   evaluate(): Evaluation[] {
     const evaluations = new Map<CachedObject, Evaluation>();
     const evaluator = new Evaluator(this.cache);
-    evaluator.onEvaluation = (evaluation) => {
+    const collect = (evaluation: Evaluation): void => {
       const { child, results } = evaluation.decision;
       const entry = this.store.get(child.kind.id, child.namespace, child.name);
       if (entry && (results.length > 0 || child.managed || evaluation.health)) evaluations.set(entry, evaluation);
     };
     this.cache.forgetConditions();
     evaluator.resync();
-    evaluator.work();
+    evaluator.work(collect);
     this.breakCycles(evaluations);
     return [...evaluations.values()];
   }

@@ -82,9 +82,9 @@ async function readScope(
     extra: kinds.map((kind) => ({ kind, paths: predictionPaths(kind.id) })),
   });
   const traces = new Map<CachedObject, Trace>();
-  snapshot.store.onChange = ({ next, object }) => {
+  snapshot.store.changes.subscribe(({ next, object }) => {
     if (next && object && (next.owners.length === 0 || isCustom(next.kind))) traces.set(next, traceOf(next, object));
-  };
+  });
   const evaluations = await evaluateCluster(snapshot, client, report);
   checkReach(snapshot, namespace);
   notes.push(...notesOnUnknowns(snapshot));

@@ -3,22 +3,30 @@ import { isDeepStrictEqual } from 'node:util';
 import { distinctUntilChanged, Observable } from 'rxjs';
 import { Catalog } from '../model/catalog.ts';
 import { CRD, resourceName, type Kind } from '../model/kind.ts';
+import { messageOf } from '../model/errors.ts';
+import type { Logger } from '../telemetry/logger.ts';
 import { backoffMs, sleep } from './backoff.ts';
 import type { Client } from './client.ts';
 import { readDefinition } from './definition.ts';
-import { discover, sorted } from './discovery.ts';
+import { discover, sortKinds } from './discovery.ts';
 import { hasCode, retryAfterMs } from './errors.ts';
-import { inform, type InformerEvent, type InformerOptions } from './informer.ts';
+import type { InformerOptions, SyncEvent } from './informer.ts';
+import { reflect, type Mirror } from './reflector.ts';
+import type { WriteVersions } from './write-version.ts';
 
 /** Aggregated APIs have no CRD to watch. */
 const POLL_MS = 30_000;
 /** An API server that is starting leaves aggregated APIs out of discovery. One that stays away for longer is gone. */
 const LAG_MS = 60_000;
 
+function warn(log: Logger, error: unknown): void {
+  log.warn('cannot discover the kinds that the cluster serves', { error: messageOf(error) });
+}
+
 class CatalogWatch {
   /** By each CRD's name: its kinds, if it had to be read because discovery was without it. */
-  private definitions = new Map<string, Promise<Kind[]> | undefined>();
-  private incoming: typeof this.definitions | undefined;
+  readonly definitions = new Map<string, Promise<Kind[]> | undefined>();
+  listing = false;
   private definitionsKnown = false;
   /** The kinds in `last` that have a CRD, by its name. */
   private defined = new Set<string>();
@@ -27,15 +35,10 @@ class CatalogWatch {
   private alarm = new AbortController();
   private rounds = 0;
 
-  hear(event: InformerEvent): void {
-    if (event.type === 'listing') this.incoming = new Map();
-    else if (event.type === 'put') (this.incoming ?? this.definitions).set(event.object.metadata.name, undefined);
-    else if (event.type === 'delete') this.definitions.delete(event.object.metadata.name);
-    else if (event.type === 'listed')
-      [this.definitions, this.incoming] = [this.incoming ?? this.definitions, undefined];
-    // Without the right to list CRDs, discovery has to do. Any other failure is a time when it may be incomplete.
-    const isNews = event.type === 'failed' ? !this.definitionsKnown && hasCode(event.error, 403) : !this.incoming;
-    if (isNews) {
+  syncChanged(event: SyncEvent): void {
+    if (event.type !== 'failed') this.listing = event.type === 'listing';
+    // Without the right to list CRDs, discovery alone has to do. After any other failure it may be incomplete.
+    if (event.type === 'failed' ? !this.definitionsKnown && hasCode(event.error, 403) : !this.listing) {
       this.definitionsKnown = true;
       this.lookAgain();
     }
@@ -46,12 +49,7 @@ class CatalogWatch {
     this.alarm.abort();
   }
 
-  async run(
-    client: Client,
-    signal: AbortSignal,
-    emit: (catalog: Catalog) => void,
-    onError: (error: unknown) => void,
-  ): Promise<void> {
+  async run(client: Client, signal: AbortSignal, emit: (catalog: Catalog) => void, log: Logger): Promise<void> {
     signal.addEventListener('abort', () => this.alarm.abort());
     while (!signal.aborted) {
       this.alarm = new AbortController();
@@ -62,7 +60,7 @@ class CatalogWatch {
           emit((this.last = this.withDoubts(found, await this.undiscovered(found, client, signal))));
         }
       } catch (error) {
-        if (!signal.aborted) onError(error);
+        if (!signal.aborted) warn(log, error);
         pause = Math.max(retryAfterMs(error), 1000);
       }
       // Soon after a change, because discovery trails it, and then ever less often.
@@ -98,28 +96,40 @@ class CatalogWatch {
     );
     const hasDefinition = (name: string): boolean => this.definitions.has(name) || this.defined.has(name);
     this.defined = new Set(sure.map(resourceName).filter(hasDefinition));
-    return new Catalog(sorted([...sure, ...kept]), found.doubtful);
+    return new Catalog(sortKinds([...sure, ...kept]), found.doubtful);
   }
 }
 
-export interface CatalogWatchOptions extends InformerOptions {
-  /** Emits when something suggests that the kinds have changed. */
-  readonly hints: Observable<unknown>;
-  readonly onError: (error: unknown) => void;
-}
-
-export function watchCatalog(client: Client, options: CatalogWatchOptions): Observable<Catalog> {
+/** @param hints Emits when something suggests that the kinds have changed. */
+export function watchCatalog(
+  client: Client,
+  options: InformerOptions,
+  hints: Observable<unknown>,
+  writeVersions: WriteVersions,
+  log: Logger,
+): Observable<Catalog> {
   return new Observable<Catalog>((subscriber) => {
     const [watch, stop] = [new CatalogWatch(), new AbortController()];
+    const changed = (name: string, exists: boolean): void => {
+      if (exists) watch.definitions.set(name, undefined);
+      else watch.definitions.delete(name);
+      writeVersions.forget(name);
+      if (!watch.listing) watch.lookAgain();
+    };
+    const mirror: Mirror<string> = {
+      items: () => watch.definitions.keys(),
+      find: ({ metadata }) => metadata.name,
+      put: ({ metadata }) => changed(metadata.name, true),
+      remove: (name) => changed(name, false),
+    };
     subscriber.add(
-      inform(client, { kind: CRD, metadataOnly: true }, options).subscribe((event) => {
-        if (event.type === 'failed' && !hasCode(event.error, 403)) options.onError(event.error);
-        if ('object' in event) client.writeVersions.forget(event.object.metadata.name);
-        watch.hear(event);
+      reflect(client, { kind: CRD, metadataOnly: true }, options, mirror).subscribe((event) => {
+        if (event.type === 'failed' && !hasCode(event.error, 403)) warn(log, event.error);
+        watch.syncChanged(event);
       }),
     );
-    subscriber.add(options.hints.subscribe(() => watch.lookAgain()));
-    void watch.run(client, stop.signal, (catalog) => subscriber.next(catalog), options.onError);
+    subscriber.add(hints.subscribe(() => watch.lookAgain()));
+    void watch.run(client, stop.signal, (catalog) => subscriber.next(catalog), log);
     return () => stop.abort();
   }).pipe(distinctUntilChanged((a, b) => isDeepStrictEqual([a.kinds, a.doubtful], [b.kinds, b.doubtful])));
 }

@@ -1,14 +1,11 @@
 /** The few calls that Kinship makes, on any kind. It has no way to delete. */
+import pRetry from 'p-retry';
 import type { Kind } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
-import { sleep } from './backoff.ts';
 import { Credentials } from './credentials.ts';
 import { hasCode } from './errors.ts';
 import { loadKubeConfig, type ClusterChoice } from './kubeconfig.ts';
-import { patchMetadata } from './metadata-patch.ts';
-import { ONE_METADATA, pathOf } from './paths.ts';
 import { Transport, type Request, type TransportOptions } from './transport.ts';
-import { WriteVersions } from './write-version.ts';
 
 export interface Collection {
   readonly kind: Kind;
@@ -33,6 +30,8 @@ export interface Page {
 
 export type CallOptions = Pick<Request, 'signal' | 'timeoutMs' | 'urgent' | 'beforeSend'>;
 
+/** A watch and a patch take the singular form. Given the list form, a watch closes at once without an error. */
+export const ONE_METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
 const LIST_METADATA = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
 const PAGE_TIMEOUT_MS = 65_000;
 const PAGE_ITEMS = 500;
@@ -44,7 +43,10 @@ function limitAfter({ items }: Page): number {
   return Math.max(25, Math.min(PAGE_ITEMS, Math.floor((PAGE_BYTES * sample.length) / JSON.stringify(sample).length)));
 }
 
-export { ONE_METADATA, pathOf };
+export function pathOf(kind: Kind, namespace?: string, name?: string): string {
+  const scope = kind.namespaced && namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
+  return `${kind.group ? '/apis' : '/api'}/${kind.apiVersion}${scope}/${kind.plural}${name ? `/${encodeURIComponent(name)}` : ''}`;
+}
 
 export function collectionPath(
   { kind, namespace, fieldSelector, labelSelector }: Collection,
@@ -57,8 +59,6 @@ export function collectionPath(
 }
 
 export class Client {
-  readonly writeVersions: WriteVersions = new WriteVersions(this);
-
   constructor(readonly transport: Transport) {}
 
   /** Throws NoCluster if none is configured. It does not yet talk to the server. */
@@ -91,16 +91,12 @@ export class Client {
 
   /** A consistent list. The server works on the next page while the caller works on this one. */
   async *pages(collection: Collection, signal?: AbortSignal): AsyncGenerator<Page, void, void> {
-    let coming: Promise<Page> | undefined = this.page(
-      collection,
-      collection.metadataOnly ? PAGE_ITEMS : 100,
-      undefined,
-      signal,
-    );
+    const firstLimit = collection.metadataOnly ? PAGE_ITEMS : 100;
+    let coming: Promise<Page> | undefined = this.page(collection, firstLimit, signal);
     while (coming) {
       const page: Page = await coming;
       coming = page.metadata.continue
-        ? this.page(collection, limitAfter(page), page.metadata.continue, signal)
+        ? this.page(collection, limitAfter(page), signal, page.metadata.continue)
         : undefined;
       // If the caller stops early, nobody awaits it.
       coming?.catch(() => undefined);
@@ -109,35 +105,19 @@ export class Client {
     }
   }
 
-  /** A merge patch of `metadata`, at a version that changes nothing else, or LossyWrite. Only metadata comes back. */
-  patchMetadata(target: Target, metadata: object, fieldManager: string, options?: CallOptions): Promise<KubeObject> {
-    return patchMetadata(this, target, metadata, fieldManager, options);
-  }
-
   close(): void {
     this.transport.credentials.close();
   }
 
-  /** A busy server costs one page again, and not the whole list. */
-  private async page(
-    collection: Collection,
-    limit: number,
-    token: string | undefined,
-    signal: AbortSignal | undefined,
-  ): Promise<Page> {
+  /** If the server is busy, only this page is requested again, and not the whole list. */
+  private page(collection: Collection, limit: number, signal?: AbortSignal, token?: string): Promise<Page> {
     const path = collectionPath(collection, { limit: String(limit), continue: token });
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await this.transport.json({
-          path,
-          accept: collection.metadataOnly ? LIST_METADATA : undefined,
-          timeoutMs: PAGE_TIMEOUT_MS,
-          signal,
-        });
-      } catch (error) {
-        if (attempt === 4 || !hasCode(error, 429, ...(token ? [500, 503] : []))) throw error;
-        await sleep(error.retryAfterMs || 250 * attempt, signal);
-      }
-    }
+    const accept = collection.metadataOnly ? LIST_METADATA : undefined;
+    return pRetry(() => this.transport.json<Page>({ path, accept, timeoutMs: PAGE_TIMEOUT_MS, signal }), {
+      retries: 3,
+      minTimeout: 250,
+      shouldRetry: ({ error }) => hasCode(error, 429, ...(token ? [500, 503] : [])),
+      signal,
+    });
   }
 }

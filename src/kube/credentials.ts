@@ -2,12 +2,13 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import type { Agent } from 'node:http';
 import type { RequestOptions } from 'node:https';
+import { setTimeout } from 'node:timers/promises';
 import { Failure, messageOf } from '../model/errors.ts';
 
 /** Asking the library reads files or runs an exec plugin, which is too slow for every request. */
 const FRESH_FOR_MS = 30_000;
 /** An exec plugin that hangs would hold up every request for good. This leaves time to log in through a browser. */
-const PATIENCE_MS = 120_000;
+const PLUGIN_TIMEOUT_MS = 120_000;
 
 export class Credentials {
   config: KubeConfig;
@@ -51,9 +52,8 @@ export class Credentials {
 
   private async ask(): Promise<RequestOptions> {
     const options: RequestOptions = {};
-    let timer: NodeJS.Timeout | undefined;
-    const tooLate = new Promise((_, reject) => {
-      timer = setTimeout(() => reject(new Error(`no answer within ${PATIENCE_MS / 1000} s`)), PATIENCE_MS).unref();
+    const tooLate = setTimeout(PLUGIN_TIMEOUT_MS, undefined, { ref: false }).then(() => {
+      throw new Error(`no answer within ${PLUGIN_TIMEOUT_MS / 1000} s`);
     });
     try {
       await Promise.race([this.config.applyToHTTPSOptions(options), tooLate]);
@@ -61,8 +61,6 @@ export class Credentials {
       // JSON.parse's error quotes the text, which may be a token.
       const cause = error instanceof SyntaxError ? 'the exec plugin did not print JSON' : messageOf(error).trim();
       throw new Failure(`cannot get credentials for the cluster: ${cause}`);
-    } finally {
-      clearTimeout(timer);
     }
     // A token file that ends in a line break would make the header invalid.
     const headers = options.headers as Record<string, string> | undefined;

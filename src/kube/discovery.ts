@@ -85,23 +85,12 @@ export async function discover(client: Client, signal?: AbortSignal): Promise<Ca
         if (!kind) continue;
         const preferred = !seen.has(kindId(kind, group));
         seen.add(kindId(kind, group));
-        kinds.push(
-          defineKind({
-            group,
-            version,
-            kind,
-            plural,
-            namespaced: scope === 'Namespaced',
-            preferred,
-            categories,
-            shortNames,
-            verbs,
-          }),
-        );
+        const namespaced = scope === 'Namespaced';
+        kinds.push(defineKind({ group, version, kind, plural, namespaced, preferred, categories, shortNames, verbs }));
       }
     }
   }
-  return new Catalog(sorted(kinds), doubtful);
+  return new Catalog(sortKinds(kinds), doubtful);
 }
 
 /**
@@ -126,6 +115,6 @@ export async function discoverStorage(
 }
 
 /** The server lists a group's resources in no fixed order. */
-export function sorted(kinds: Kind[]): Kind[] {
+export function sortKinds(kinds: Kind[]): Kind[] {
   return kinds.sort((a, b) => (a.id < b.id ? -1 : Number(a.id > b.id)));
 }

@@ -11,14 +11,14 @@ import { collectionPath, ONE_METADATA, type Client, type Collection } from './cl
 import { ApiError, hasCode, retryAfterMs, Unreachable } from './errors.ts';
 import { parseJson } from './transport.ts';
 
-export type InformerEvent =
-  /** A full list begins. Whatever it does not `put` before `listed` is gone. */
-  | { readonly type: 'listing' }
-  | { readonly type: 'put' | 'delete'; readonly object: KubeObject }
-  | { readonly type: 'listed' }
+export type SyncEvent =
+  /** A full list begins or ends. Whatever is not `put` between the two is gone. */
+  | { readonly type: 'listing' | 'listed' }
   /** Changes are being missed, until `resumed` or `listed`. */
   | { readonly type: 'failed'; readonly error: unknown }
   | { readonly type: 'resumed' };
+
+type InformerEvent = SyncEvent | { readonly type: 'put' | 'delete'; readonly object: KubeObject };
 
 export type RestartCause = 'timeout' | 'expired' | 'error';
 

@@ -2,8 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
+import pRetry from 'p-retry';
 import { Subject } from 'rxjs';
-import { sleep } from './backoff.ts';
+import { sleep, waitAtMost } from './backoff.ts';
 import { pathOf, type CallOptions, type Client } from './client.ts';
 import { hasCode, retryAfterMs } from './errors.ts';
 import { messageOf } from '../model/errors.ts';
@@ -85,19 +86,17 @@ export class LeaderElector {
   async stop(): Promise<void> {
     this.stopping.abort();
     this.resign();
-    if (!this.lease) return;
-    const done = new AbortController();
-    await Promise.race([this.handBack(this.lease), sleep(HAND_BACK_MS, done.signal)]);
-    done.abort();
+    if (this.lease) await waitAtMost(HAND_BACK_MS, this.handBack(this.lease));
   }
 
   private async handBack(lease: LeaseName): Promise<void> {
     await this.campaign;
     try {
-      await this.release(lease).catch((error: unknown) => {
-        // The renewal that was just cut short may have reached the server all the same.
-        if (hasCode(error, 409)) return this.release(lease);
-        throw error;
+      // A conflict means that the renewal that was just aborted reached the server all the same.
+      await pRetry(() => this.release(lease), {
+        retries: 1,
+        minTimeout: 0,
+        shouldRetry: ({ error }) => hasCode(error, 409),
       });
     } catch (error) {
       this.log.warn('cannot release the lease', { error: messageOf(error) });

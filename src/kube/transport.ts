@@ -2,6 +2,7 @@
 import http, { type ClientRequest, type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { urlToHttpOptions } from 'node:url';
+import { LRUCache } from 'lru-cache';
 import { messageOf } from '../model/errors.ts';
 import { VERSION } from '../model/version.ts';
 import { sleep } from './backoff.ts';
@@ -70,8 +71,8 @@ export class Transport {
   readonly server: URL;
   private readonly target: RequestOptions;
   private nextSlot = 0;
-  /** By method and path. */
-  private readonly notBefore = new Map<string, number>();
+  /** Retry-After, by method and path. It is kept here because a watch event can bring a caller back before its pause ends. */
+  private readonly notBefore = new LRUCache<string, number>({ max: 1000 });
 
   constructor(
     readonly credentials: Credentials,
@@ -106,15 +107,8 @@ export class Transport {
       return this.open(request, true);
     }
     const error = ApiError.from(code, status, response.headers['retry-after']);
-    if (error.retryAfterMs > 0) this.holdBack(subject, error.retryAfterMs);
+    if (error.retryAfterMs > 0) this.notBefore.set(subject, performance.now() + error.retryAfterMs);
     throw error;
-  }
-
-  /** News can bring a caller back before its own pause has ended, so Retry-After is kept here for all of them. */
-  private holdBack(subject: string, ms: number): void {
-    const until = performance.now() + ms;
-    this.notBefore.set(subject, until);
-    setTimeout(() => this.notBefore.get(subject) === until && this.notBefore.delete(subject), ms).unref();
   }
 
   private async throttle(qps: number, signal: AbortSignal | undefined): Promise<void> {
@@ -129,13 +123,8 @@ export class Transport {
   }
 
   private send(request: Request, base: RequestOptions): Promise<IncomingMessage> {
-    const {
-      method = 'GET',
-      accept = 'application/json',
-      contentType = 'application/json',
-      timeoutMs = TIMEOUT_MS,
-      signal,
-    } = request;
+    const { method = 'GET', timeoutMs = TIMEOUT_MS, signal } = request;
+    const { accept = 'application/json', contentType = 'application/json' } = request;
     request.beforeSend?.();
     if (signal?.aborted) throw this.unreachable(ABORTED);
     const body = request.body === undefined ? undefined : JSON.stringify(request.body);
@@ -148,13 +137,8 @@ export class Transport {
     const path = this.server.pathname.replace(/\/$/, '') + request.path;
     return new Promise((resolve, reject) => {
       let answer: IncomingMessage | undefined;
-      const outgoing = (this.server.protocol === 'http:' ? http : https).request({
-        ...base,
-        ...this.target,
-        method,
-        path,
-        headers,
-      });
+      const protocol = this.server.protocol === 'http:' ? http : https;
+      const outgoing = protocol.request({ ...base, ...this.target, method, path, headers });
       const underWay = signal && requestsUnder(signal).add(outgoing);
       const deadline = setTimeout(() => {
         const error = new Error(`no answer within ${Math.round(timeoutMs / 1000)} s`);

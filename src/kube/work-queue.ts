@@ -2,10 +2,16 @@
 import PQueue from 'p-queue';
 import { backoffMs } from './backoff.ts';
 
+/** The highest goes first, as in p-queue. */
+export const Priority = { Resync: 0, Change: 1, UrgentResync: 2, UrgentChange: 3 } as const;
+
+/** Undefined if the work on a key is done. Asking to be called again is not a failure; a handler throws for that. */
+export type Requeue = { readonly afterMs: number } | undefined;
+
 export interface QueueOptions {
   readonly concurrency: number;
   /** @param since When the key was first added, by `performance.now()`. Retries keep it. */
-  readonly handle: (key: string, since: number) => Promise<void>;
+  readonly handle: (key: string, since: number) => Promise<Requeue>;
   readonly observe?: {
     added(): void;
     retried(key: string, error: unknown): void;
@@ -13,18 +19,14 @@ export interface QueueOptions {
   };
 }
 
-/** Thrown by a handler to be called again in a while. It is no failure. */
-export class Later extends Error {
-  constructor(readonly ms: number) {
-    super('later');
-  }
-}
-
-export const PRIORITIES = 4;
-
-/** Keys in order of arrival. A fresh iterator would step over every deleted slot, so one is kept. */
+/**
+ * The waiting keys of one priority, in order of arrival. A task in p-queue costs ten times what a key in a Map does, so
+ * a backlog waits here, and p-queue holds only one waiting task for each lane.
+ */
 class Lane {
   readonly since = new Map<string, number>();
+  hasTask = false;
+  /** A fresh iterator would step over every deleted slot, so one is kept. */
   private cursor = this.since.entries();
 
   take(): [string, number] | undefined {
@@ -36,18 +38,15 @@ class Lane {
 }
 
 export class WorkQueue {
-  /** A task in p-queue costs ten times what a key in a lane does, so it is handed only as many as it can start. */
   private readonly workers: PQueue;
-  /** The most urgent first. */
-  private readonly lanes = Array.from({ length: PRIORITIES }, () => new Lane());
+  private readonly lanes = Object.values(Priority).map(() => new Lane());
   private readonly running = new Map<string, { started: number; again?: number }>();
-  private readonly resting = new Map<string, { timer: NodeJS.Timeout; since: number }>();
+  private readonly delayed = new Map<string, { timer: NodeJS.Timeout; since: number }>();
   private readonly failures = new Map<string, number>();
   private stopped = false;
 
   constructor(private readonly options: QueueOptions) {
     this.workers = new PQueue({ concurrency: options.concurrency });
-    this.workers.on('next', () => this.feed());
   }
 
   get depth(): number {
@@ -59,57 +58,60 @@ export class WorkQueue {
     return [...this.running.values()].map(({ started }) => performance.now() - started);
   }
 
-  /** Priority 0 goes first. News of a key ends its back-off, but not its count of failures. */
+  /** Adding a key ends its back-off, but keeps its count of failures. */
   add(key: string, priority: number, since = Math.floor(performance.now())): void {
     const running = this.running.get(key);
-    if (running) running.again = Math.min(priority, running.again ?? priority);
+    if (running) running.again = Math.max(priority, running.again ?? priority);
     if (running || this.stopped) return;
     const present = this.lanes.findIndex((lane) => lane.since.has(key));
-    if (present >= 0 && present <= priority) return;
-    const earlier = this.lanes[present]?.since.get(key) ?? this.resting.get(key)?.since;
+    if (present >= priority) return;
+    const earlier = this.lanes[present]?.since.get(key) ?? this.delayed.get(key)?.since;
     this.lanes[present]?.since.delete(key);
-    clearTimeout(this.resting.get(key)?.timer);
-    this.resting.delete(key);
+    clearTimeout(this.delayed.get(key)?.timer);
+    this.delayed.delete(key);
     this.lanes[priority]?.since.set(key, earlier ?? since);
     if (present < 0) this.options.observe?.added();
-    this.feed();
+    this.addTask(priority);
   }
 
   /** Drops what waits, and resolves when what runs has ended. */
   async stop(): Promise<void> {
     this.stopped = true;
-    for (const { timer } of this.resting.values()) clearTimeout(timer);
+    for (const { timer } of this.delayed.values()) clearTimeout(timer);
+    this.workers.clear();
     await this.workers.onIdle();
   }
 
-  private feed(): void {
-    for (const [priority, lane] of this.lanes.entries()) {
-      while (!this.stopped && this.running.size < this.options.concurrency) {
-        const item = lane.take();
-        if (!item) break;
-        this.running.set(item[0], { started: performance.now() });
-        void this.workers.add(() => this.run(...item, priority));
-      }
-    }
+  private addTask(priority: number): void {
+    const lane = this.lanes[priority];
+    if (!lane || lane.hasTask || lane.since.size === 0) return;
+    lane.hasTask = true;
+    void this.workers.add(() => this.runNext(lane, priority), { priority });
   }
 
-  private async run(key: string, since: number, priority: number): Promise<void> {
+  private async runNext(lane: Lane, priority: number): Promise<void> {
+    lane.hasTask = false;
+    const item = lane.take();
+    if (!item) return;
+    const [key, since] = item;
     const started = performance.now();
-    let restMs: number | undefined;
+    this.running.set(key, { started });
+    this.addTask(priority);
+    let delayMs: number | undefined;
     try {
-      // Whoever added the key finishes first.
+      // This lets the caller of `add` finish first.
       await Promise.resolve();
-      await this.options.handle(key, since);
-      this.failures.delete(key);
+      delayMs = (await this.options.handle(key, since))?.afterMs;
+      if (delayMs === undefined) this.failures.delete(key);
     } catch (error) {
-      restMs = error instanceof Later ? error.ms : this.backOff(key, error);
+      delayMs = this.backOff(key, error);
     }
     this.options.observe?.worked(started - since, performance.now() - started);
     const again = this.running.get(key)?.again;
     this.running.delete(key);
-    if (again !== undefined) this.add(key, again, restMs === undefined ? undefined : since);
-    else if (restMs !== undefined && !this.stopped)
-      this.resting.set(key, { since, timer: setTimeout(() => this.add(key, priority), restMs) });
+    if (again !== undefined) this.add(key, again, delayMs === undefined ? undefined : since);
+    else if (delayMs !== undefined && !this.stopped)
+      this.delayed.set(key, { since, timer: setTimeout(() => this.add(key, priority), delayMs) });
   }
 
   private backOff(key: string, error: unknown): number {

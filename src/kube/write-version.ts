@@ -3,6 +3,7 @@
  * the stored object to the version in the URL, applies that version's defaults, and converts the result to the storage
  * version. For a custom resource, each conversion prunes the fields that the target's schema lacks.
  */
+import { LRUCache } from 'lru-cache';
 import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
 import { resourceName, type Kind } from '../model/kind.ts';
 import type { Client } from './client.ts';
@@ -62,7 +63,7 @@ function chooseVersion(name: string, { versions, storedVersions, convertsByWebho
 
 /** Holds one small answer for each kind that has been written, and no CRD. */
 export class WriteVersions {
-  private readonly byResource = new Map<string, { answer: Promise<WriteVersion | undefined>; until: number }>();
+  private readonly byResource = new LRUCache<string, Promise<WriteVersion | undefined>>({ max: 1000, ttl: MAX_AGE_MS });
 
   constructor(private readonly client: Client) {}
 
@@ -71,13 +72,12 @@ export class WriteVersions {
     // The group of a CRD always has a dot.
     if (!kind.group.includes('.') || BUILTIN_KINDS.find(kind.id)) return { version: kind.version };
     const name = resourceName(kind);
-    let known = this.byResource.get(name);
-    if (!known || performance.now() > known.until) {
-      known = { answer: this.read(kind, signal), until: performance.now() + MAX_AGE_MS };
-      this.byResource.set(name, known);
-      known.answer.catch(() => this.forget(name));
+    let answer = this.byResource.get(name);
+    if (!answer) {
+      this.byResource.set(name, (answer = this.read(kind, signal)));
+      answer.catch(() => this.forget(name));
     }
-    return (await known.answer) ?? { version: kind.version };
+    return (await answer) ?? { version: kind.version };
   }
 
   /** To be called when the CRD of this name changes. */

@@ -15,18 +15,28 @@ interface Answer {
   readonly type?: string;
 }
 
-/** Serves /metrics, /healthz and /readyz. @param unready Says what the controller still waits for. */
+export interface Probes {
+  /** What the controller is still waiting for, if it is not ready. */
+  unready(): string | undefined;
+  /** Called just before each scrape. */
+  updateGauges(): void;
+}
+
+/** Serves /metrics, /healthz and /readyz. */
 export async function serveEndpoints(
   { host, port }: BindAddress,
-  metrics: Metrics,
-  unready: () => string | undefined,
+  { registry }: Metrics,
+  probes: Probes,
 ): Promise<Server> {
   const answer = async (path: string | undefined): Promise<Answer> => {
-    if (path === '/metrics') return { code: 200, text: await metrics.scrape(), type: metrics.registry.contentType };
+    if (path === '/metrics') {
+      probes.updateGauges();
+      return { code: 200, text: await registry.metrics(), type: registry.contentType };
+    }
     // No restart mends an outage of the API server, so liveness asks only whether the process answers.
     if (path === '/healthz') return { code: 200, text: 'ok\n' };
     if (path !== '/readyz') return { code: 404, text: 'try /metrics, /healthz or /readyz\n' };
-    const waiting = unready();
+    const waiting = probes.unready();
     return { code: waiting ? 503 : 200, text: `${waiting ?? 'ok'}\n` };
   };
   const server = createServer((request, response) => {

@@ -4,8 +4,6 @@ import { VERSION } from '../model/version.ts';
 
 export class Metrics {
   readonly registry = new Registry();
-  /** Sets the gauges, just before a scrape. */
-  onScrape: () => void = () => undefined;
 
   readonly children = this.gauge('kinship_children', 'Children, by policy and reason.', ['policy', 'reason']);
   readonly unprotected = this.gauge(
@@ -69,11 +67,6 @@ export class Metrics {
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
   }
 
-  scrape(): Promise<string> {
-    this.onScrape();
-    return this.registry.metrics();
-  }
-
   private gauge<L extends string>(name: string, help: string, labelNames: L[]): Gauge<L> {
     return new Gauge({ name, help, labelNames, registers: [this.registry] });
   }
@@ -83,12 +76,7 @@ export class Metrics {
   }
 
   private histogram<L extends string>(name: string, help: string, labelNames: L[]): Histogram<L> {
-    return new Histogram({
-      name,
-      help,
-      labelNames,
-      buckets: exponentialBuckets(0.001, 4, 10),
-      registers: [this.registry],
-    });
+    const buckets = exponentialBuckets(0.001, 4, 10);
+    return new Histogram({ name, help, labelNames, buckets, registers: [this.registry] });
   }
 }

@@ -11,6 +11,7 @@ import { sleep } from '../kube/backoff.ts';
 import type { Client } from '../kube/client.ts';
 import { discover } from '../kube/discovery.ts';
 import { ApiError, hasCode } from '../kube/errors.ts';
+import { MetadataPatcher } from '../kube/metadata-patch.ts';
 import type { PolicyState } from '../link/context.ts';
 import { dangerOf, ownersReliedOn } from '../link/last-check.ts';
 import { fieldManager, type MetadataPatch } from '../link/patch.ts';
@@ -52,11 +53,15 @@ function policyStatesFor({ names, live }: LinkSearch, catalog: Catalog): PolicyS
 export class Unlinker {
   private anchorKnown = false;
 
+  private readonly patcher: MetadataPatcher;
+
   private constructor(
     private readonly client: Client,
     private readonly search: LinkSearch,
     private readonly snapshot: Snapshot,
-  ) {}
+  ) {
+    this.patcher = new MetadataPatcher(client);
+  }
 
   static async open(client: Client, search: LinkSearch, report: ReportProgress): Promise<Unlinker> {
     const catalog = await discover(client);
@@ -145,7 +150,7 @@ export class Unlinker {
       try {
         const danger = patch && (await this.lastCheck(child, patch));
         if (danger) return danger;
-        await this.client.patchMetadata(child, patch ?? {}, fieldManager(policy));
+        await this.patcher.patch(child, patch ?? {}, fieldManager(policy));
         return undefined;
       } catch (error) {
         if (!(error instanceof ApiError) || error.code === 401) throw error;

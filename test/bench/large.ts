@@ -8,11 +8,11 @@ async function restart(stage: Stage) {
   const started = Date.now();
   const controller = await Controller.start(stage.cluster);
   await sleep(2000);
-  const inStep = controller.logs().find(({ message }) => message === 'in step with the cluster')!;
+  const synced = controller.logs().find(({ message }) => message === 'caches are synced')!;
   const writes = await controller.metric('rest_client_requests_total', { method: 'PATCH' });
   const peakMiB = memoryMiB(controller.pid, 'VmHWM');
   await controller.stop();
-  return { bare: bare.seconds, seconds: (Date.parse(inStep.time) - started) / 1000, writes, peakMiB };
+  return { bare: bare.seconds, seconds: (Date.parse(synced.time) - started) / 1000, writes, peakMiB };
 }
 
 async function measure(children: number, runs: number, afterwards?: (stage: Stage) => Promise<void>) {

@@ -67,16 +67,14 @@ test.each<Fields>([
   const objects = Array.from({ length: 50 }, (_, i) => family(i)).flat();
   const { store, cache } = snapshotOf([policy('p', DB, [rule('ConfigMap', match)])], objects);
   const evaluator = new Evaluator(cache);
-  store.onChange = (change) => evaluator.note(change);
+  store.changes.subscribe((change) => evaluator.note(change));
   evaluator.resync();
-  evaluator.work();
+  evaluator.work(() => undefined);
 
   const decisionsAfter = (change: () => void) => {
     const decided: string[] = [];
-    evaluator.onEvaluation = ({ decision }) =>
-      decided.push(`${decision.child.name} ${decision.desired.references.length}`);
     change();
-    evaluator.work();
+    evaluator.work(({ decision }) => decided.push(`${decision.child.name} ${decision.desired.references.length}`));
     return decided;
   };
   expect(decisionsAfter(() => store.remove(store.get(DB, 'a', 'p7')!))).toEqual(['p7-c 0']);

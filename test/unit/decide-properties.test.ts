@@ -136,8 +136,7 @@ class History {
   private serial = 0;
 
   constructor(private readonly onWrite: (history: History, before: Obj, after: Obj, entry: CachedObject) => void) {
-    this.snapshot.store.onChange = (change) => this.evaluator.note(change);
-    this.evaluator.onEvaluation = ({ decision }) => decision.patch && this.due.add(keyOf(decision.child));
+    this.snapshot.store.changes.subscribe((change) => this.evaluator.note(change));
   }
 
   take(change: any): void {
@@ -191,7 +190,7 @@ class History {
     for (let writes = 0; ; writes++) {
       expect(writes).toBeLessThan(100);
       for (const watchSource of this.snapshot.unfilled) this.fill(watchSource);
-      this.evaluator.work();
+      this.evaluator.work(({ decision }) => decision.patch && this.due.add(keyOf(decision.child)));
       const [key] = this.due;
       if (key === undefined && this.snapshot.unfilled.length === 0) return;
       this.due.delete(key!);

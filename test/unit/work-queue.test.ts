@@ -1,11 +1,11 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import { Later, WorkQueue } from '../../src/kube/work-queue.ts';
+import { Priority, WorkQueue } from '../../src/kube/work-queue.ts';
 
 beforeEach(() => void jest.useFakeTimers({ doNotFake: ['queueMicrotask'] }));
 afterEach(() => void jest.useRealTimers());
 
 /** Each call takes 10 ms of virtual time. */
-function queueOf(concurrency: number, outcome: (key: string) => void = () => undefined) {
+function queueOf(concurrency: number, outcome: (key: string) => any = () => undefined) {
   const calls: { key: string; at: number }[] = [];
   const start = Date.now();
   const queue = new WorkQueue({
@@ -13,7 +13,7 @@ function queueOf(concurrency: number, outcome: (key: string) => void = () => und
     handle: async (key) => {
       calls.push({ key, at: Date.now() - start });
       await new Promise((resolve) => setTimeout(resolve, 10));
-      outcome(key);
+      return outcome(key);
     },
   });
   return { queue, calls, keys: () => calls.map(({ key }) => key).join('') };
@@ -21,10 +21,10 @@ function queueOf(concurrency: number, outcome: (key: string) => void = () => und
 
 test('a key that waits is not added twice, and urgent keys go first', async () => {
   const { queue, keys } = queueOf(1);
-  for (const key of 'abcbdc') queue.add(key, 3);
-  queue.add('e', 1);
-  queue.add('d', 0);
-  queue.add('e', 3);
+  for (const key of 'abcbdc') queue.add(key, Priority.Resync);
+  queue.add('e', Priority.UrgentResync);
+  queue.add('d', Priority.UrgentChange);
+  queue.add('e', Priority.Resync);
   expect(queue.depth).toBe(4);
   await jest.advanceTimersByTimeAsync(100);
   expect(keys()).toBe('adebc');
@@ -32,10 +32,10 @@ test('a key that waits is not added twice, and urgent keys go first', async () =
 
 test('a key that is added while it runs is run again, after and not beside', async () => {
   const { queue, calls } = queueOf(4);
-  queue.add('a', 0);
+  queue.add('a', Priority.UrgentChange);
   await jest.advanceTimersByTimeAsync(5);
-  queue.add('a', 0);
-  queue.add('a', 0);
+  queue.add('a', Priority.UrgentChange);
+  queue.add('a', Priority.UrgentChange);
   await jest.advanceTimersByTimeAsync(100);
   expect(calls.map(({ at }) => at)).toEqual([0, 10]);
 });
@@ -44,7 +44,7 @@ test('a failing key backs off up to a ceiling, and holds up no other', async () 
   const { queue, calls } = queueOf(1, (key) => {
     if (key === 'a') throw new Error('no');
   });
-  for (const key of 'abc') queue.add(key, 0);
+  for (const key of 'abc') queue.add(key, Priority.UrgentChange);
   await jest.advanceTimersByTimeAsync(300_000);
   expect(calls.slice(0, 3)).toEqual([
     { key: 'a', at: 0 },
@@ -57,11 +57,9 @@ test('a failing key backs off up to a ceiling, and holds up no other', async () 
   expect(Math.max(...pauses)).toBeLessThanOrEqual(30_010);
 });
 
-test('a key that is put off comes back when it asked, and not after a stop', async () => {
-  const { queue, calls } = queueOf(1, () => {
-    throw new Later(90);
-  });
-  queue.add('a', 0);
+test('a key that is requeued comes back when it asked, and not after a stop', async () => {
+  const { queue, calls } = queueOf(1, () => ({ afterMs: 90 }));
+  queue.add('a', Priority.UrgentChange);
   await jest.advanceTimersByTimeAsync(250);
   await queue.stop();
   await jest.advanceTimersByTimeAsync(1000);

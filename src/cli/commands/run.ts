@@ -2,8 +2,7 @@ import { createHash } from 'node:crypto';
 import { Command, InvalidArgumentError } from 'commander';
 import { Client } from '../../kube/client.ts';
 import type { ClusterChoice } from '../../kube/kubeconfig.ts';
-import { Context } from '../../controller/context.ts';
-import { Controller } from '../../controller/controller.ts';
+import { createController } from '../../controller/controller.ts';
 import type { LeaseName } from '../../kube/leader-election.ts';
 import { STEADY_PERIOD_MS } from '../../link/gates.ts';
 import { messageOf } from '../../model/errors.ts';
@@ -52,12 +51,8 @@ function selector(text: string): Requirement[] {
 }
 
 /** Each shard has a Lease of its own, without being told to. */
-function leaseOf({
-  leaderElectNamespace: namespace,
-  leaderElectName,
-  namespaces = [],
-  policySelector = [],
-}: Flags): LeaseName {
+function leaseOf(flags: Flags): LeaseName {
+  const { leaderElectNamespace: namespace, leaderElectName, namespaces = [], policySelector = [] } = flags;
   const shard = createHash('sha256')
     .update(JSON.stringify([namespaces, policySelector]))
     .digest('hex')
@@ -83,12 +78,11 @@ async function run(flags: Flags): Promise<void> {
     steadyPeriodMs: flags.steadyPeriod,
     lease: flags.leaderElect ? leaseOf(flags) : undefined,
   };
-  const controller = new Controller(new Context(client, options, log, metrics));
+  const controller = createController(client, options, log, metrics);
   const stopped = new Promise<string>((resolve) =>
     ['SIGTERM', 'SIGINT'].forEach((signal) => process.once(signal, () => resolve(signal))),
   );
-  const server =
-    flags.metricsBindAddress && (await serveEndpoints(flags.metricsBindAddress, metrics, () => controller.unready()));
+  const server = flags.metricsBindAddress && (await serveEndpoints(flags.metricsBindAddress, metrics, controller));
   log.info('starting', { version: VERSION, server: client.transport.server.origin, namespaces: options.namespaces });
   controller.start();
 

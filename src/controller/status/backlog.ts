@@ -2,7 +2,10 @@
 import { nameOf, parseKey, type CachedObject } from '../../model/cached-object.ts';
 import { messageOf } from '../../model/errors.ts';
 import type { ChildCounter } from '../../evaluator/counts.ts';
-import type { Context } from '../context.ts';
+import type { Evaluator } from '../../evaluator/evaluator.ts';
+import type { CacheReader } from '../../cache/reader.ts';
+import type { Requeue } from '../../kube/work-queue.ts';
+import type { Expectations } from '../expectations.ts';
 import { ownReport, type PolicyObject } from '../../cache/policies.ts';
 
 /** One write can call for another, so the cache is searched again. The limit keeps a stream of new children from delaying Ready for ever. */
@@ -24,37 +27,44 @@ interface Failure {
   readonly message: string;
 }
 
-type Parts = Pick<Context, 'store' | 'evaluator' | 'cache' | 'expectations' | 'options'>;
-
 export class Backlog {
   /** By the policy's name. */
   private readonly progress = new Map<string, Progress>();
   /** By the object's key. */
   private readonly failures = new Map<string, Failure>();
 
-  constructor(private readonly parts: Parts) {}
+  constructor(
+    private readonly cache: CacheReader,
+    private readonly evaluator: Evaluator,
+    private readonly expectations: Expectations,
+  ) {}
 
   get hasFailures(): boolean {
     return this.failures.size > 0;
   }
 
-  failed(key: string, error: unknown): void {
-    const { since = performance.now(), attempts = 0 } = this.failures.get(key) ?? {};
-    this.failures.set(key, { since, attempts: attempts + 1, message: messageOf(error) });
-  }
-
-  succeeded(key: string): void {
-    this.failures.delete(key);
+  /** Records whether a reconcile failed, and then calls `ended`. A requeue is neither a success nor a failure. */
+  async track(key: string, reconcile: Promise<Requeue>, ended: () => void): Promise<Requeue> {
+    try {
+      const requeue = await reconcile;
+      if (!requeue) this.failures.delete(key);
+      return requeue;
+    } catch (error) {
+      const { since = performance.now(), attempts = 0 } = this.failures.get(key) ?? {};
+      this.failures.set(key, { since, attempts: attempts + 1, message: messageOf(error) });
+      throw error;
+    } finally {
+      ended();
+    }
   }
 
   /** The object and the server's answer, if writes that the policy owes keep failing. */
   persistentFailure(policy: PolicyObject): string | undefined {
-    const { store, evaluator } = this.parts;
     const owes = this.owedBy(policy);
     const failing = [...this.failures].flatMap(([key, failure]) => {
       const { kindId, namespace, name } = parseKey(key);
-      const entry = store.get(kindId, namespace, name);
-      return entry && evaluator.countersOf(entry).some(owes) ? { entry, ...failure } : [];
+      const entry = this.cache.store.get(kindId, namespace, name);
+      return entry && this.evaluator.countersOf(entry).some(owes) ? { entry, ...failure } : [];
     });
     const first = failing.find(
       ({ since, attempts }) =>
@@ -64,9 +74,10 @@ export class Backlog {
     return `cannot write ${nameOf(first.entry)}${failing.length > 1 ? ` and ${failing.length - 1} more` : ''}: ${first.message}`;
   }
 
-  /** Whether the writes of the policy's generation are done. Ask only when every object has been decided. */
-  isDone(policy: PolicyObject): boolean {
-    const { store, evaluator, expectations, options } = this.parts;
+  /** Crosses off finished writes, and returns whether the generation's are all done. The evaluator must be idle. */
+  advance(policy: PolicyObject): boolean {
+    const { evaluator, expectations } = this;
+    const { store } = this.cache;
     const { name, uid, generation } = policy.metadata;
     let progress = this.progress.get(name);
     if (progress?.generation !== `${uid}/${generation}`)
@@ -84,7 +95,7 @@ export class Backlog {
     if (progress.searches >= SEARCHES) return true;
 
     // A write that was sent for the previous generation may still land on an object that looks right in the cache.
-    const inFlight = (ownReport(policy.status, options).writtenKinds ?? []).filter((id) =>
+    const inFlight = (ownReport(policy.status, store.options).writtenKinds ?? []).filter((id) =>
       expectations.includesKind(id),
     );
     const pending = evaluator.counters.all().filter(owes);
@@ -94,6 +105,13 @@ export class Backlog {
     return progress.owed.length === 0;
   }
 
+  /** Whether no object of the kind has a write due or under way that may concern the policy. */
+  isQuiet(name: string, kindId: string): boolean {
+    const due = ({ policy, kindId: id, pending }: ChildCounter): boolean =>
+      pending && id === kindId && (policy === name || !this.cache.policyState(policy));
+    return !this.evaluator.counters.all().some(due) && !this.expectations.includesKind(kindId);
+  }
+
   /** Call this when the policy cannot work, because writes pile up meanwhile. */
   reset(name: string): void {
     this.progress.delete(name);
@@ -101,9 +119,8 @@ export class Backlog {
 
   /** A link that names no existing policy may be this one's, if it is on a kind that this one has written. */
   private owedBy({ metadata, status }: PolicyObject): (counter: ChildCounter) => boolean {
-    const { cache, options } = this.parts;
-    const { writtenKinds = [] } = ownReport(status, options);
+    const { writtenKinds = [] } = ownReport(status, this.cache.store.options);
     return ({ policy, kindId, pending }) =>
-      pending && (policy === metadata.name || (writtenKinds.includes(kindId) && !cache.policyState(policy)));
+      pending && (policy === metadata.name || (writtenKinds.includes(kindId) && !this.cache.policyState(policy)));
   }
 }

@@ -9,8 +9,10 @@ import type { Reason } from '../../model/reason.ts';
 import type { Report } from '../../policy/schema/status.ts';
 import { countByReason, type ChildCounter } from '../../evaluator/counts.ts';
 import type { Logger } from '../../telemetry/logger.ts';
+import type { Metrics } from '../../telemetry/metrics.ts';
 import type { LeaderElector } from '../../kube/leader-election.ts';
 import { ownReport, type PolicyObject, type Shard } from '../../cache/policies.ts';
+import { describeLosses, type Loss } from './edits.ts';
 import { lastReadiness, type Readiness } from './status.ts';
 
 /** Each needs a person. The other reasons are ordinary states of a child, and are only counted. */
@@ -42,6 +44,7 @@ export class EventRecorder {
   constructor(
     private readonly client: Client,
     private readonly leaderElector: LeaderElector,
+    private readonly metrics: Metrics,
     private readonly log: Logger,
   ) {}
 
@@ -74,6 +77,11 @@ export class EventRecorder {
       if (count <= (before.counts?.[reason] ?? 0) || !example) continue;
       this.warn(policy, reason, `${example.name}${count > 1 ? ` and ${count - 1} more` : ''}: ${example.message}`);
     }
+  }
+
+  linksWithdrawn(policy: PolicyObject, { losses, added }: { losses: Loss[]; added: number }): void {
+    this.metrics.linksWithdrawn.inc({ policy: policy.metadata.name }, added);
+    this.warn(policy, 'LinksWithdrawn', describeLosses(policy.metadata.generation, losses));
   }
 
   warn(policy: PolicyObject, reason: string, message: string): void {
