@@ -1,4 +1,4 @@
-/** The indexed store: the objects that the policies need, and how well each kind of them is known. */
+/** The cache of the objects that the policies need. It also knows whether each kind is synced. */
 import { Subject } from 'rxjs';
 import { mentionedIn, MENTIONS } from '../match/event.ts';
 import { Catalog, isWatchable } from '../model/catalog.ts';
@@ -12,7 +12,7 @@ import { WatchPlan } from './watch-plan.ts';
 import { Projection } from './projection.ts';
 import { Indexer } from './indexer.ts';
 
-/** An entry came, went, or was replaced by one that differs in something of interest. */
+/** A cached object was added, removed, or replaced by one that differs in a field that Kinship reads. */
 export interface CacheChange {
   readonly previous?: CachedObject;
   readonly next?: CachedObject;
@@ -24,7 +24,7 @@ export interface CacheChange {
 export interface WatchSource {
   readonly projection: Projection;
   readonly namespace: string | undefined;
-  /** Undefined while the store is in step with the cluster. */
+  /** Why the cache may differ from the cluster. Undefined while the watch is synced. */
   unknown: Unknown | undefined;
 }
 
@@ -37,7 +37,7 @@ export interface StoreOptions {
 interface KindCache {
   readonly indexer: Indexer;
   projection: Projection;
-  /** The same objects, until a relist is needed. */
+  /** These keep their identity until a relist is needed, which is how the informers know to restart. */
   watchSources: readonly WatchSource[];
 }
 
@@ -59,7 +59,7 @@ export class Store {
     return [...this.kindCaches.values()].flatMap(({ watchSources }) => watchSources);
   }
 
-  /** Keeps each feed that will still do, and starts the others afresh. */
+  /** Keeps each watch source that still covers the new plan, and replaces the others. */
   configure(plan: WatchPlan): void {
     const eventsOf = ({ eventMatchers }: WatchPlan): string[] =>
       eventMatchers.map(({ reason, pattern }) => `${reason}\n${pattern.pattern()}`);
@@ -79,14 +79,14 @@ export class Store {
     }
     for (const [id, projection] of wanted) {
       const kindCache = this.kindCaches.get(id);
-      const willDo = kindCache?.projection.covers(projection) && !(id === MENTIONS.id && newEvents);
-      if (kindCache && willDo && kindCache.projection.metadataOnly === projection.metadataOnly)
+      const suffices = kindCache?.projection.covers(projection) && !(id === MENTIONS.id && newEvents);
+      if (kindCache && suffices && kindCache.projection.metadataOnly === projection.metadataOnly)
         kindCache.projection = projection;
       else this.open(projection, kindCache?.indexer);
     }
   }
 
-  /** Has a kind watched, if the cluster serves it, because a decision walks through owners of that kind. */
+  /** Adds a watch source for a kind, if the cluster serves it, because a decision needs owners of that kind. */
   demand(kindId: string): void {
     const kind = this.plan.catalog.find(kindId);
     if (!kind || !isWatchable(kind)) return;
@@ -130,7 +130,7 @@ export class Store {
       : { reason: 'Waiting', message: `namespace ${namespace} is not watched`, outOfScope: true };
   }
 
-  /** Returns the entry that now stands for the object, if it is kept at all. */
+  /** Returns the cached object, or undefined if this object is not kept. */
   put(kindId: string, object: KubeObject): CachedObject | undefined {
     const kindCache = this.kindCaches.get(kindId);
     if (!kindCache) return undefined;

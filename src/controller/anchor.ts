@@ -8,7 +8,7 @@ import type { CacheReader } from '../cache/reader.ts';
 import { unlisted } from '../cache/store.ts';
 import { readAnchorUid, unknownFrom } from '../cluster/reads.ts';
 
-/** Gets the UID that the anchor needs. It never changes in the life of a cluster. */
+/** Reads the UID of Namespace kube-system, which the anchor refers to. It never changes in a cluster's life. */
 export class Anchor {
   unknown: Unknown | undefined = unlisted(NAMESPACE);
 

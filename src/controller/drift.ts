@@ -1,4 +1,4 @@
-/** Notices links that go without Kinship's doing. Only one that then has to be made again counts against its policy. */
+/** Notices links that someone else removes. Only a link that must then be written again counts against its policy. */
 import { LRUCache } from 'lru-cache';
 import type { Decision } from '../link/decide.ts';
 import { hasAnnotations, isEmpty } from '../link/patch.ts';
@@ -12,14 +12,14 @@ export interface Drift {
   readonly policy: string;
   readonly parentUid: string | undefined;
   readonly recreated: boolean;
-  /** Nothing went but the parent's reference, as when the garbage collector removes it. */
+  /** Only the parent's ownerReference was removed, which is also what the garbage collector does. */
   readonly referenceOnly?: boolean;
   readonly at: number;
   /** The field manager that wrote the object last. */
   by?: string;
 }
 
-/** Most deleted children never come back. */
+/** Most deleted children are never re-created, so the number and the age of entries are limited. */
 const CAPACITY = 10_000;
 const LIFETIME_MS = 3_600_000;
 
@@ -49,20 +49,20 @@ function lastWriter(object: KubeObject | undefined): string | undefined {
 export function describeDrift({ recreated, by }: Drift, { results: [result] }: Decision): string {
   const what = `${recreated ? 'it was deleted and re-created' : 'its link was stripped'}${by ? ` (last written by ${by.slice(0, 64)})` : ''}`;
   const other = result?.link === 'Owner' ? 'link: Tracking' : "the operator's setting for annotations to ignore";
-  return `${what}. Try ${other}${recreated ? ', or recreated: Expected if that is routine' : ''}. Any change of the policy starts afresh`;
+  return `${what}. Try ${other}${recreated ? ', or recreated: Expected if that is routine' : ''}. Any change of the policy resets the count`;
 }
 
 export class DriftDetector {
   private readonly byKey = new LRUCache<string, Drift>({ max: CAPACITY });
-  private readonly relinquished = new WeakSet<CachedObject>();
+  private readonly removalExpected = new WeakSet<CachedObject>();
 
   constructor(private readonly store: Store) {}
 
-  /** To be called before a write. What it takes away is no undoing, whatever answer the write gets, or none. */
+  /** Call this before a write, so that what Kinship removes is not taken for drift, whatever the server answers. */
   expect({ child, desired }: Decision): void {
     this.forget(child);
     if (child.managed && lostSomething(child.managed, { ...desired, hasLinkRecord: hasAnnotations(desired) }))
-      this.relinquished.add(child);
+      this.removalExpected.add(child);
   }
 
   note({ previous, next, object }: CacheChange): void {
@@ -79,8 +79,8 @@ export class DriftDetector {
     if (this.byKey.size > 0) this.byKey.delete(keyOf(child));
   }
 
-  /** The undoing that the decision's write would mend, if it is one that counts. */
-  mendedBy({ child, results: [result], policy, patch, desired }: Decision): Drift | undefined {
+  /** The drift that the decision's patch would repair, if it counts against the policy. */
+  repairedBy({ child, results: [result], policy, patch, desired }: Decision): Drift | undefined {
     const drift = patch && this.byKey.size > 0 ? this.byKey.get(keyOf(child)) : undefined;
     if (!drift || !result || drift.policy !== policy || performance.now() - drift.at > LIFETIME_MS) return undefined;
     if (drift.recreated && result.rule.spec.recreated === 'Expected') return undefined;
@@ -95,7 +95,7 @@ export class DriftDetector {
     const { managed } = previous;
     const recreated = next?.uid !== previous.uid;
     if (managed?.policy === undefined) return;
-    if (!recreated && (this.relinquished.has(previous) || !lostSomething(managed, next?.managed))) return;
+    if (!recreated && (this.removalExpected.has(previous) || !lostSomething(managed, next?.managed))) return;
     const parent =
       managed.parent && this.store.get(managed.parent.kindId, managed.parent.namespace, managed.parent.name);
     this.add(previous, {

@@ -6,14 +6,14 @@ interface Expectation {
   /** The version that was patched. */
   readonly resourceVersion: string;
   readonly addsOwner: boolean;
-  /** When the server said that it has another version, which the watch is yet to bring. */
+  /** When the server answered with a conflict, which means that the watch has a newer version to deliver. */
   conflictedAt?: number;
 }
 
-/** A starting server or a webhook can answer 404 or 409 too, and then no other version comes. */
+/** A starting API server or a webhook can also answer 404 or 409, and then no newer version ever arrives. */
 const CONFLICT_MS = 2000;
 
-/** Writes that the watch has not shown yet. Until it does, the store's entry is known to be old. */
+/** Writes that the watch has not delivered yet. Until it does, the cached object is known to be stale. */
 export class Expectations {
   private readonly byUid = new Map<string, Expectation>();
 

@@ -1,4 +1,4 @@
-/** Runs one informer for each feed that the store asks for, however many policies share it. */
+/** Runs one informer for each of the store's watch sources, however many policies share it. */
 import { Subject, type Subscription } from 'rxjs';
 import { collectionOf, unknownFrom } from '../cluster/reads.ts';
 import type { Client } from '../kube/client.ts';
@@ -12,9 +12,9 @@ import type { Logger } from '../telemetry/logger.ts';
 import { unlisted, type WatchSource, type Store } from '../cache/store.ts';
 
 export class Informers {
-  /** A feed's gap has opened, closed or changed. */
+  /** Emits a watch source when it has synced, has stopped being synced, or fails for a new reason. */
   readonly syncChanges = new Subject<WatchSource>();
-  /** A kind that discovery lists was not found. */
+  /** Emits when the server answers 404 for a kind that discovery lists. */
   readonly notFound = new Subject<void>();
   private readonly running = new Map<WatchSource, Subscription>();
 
@@ -25,7 +25,7 @@ export class Informers {
     private readonly log: Logger,
   ) {}
 
-  /** Starts and stops informers until they are those that the store wants. */
+  /** Starts and stops informers until they match the store's watch sources. */
   align(): void {
     const wanted = new Set(this.store.watchSources);
     for (const [watchSource, subscription] of this.running) {

@@ -23,7 +23,7 @@ interface Check {
   unknown: Unknown | undefined;
 }
 
-/** A policy over a whole API group can lack hundreds of rights. Each round of questions ends after this many. */
+/** A policy for a whole API group can lack hundreds of permissions, so each round of reviews stops at this many. */
 const MOST_DENIALS = 5;
 const ASKING: Unknown = { reason: 'Waiting', message: 'checking its permissions', brief: true };
 
@@ -37,12 +37,12 @@ export class PatchRights {
     private readonly store: Store,
   ) {}
 
-  /** The rights that the policy lacks, or a brief gap until the first answers are in. */
+  /** The permissions that the policy lacks, or a brief Unknown until the first reviews are answered. */
   unknownOf(name: string): Unknown | undefined {
     return [...this.checks].find(([policy]) => policy.name === name)?.[1].unknown;
   }
 
-  /** To be called when the store may have a new plan. It checks each policy whose spec or kinds have changed. */
+  /** Call this when the store may have a new plan. It checks each policy whose spec or kinds have changed. */
   align(): void {
     const enforcing = this.store.plan.policyStates.flatMap(({ role, mode, policy }) =>
       role === 'active' && mode === 'Enforce' && policy ? [policy] : [],
@@ -60,7 +60,7 @@ export class PatchRights {
     }
   }
 
-  /** Forgets the answers too. A standby asks nothing, and asks afresh when it takes over. */
+  /** Also forgets the answers, because a standby makes no reviews and starts again when it becomes the leader. */
   stop(): void {
     for (const { stop } of this.checks.values()) stop.abort();
     this.checks.clear();
@@ -74,7 +74,7 @@ export class PatchRights {
     ];
   }
 
-  /** A right that is taken away later shows at the next write. So does one about which the server gives no answer. */
+  /** A permission that is revoked later, or whose review fails, is found out at the next write. */
   private async askUntilAllowed(check: Check): Promise<void> {
     const { signal } = check.stop;
     const open = new Set(check.needs);

@@ -1,4 +1,4 @@
-/** Applies changes of policies, kinds and conditions to the store, and has what they bear on decided afresh. */
+/** Applies changes in policies, kinds and rule conditions to the store, and resyncs the objects that they affect. */
 import { isDeepStrictEqual } from 'node:util';
 import { isGated } from '../link/gates.ts';
 import type { PolicyState } from '../link/context.ts';
@@ -19,9 +19,9 @@ function decidesAlike(a: PolicyState, b: PolicyState | undefined): boolean {
 export class Planner {
   catalog: Catalog | undefined;
   private policyStates: readonly PolicyState[] = [];
-  /** By name: the UID and generation that the memory is about. */
+  /** By policy name, the UID and generation for which the state was last restored. */
   private versions = new Map<string, { uid?: string; generation?: number }>();
-  private holding = new Map<Rule, unknown>();
+  private ruleStates = new Map<Rule, unknown>();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -50,35 +50,37 @@ export class Planner {
     return true;
   }
 
-  /** A standby's memory is not the leader's, which is in the status. */
+  /** A new leader discards what it remembered as a standby, and restores the last leader's state from the status. */
   takeOver(): void {
     this.versions.clear();
     this.restoreState();
     this.reviewConditions();
   }
 
+  /** When a watch has synced or failed, decides again about every kind that is used together with its kind. */
   syncChanged({ projection: { kind } }: WatchSource): void {
     const { store } = this.cache;
     this.reviewConditions();
     const users = [...store.plan.kindsUsed.values()].filter((kinds) => kinds.has(kind.id));
-    // Any decision may have walked up to an owner of this kind.
+    // Any decision may have followed ownerReferences to this kind, and then every kind is resynced.
     const isAncestor = users.length === 0 || store.isDemanded(kind.id);
     if (!store.whyUnknown(kind.id)?.brief)
       this.evaluator.resync(isAncestor ? undefined : users.flatMap((kinds) => [...kinds]));
   }
 
+  /** Resyncs the kinds of each rule that its `requires` or `unless` has switched on or off. */
   reviewConditions(): void {
     const { cache, state, evaluator } = this;
-    const [before, now] = [this.holding, Date.now()];
+    const [before, now] = [this.ruleStates, Date.now()];
     let next = Infinity;
     cache.forgetConditions();
-    this.holding = new Map();
+    this.ruleStates = new Map();
     for (const { name, policy } of cache.store.plan.policyStates) {
       for (const rule of policy?.rules.filter(isGated) ?? []) {
         next = Math.min(next, state.gates.observe(rule, cache.conditionsMet(rule), now) ?? Infinity);
         const holds = cache.holds(rule);
-        this.holding.set(rule, typeof holds === 'boolean' ? holds : holds.message);
-        if (before.get(rule) !== this.holding.get(rule)) evaluator.resync(cache.store.plan.kindsUsed.get(name));
+        this.ruleStates.set(rule, typeof holds === 'boolean' ? holds : holds.message);
+        if (before.get(rule) !== this.ruleStates.get(rule)) evaluator.resync(cache.store.plan.kindsUsed.get(name));
       }
     }
     clearTimeout(this.timer);

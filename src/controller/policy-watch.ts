@@ -12,13 +12,13 @@ import type { Policies, PolicyObject } from '../cache/policies.ts';
 /** Keeps the policies current, and knows when they cannot be trusted. */
 export class PolicyWatch {
   private readonly changes = new Subject<void>();
-  /** The first list has ended, well or badly. */
+  /** Whether the first list has ended, with success or not. */
   attempted = false;
   /** The CRD is being deleted, and every policy with it. That is an uninstall, which leaves the links in place. */
   uninstalling = false;
   private synced = false;
   private listing = false;
-  /** By UID, each policy that is being deleted: whether its CRD is too. Undefined while the server is being asked. */
+  /** For each policy that is being deleted, by UID, whether the CRD is too. Undefined until the server has answered. */
   private readonly deletions = new Map<string | undefined, boolean | undefined>();
 
   constructor(
@@ -49,7 +49,7 @@ export class PolicyWatch {
     return merge(this.changes, syncs);
   }
 
-  /** Takes the server's answer to a write. */
+  /** Stores the server's answer to a write, without waiting for the watch to deliver it. */
   accept(object: PolicyObject): void {
     const { name, uid } = object.metadata;
     if (this.policies.get(name)?.object.metadata.uid === uid && !this.policies.isOutdated(object)) this.put(object);
@@ -96,7 +96,7 @@ export class PolicyWatch {
       return !definition || definition.metadata.deletionTimestamp !== undefined;
     } catch (error) {
       if (!hasCode(error, 403)) throw error;
-      // An uninstall deletes Kinship's role as well, and then this fails too. A role that only lacks CRDs passes.
+      // An uninstall also deletes Kinship's role, and then this read fails too. It succeeds if the role only lacks CRDs.
       await this.client.get({ kind: POLICY, name: policyName }, options);
       return false;
     }

@@ -1,4 +1,4 @@
-/** Takes a key, decides afresh, makes sure of what the store cannot know, and has the one write sent. */
+/** Decides again about one object, confirms what the cache cannot know, runs the last check, and sends one patch. */
 import type { Target } from '../kube/client.ts';
 import { ancestry } from '../match/ancestry.ts';
 import type { HealthDecision } from '../link/decide-health.ts';
@@ -76,19 +76,20 @@ export class Reconciler {
     const unrecorded = authors.find(
       (policy) => policy !== undefined && !this.status.hasRecorded(policy, child.kind.id),
     );
-    if (unrecorded !== undefined) return this.record(unrecorded, child);
+    if (unrecorded !== undefined) return this.recordKind(unrecorded, child);
     if (!patch) return undefined;
 
-    const absentee = this.absentees(child).find(({ kind, name }) => !confirmed.has(`${kind.id}/${name}`));
-    if (absentee) return this.confirmAbsent(absentee, confirmed);
+    const missing = this.missingFromCache(child).find(({ kind, name }) => !confirmed.has(`${kind.id}/${name}`));
+    if (missing) return this.confirmAbsent(missing, confirmed);
     const owners = ownersReliedOn(child, patch);
     if (owners.length > 0 && !owners.some((owner) => this.isLiving(owner, child, confirmed)))
       return this.confirmOwner(owners, child, confirmed, since);
-    const drift = this.drifts.mendedBy(decision);
+    const drift = this.drifts.repairedBy(decision);
     const parent = results[0]?.parent;
     const deletesWithParent = isDeleteLink(desired) && patch.ownerReferences !== undefined;
-    // The garbage collector also strips references, and the child's watch can show that before the parent's shows why.
-    if (parent && (deletesWithParent || drift) && !confirmed.has(parent.uid)) return this.confirm(parent, confirmed);
+    // The garbage collector also removes references, and the child's watch can show that before the parent's deletion.
+    if (parent && (deletesWithParent || drift) && !confirmed.has(parent.uid))
+      return this.confirmParent(parent, confirmed);
     if (drift) return this.recordDrift(decision, drift.policy, describeDrift(drift, decision));
     return this.mayCloseCycle(decision) ? { afterMs: 10 } : undefined;
   }
@@ -97,7 +98,7 @@ export class Reconciler {
     return confirmed.has(reference.uid) || isLivingInCache(reference, child, this.cache);
   }
 
-  /** A child gives up the anchor only for an owner that lives. One that Kinship may not read is left to the collector. */
+  /** The anchor is removed only if another owner exists. For an unreadable owner, the garbage collector gets time to act. */
   private async confirmOwner(
     owners: readonly OwnerReference[],
     child: CachedObject,
@@ -129,12 +130,12 @@ export class Reconciler {
     return false;
   }
 
-  private async record(policy: string, child: CachedObject): Promise<Requeue> {
+  private async recordKind(policy: string, child: CachedObject): Promise<Requeue> {
     await this.status.record(policy, child.kind.id);
     return this.status.hasRecorded(policy, child.kind.id) ? undefined : { afterMs: 100 };
   }
 
-  private async confirm(parent: CachedObject, confirmed: Set<string>): Promise<Requeue> {
+  private async confirmParent(parent: CachedObject, confirmed: Set<string>): Promise<Requeue> {
     const fresh = await this.writer.read(parent);
     if (fresh?.metadata.uid !== parent.uid || (fresh.metadata.deletionTimestamp && !parent.deleting))
       return { afterMs: 200 };
@@ -146,7 +147,7 @@ export class Reconciler {
    * The policy and the parent of the child's present link, if the store lacks them. Another shard or an earlier leader
    * may have made the link from what that a lagging watch has yet to bring here.
    */
-  private absentees({ managed }: CachedObject): Target[] {
+  private missingFromCache({ managed }: CachedObject): Target[] {
     const { store } = this.cache;
     const { policy, parent } = managed ?? {};
     const watched = parent && store.indexer(parent.kindId) && !store.whyUnknown(parent.kindId, parent.namespace);
@@ -171,12 +172,12 @@ export class Reconciler {
     const givenUp = state.contests.strike(policy, generation, child, message, Date.now());
     log.warn(`${nameOf(child)}: ${message}`, { policy, reason: givenUp === 'none' ? undefined : 'Contested' });
     if (givenUp === 'kind') evaluator.resync([child.kind.id]);
-    // A failure here is mended by the next report, and must not keep an exposed child waiting.
+    // If this fails, the next status update makes up for it. It must not keep an exposed child waiting.
     await this.status.flush(policy).catch(() => undefined);
     return undefined;
   }
 
-  /** Two writes that are each safe by the store can close a cycle together. */
+  /** Two concurrent writes that each look safe in the cache can together form a cycle of owners. */
   private mayCloseCycle(decision: Decision): boolean {
     const parent = newOwner(decision);
     if (!parent) return false;

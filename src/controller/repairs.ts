@@ -1,5 +1,5 @@
 /**
- * Slows down the renewal of a health verdict that something keeps removing. Unlike a link it is never given up:
+ * Slows down the rewriting of a health verdict that something keeps removing. Unlike a link it is never given up, because
  * a missing verdict holds a sync wave, and a sync with Replace=true removes it for good reason.
  */
 const AT_ONCE = 3;
@@ -13,7 +13,7 @@ export class Repairs {
     return count <= AT_ONCE ? 0 : at + Math.min(LONGEST_WAIT_MS, 1000 * 2 ** (count - AT_ONCE)) - now;
   }
 
-  /** Notes the write of a verdict where there was none. True when that has just become a fight. */
+  /** Records that a missing verdict was written. Returns true the first time that this has happened too often. */
   note(uid: string, now: number): boolean {
     const earlier = this.byUid.get(uid);
     const count = earlier && now - earlier.at < 2 * LONGEST_WAIT_MS ? earlier.count + 1 : 1;

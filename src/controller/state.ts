@@ -1,4 +1,4 @@
-/** What the controller remembers beyond the store. All but the refusals is kept in the policies' status. */
+/** What the controller remembers besides the cache. All of it but refused writes is saved in the policies' status. */
 import { Contests } from '../link/contests.ts';
 import { Gates } from '../link/gates.ts';
 import type { CachedObject } from '../model/cached-object.ts';
@@ -17,7 +17,7 @@ export class ControllerState implements PersistedState {
   readonly repairs = new Repairs();
   /** UIDs of objects on which the server has refused annotations. */
   readonly unannotatable = new Set<string>();
-  /** By UID: why the last write to that one object was turned down, by admission or because it would lose fields. */
+  /** By UID, why the object's last write was rejected: by admission, or because it would have lost fields. */
   readonly rejections = new Map<string, Unknown>();
   private readonly denials = new Map<string, { unknown: Unknown; retryAt: number }>();
 
@@ -31,7 +31,7 @@ export class ControllerState implements PersistedState {
     this.contests.restore(name, generation, contests);
   }
 
-  /** To be called when an entry is replaced or removed. */
+  /** Call this when a cached object is replaced or removed. */
   forget({ uid }: CachedObject, next: CachedObject | undefined): void {
     this.rejections.delete(uid);
     if (next?.uid === uid) return;

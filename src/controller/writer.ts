@@ -1,4 +1,4 @@
-/** Sends one patch, and learns from the server's answer. */
+/** Sends one patch, and records what the server's answer shows: a conflict, a missing permission or a rejection. */
 import { sleep } from '../kube/backoff.ts';
 import type { Target } from '../kube/client.ts';
 import { ApiError, hasCode, LossyWrite, retryAfterMs } from '../kube/errors.ts';
@@ -23,7 +23,7 @@ export interface Write {
   readonly parentUid?: string;
 }
 
-/** Protection is renewed however often it is stripped, but never in a tight loop. */
+/** Protection is written again however often it is removed, but at most this often for each object. */
 const WRITES_A_SECOND = 4;
 
 /** A mutating webhook can drop what was sent, and the answer is still 200. */
@@ -37,7 +37,7 @@ function tookEffect({ ownerReferences, annotations = {} }: MetadataPatch, { meta
   return Object.entries(annotations).every(([key, value]) => (metadata.annotations?.[key] ?? null) === value);
 }
 
-/** As on a Role or a binding, where changing anything but ownerReferences takes the right to escalate. */
+/** This happens on a Role or a binding, where changing anything but ownerReferences needs the right to escalate. */
 function refusedAnnotations(error: unknown, { annotations }: MetadataPatch): boolean {
   if (error instanceof LossyWrite) return false;
   const adds = annotations && Object.entries(annotations).some(([key, value]) => value !== null && key !== LINK_RECORD);
@@ -120,7 +120,7 @@ export class Writer {
       return { afterMs: 0 };
     }
     if (error instanceof ApiError && error.lacksPermission) {
-      // Without the object's name, so that the policy's status does not change with each attempt.
+      // The object's name is left out, so that the policy's status does not change with each attempt.
       state.deny(entry, error.message.replace(/^(\S+) "[^"]*" is forbidden/, '$1 is forbidden'));
       evaluator.evaluate(entry);
       return { afterMs: DENIAL_MS };
@@ -129,7 +129,7 @@ export class Writer {
       state.rejections.set(entry.uid, { reason: 'Forbidden', message: error.message });
       evaluator.evaluate(entry);
     }
-    // The worker stays taken, so that a server under load sees fewer writes from the whole queue.
+    // Sleeping keeps the worker busy, so that an overloaded server gets fewer writes from the whole queue.
     await sleep(retryAfterMs(error), leader.signal);
     throw error;
   }

@@ -1,4 +1,4 @@
-/** The children that a parent or an Event names, and whose decisions therefore change with it. */
+/** Finds what a change affects: the children that a parent or an Event names, and the conditions of rules. */
 import { MENTIONS } from '../match/event.ts';
 import { hasKind } from '../match/membership.ts';
 import type { CachedObject } from '../model/cached-object.ts';
@@ -37,7 +37,7 @@ export function childrenNamedBy(entry: CachedObject, cache: CacheReader): Cached
 }
 
 /** Whether an object of the kind can make a rule's `requires` or `unless` come out differently. */
-export function bearsOnConditions(kindId: string, cache: CacheReader): boolean {
+export function affectsConditions(kindId: string, cache: CacheReader): boolean {
   return cache.store.plan.policyStates.some(({ policy }) =>
     policy?.rules.some(({ requires, unless }) =>
       [requires, unless].some((set) => set && (kindId === NAMESPACE.id || hasKind(set, kindId, cache))),

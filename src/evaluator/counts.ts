@@ -1,21 +1,22 @@
-/** Counts of objects by policy, kind and state: what status, metrics and Events are made from. */
+/** Counts objects by policy, kind and state. The status, the metrics and the Events are made from these counts. */
 import type { Reason } from '../model/reason.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { RuleCount } from '../policy/schema/status.ts';
 
-export interface Facts {
-  /** '' for marks whose policy is unknown. */
+/** Objects that agree in all of these share a counter. */
+export interface CounterKey {
+  /** Empty if the object has Kinship's metadata but the policy that wrote it is unknown. */
   readonly policy: string;
   readonly kindId: string;
-  /** Absent if the policy has marks on the object, but no longer a verdict. */
+  /** Absent if the object has the policy's metadata but none of its rules gives a result any more. */
   readonly reason?: Reason;
   /** The name of the rule that gave the reason. */
   readonly rule?: string;
   /** The object keeps the anchor although a rule of the policy that selects it is switched off. */
   readonly keepsAnchor?: boolean;
-  /** The object has the policy's marks. */
-  readonly marked: boolean;
-  /** A write is due, or a decision is moments off. */
+  /** The object has metadata that the policy wrote. */
+  readonly managed: boolean;
+  /** A write is due, or the decision is waiting for something brief such as a first list. */
   readonly pending: boolean;
   /** The server refuses the write, or a read that the decision needs. */
   readonly denied: boolean;
@@ -23,21 +24,21 @@ export interface Facts {
   readonly unprotected: boolean;
 }
 
-export interface ChildCounter extends Facts {
+export interface ChildCounter extends CounterKey {
   count: number;
   /** Why the latest object's write, or a read that its decision needs, is refused. */
   denial?: string;
-  /** The latest object to be counted here, and what its verdict said. */
+  /** The last object to be counted here, and the message of its result. */
   example?: { readonly name: string; readonly message: string };
 }
 
 export class Counts {
   private readonly byKey = new Map<string, ChildCounter>();
 
-  of(facts: Facts): ChildCounter {
-    const key = `${facts.policy} ${facts.kindId} ${facts.reason} ${facts.rule} ${facts.keepsAnchor} ${+facts.marked}${+facts.pending}${+facts.denied}${+facts.unprotected}`;
+  of(fields: CounterKey): ChildCounter {
+    const key = `${fields.policy} ${fields.kindId} ${fields.reason} ${fields.rule} ${fields.keepsAnchor} ${+fields.managed}${+fields.pending}${+fields.denied}${+fields.unprotected}`;
     let counter = this.byKey.get(key);
-    if (!counter) this.byKey.set(key, (counter = { ...facts, count: 0 }));
+    if (!counter) this.byKey.set(key, (counter = { ...fields, count: 0 }));
     return counter;
   }
 

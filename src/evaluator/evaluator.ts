@@ -9,8 +9,8 @@ import { concernsHealth, decideHealth, healthDoubtsOf, type HealthDecision } fro
 import { decide, type Decision } from '../link/decide.ts';
 import { objectKeyOf, nameOf, type ObjectKey, type CachedObject } from '../model/cached-object.ts';
 import type { Unknown } from '../model/reason.ts';
-import { bearsOnConditions, childrenNamedBy } from './affected.ts';
-import { factsOf, needsWrite, type Evaluation } from './evaluation.ts';
+import { affectsConditions, childrenNamedBy } from './affected.ts';
+import { counterKeysOf, needsWrite, type Evaluation } from './evaluation.ts';
 import { ANY_NAMESPACE } from '../cache/claims.ts';
 import { intern } from '../cache/intern.ts';
 import { Multimap } from '../cache/multimap.ts';
@@ -23,7 +23,7 @@ interface Contribution extends ChildHealth {
   readonly parentUid: string;
 }
 
-/** What the last decision about an object left behind. */
+/** What the last decision about an object read, and where it is counted. */
 interface Dependencies {
   entry: CachedObject;
   readonly reads: readonly string[];
@@ -49,13 +49,13 @@ export class Evaluator {
   /** Emits when the result of some rule's `requires` or `unless` may have changed. */
   readonly conditionChanges = new Subject<void>();
 
-  private readonly trails = new Map<CachedObject, Dependencies>();
+  private readonly dependencies = new Map<CachedObject, Dependencies>();
   private readonly readers = new Multimap<Dependencies>();
-  private readonly families = new Multimap<Contribution>();
+  private readonly contributionsByParent = new Multimap<Contribution>();
   private readonly doubts = new UndecidedChildren();
   private readonly changed = new Set<CachedObject>();
   private readonly resyncs = new Map<string, Iterator<CachedObject, void>>();
-  /** Parents, whose health can be decided only after all children. */
+  /** Parents wait here, because their health can be decided only after all their children. */
   private readonly deferred = new Set<CachedObject>();
 
   /** @param whyRefused Why the API server refuses writes to the object, if it does. */
@@ -74,41 +74,42 @@ export class Evaluator {
 
   /** Where the last decision about the object is counted. */
   countersOf(entry: CachedObject): readonly ChildCounter[] {
-    return this.trails.get(entry)?.counters ?? NONE;
+    return this.dependencies.get(entry)?.counters ?? NONE;
   }
 
-  /** The objects that are counted in any of these tallies. */
+  /** The objects that are counted in any of these counters. */
   countedIn(counters: readonly ChildCounter[]): CachedObject[] {
     const entries: CachedObject[] = [];
-    for (const trail of this.trails.values())
-      if (trail.counters.some((counter) => counters.includes(counter))) entries.push(trail.entry);
+    for (const known of this.dependencies.values())
+      if (known.counters.some((counter) => counters.includes(counter))) entries.push(known.entry);
     return entries;
   }
 
+  /** Marks the changed object, and every object whose decision depends on it, to be decided again by `work`. */
   note({ previous, next }: CacheChange): void {
     if (previous) this.replace(previous, next);
-    if (next) this.touch(next);
+    if (next) this.markChanged(next);
     const entry = next ?? previous;
     if (!entry) return;
-    if (bearsOnConditions(entry.kind.id, this.cache)) {
+    if (affectsConditions(entry.kind.id, this.cache)) {
       this.cache.forgetConditions();
       this.conditionChanges.next();
     }
-    // A kind that is out of step is swept, with all that depends on it, once it is back.
+    // When a watch has synced again, every object of its kind and all that depend on them are resynced anyway.
     if (this.cache.whyUnknown(entry.kind.id, entry.namespace)) return;
     for (const namespace of [entry.namespace, ANY_NAMESPACE]) {
-      for (const reader of this.readers.get(`${namespace}/${entry.name}`)) this.touch(reader.entry);
+      for (const reader of this.readers.get(`${namespace}/${entry.name}`)) this.markChanged(reader.entry);
     }
     for (const version of [previous, next])
-      if (version) childrenNamedBy(version, this.cache).forEach((child) => this.touch(child));
+      if (version) childrenNamedBy(version, this.cache).forEach((child) => this.markChanged(child));
   }
 
-  touch(entry: CachedObject): void {
-    const concerned = this.cache.policyStatesFor(entry.kind.id).length > 0 || this.trails.has(entry);
+  markChanged(entry: CachedObject): void {
+    const concerned = this.cache.policyStatesFor(entry.kind.id).length > 0 || this.dependencies.has(entry);
     if (concerned && !this.cache.whyUnknown(entry.kind.id, entry.namespace)) this.changed.add(entry);
   }
 
-  /** Decides afresh about every object of these kinds; by default, of all. */
+  /** Schedules a new decision about every object of these kinds, or by default of all kinds. */
   resync(kindIds: Iterable<string> = this.cache.store.watchSources.map(({ projection }) => projection.kind.id)): void {
     this.counters.dropEmpty();
     const counted = new Set(this.counters.all().map(({ kindId }) => kindId));
@@ -119,7 +120,7 @@ export class Evaluator {
     this.resyncRequests.next();
   }
 
-  /** Makes the decisions that are due, changes before sweeps, until none is left or `enough` says so. */
+  /** Makes the decisions that are due, changed objects before resyncs, until none is left or `enough` returns true. */
   work(visit: (evaluation: Evaluation, changed: boolean) => void, enough: () => boolean = () => false): void {
     const step = (entry: CachedObject, changed: boolean): boolean => {
       const evaluation = this.evaluate(entry);
@@ -139,7 +140,7 @@ export class Evaluator {
     }
   }
 
-  /** Undefined while the object's own kind is out of step: its entry may be old, or lack fields. */
+  /** Undefined while the object's own kind is not synced, because the cached object may be stale or lack fields. */
   evaluate(entry: CachedObject): Evaluation | undefined {
     const { cache } = this;
     this.changed.delete(entry);
@@ -167,7 +168,7 @@ export class Evaluator {
   private healthOf(parent: CachedObject, cache: CacheReader): HealthDecision {
     const { options, plan } = this.cache.store;
     const context = { doubts: this.doubts, namespaces: options.namespaces, policyStates: plan.policyStates };
-    return decideHealth(parent, [...this.families.get(parent.uid)], cache, context);
+    return decideHealth(parent, [...this.contributionsByParent.get(parent.uid)], cache, context);
   }
 
   private noteDoubts(child: CachedObject, doubts: readonly string[]): void {
@@ -178,15 +179,15 @@ export class Evaluator {
     const { decision } = evaluation;
     const earlier = this.erase(entry);
     const denial = needsWrite(evaluation) ? this.whyRefused?.(entry) : undefined;
-    const counters = factsOf(evaluation, denial, this.cache).map((facts) => this.counters.of(facts));
+    const counters = counterKeysOf(evaluation, denial, this.cache).map((key) => this.counters.of(key));
     const contributions = contributionsOf(decision);
-    this.wakeParents(earlier?.contributions ?? NONE, contributions);
+    this.deferParents(earlier?.contributions ?? NONE, contributions);
     if (counters.length === 0 && reads.length === 0) return;
 
-    const trail = { entry, reads: reads.length > 0 ? intern([...reads]) : NONE, counters, contributions };
-    this.trails.set(entry, trail);
-    for (const key of trail.reads) this.readers.add(key, trail);
-    for (const contribution of contributions) this.families.add(contribution.parentUid, contribution);
+    const known = { entry, reads: reads.length > 0 ? intern([...reads]) : NONE, counters, contributions };
+    this.dependencies.set(entry, known);
+    for (const key of known.reads) this.readers.add(key, known);
+    for (const contribution of contributions) this.contributionsByParent.add(contribution.parentUid, contribution);
     counters.forEach((counter, i) => {
       counter.count++;
       const result = decision.results[i];
@@ -197,27 +198,28 @@ export class Evaluator {
   }
 
   private erase(entry: CachedObject): Dependencies | undefined {
-    const trail = this.trails.get(entry);
-    if (!trail) return undefined;
-    this.trails.delete(entry);
-    for (const key of trail.reads) this.readers.delete(key, trail);
-    for (const counter of trail.counters) counter.count--;
-    for (const contribution of trail.contributions) this.families.delete(contribution.parentUid, contribution);
-    return trail;
+    const known = this.dependencies.get(entry);
+    if (!known) return undefined;
+    this.dependencies.delete(entry);
+    for (const key of known.reads) this.readers.delete(key, known);
+    for (const counter of known.counters) counter.count--;
+    for (const contribution of known.contributions)
+      this.contributionsByParent.delete(contribution.parentUid, contribution);
+    return known;
   }
 
   private replace(previous: CachedObject, next: CachedObject | undefined): void {
     this.changed.delete(previous);
     this.deferred.delete(previous);
     if (!next) this.noteDoubts(previous, NONE);
-    const trail = this.trails.get(previous);
-    if (!trail) return;
-    if (!next) return this.wakeParents(this.erase(previous)?.contributions ?? NONE, NONE);
-    this.trails.delete(previous);
-    this.trails.set((trail.entry = next), trail);
+    const known = this.dependencies.get(previous);
+    if (!known) return;
+    if (!next) return this.deferParents(this.erase(previous)?.contributions ?? NONE, NONE);
+    this.dependencies.delete(previous);
+    this.dependencies.set((known.entry = next), known);
   }
 
-  private wakeParents(before: readonly Contribution[], after: readonly Contribution[]): void {
+  private deferParents(before: readonly Contribution[], after: readonly Contribution[]): void {
     const alike = (a: Contribution, b?: Contribution): boolean =>
       a.parentUid === b?.parentUid && a.rule === b.rule && a.status === b.status && a.message === b.message;
     if (before.length === after.length && before.every((one, i) => alike(one, after[i]))) return;

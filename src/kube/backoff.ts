@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import pRetry from 'p-retry';
 
-/** Doubles with each failure, with jitter so that those who failed together do not come back together. */
+/** Doubles with each failure, with jitter so that callers that failed together do not retry together. */
 export function backoffMs(failures: number, firstMs: number, longestMs: number): number {
   return Math.min(longestMs, firstMs * 2 ** (failures - 1)) * (0.5 + Math.random() / 2);
 }

@@ -14,9 +14,9 @@ import type { InformerOptions, SyncEvent } from './informer.ts';
 import { reflect, type Mirror } from './reflector.ts';
 import type { WriteVersions } from './write-version.ts';
 
-/** Aggregated APIs have no CRD to watch. */
+/** Discovery is also polled, because aggregated APIs have no CRD to watch. */
 const POLL_MS = 30_000;
-/** An API server that is starting leaves aggregated APIs out of discovery. One that stays away for longer is gone. */
+/** A starting API server leaves aggregated APIs out of discovery. One that is missing for longer than this is gone. */
 const LAG_MS = 60_000;
 
 function warn(log: Logger, error: unknown): void {
@@ -24,15 +24,15 @@ function warn(log: Logger, error: unknown): void {
 }
 
 class CatalogWatch {
-  /** By each CRD's name: its kinds, if it had to be read because discovery was without it. */
+  /** Every CRD by name, with its kinds if the CRD had to be read because discovery did not list it. */
   readonly definitions = new Map<string, Promise<Kind[]> | undefined>();
   listing = false;
   private definitionsKnown = false;
-  /** The kinds in `last` that have a CRD, by its name. */
+  /** The names of the CRDs that define kinds in `last`. */
   private defined = new Set<string>();
   private absentSince = new Map<string, number>();
   private last = new Catalog([]);
-  private alarm = new AbortController();
+  private interrupt = new AbortController();
   private rounds = 0;
 
   syncChanged(event: SyncEvent): void {
@@ -40,36 +40,36 @@ class CatalogWatch {
     // Without the right to list CRDs, discovery alone has to do. After any other failure it may be incomplete.
     if (event.type === 'failed' ? !this.definitionsKnown && hasCode(event.error, 403) : !this.listing) {
       this.definitionsKnown = true;
-      this.lookAgain();
+      this.rediscover();
     }
   }
 
-  lookAgain(): void {
+  rediscover(): void {
     this.rounds = 0;
-    this.alarm.abort();
+    this.interrupt.abort();
   }
 
   async run(client: Client, signal: AbortSignal, emit: (catalog: Catalog) => void, log: Logger): Promise<void> {
-    signal.addEventListener('abort', () => this.alarm.abort());
+    signal.addEventListener('abort', () => this.interrupt.abort());
     while (!signal.aborted) {
-      this.alarm = new AbortController();
+      this.interrupt = new AbortController();
       let pause = 0;
       try {
         if (this.definitionsKnown) {
           const found = await discover(client, signal);
-          emit((this.last = this.withDoubts(found, await this.undiscovered(found, client, signal))));
+          emit((this.last = this.keepUnconfirmed(found, await this.undiscovered(found, client, signal))));
         }
       } catch (error) {
         if (!signal.aborted) warn(log, error);
         pause = Math.max(retryAfterMs(error), 1000);
       }
-      // Soon after a change, because discovery trails it, and then ever less often.
-      await sleep(backoffMs(1 + 2 * this.rounds++, 200, POLL_MS), this.alarm.signal);
+      // Discovery lags behind a change, so it is asked again soon after one, and then less and less often.
+      await sleep(backoffMs(1 + 2 * this.rounds++, 200, POLL_MS), this.interrupt.signal);
       await sleep(pause || (this.definitionsKnown && this.last.kinds.length > 0 ? 50 : 0), signal);
     }
   }
 
-  /** Discovery trails the CRDs, above all while the server starts. For one that it lacks, the CRD itself is asked. */
+  /** Discovery lags behind the CRDs, most of all while the server starts. A CRD that it lacks is read directly. */
   private async undiscovered(found: Catalog, client: Client, signal: AbortSignal): Promise<Kind[]> {
     const served = new Set(found.kinds.map(resourceName));
     const { definitions } = this;
@@ -84,8 +84,8 @@ class CatalogWatch {
     return kinds;
   }
 
-  /** A kind that vanishes takes its links with it, so it must be sure to be gone. Until then it is taken to be there. */
-  private withDoubts(found: Catalog, undiscovered: readonly Kind[]): Catalog {
+  /** When a kind disappears its links are withdrawn, so a kind stays in the catalog until it is certainly gone. */
+  private keepUnconfirmed(found: Catalog, undiscovered: readonly Kind[]): Catalog {
     const now = performance.now();
     const sure = [...found.kinds, ...undiscovered];
     const ids = new Set(sure.map(({ id }) => id));
@@ -114,7 +114,7 @@ export function watchCatalog(
       if (exists) watch.definitions.set(name, undefined);
       else watch.definitions.delete(name);
       writeVersions.forget(name);
-      if (!watch.listing) watch.lookAgain();
+      if (!watch.listing) watch.rediscover();
     };
     const mirror: Mirror<string> = {
       items: () => watch.definitions.keys(),
@@ -128,7 +128,7 @@ export function watchCatalog(
         watch.syncChanged(event);
       }),
     );
-    subscriber.add(hints.subscribe(() => watch.lookAgain()));
+    subscriber.add(hints.subscribe(() => watch.rediscover()));
     void watch.run(client, stop.signal, (catalog) => subscriber.next(catalog), log);
     return () => stop.abort();
   }).pipe(distinctUntilChanged((a, b) => isDeepStrictEqual([a.kinds, a.doubtful], [b.kinds, b.doubtful])));

@@ -37,7 +37,7 @@ const PAGE_TIMEOUT_MS = 65_000;
 const PAGE_ITEMS = 500;
 const PAGE_BYTES = 2 ** 20;
 
-/** Even metadata can be large, with `last-applied-configuration`. Fewer items a page then keep the peak of memory down. */
+/** Even metadata can be large, with `last-applied-configuration`. Smaller pages then keep peak memory down. */
 function limitAfter({ items }: Page): number {
   const sample = items?.slice(-4) ?? [];
   return Math.max(25, Math.min(PAGE_ITEMS, Math.floor((PAGE_BYTES * sample.length) / JSON.stringify(sample).length)));
@@ -92,14 +92,14 @@ export class Client {
   /** A consistent list. The server works on the next page while the caller works on this one. */
   async *pages(collection: Collection, signal?: AbortSignal): AsyncGenerator<Page, void, void> {
     const firstLimit = collection.metadataOnly ? PAGE_ITEMS : 100;
-    let coming: Promise<Page> | undefined = this.page(collection, firstLimit, signal);
-    while (coming) {
-      const page: Page = await coming;
-      coming = page.metadata.continue
+    let nextPage: Promise<Page> | undefined = this.page(collection, firstLimit, signal);
+    while (nextPage) {
+      const page: Page = await nextPage;
+      nextPage = page.metadata.continue
         ? this.page(collection, limitAfter(page), signal, page.metadata.continue)
         : undefined;
-      // If the caller stops early, nobody awaits it.
-      coming?.catch(() => undefined);
+      // If the caller stops early, nobody awaits this page, and its failure must not go unhandled.
+      nextPage?.catch(() => undefined);
       await new Promise(setImmediate);
       yield page;
     }

@@ -21,13 +21,13 @@ export class Credentials {
 
   options(): Promise<RequestOptions> {
     if (!this.current || performance.now() > this.current.until) {
-      const current = (this.current = { options: this.ask(), until: performance.now() + FRESH_FOR_MS });
+      const current = (this.current = { options: this.fetchOptions(), until: performance.now() + FRESH_FOR_MS });
       current.options.catch(() => (current.until = performance.now() + 1000));
     }
     return this.current.options;
   }
 
-  /** The server turned these down. A token may have been rotated, in its file or in the kubeconfig. */
+  /** Reloads credentials that the server refused, because a token may have been rotated in its file or the kubeconfig. */
   renew(refused: Promise<RequestOptions>): void {
     if (this.current?.options !== refused) return;
     this.current = undefined;
@@ -36,11 +36,11 @@ export class Credentials {
       // Credentials for another server, as after `kubectl config use-context`, must not be sent to this one.
       if (config.getCurrentCluster()?.server === this.config.getCurrentCluster()?.server) this.config = config;
     } catch {
-      // A file that is being replaced: the next refusal tries again.
+      // The file may be in the middle of being replaced. The next refusal loads it again.
     }
   }
 
-  /** Where one connection has frozen, the idle ones probably have too. */
+  /** If one connection has frozen, the idle ones probably have too. */
   dropIdleConnections(): void {
     for (const sockets of Object.values(this.pool?.agent.freeSockets ?? {}))
       [...(sockets ?? [])].forEach((socket) => socket.destroy());
@@ -50,7 +50,7 @@ export class Credentials {
     this.pool?.agent.destroy();
   }
 
-  private async ask(): Promise<RequestOptions> {
+  private async fetchOptions(): Promise<RequestOptions> {
     const options: RequestOptions = {};
     const tooLate = setTimeout(PLUGIN_TIMEOUT_MS, undefined, { ref: false }).then(() => {
       throw new Error(`no answer within ${PLUGIN_TIMEOUT_MS / 1000} s`);

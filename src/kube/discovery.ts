@@ -1,4 +1,4 @@
-/** Asks the API server which kinds it serves. A group that cannot answer is doubtful, and spoils no other. */
+/** Asks the API server which kinds it serves. A group that does not answer is marked doubtful, and the rest are kept. */
 import { createHash } from 'node:crypto';
 import { Catalog } from '../model/catalog.ts';
 import { defineKind, kindId, type Kind } from '../model/kind.ts';

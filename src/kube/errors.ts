@@ -23,7 +23,7 @@ export class ApiError extends Failure {
     );
   }
 
-  /** RBAC said no, as opposed to an admission plugin or the escalation check. */
+  /** Whether RBAC refused the request, as opposed to an admission plugin or the escalation check. */
   get lacksPermission(): boolean {
     return this.code === 403 && /cannot \w+ resource|can't delete/.test(this.message);
   }
@@ -36,7 +36,7 @@ export class LossyWrite extends ApiError {
   }
 }
 
-/** No answer came. */
+/** The API server gave no usable answer. */
 export class Unreachable extends Failure {}
 
 export function hasCode(error: unknown, ...codes: number[]): error is ApiError {

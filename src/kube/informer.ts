@@ -1,5 +1,5 @@
 /**
- * List and watch, for ever. The stock `makeInformer` stops for good after a connection reset, a restart of the API
+ * Lists and watches a collection for ever. The stock `makeInformer` stops for healthy after a connection reset, a restart of the API
  * server or a 429; it has no paging and no bookmarks; and it keeps whole objects.
  */
 import type { IncomingMessage } from 'node:http';
@@ -23,13 +23,13 @@ type InformerEvent = SyncEvent | { readonly type: 'put' | 'delete'; readonly obj
 export type RestartCause = 'timeout' | 'expired' | 'error';
 
 export interface InformerOptions {
-  /** The server ends each watch after 1 to 1.5 times this. One that it does not end has frozen: bookmarks are no heartbeat. */
+  /** The server ends each watch after 1 to 1.5 times this. One that lasts longer has frozen, which bookmarks cannot show. */
   readonly watchTimeoutMs: number;
   readonly onRestart?: (cause: RestartCause, error?: unknown) => void;
 }
 
-/** An error can follow a 200, and missed changes take a moment to arrive. A watch counts as good after this long. */
-const PROBATION_MS = 750;
+/** A watch counts as healthy after this long, because an error can follow a 200 and missed changes take a moment. */
+const HEALTHY_AFTER_MS = 750;
 
 /** Rejects with what `take` throws, and closes the connection. */
 async function eachLine(response: IncomingMessage, take: (line: string) => void): Promise<void> {
@@ -77,7 +77,7 @@ class Informer {
     // 504 is "too large resource version": the server was restored from a backup. After 404 the kind may come back empty.
     if (hasCode(error, 404, 410, 504)) this.resourceVersion = undefined;
     this.options.onRestart?.(hasCode(error, 410) ? 'expired' : 'error', error);
-    // One dropped connection is no worse than a time-out, and a new CRD's first watches get 429.
+    // Some failures are not reported: one dropped connection does no harm, and a new CRD's first watches get 429.
     const tolerated = hasCode(error, 403, 404) ? 0 : hasCode(error, 429) ? 2 : 1;
     if (++this.failures <= tolerated && retryAfterMs(error) <= 1000) return;
     this.reported = true;
@@ -111,23 +111,24 @@ class Informer {
       timeoutMs: seconds * 1000 + Math.min(5000, this.options.watchTimeoutMs),
       signal: this.signal,
     });
-    let good = false;
-    const probation = setTimeout(() => {
-      good = true;
+    let healthy = false;
+    const timer = setTimeout(() => {
+      healthy = true;
       this.failures = 0;
       if (this.reported) this.emit({ type: 'resumed' });
       this.reported = false;
-    }, PROBATION_MS);
+    }, HEALTHY_AFTER_MS);
     try {
       await eachLine(response, (line) => this.receive(parseJson(line)));
     } finally {
-      clearTimeout(probation);
+      clearTimeout(timer);
     }
-    if (!good) throw new Unreachable('the watch closed at once');
+    if (!healthy) throw new Unreachable('the watch closed at once');
   }
 
   private receive(event: unknown): void {
-    if (!isRecord(event) || !isRecord(event.object)) throw new Unreachable('the watch sent something that is no event');
+    if (!isRecord(event) || !isRecord(event.object))
+      throw new Unreachable('the watch sent something that is not an event');
     if (event.type === 'ERROR') throw ApiError.from(Number(event.object.code), event.object);
     const object = event.object as KubeObject;
     this.resourceVersion = object.metadata.resourceVersion ?? this.resourceVersion;
@@ -135,7 +136,7 @@ class Informer {
   }
 }
 
-/** It never completes and never errs. Unsubscribing closes the connection. */
+/** The stream never completes and never fails. Unsubscribing closes the connection. */
 export function inform(client: Client, collection: Collection, options: InformerOptions): Observable<InformerEvent> {
   return new Observable((subscriber) => {
     const stop = new AbortController();

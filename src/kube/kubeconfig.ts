@@ -78,26 +78,16 @@ function fromFiles(files: readonly File[], chosen: string | undefined): KubeConf
   }
   const { tokenFile: camel, 'token-file': dashed, ...user } = find(files, 'user', context.user) ?? {};
   const tokenFile = camel ?? dashed;
+  const fromFile = { token: undefined, 'auth-provider': { name: 'tokenFile', config: { tokenFile } } };
+  // The library refuses plain HTTP, as of `kubectl proxy`, without this flag.
+  if (cluster.server.startsWith('http:')) cluster['insecure-skip-tls-verify'] = true;
   const config = new KubeConfig();
   config.loadFromString(
     JSON.stringify({
       'current-context': name,
       contexts: [{ name, context: { ...context, cluster: name, user: name } }],
-      // The library refuses plain HTTP, as of `kubectl proxy`, without this flag.
-      clusters: [
-        {
-          name,
-          cluster: cluster.server.startsWith('http:') ? { ...cluster, 'insecure-skip-tls-verify': true } : cluster,
-        },
-      ],
-      users: [
-        {
-          name,
-          user: tokenFile
-            ? { ...user, token: undefined, 'auth-provider': { name: 'tokenFile', config: { tokenFile } } }
-            : user,
-        },
-      ],
+      clusters: [{ name, cluster }],
+      users: [{ name, user: tokenFile ? { ...user, ...fromFile } : user }],
     }),
   );
   return config;

@@ -1,4 +1,4 @@
-/** The right to write: always, or while holding a Lease, with client-go's protocol and timings. */
+/** Decides whether this process may write: always, or while it holds a Lease, with client-go's protocol and timings. */
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
@@ -47,18 +47,18 @@ export class LeaderElector {
   private term: AbortController | undefined;
   private validUntil = 0;
   private expiry: NodeJS.Timeout | undefined;
-  /** Clocks differ, so another's lease is timed from when this process saw it change. */
+  /** Clocks differ, so another holder's Lease is timed from when this process saw it change. */
   private observed: { record: string; at: number } | undefined;
   private campaign: Promise<void> | undefined;
 
-  /** @param lease Without one, this process is the only one. */
+  /** @param lease Without one, this process always leads. */
   constructor(
     private readonly client: Client,
     readonly lease: LeaseName | undefined,
     private readonly log: Logger,
   ) {}
 
-  /** By the clock and not by a timer, which a paused process would run too late. */
+  /** This reads the clock, because a paused process would run the expiry timer too late. */
   get leading(): boolean {
     return this.term !== undefined && performance.now() < this.validUntil;
   }
@@ -68,7 +68,7 @@ export class LeaderElector {
     return this.term?.signal ?? AbortSignal.abort();
   }
 
-  /** Options that tie a write to this term. */
+  /** Request options that stop a write if this term as leader has ended. */
   guard(): CallOptions {
     const { signal } = this;
     const beforeSend = (): void => {
@@ -82,7 +82,7 @@ export class LeaderElector {
     else this.lead(Infinity);
   }
 
-  /** Hands the Lease back, so that a standby need not wait for it to run out. */
+  /** Releases the Lease, so that a standby need not wait for it to expire. */
   async stop(): Promise<void> {
     this.stopping.abort();
     this.resign();
@@ -178,7 +178,7 @@ export class LeaderElector {
     if (!this.term) return;
     this.term.abort();
     this.term = undefined;
-    if (!this.stopping.signal.aborted) this.log.warn('lost the lease; standing again', { ...this.lease });
+    if (!this.stopping.signal.aborted) this.log.warn('lost the lease; trying to acquire it again', { ...this.lease });
     this.changes.next(false);
   }
 }

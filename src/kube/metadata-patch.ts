@@ -39,7 +39,7 @@ async function sideEffectOf(views: Views, version: string, others: readonly stri
   const changed = firstMissing(before, after) ?? firstMissing(after, before);
   if (changed) return `an object would change in ${changed} at ${version}`;
   for (const [i, other] of others.entries()) {
-    // A webhook may keep the field under another name. A dry run converts to the storage version and back, which tells.
+    // A webhook may keep the field under another name. A dry run shows that, as it converts to storage and back.
     const lost = firstMissing(otherViews[i], after) && firstMissing(otherViews[i], await views.dryRun(other));
     if (lost) return `an object would lose ${lost}, which it has at ${other}`;
   }

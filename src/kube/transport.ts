@@ -1,4 +1,4 @@
-/** HTTP/1.1 to the API server. A shared HTTP/2 connection that freezes takes every watch with it, for good. */
+/** Talks HTTP/1.1 to the API server, because a shared HTTP/2 connection that freezes stops every watch for good. */
 import http, { type ClientRequest, type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { urlToHttpOptions } from 'node:url';
@@ -45,7 +45,7 @@ async function readJson(response: IncomingMessage): Promise<unknown> {
   return parseJson(text);
 }
 
-/** Undefined for anything else. JSON.parse's own error would quote the text, which may be a Secret. */
+/** Undefined if the text is not JSON. JSON.parse's own error would quote the text, which may be a Secret. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -54,7 +54,7 @@ export function parseJson(text: string): unknown {
   }
 }
 
-const ABORTED = new Error('the request was called off');
+const ABORTED = new Error('the request was cancelled');
 const bySignal = new WeakMap<AbortSignal, Set<ClientRequest>>();
 
 /** One listener for each signal. Node's own `signal` option, with one for each request, costs a tenth of a write's CPU. */
@@ -93,8 +93,8 @@ export class Transport {
 
   /** Resolves when the headers of a successful answer are in. */
   async open(request: Request, renewed = false): Promise<IncomingMessage> {
-    const subject = `${request.method ?? 'GET'} ${request.path.split('?')[0]}`;
-    const waitMs = (this.notBefore.get(subject) ?? 0) - performance.now();
+    const endpoint = `${request.method ?? 'GET'} ${request.path.split('?')[0]}`;
+    const waitMs = (this.notBefore.get(endpoint) ?? 0) - performance.now();
     if (waitMs > 0) await sleep(waitMs, request.signal);
     if (this.options.qps && !request.urgent) await this.throttle(this.options.qps, request.signal);
     const credentials = this.credentials.options();
@@ -107,7 +107,7 @@ export class Transport {
       return this.open(request, true);
     }
     const error = ApiError.from(code, status, response.headers['retry-after']);
-    if (error.retryAfterMs > 0) this.notBefore.set(subject, performance.now() + error.retryAfterMs);
+    if (error.retryAfterMs > 0) this.notBefore.set(endpoint, performance.now() + error.retryAfterMs);
     throw error;
   }
 

@@ -1,4 +1,4 @@
-/** Dedupes keys, never runs one key twice at once, and retries each failed key after a back-off of its own. */
+/** A queue that holds each key once, never runs a key twice at once, and retries each failed key with its own back-off. */
 import PQueue from 'p-queue';
 import { backoffMs } from './backoff.ts';
 

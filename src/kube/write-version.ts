@@ -22,7 +22,7 @@ export type WriteVersion =
       readonly advice?: string;
     };
 
-/** The controller's watch of CRDs ends an entry at once. This covers a frozen watch, and commands, which have none. */
+/** The controller's CRD watch removes an entry at once. This limit covers a frozen watch, and commands, which have none. */
 const MAX_AGE_MS = 10_000;
 
 function servedOf(versions: Storage['versions']): string[] {
@@ -61,7 +61,7 @@ function chooseVersion(name: string, { versions, storedVersions, convertsByWebho
   return { version: chosen.name, compareAt: servedOf(differing), advice };
 }
 
-/** Holds one small answer for each kind that has been written, and no CRD. */
+/** Caches the chosen version of each kind that has been written. It does not keep the CRDs, which are large. */
 export class WriteVersions {
   private readonly byResource = new LRUCache<string, Promise<WriteVersion | undefined>>({ max: 1000, ttl: MAX_AGE_MS });
 
@@ -80,7 +80,7 @@ export class WriteVersions {
     return (await answer) ?? { version: kind.version };
   }
 
-  /** To be called when the CRD of this name changes. */
+  /** Call this when the CRD of this name changes. */
   forget(name: string): void {
     this.byResource.delete(name);
   }

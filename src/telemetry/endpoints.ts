@@ -33,7 +33,7 @@ export async function serveEndpoints(
       probes.updateGauges();
       return { code: 200, text: await registry.metrics(), type: registry.contentType };
     }
-    // No restart mends an outage of the API server, so liveness asks only whether the process answers.
+    // A restart does not help in an outage of the API server, so liveness checks only that the process answers.
     if (path === '/healthz') return { code: 200, text: 'ok\n' };
     if (path !== '/readyz') return { code: 404, text: 'try /metrics, /healthz or /readyz\n' };
     const waiting = probes.unready();

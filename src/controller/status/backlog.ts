@@ -8,14 +8,14 @@ import type { Requeue } from '../../kube/work-queue.ts';
 import type { Expectations } from '../expectations.ts';
 import { ownReport, type PolicyObject } from '../../cache/policies.ts';
 
-/** One write can call for another, so the cache is searched again. The limit keeps a stream of new children from delaying Ready for ever. */
+/** One write can cause another, so the cache is searched again, but not so often that new children delay Ready for ever. */
 const SEARCHES = 3;
-/** A write that has failed for less time than this is taken for a hiccup. */
-const PATIENCE_MS = 5000;
+/** A write that has failed for less time than this is not reported yet. */
+const PERSISTENT_AFTER_MS = 5000;
 /** In a long queue each retry comes late, so this many objects that have failed once count as well. */
 const MANY_FAILURES = 10;
 
-interface Progress {
+interface GenerationProgress {
   readonly generation: string;
   searches: number;
   owed: CachedObject[];
@@ -29,7 +29,7 @@ interface Failure {
 
 export class Backlog {
   /** By the policy's name. */
-  private readonly progress = new Map<string, Progress>();
+  private readonly progress = new Map<string, GenerationProgress>();
   /** By the object's key. */
   private readonly failures = new Map<string, Failure>();
 
@@ -68,7 +68,7 @@ export class Backlog {
     });
     const first = failing.find(
       ({ since, attempts }) =>
-        performance.now() - since >= PATIENCE_MS && (attempts > 1 || failing.length >= MANY_FAILURES),
+        performance.now() - since >= PERSISTENT_AFTER_MS && (attempts > 1 || failing.length >= MANY_FAILURES),
     );
     if (!first) return undefined;
     return `cannot write ${nameOf(first.entry)}${failing.length > 1 ? ` and ${failing.length - 1} more` : ''}: ${first.message}`;
@@ -106,10 +106,9 @@ export class Backlog {
   }
 
   /** Whether no object of the kind has a write due or under way that may concern the policy. */
-  isQuiet(name: string, kindId: string): boolean {
-    const due = ({ policy, kindId: id, pending }: ChildCounter): boolean =>
-      pending && id === kindId && (policy === name || !this.cache.policyState(policy));
-    return !this.evaluator.counters.all().some(due) && !this.expectations.includesKind(kindId);
+  isQuiet(policy: PolicyObject, kindId: string): boolean {
+    const due = this.evaluator.counters.all().filter(this.owedBy(policy));
+    return !due.some((counter) => counter.kindId === kindId) && !this.expectations.includesKind(kindId);
   }
 
   /** Call this when the policy cannot work, because writes pile up meanwhile. */

@@ -28,7 +28,7 @@ interface Edit {
   announced: number;
 }
 
-/** These end a link whatever the policy says. */
+/** These reasons end a link whatever the policy says, so they are not blamed on the edit. */
 const NOT_THE_EDIT: readonly (Reason | undefined)[] = ['ManagedByGit', 'AlreadyOwned', 'ParentTerminating'];
 
 /**

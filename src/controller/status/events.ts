@@ -1,4 +1,4 @@
-/** Events for what a person should look at: one for each policy and reason, updated and not repeated. */
+/** Records Events about what a person should look at. There is one for each policy and reason, updated in place. */
 import { randomBytes } from 'node:crypto';
 import { pathOf, type Client } from '../../kube/client.ts';
 import { hasCode } from '../../kube/errors.ts';
@@ -15,7 +15,7 @@ import { ownReport, type PolicyObject, type Shard } from '../../cache/policies.t
 import { describeLosses, type Loss } from './edits.ts';
 import { lastReadiness, type Readiness } from './status.ts';
 
-/** Each needs a person. The other reasons are ordinary states of a child, and are only counted. */
+/** These reasons need a person's attention. The others are ordinary states of a child, and are only counted. */
 const NOTEWORTHY: readonly Reason[] = [
   'Ambiguous',
   'Cycle',
@@ -33,13 +33,13 @@ const QUIET_MS = 30_000;
 interface Series {
   name?: string;
   count: number;
-  /** What is still to be said. */
+  /** The message that has not been sent yet. */
   message?: string;
 }
 
 export class EventRecorder {
   private readonly series = new Map<string, Series>();
-  private readonly resting = new Set<string>();
+  private readonly throttled = new Set<string>();
 
   constructor(
     private readonly client: Client,
@@ -48,7 +48,7 @@ export class EventRecorder {
     private readonly log: Logger,
   ) {}
 
-  /** Tells what is worse than in the last status, so that a restart repeats nothing. */
+  /** Records an Event for whatever is worse than in the last status, so that a restart repeats nothing. */
   compare(
     policy: PolicyObject,
     shard: Pick<Shard, 'namespaces'>,
@@ -58,10 +58,10 @@ export class EventRecorder {
   ): void {
     const before = ownReport(policy.status, shard);
     const ready = lastReadiness(policy.status, shard.namespaces);
-    const isNews =
+    const hasChanged =
       ready?.reason !== readiness.reason ||
       (readiness.reason === 'Invalid' && ready.observedGeneration !== policy.metadata.generation);
-    if (isNews && ['Invalid', 'Forbidden', 'WriteFailed'].includes(readiness.reason))
+    if (hasChanged && ['Invalid', 'Forbidden', 'WriteFailed'].includes(readiness.reason))
       this.warn(policy, readiness.reason, readiness.message);
     if (keptAnchors && keptAnchors.count > (before.keptAnchors?.count ?? 0)) {
       const named = keptAnchors.children.slice(0, 3);
@@ -88,14 +88,14 @@ export class EventRecorder {
     const key = `${policy.metadata.uid}/${reason}`;
     const series = this.series.get(key) ?? { count: 0 };
     this.series.set(key, Object.assign(series, { count: series.count + 1, message }));
-    if (!this.resting.has(key)) this.emit(key, series, policy, reason);
+    if (!this.throttled.has(key)) this.emit(key, series, policy, reason);
   }
 
   private emit(key: string, series: Series, policy: PolicyObject, reason: string): void {
     const { message } = series;
-    if (message === undefined) return void this.resting.delete(key);
+    if (message === undefined) return void this.throttled.delete(key);
     series.message = undefined;
-    this.resting.add(key);
+    this.throttled.add(key);
     setTimeout(() => this.emit(key, series, policy, reason), QUIET_MS).unref();
     this.log.warn(message, { policy: policy.metadata.name, reason });
     this.send(series, policy, reason, message.slice(0, 1000)).catch((error: unknown) => {
@@ -113,20 +113,13 @@ export class EventRecorder {
       if (series.name)
         return await this.client.transport.json({ ...patch, path: pathOf(EVENT, NAMESPACE, series.name) });
     } catch (error) {
-      // It has expired.
+      // A 404 means that the Event has expired, and a new one is created.
       if (!hasCode(error, 404)) throw error;
     }
     series.name = `${metadata.name}.${randomBytes(8).toString('hex')}`;
     const involvedObject = { apiVersion: POLICY.apiVersion, kind: POLICY.kind, name: metadata.name, uid: metadata.uid };
-    const body = {
-      ...update,
-      metadata: { name: series.name },
-      involvedObject,
-      reason,
-      type: 'Warning',
-      firstTimestamp: now,
-      source: { component: MANAGER },
-    };
+    const fixed = { involvedObject, reason, type: 'Warning', firstTimestamp: now, source: { component: MANAGER } };
+    const body = { ...update, ...fixed, metadata: { name: series.name } };
     await this.client.transport.json({ ...call, method: 'POST', path: pathOf(EVENT, NAMESPACE), body });
   }
 }

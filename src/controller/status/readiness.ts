@@ -33,11 +33,11 @@ function failingParents({ rules, parent }: Policy, cache: CacheReader): string[]
 
 function remarks(policy: Policy, counters: readonly ChildCounter[], cache: CacheReader): string[] {
   const missing = [...new Set(setsOf(policy).flatMap((set) => cache.kindsOf(set).missing))];
-  const idle = policy.rules.filter((rule) => cache.holds(rule) === false).map(({ name }) => name);
+  const switchedOff = policy.rules.filter((rule) => cache.holds(rule) === false).map(({ name }) => name);
   const failed = counters.find(({ reason }) => reason === 'ExpressionFailed')?.example;
   return [
     ...(missing.length > 0 ? [`waiting for the cluster to serve ${missing.join(', ')}`] : []),
-    ...(idle.length > 0 ? [`rules that do not hold: ${idle.join(', ')}`] : []),
+    ...(switchedOff.length > 0 ? [`rules that do not hold: ${switchedOff.join(', ')}`] : []),
     ...(counters.some(({ keepsAnchor }) => keepsAnchor)
       ? ['some children keep the anchor: see status.keptAnchors']
       : []),
@@ -60,7 +60,7 @@ export function withAdvice(messages: readonly string[]): string {
 }
 
 /**
- * Whether anything keeps the policy from working. The reporter adds whether its writes are done.
+ * Whether anything keeps the policy from working. The Reporter adds whether its writes are done.
  * @param obstacle What keeps the controller from writing at all.
  */
 export function readinessOf(

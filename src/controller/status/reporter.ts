@@ -37,7 +37,7 @@ export class Reporter {
     return this.evaluator.counters.ofPolicy(name);
   }
 
-  /** Ready only once the writes of the policy's generation are done. After that, new children do not change it. */
+  /** A policy is Ready once the writes of its generation are done, and stays so for new children. Advances the backlog. */
   refreshReadiness(policy: LivePolicy): Readiness {
     const { cache, backlog } = this;
     const { options } = cache.store;
@@ -63,7 +63,7 @@ export class Reporter {
     return backlog.advance(object) ? readiness : WRITING;
   }
 
-  /** Half-made counts would rewrite every status at every restart. */
+  /** Whether the counts are complete. Reporting partial counts would rewrite every status at every restart. */
   isSettled(name: string): boolean {
     const { evaluator, cache, policyWatch } = this;
     const unknowns = [this.obstacle(name), ...unknownsOf(name, cache)];
@@ -80,12 +80,12 @@ export class Reporter {
     const { name, deletionTimestamp } = object.metadata;
     const before = ownReport(object.status, cache.store.options);
     const counters = this.countersOf(name);
-    const marked = counters.filter((counter) => counter.marked).map(({ kindId }) => kindId);
+    const managed = counters.filter((counter) => counter.managed).map(({ kindId }) => kindId);
     const selected = (id: string): boolean =>
       policy?.rules.some((rule) => hasKind(rule.children, id, cache) || rule.rollUp) ?? true;
     const opaque = cache.policyState(name)?.role === 'opaque';
     const settled = this.isSettled(name);
-    const isQuiet = (id: string): boolean => settled && !cache.whyUnknown(id) && backlog.isQuiet(name, id);
+    const isQuiet = (id: string): boolean => settled && !cache.whyUnknown(id) && backlog.isQuiet(object, id);
     const kept = (before.writtenKinds ?? []).filter(
       (id) => opaque || (!deletionTimestamp && selected(id)) || !isQuiet(id),
     );
@@ -95,7 +95,9 @@ export class Reporter {
       counts: settled ? countByReason(counters) : before.counts,
       rules: counted ? countByRule(policy, counters) : before.rules,
       keptAnchors: counted ? this.keptAnchors(counters) : before.keptAnchors,
-      writtenKinds: [...new Set([...kept, ...(deletionTimestamp ? [] : marked), ...(newKind ? [newKind] : [])])].sort(),
+      writtenKinds: [
+        ...new Set([...kept, ...(deletionTimestamp ? [] : managed), ...(newKind ? [newKind] : [])]),
+      ].sort(),
       contests: state.contests.report(name, Date.now()),
       gates: policy ? state.gates.report(policy) : before.gates,
     };

@@ -1,4 +1,4 @@
-/** What a policy's status should be. Pure: the reporter writes it. */
+/** Builds a policy's status, merging the reports of shards. It does no I/O: the StatusUpdater writes the result. */
 import { isContested } from '../../link/contests.ts';
 import type { Reason } from '../../model/reason.ts';
 import {
@@ -79,22 +79,18 @@ function sum(shards: readonly ShardReport[]): Report {
   const counts: Record<string, number> = {};
   for (const [reason, count] of shards.flatMap((shard) => Object.entries(shard.counts ?? {})))
     counts[reason] = (counts[reason] ?? 0) + count;
+  const count = anchors.reduce((all, one) => all + one.count, 0);
+  const children = [...new Set(anchors.flatMap((one) => one.children))].sort().slice(0, MOST_NAMED);
   return {
     counts,
     rules: sumByRule(shards),
-    keptAnchors:
-      anchors.length === 0
-        ? undefined
-        : {
-            count: anchors.reduce((all, { count }) => all + count, 0),
-            children: [...new Set(anchors.flatMap(({ children }) => children))].sort().slice(0, MOST_NAMED),
-          },
+    keptAnchors: anchors.length === 0 ? undefined : { count, children },
     writtenKinds: [...new Set(shards.flatMap(({ writtenKinds }) => writtenKinds ?? []))].sort(),
     contests: shards.flatMap(({ contests }) => contests?.filter(isContested) ?? []),
   };
 }
 
-/** The shards, with this one's report in place. One whose namespaces younger shards have all taken over is gone. */
+/** The shards' reports, with this one's in place. A shard is dropped once newer shards cover all its namespaces. */
 export function withShard(
   shards: readonly ShardReport[],
   namespaces: readonly string[],
@@ -105,8 +101,7 @@ export function withShard(
     isOwn(shard) ? (own ?? []) : shard,
   );
   return all.filter(
-    (shard, i) =>
-      !shard.namespaces.every((name) => all.slice(i + 1).some((younger) => younger.namespaces.includes(name))),
+    (shard, i) => !shard.namespaces.every((name) => all.slice(i + 1).some((newer) => newer.namespaces.includes(name))),
   );
 }
 
@@ -124,8 +119,8 @@ export function statusFor(
   const { metadata, status } = policy;
   const observedGeneration = metadata.generation;
   const own = readiness && { ...readiness, message: readiness.message.slice(0, LONGEST_MESSAGE), observedGeneration };
-  const said = own ?? lastReadiness(status, namespaces) ?? { ...DECIDING, observedGeneration: 0 };
-  const ownShard = namespaces && report && { ...withoutEmpty(report), ...said, namespaces: [...namespaces] };
+  const reported = own ?? lastReadiness(status, namespaces) ?? { ...DECIDING, observedGeneration: 0 };
+  const ownShard = namespaces && report && { ...withoutEmpty(report), ...reported, namespaces: [...namespaces] };
   const shards = namespaces && withShard(shardsOf(status), namespaces, ownShard);
   const reports = { ...(shards ? sum(shards) : report), shards };
   if (!own)

@@ -1,4 +1,4 @@
-/** Settles each policy's status and finalizer. Nothing else writes a policy. */
+/** Writes each policy's status and finalizer. No other part of the controller writes a policy. */
 import PQueue from 'p-queue';
 import { sleep } from '../../kube/backoff.ts';
 import type { Client } from '../../kube/client.ts';
@@ -14,14 +14,14 @@ import { hasFinalizer, setFinalizer, setStatus } from '../../cluster/policy-writ
 import type { Reporter } from './reporter.ts';
 import { statusFor } from './status.ts';
 
-/** Counts change with every link of a backlog. */
+/** Counts change with every link in a backlog, so a status is written at most this often. */
 const INTERVAL_MS = 1000;
 
 export class StatusUpdater {
   private timer: NodeJS.Timeout | undefined;
-  private lastRound = -Infinity;
+  private lastUpdate = -Infinity;
   /** A queue for each policy, so that its writes go one at a time. */
-  private readonly turns = new Map<string, PQueue>();
+  private readonly queues = new Map<string, PQueue>();
   private readonly reporting = new Set<string>();
 
   constructor(
@@ -34,15 +34,15 @@ export class StatusUpdater {
     private readonly log: Logger,
   ) {}
 
-  /** Has every status looked at shortly. */
+  /** Schedules an update of every policy's status. */
   schedule(): void {
     this.timer ??= setTimeout(
-      () => this.round(),
-      Math.max(20, this.lastRound + INTERVAL_MS - performance.now()),
+      () => this.updateAll(),
+      Math.max(20, this.lastUpdate + INTERVAL_MS - performance.now()),
     ).unref();
   }
 
-  /** Whether the policy would still find a link on this kind after a crash, and cannot be deleted without withdrawing it. */
+  /** Whether the policy has its finalizer and lists the kind in its status, so that its links can always be withdrawn. */
   hasRecorded(name: string, kindId: string): boolean {
     const object = this.policyWatch.policies.get(name)?.object;
     if (!object || object.metadata.deletionTimestamp) return true;
@@ -55,24 +55,24 @@ export class StatusUpdater {
     );
   }
 
-  /** To be awaited before the policy's first write to a kind. */
+  /** Adds the finalizer and the kind. Await this before the policy's first write to a kind. */
   record(name: string, kindId: string): Promise<void> {
-    return this.inTurn(name, (policy) =>
+    return this.serially(name, (policy) =>
       this.hasRecorded(name, kindId) ? Promise.resolve() : this.write(policy, kindId),
     );
   }
 
-  /** Writes now what a restart must not forget. */
+  /** Writes the status at once, for state that must survive a restart. */
   flush(name: string): Promise<void> {
-    return this.inTurn(name, (policy) => this.write(policy));
+    return this.serially(name, (policy) => this.write(policy));
   }
 
-  private round(): void {
+  private updateAll(): void {
     this.timer = undefined;
-    this.lastRound = performance.now();
+    this.lastUpdate = performance.now();
     const { leader, policyWatch, reporter, log } = this;
     if (!leader.leading || !policyWatch.trusted || !reporter.configured) return;
-    // A failure becomes persistent by lasting, which no event announces.
+    // A failure becomes persistent just by lasting, so it is checked again on a timer.
     if (reporter.backlog.hasFailures) this.schedule();
     for (const { mine, object } of policyWatch.policies.all) {
       const { name } = object.metadata;
@@ -91,9 +91,9 @@ export class StatusUpdater {
     }
   }
 
-  private inTurn(name: string, act: (policy: LivePolicy) => Promise<void>): Promise<void> {
-    const queue = this.turns.get(name) ?? new PQueue({ concurrency: 1 }).once('idle', () => this.turns.delete(name));
-    this.turns.set(name, queue);
+  private serially(name: string, act: (policy: LivePolicy) => Promise<void>): Promise<void> {
+    const queue = this.queues.get(name) ?? new PQueue({ concurrency: 1 }).once('idle', () => this.queues.delete(name));
+    this.queues.set(name, queue);
     return queue.add(async () => {
       const policy = this.policyWatch.policies.get(name);
       if (policy?.mine) await act(policy);
@@ -120,7 +120,7 @@ export class StatusUpdater {
     const status = statusFor(object, done ? undefined : report, settledReadiness, shard.namespaces, new Date());
     if (done && (policyWatch.uninstalling || !status.writtenKinds))
       return void (await setFinalizer(client, object, false, call));
-    // Through JSON, so that what is absent compares as absent.
+    // The round trip through JSON drops undefined fields, so that the comparison with the stored status is exact.
     const wanted = JSON.parse(JSON.stringify(status)) as typeof status;
     if (object.metadata.generation === generation) object = await setStatus(client, object, wanted, call);
     if (settled) events.compare(policy.object, shard, report, readiness, reporter.countersOf(name));
