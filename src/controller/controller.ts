@@ -93,8 +93,8 @@ export function createController(
   function start(): void {
     const catalogs = watchCatalog(client, watchOptions(CRD), informers.notFound, patcher.versions, log);
     [
-      // The informers fill the cache. Each change there tells the evaluator which objects to decide again.
-      // `schedule` runs the evaluator, `enqueue` queues the objects that need a patch, and the queue calls the reconciler.
+      // The informers fill the cache. Each change there tells the evaluator which objects to decide again. `schedule`
+      // runs the evaluator, `enqueue` queues the objects that need a patch, and the queue calls the reconciler.
       store.changes.subscribe((change) => {
         drifts.note(change);
         if (change.previous) expectations.settle(change.previous);

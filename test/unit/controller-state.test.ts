@@ -17,7 +17,7 @@ describe('a rule with requires', () => {
       ([met, minute]) => (gates.observe(gated.rules[0]!, met, minute * MINUTE), gates.settling(gated.rules[0]!)),
     );
 
-  test('holds at once the first time, and again only after five steady minutes', () => {
+  test('is switched on at once the first time, and again only after five steady minutes', () => {
     const moments: [boolean, number][] = [
       [false, 0],
       [true, 1],
@@ -40,7 +40,7 @@ describe('a rule with requires', () => {
   });
 });
 
-describe('a link that is undone', () => {
+describe('a link that someone else removes', () => {
   const child = (name: string): any => ({ kind: CATALOG.find('ConfigMap'), namespace: 'a', name });
 
   test('is given up at the third time in 24 hours, and stays so until the policy changes', () => {
@@ -60,7 +60,7 @@ describe('a link that is undone', () => {
     expect([objectionAt(1), objectionAt(2)]).toEqual(['stripped', undefined]);
   });
 
-  test('on thousands of children ends the fight for the whole kind, and leaves the status small', () => {
+  test('on thousands of children is given up for the whole kind, and leaves the status small', () => {
     const contests = new Contests();
     for (let round = 0; round < 3; round++) {
       for (let i = 0; i < 2000 && !contests.objection('p', child(`c${i}`)); i++)
@@ -71,7 +71,7 @@ describe('a link that is undone', () => {
   });
 });
 
-test("a shard's report goes when younger shards have taken over all its namespaces", () => {
+test("a shard's report goes when newer shards have taken over all its namespaces", () => {
   const shard = (...namespaces: string[]) => ({ namespaces, reason: 'Ready', message: '' });
   const half = withShard([shard('a', 'b')], ['a'], shard('a'));
   expect(half).toEqual([shard('a', 'b'), shard('a')]);

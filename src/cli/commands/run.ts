@@ -50,7 +50,7 @@ function selector(text: string): Requirement[] {
   }
 }
 
-/** Each shard has a Lease of its own, without being told to. */
+/** By default each shard gets a Lease of its own, named by a hash of its namespaces and policy selector. */
 function leaseOf(flags: Flags): LeaseName {
   const { leaderElectNamespace: namespace, leaderElectName, namespaces = [], policySelector = [] } = flags;
   const shard = createHash('sha256')
@@ -95,50 +95,38 @@ async function run(flags: Flags): Promise<void> {
 }
 
 export function runCommand(): Command {
-  return withClusterFlags(new Command('run'))
+  const flags = [
+    setting('--metrics-bind-address <host:port>', 'where to serve them; 0 for nowhere')
+      .argParser(bindAddress)
+      .default({ port: 8080 }, ':8080'),
+    instanceLabelsFlag(),
+    setting('--namespaces <names>', 'watch only these namespaces (default: all)').argParser(namespaceList),
+    setting('--policy-selector <selector>', 'act only on the policies with these labels').argParser(selector),
+    setting('--leader-elect [true|false]', 'write only while holding a Lease')
+      .preset('true')
+      .argParser(boolean)
+      .default(false),
+    setting('--leader-elect-namespace <name>', "the Lease's namespace").default('kinship-system'),
+    setting('--leader-elect-name <name>', "the Lease's name (default: kinship, with a suffix for a shard)"),
+    setting('--concurrency <n>', 'writes under way at once').argParser(wholeNumber(1, 256)).default(8),
+    setting('--kube-api-qps <n>', 'requests a second; 0 for no limit').argParser(wholeNumber(0, 100_000)).default(0),
+    setting('--watch-timeout <duration>', 'renew each watch this often, which finds a frozen one')
+      .argParser(duration)
+      .default(30_000, '30s'),
+    setting('--steady-period <duration>', 'how long a rule waits before it is switched on again')
+      .argParser(duration)
+      .default(STEADY_PERIOD_MS, '5m'),
+    setting('--log-level <level>', 'the least level to log')
+      .choices(['error', 'warn', 'info', 'debug'])
+      .default('info'),
+    setting('--log-format <format>', 'auto is text on a terminal, else JSON')
+      .choices(['auto', 'json', 'text'])
+      .default('auto'),
+  ];
+  const command = withClusterFlags(new Command('run'))
     .description('Run the controller. It serves /metrics, /healthz and /readyz.')
-    .addOption(
-      setting('--metrics-bind-address <host:port>', 'where to serve them; 0 for nowhere')
-        .argParser(bindAddress)
-        .default({ port: 8080 }, ':8080'),
-    )
-    .addOption(instanceLabelsFlag())
-    .addOption(setting('--namespaces <names>', 'watch only these namespaces (default: all)').argParser(namespaceList))
-    .addOption(
-      setting('--policy-selector <selector>', 'act only on the policies with these labels').argParser(selector),
-    )
-    .addOption(
-      setting('--leader-elect [true|false]', 'write only while holding a Lease')
-        .preset('true')
-        .argParser(boolean)
-        .default(false),
-    )
-    .addOption(setting('--leader-elect-namespace <name>', "the Lease's namespace").default('kinship-system'))
-    .addOption(setting('--leader-elect-name <name>', "the Lease's name (default: kinship, with a suffix for a shard)"))
-    .addOption(setting('--concurrency <n>', 'writes under way at once').argParser(wholeNumber(1, 256)).default(8))
-    .addOption(
-      setting('--kube-api-qps <n>', 'requests a second; 0 for no limit').argParser(wholeNumber(0, 100_000)).default(0),
-    )
-    .addOption(
-      setting('--watch-timeout <duration>', 'renew each watch this often, which finds a frozen one')
-        .argParser(duration)
-        .default(30_000, '30s'),
-    )
-    .addOption(
-      setting('--steady-period <duration>', 'how long a rule waits before it holds again')
-        .argParser(duration)
-        .default(STEADY_PERIOD_MS, '5m'),
-    )
-    .addOption(
-      setting('--log-level <level>', 'the least level to log')
-        .choices(['error', 'warn', 'info', 'debug'])
-        .default('info'),
-    )
-    .addOption(
-      setting('--log-format <format>', 'auto is text on a terminal, else JSON')
-        .choices(['auto', 'json', 'text'])
-        .default('auto'),
-    )
     .addHelpText('after', '\nExample:\n  kinship run --context staging --metrics-bind-address 127.0.0.1:8080')
     .action(run);
+  for (const flag of flags) command.addOption(flag);
+  return command;
 }
