@@ -145,7 +145,7 @@ export class Reconciler {
 
   /**
    * The policy and the parent of the child's present link, if the store lacks them. Another shard or an earlier leader
-   * may have made the link from what that a lagging watch has yet to bring here.
+   * may have made the link from objects that this process's watches have not delivered yet.
    */
   private missingFromCache({ managed }: CachedObject): Target[] {
     const { store } = this.cache;
