@@ -125,7 +125,10 @@ test.concurrent('a link is withdrawn when the child gains an owner, or Argo CD a
   const [adopted, applied] = [await child('adopted'), await child('applied', { labels: { [INSTANCE]: 'app' } })];
   await countsBecome('others', { Linked: 2 });
   await cluster.apply(configMap('adopted', 'others', ownedBy(await cluster.create(db('landlord')))), 'operator');
-  await cluster.apply(configMap('applied', 'others', {}, { data: { from: 'git' } }), 'argocd-controller');
+  await cluster.apply(
+    configMap('applied', 'others', { labels: { [INSTANCE]: 'app' } }, { data: { from: 'git' } }),
+    'argocd-controller',
+  );
   await ownersBecome(adopted, 'Db/landlord');
   await ownersBecome(applied);
   await countsBecome('others', { AlreadyOwned: 1, ManagedByGit: 1 });
