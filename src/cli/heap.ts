@@ -1,7 +1,7 @@
 import { PerformanceObserver } from 'node:perf_hooks';
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 
-/** Smaller, and collections cost a good part of each write. V8's own limit, 16 MiB or more, is held three times over. */
+/** Below this, garbage collection slows each write. V8's default of 16 MiB or more takes three times that in memory. */
 const YOUNG_BYTES = 4 * 2 ** 20;
 
 function limitYoungGeneration(): void {

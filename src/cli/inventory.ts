@@ -12,15 +12,15 @@ import { withProgress } from './render/progress.ts';
 export type InventoryFlags = ClusterChoice & InventoryOptions;
 
 export function withInventoryFlags(command: Command): Command {
+  const argoCdNamespace = setting(
+    '--argocd-namespace <name>',
+    "Argo CD's namespace (default: found from its Applications)",
+  );
   return withClusterFlags(command)
     .option('-n, --namespace <name>', 'look only at this namespace (default: all)', oneNamespace)
     .option('-A, --all-namespaces', "never fall back on the context's namespace")
     .addOption(setting('--argocd-context <name>', "the kubeconfig's context for Argo CD, if it is in another cluster"))
-    .addOption(
-      setting('--argocd-namespace <name>', "Argo CD's namespace (default: found from its Applications)").argParser(
-        oneNamespace,
-      ),
-    )
+    .addOption(argoCdNamespace.argParser(oneNamespace))
     .addOption(instanceLabelsFlag());
 }
 

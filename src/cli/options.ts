@@ -1,4 +1,4 @@
-/** Flags that several commands share, and the readers of flags' values. */
+/** Flags that several commands share, and the parsers of their values. */
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
 
@@ -19,6 +19,10 @@ export function withClusterFlags(command: Command): Command {
     .addOption(setting('--context <name>', "the kubeconfig's context"));
 }
 
+export function repeatable(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
 export function commaList(text: string): string[] {
   return text
     .split(',')
@@ -32,7 +36,7 @@ export function instanceLabelsFlag(): Option {
     .default(DEFAULT_INSTANCE_LABELS, DEFAULT_INSTANCE_LABELS.join());
 }
 
-/** Sorted, without repeats. The flag may be given more than once. */
+/** Returns the names sorted and without repeats. The flag may be given more than once. */
 export function namespaceList(text: string, earlier: readonly string[] = []): string[] {
   const names = commaList(text);
   const wrong = names.find((name) => !/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(name));
@@ -49,7 +53,7 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
   };
 }
 
-/** In milliseconds. */
+/** Parses a duration such as 30s into milliseconds. */
 export function duration(text: string): number {
   const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)([smh])$/.exec(text) ?? [];
   const ms = Number(amount) * ({ s: 1000, m: 60_000, h: 3_600_000 }[unit] ?? NaN);

@@ -5,10 +5,12 @@ import type { ClusterChoice } from '../kube/kubeconfig.ts';
 import { withClient } from '../source/policies.ts';
 import { savedSource } from '../source/saved.ts';
 import type { ObjectSource } from '../source/source.ts';
-import { instanceLabelsFlag, namespaceFlag, withClusterFlags } from './options.ts';
+import { instanceLabelsFlag, namespaceFlag, repeatable, withClusterFlags } from './options.ts';
+import type { Format } from './render/output.ts';
 import { withProgress } from './render/progress.ts';
 
-export interface SourceFlags extends ClusterChoice {
+export interface SourceFlags<Output = Format> extends ClusterChoice {
+  readonly output: Output;
   readonly from?: readonly string[];
   readonly namespace?: string;
   readonly instanceLabels: readonly string[];
@@ -16,19 +18,15 @@ export interface SourceFlags extends ClusterChoice {
 
 export function withSourceFlags(command: Command, aboutNamespace: string): Command {
   return withClusterFlags(command)
-    .option(
-      '--from <file>',
-      'saved objects instead of a cluster: a file, a folder or -; may be repeated',
-      (path, earlier: string[] = []) => [...earlier, path],
-    )
+    .option('--from <file>', 'saved objects instead of a cluster: a file, a folder or -; may be repeated', repeatable)
     .addOption(namespaceFlag(aboutNamespace))
     .addOption(instanceLabelsFlag());
 }
 
-/** `work` must print nothing, as progress may be showing. */
+/** Opens the source and runs `work` on it. `work` must print nothing, because a progress line may be showing. */
 export async function withSource<T>(
   paths: readonly string[],
-  flags: SourceFlags,
+  flags: SourceFlags<string>,
   work: (source: ObjectSource) => Promise<T>,
 ): Promise<T> {
   const given = paths.length > 0 ? await readPolicies(paths) : [];

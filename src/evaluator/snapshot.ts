@@ -1,9 +1,10 @@
-/** The store filled once, for commands: the controller's own decisions, with no watch and no write. */
+/** A store that is filled once, so that commands can make the controller's decisions without watching or writing. */
 import { decide } from '../link/decide.ts';
 import type { PolicyState } from '../link/context.ts';
 import { MENTIONS } from '../match/event.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { managedOnceWritten, isAnchor, type CachedObject } from '../model/cached-object.ts';
+import { groupBy } from '../model/group-by.ts';
 import { ANCHOR_NAMESPACE } from '../model/keys.ts';
 import { EVENT, kindIdOf, NAMESPACE } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
@@ -25,7 +26,7 @@ export interface SnapshotOptions extends StoreOptions {
   readonly homeNamespace?: string;
 }
 
-/** A kind may be known in one namespace, while the gap stays for every question that reaches beyond it. */
+/** A store in which a kind can be known in the home namespace while it stays unknown in all others. */
 class PartialStore extends Store {
   readonly knownAtHome = new Set<string>();
 
@@ -39,7 +40,7 @@ class PartialStore extends Store {
   }
 }
 
-/** How a policy from a file stands. */
+/** A policy from a file is active and has written nothing yet. */
 export function policyStateFromFile(policy: Policy, mode = policy.mode): PolicyState {
   return { name: policy.name, mode, role: 'active', policy, rules: policy.document.spec.rules, writtenKinds: [] };
 }
@@ -55,7 +56,7 @@ export class Snapshot {
     this.store.configure(new WatchPlan(options.policyStates, options.catalog, options.extra));
   }
 
-  /** Feeds that are still to be filled. A decision that meets an owner of a new kind adds one. */
+  /** The lists that are still to be read. A decision that meets an owner of a new kind adds one. */
   get unfilled(): WatchSource[] {
     return this.store.watchSources.filter(({ unknown }) => unknown?.brief);
   }
@@ -76,7 +77,7 @@ export class Snapshot {
     }
   }
 
-  /** Every object that a policy has something to say about, or has marks on. Complete only if nothing is unfilled after it. */
+  /** Evaluates each object that a policy matches or has written on. It is complete only if nothing is then unfilled. */
   evaluate(): Evaluation[] {
     const evaluations = new Map<CachedObject, Evaluation>();
     const evaluator = new Evaluator(this.cache);
@@ -92,7 +93,7 @@ export class Snapshot {
     return [...evaluations.values()];
   }
 
-  /** The controller writes links one after another, and so refuses the last of a ring. This does the same on paper. */
+  /** The controller writes links one at a time, and so refuses the link that would close a cycle. This simulates that. */
   private breakCycles(evaluations: Map<CachedObject, Evaluation>): void {
     const gainsOwner = ({ decision: { patch, desired } }: Evaluation): boolean =>
       Boolean(patch?.ownerReferences) && desired.references.length > 0;
@@ -110,21 +111,16 @@ export class Snapshot {
   }
 }
 
-/** Fills a snapshot from saved objects, each with its `apiVersion` and `kind`. What is not among them does not exist. */
+/** Fills a snapshot from saved objects, each with its `apiVersion` and `kind`. Any other object counts as absent. */
 export function fillFromObjects(snapshot: Snapshot, objects: readonly KubeObject[]): void {
   const { store, cache } = snapshot;
-  let anchor: string | undefined;
-  const byKind = new Map<string, KubeObject[]>();
-  for (const object of objects) {
-    const id = kindIdOf({ apiVersion: object.apiVersion ?? '', kind: object.kind ?? '' });
-    const ofKind = byKind.get(id) ?? [];
-    ofKind.push(object);
-    byKind.set(id, ofKind);
-    if (id === NAMESPACE.id && object.metadata.name === ANCHOR_NAMESPACE) anchor = object.metadata.uid ?? anchor;
-    // Without kube-system, the anchors that are in place must not look stale.
-    anchor ??= object.metadata.ownerReferences?.find(isAnchor)?.uid;
-  }
-  cache.anchorUid = anchor ?? cache.anchorUid;
+  const byKind = groupBy(objects, ({ apiVersion = '', kind = '' }) => kindIdOf({ apiVersion, kind }));
+  const namespace = byKind
+    .get(NAMESPACE.id)
+    ?.findLast(({ metadata }) => metadata.name === ANCHOR_NAMESPACE && metadata.uid);
+  // If kube-system was not saved, take its UID from an anchor, so that the existing anchors do not look stale.
+  const anchor = objects.flatMap(({ metadata }) => metadata.ownerReferences ?? []).find(isAnchor);
+  cache.anchorUid = namespace?.metadata.uid ?? anchor?.uid ?? cache.anchorUid;
   for (const watchSource of snapshot.unfilled) {
     const { id } = watchSource.projection.kind;
     for (const object of byKind.get(id === MENTIONS.id ? EVENT.id : id) ?? []) {

@@ -24,7 +24,7 @@ function readsSecrets(policyState: PolicyState, catalog: Catalog): boolean {
   return new WatchPlan([policyState], catalog).projections.get('Secret')?.metadataOnly === false;
 }
 
-/** Only those whose parents the cluster can have: the others would have bodies read for nothing. */
+/** Loads only the policies whose parent kinds the cluster serves. The others would have objects read for nothing. */
 export async function shippedPolicyStates(
   catalog: Catalog,
   installed: ReadonlySet<string>,
@@ -44,7 +44,7 @@ export async function shippedPolicyStates(
 
 export async function installedPolicyStates(client: Client, catalog: Catalog, notes: string[]): Promise<PolicyState[]> {
   const live = await orRefusal(clusterPolicies(client));
-  // A refusal is named with the other kinds that are skipped.
+  // If listing policies is refused, that is reported with the other skipped kinds.
   return (live instanceof ApiError ? [] : live).map((one): PolicyState => {
     const policyState = policyStateOf(one, {});
     if (!readsSecrets(policyState, catalog)) return policyState;

@@ -28,23 +28,22 @@ export interface InventoryOptions {
 }
 
 function notesOnUnknowns({ store, cache }: Snapshot): string[] {
-  const failed = store.watchSources.filter(({ unknown }) => unknown);
-  const forbidden = failed.filter(({ unknown }) => unknown?.reason === 'Forbidden');
-  const names = [...new Set(forbidden.map(({ projection }) => resourceName(projection.kind)))].sort();
+  const [forbidden, failed] = [new Set<string>(), [] as string[]];
+  for (const { unknown, projection } of store.watchSources) {
+    if (unknown?.reason === 'Forbidden') forbidden.add(resourceName(projection.kind));
+    else if (unknown) failed.push(`skipped a kind: ${unknown.message}`);
+  }
+  const names = [...forbidden].sort().join(', ');
   return [
-    ...(names.length > 0
-      ? [`skipped ${counted(names.length, 'kind')} that you may not list: ${names.join(', ')}`]
-      : []),
-    ...failed.flatMap((watchSource) =>
-      forbidden.includes(watchSource) ? [] : `skipped a kind: ${watchSource.unknown?.message}`,
-    ),
+    ...(names ? [`skipped ${counted(forbidden.size, 'kind')} that you may not list: ${names}`] : []),
+    ...failed,
     ...[...cache.catalog.doubtful].map((group) => `skipped the API group ${group}: it does not answer`),
   ];
 }
 
 class OutOfReach extends Failure {}
 
-/** A clean bill of health for a cluster that was not read would be a lie. */
+/** Throws if nothing could be read, because a report of no findings would then be misleading. */
 function checkReach({ store }: Snapshot, namespace: string | undefined): void {
   if (!store.watchSources.some(({ projection, unknown }) => projection.kind.namespaced && !unknown)) {
     const where = namespace ? `namespace ${namespace}` : 'all namespaces at once: choose one with -n';

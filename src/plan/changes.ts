@@ -55,11 +55,6 @@ export function changesOf(entry: CachedObject, patch: MetadataPatch | undefined)
 
 /** By namespace, kind and name. */
 export function inOrder(a: CachedObject, b: CachedObject): number {
-  const [one, other] =
-    a.namespace !== b.namespace
-      ? [a.namespace, b.namespace]
-      : a.kind.id !== b.kind.id
-        ? [a.kind.id, b.kind.id]
-        : [a.name, b.name];
-  return one < other ? -1 : Number(one > other);
+  const compare = (one: string, other: string): number => (one < other ? -1 : Number(one > other));
+  return compare(a.namespace, b.namespace) || compare(a.kind.id, b.kind.id) || compare(a.name, b.name);
 }

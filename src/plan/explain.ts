@@ -18,11 +18,11 @@ export interface Explanation {
   readonly planned: PlannedObject;
   readonly steps: readonly Step[];
   readonly now: Prediction;
-  /** If the decision changes the object. */
+  /** Set only if the decision changes the object. */
   readonly after?: Prediction;
 }
 
-function needsFor(kind: Kind, { catalog }: ObjectSource): KindFields[] {
+function fieldsForPrediction(kind: Kind, { catalog }: ObjectSource): KindFields[] {
   const statefulSet = kind.id === 'PersistentVolumeClaim' ? catalog.find(STATEFUL_SET) : undefined;
   return [kind, ...(statefulSet ? [statefulSet] : [])].map((one) => ({ kind: one, paths: predictionPaths(one.id) }));
 }
@@ -42,7 +42,12 @@ export async function explainObject(
 ): Promise<Explanation> {
   const kind = findKind(subject, source.catalog);
   const namespace = kind.namespaced ? source.namespace : undefined;
-  const all = await planChanges(source, { instanceLabels, namespace, kindId: kind.id, extra: needsFor(kind, source) });
+  const all = await planChanges(source, {
+    instanceLabels,
+    namespace,
+    kindId: kind.id,
+    extra: fieldsForPrediction(kind, source),
+  });
   const { snapshot } = all;
   const { store, cache } = snapshot;
   const entry = findObject(subject, kind, namespace, store);
@@ -55,11 +60,6 @@ export async function explainObject(
     () => snapshot.demandFor((reader) => [...ancestry(child, owners, reader)]),
   );
   const predictor = new Predictor({ labelKeys: instanceLabels }, store);
-  return {
-    all,
-    planned,
-    steps: stepsFor(child, cache),
-    now: predictor.of(child),
-    after: patch && predictor.of(child, desired),
-  };
+  const after = patch && predictor.of(child, desired);
+  return { all, planned, steps: stepsFor(child, cache), now: predictor.of(child), after };
 }

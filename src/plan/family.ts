@@ -11,9 +11,9 @@ import { planChanges, type PlannedObject, type PlanResult, type PlanScope } from
 
 export interface FamilyMember {
   readonly entry: CachedObject;
-  /** Absent on the root, and on what is in the family only by an ownerReference. */
+  /** Absent on the root, and on an object that is in the family only through an ownerReference. */
   readonly result?: PolicyResult;
-  /** Why the verdict's metadata is not on the object yet. */
+  /** Why the link is not on the object yet. */
   readonly unwritten?: 'pending' | 'audit';
   readonly children: readonly FamilyMember[];
 }
@@ -22,8 +22,8 @@ function unwritten({ decision, audit }: PlannedObject): FamilyMember['unwritten'
   return decision.patch && (audit ? 'audit' : 'pending');
 }
 
-/** A child that names the parent is shown even where the link is refused. */
-function names(
+/** Whether the result names this parent. The child is then shown even if the link is refused. */
+function namesParent(
   { parent, named, rule }: PolicyResult,
   entry: CachedObject,
   { snapshot: { cache } }: PlanResult,
@@ -42,13 +42,13 @@ function familyOf(root: CachedObject, all: PlanResult): FamilyMember {
     for (const above of [result?.parent ?? result?.named, ...entry.owners, ...(entry.managed?.references ?? [])])
       if (above) byParentName.add(above.name, entry);
   }
-  // Each object is drawn with its family once, so that a ring of owners ends.
+  // Each object is expanded only once, so that a cycle of owners ends.
   const seen = new Set([root]);
   const below = (parent: CachedObject, depth: number): FamilyMember[] =>
     [...new Set(byParentName.get(parent.name))].sort(inOrder).flatMap((entry): FamilyMember[] => {
       const planned = all.objects.get(keyOf(entry));
       const [result] = planned?.decision.results ?? [];
-      const matched = planned && result && names(result, parent, all);
+      const matched = planned && result && namesParent(result, parent, all);
       const references = [...entry.owners, ...(entry.managed?.references ?? [])];
       if (!matched && !references.some(({ uid }) => uid === parent.uid)) return [];
       const first = !seen.has(entry) && depth < LIMITS.ownerDepth;

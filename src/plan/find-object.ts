@@ -1,4 +1,4 @@
-/** The object that `explain` and `tree` are about, named as kubectl takes it. */
+/** Finds the object that `explain` or `tree` is about, from a name written as for kubectl. */
 import type { Store } from '../cache/store.ts';
 import { closest, closestKind, didYouMean, kindsSpelled } from '../input/spelling.ts';
 import type { CachedObject } from '../model/cached-object.ts';
@@ -10,7 +10,7 @@ import { harmless, listed } from '../model/text.ts';
 export interface ObjectArgument {
   readonly kindText: string;
   readonly name: string;
-  /** The arguments that are left. */
+  /** The remaining arguments, which name policy files. */
   readonly paths: readonly string[];
 }
 
@@ -31,7 +31,7 @@ export function findKind({ kindText }: ObjectArgument, catalog: Catalog): Kind {
   return kind;
 }
 
-/** @param namespace Undefined for any, if only one has the name. */
+/** Without a namespace, the object may be in any, provided that only one object has the name. */
 export function findObject(
   { name }: ObjectArgument,
   kind: Kind,
@@ -42,17 +42,17 @@ export function findObject(
   const unknown = store.whyUnknown(kind.id, within);
   if (unknown) throw new Failure(unknown.message);
   const all = [...(store.indexer(kind.id)?.entries() ?? [])];
-  const namesakes = all.filter((entry) => entry.name === name);
-  const [found, other] = namesakes.filter((entry) => entry.namespace === (within ?? entry.namespace));
-  const homes = listed(
-    namesakes.map((entry) => `-n ${entry.namespace}`),
+  const sameName = all.filter((entry) => entry.name === name);
+  const [found, other] = sameName.filter((entry) => entry.namespace === (within ?? entry.namespace));
+  const namespaceHint = listed(
+    sameName.map((entry) => `-n ${entry.namespace}`),
     'or',
   );
-  if (other) throw new UsageError(`several namespaces have a ${kind.kind} ${name}: add ${homes}`);
+  if (other) throw new UsageError(`several namespaces have a ${kind.kind} ${name}: add ${namespaceHint}`);
   if (found) return found;
   const neighbours = all.filter((entry) => entry.namespace === (within ?? entry.namespace)).map((entry) => entry.name);
-  const meant = namesakes.length > 0 ? homes : closest(name, neighbours);
+  const suggestion = sameName.length > 0 ? namespaceHint : closest(name, neighbours);
   throw new Failure(
-    `there is no ${kind.kind} ${name}${within ? ` in namespace ${within}` : ''}${didYouMean(meant && harmless(meant))}`,
+    `there is no ${kind.kind} ${name}${within ? ` in namespace ${within}` : ''}${didYouMean(suggestion && harmless(suggestion))}`,
   );
 }

@@ -1,4 +1,4 @@
-/** The controller's decisions, as they would be if the given policies were applied beside those that are there. */
+/** Computes what the controller would decide if the given policies were applied beside the existing ones. */
 import { isDeepStrictEqual } from 'node:util';
 import { policyStateOf } from '../cache/policies.ts';
 import { NO_PERSISTED_STATE, type PersistedState } from '../cache/reader.ts';
@@ -14,7 +14,7 @@ import { describeInvalid } from '../source/policies.ts';
 import type { ObjectSource } from '../source/source.ts';
 
 export interface PlannedObject extends Evaluation {
-  /** It is what would happen if the policies in Audit were in Enforce. */
+  /** True if this is what would happen once the policies in Audit are switched to Enforce. */
   readonly audit: boolean;
 }
 
@@ -22,7 +22,7 @@ export interface PlanResult {
   readonly snapshot: Snapshot;
   /** By the object's key. */
   readonly objects: ReadonlyMap<string, PlannedObject>;
-  /** The given policies, or else all. The others are there only because they may come first. */
+  /** The policies to report on: the given ones, or else all. Others are evaluated because they may take precedence. */
   readonly focus: ReadonlySet<string>;
   readonly notes: readonly string[];
 }
@@ -46,18 +46,18 @@ function policyStatesOf({ given, live }: ObjectSource): PolicyState[] {
   return [...policyStates.values()];
 }
 
-/** A policy that is about other kinds changes none of the wanted decisions, and its objects need not be read. */
-function relevant(source: ObjectSource, focus: ReadonlySet<string>, kindId: string | undefined): PolicyState[] {
+/** Leaves out policies about other kinds. They cannot change the wanted decisions, so their objects are not read. */
+function relevantPolicies(source: ObjectSource, focus: ReadonlySet<string>, kindId: string | undefined): PolicyState[] {
   const policyStates = policyStatesOf(source);
   const plan = new WatchPlan(policyStates, source.catalog);
-  const rivals = (kindId ? [kindId] : source.catalog.kinds.map(({ id }) => id))
+  const competing = (kindId ? [kindId] : source.catalog.kinds.map(({ id }) => id))
     .map((id) => plan.policyStatesFor(id).map(({ name }) => name))
     .filter((names) => kindId ?? names.some((name) => focus.has(name)));
-  const names = new Set([...rivals.flat(), ...(kindId ? [] : focus)]);
+  const names = new Set([...competing.flat(), ...(kindId ? [] : focus)]);
   return policyStates.filter(({ name, role }) => names.has(name) || role === 'opaque');
 }
 
-/** Whether a decision about one namespace can depend on another, as on an operator's Deployment. */
+/** Whether a decision in one namespace can depend on an object in another, such as an operator's Deployment. */
 function readsOtherNamespaces({ policy }: PolicyState, plan: WatchPlan): boolean {
   if (!policy) return false;
   const isGlobal = (set: ObjectSet): boolean => plan.kindsOf(set).kinds.some(({ namespaced }) => !namespaced);
@@ -96,7 +96,7 @@ export async function planChanges(
 ): Promise<PlanResult> {
   const { catalog, given, live } = source;
   const focus = new Set(given.length > 0 ? given.map(({ name }) => name) : live.map((one) => one.object.metadata.name));
-  const policyStates = relevant(source, focus, kindId);
+  const policyStates = relevantPolicies(source, focus, kindId);
   const plan = new WatchPlan(policyStates, catalog, extra);
   const namespaces =
     namespace && !policyStates.some((policyState) => readsOtherNamespaces(policyState, plan)) ? [namespace] : undefined;
@@ -105,7 +105,7 @@ export async function planChanges(
   const objects = new Map<string, PlannedObject>();
   for (const one of await source.evaluate(snapshot)) objects.set(keyOf(one.decision.child), { ...one, audit: false });
 
-  // Audit never beats Enforce, so what an enforcing policy decides must stand whatever the names are.
+  // Evaluate again as if Audit were Enforce. What a policy that really enforces has decided must not be replaced.
   const audits = new Set(
     policyStates.filter(({ name, mode }) => mode === 'Audit' && focus.has(name)).map(({ name }) => name),
   );
@@ -116,8 +116,8 @@ export async function planChanges(
       const key = keyOf(one.decision.child);
       const real = objects.get(key);
       const winner = real?.decision.results[0]?.rule.policy;
-      const stands = real && (winner === undefined ? needsWrite(real) : !audits.has(winner));
-      if (!stands && (winner !== undefined || needsWrite(one))) objects.set(key, { ...one, audit: true });
+      const keepsReal = real && (winner === undefined ? needsWrite(real) : !audits.has(winner));
+      if (!keepsReal && (winner !== undefined || needsWrite(one))) objects.set(key, { ...one, audit: true });
     }
     snapshot.store.configure(plan);
   }

@@ -7,7 +7,7 @@ import { planChanges, type PlannedObject, type PlanResult, type PlanScope } from
 import { resultIn, rowOf, type PlanRow } from './rows.ts';
 import { summarize, type PlanSummary } from './summary.ts';
 
-/** What the policies that were asked about make of one object: as a child, as a parent, or both. */
+/** What the requested policies decide for one object: as a child (`row`), as a parent (`health`), or both. */
 export interface PlanItem {
   readonly planned: PlannedObject;
   readonly row?: PlanRow;

@@ -1,4 +1,4 @@
-/** An planned as `-o json` gives it. */
+/** One child of a plan, as `-o json` prints it. */
 import type { Health } from '../health/builtin/reader.ts';
 import type { PolicyResult } from '../link/context.ts';
 import { keyOf } from '../model/cached-object.ts';
@@ -10,7 +10,7 @@ import type { PlannedObject, PlanResult } from './plan.ts';
 export interface PlanRow {
   readonly child: ObjectReference;
   readonly parent: ObjectReference | null;
-  /** Null, as is the reason, if no rule matches. */
+  /** The link and the reason are null if no rule matches. */
   readonly link: LinkType | null;
   readonly reason: Reason | null;
   readonly message: string;
@@ -25,7 +25,7 @@ export interface PlanRow {
 
 export const UNMATCHED = 'no rule matches it';
 
-/** The first verdict of the policies that were asked about. */
+/** Returns the first result that comes from a policy that the user asked about. */
 export function resultIn({ decision }: PlannedObject, focus: PlanResult['focus']): PolicyResult | undefined {
   return decision.results.find(({ rule }) => focus.has(rule.policy));
 }
@@ -37,33 +37,23 @@ export function rowOf(
 ): PlanRow {
   const { child, results, patch } = planned.decision;
   const holder = child.managed?.policy ?? null;
-  const row: PlanRow = {
-    child: referenceTo(child),
-    parent: null,
-    link: null,
-    reason: null,
-    message: UNMATCHED,
-    policy: holder,
-    rule: null,
-    audit: planned.audit,
-    changes: changesOf(child, patch),
-  };
-  if (!result) return row;
-  const { link, reason, message, rule, parent } = result;
   const others = results
-    .filter((other) => other !== result)
-    .map((other) => ({ policy: other.rule.policy, rule: other.rule.name, reason: other.reason }));
+    .filter((other) => result && other !== result)
+    .map(({ rule, reason }) => ({ policy: rule.policy, rule: rule.name, reason }));
+  // The winning policy's write concerns a superseded policy only if it removes that policy's link.
+  const unaffected = result?.reason === 'Superseded' && holder !== result.rule.policy;
+  const rolledUpTo = result?.rule.rollUp && result.parent;
   return {
-    ...row,
-    parent: parentOf(result, snapshot.cache),
-    link,
-    reason,
-    message,
-    policy: rule.policy,
-    rule: rule.name,
-    // The winner's write concerns this policy only if it takes this policy's link away.
-    changes: reason === 'Superseded' && holder !== rule.policy ? [] : row.changes,
+    child: referenceTo(child),
+    parent: result ? parentOf(result, snapshot.cache) : null,
+    link: result?.link ?? null,
+    reason: result?.reason ?? null,
+    message: result?.message ?? UNMATCHED,
+    policy: result?.rule.policy ?? holder,
+    rule: result?.rule.name ?? null,
+    audit: planned.audit,
+    changes: unaffected ? [] : changesOf(child, patch),
     others: others.length > 0 ? others : undefined,
-    parentHealth: parent && rule.rollUp && objects.get(keyOf(parent))?.health?.health,
+    parentHealth: rolledUpTo && objects.get(keyOf(rolledUpTo))?.health?.health,
   };
 }

@@ -17,7 +17,7 @@ import type { ObjectSource, ReportProgress } from './source.ts';
 
 const LISTS_AT_ONCE = 6;
 
-/** Lists what is unfilled. A kind that the server refuses is left with a gap; an unreachable server throws. */
+/** Lists the unfilled kinds. A kind that the server refuses is marked unknown; an unreachable server throws. */
 export async function fillFromCluster(snapshot: Snapshot, client: Client, report?: ReportProgress): Promise<void> {
   const watchSources = snapshot.unfilled;
   let [listsDone, objects] = [0, 0];
@@ -48,7 +48,7 @@ export async function fillFromCluster(snapshot: Snapshot, client: Client, report
   await queue.addAll(watchSources.map((watchSource) => () => fill(watchSource))).finally(() => queue.clear());
 }
 
-/** False if the user may not read Namespace kube-system. Decisions then use an anchor that some child has, or a stand-in. */
+/** Returns false if the user may not get Namespace kube-system. It then uses a child's anchor or a placeholder. */
 export async function learnAnchor({ cache, store }: Snapshot, client: Client): Promise<boolean> {
   try {
     cache.anchorUid = await readAnchorUid(client);
@@ -72,7 +72,7 @@ export async function evaluateCluster(
   return snapshot.fillAndRead(fill, () => snapshot.evaluate());
 }
 
-/** @param confined Only the home namespace was asked for, so that to be kept to it is no loss. */
+/** @param confined The user asked for one namespace only, so being unable to list the others needs no warning. */
 export function describeSkipped({ store }: Snapshot, confined: boolean): string[] {
   const [forbidden, atHome, failed] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const { unknown, projection } of store.watchSources) {

@@ -10,7 +10,7 @@ import { describeProblem, type Policy } from '../policy/policy.ts';
 
 export const NO_POLICY = 'the cluster has no LinkagePolicy: name a policy file or folder';
 
-/** The cluster's code is loaded only here, so that work on files does without it. */
+/** Imports the Kubernetes client only when it is needed, so that commands that work on files start faster. */
 export async function withClient<T>(choice: ClusterChoice, work: (client: Client) => Promise<T>): Promise<T> {
   const client = (await import('../kube/client.ts')).Client.connect(choice);
   try {
@@ -20,7 +20,7 @@ export async function withClient<T>(choice: ClusterChoice, work: (client: Client
   }
 }
 
-/** Invalid ones too. None if the CRD is not installed. */
+/** Lists all policies, including invalid ones. Returns none if the CRD is not installed. */
 export async function clusterPolicies(client: Client): Promise<LivePolicy[]> {
   const policies = new Policies({ policySelector: [] });
   try {
@@ -35,7 +35,7 @@ export function describeInvalid({ object, compiled: { problems = [] } }: LivePol
   return problems.map((problem) => `policy ${object.metadata.name}: ${describeProblem(problem)}`);
 }
 
-/** At least one policy, and all of them valid, or a UsageError. It connects only if there is no path. */
+/** Throws a UsageError unless there is a policy and all are valid. It asks the cluster only if no path is given. */
 export async function loadPolicies(paths: readonly string[], choice: ClusterChoice): Promise<Policy[]> {
   if (paths.length > 0) return readPolicies(paths);
   const live = await withClient(choice, clusterPolicies);

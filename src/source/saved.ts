@@ -11,7 +11,7 @@ import { listed } from '../model/text.ts';
 import { setsOf, type Policy } from '../policy/policy.ts';
 import type { ObjectSource } from './source.ts';
 
-/** Without these a rule decides otherwise than in the cluster, whereas a kind of child that is left out is only left out. */
+/** Kinds that were not saved although they affect decisions. A missing kind of child affects none, and is not named. */
 function missingKinds({ store: { plan } }: Snapshot, { present }: SavedKinds): Set<string> {
   const policies = plan.policyStates.flatMap(({ policy }) => policy ?? []);
   const decisive = policies.flatMap(({ parent, rules }) => [
@@ -34,7 +34,7 @@ function missingKinds({ store: { plan } }: Snapshot, { present }: SavedKinds): S
   ]);
 }
 
-/** Whether it might be from Git, or have a link that is some policy's, and only `managedFields` could tell. */
+/** Whether only `managedFields` could tell if the child is from Git, or which policy made its link. */
 function needsManagers({ decision: { child, patch } }: Evaluation, instanceLabels: readonly string[]): boolean {
   if (child.ownerUnclaimed) return true;
   return patch !== undefined && (child.managed ? !child.managed.policy : hasInstanceLabel(child, instanceLabels));
@@ -47,7 +47,7 @@ export async function savedSource(
 ): Promise<ObjectSource> {
   const saved = await readObjects(paths, given.length > 0 ? slimmingTransform(given) : undefined);
   const kinds = savedKinds(saved.objects);
-  // As `kubectl apply` would place them.
+  // Give objects without a namespace the one that `kubectl apply` would.
   const objects = saved.objects.map((object): SavedObject => {
     const needsNamespace = !object.metadata.namespace && kinds.catalog.find(kindIdOf(object))?.namespaced;
     return needsNamespace ? { ...object, metadata: { ...object.metadata, namespace: namespace ?? 'default' } } : object;

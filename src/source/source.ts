@@ -9,16 +9,16 @@ export type ReportProgress = (text: string) => void;
 
 export interface ObjectSource {
   readonly catalog: Catalog;
-  /** Those of the POLICY arguments. */
+  /** The policies from the POLICY arguments. */
   readonly given: readonly Policy[];
   /** The policies that are in the cluster, or among the saved objects. */
   readonly live: readonly LivePolicy[];
-  /** What to say if there are neither. */
+  /** The message to show if there are neither given nor live policies. */
   readonly noPolicy: string;
-  /** That of `-n`, or else of the kubeconfig's context. Saved objects have no context. */
+  /** The namespace of `-n`, or else of the kubeconfig's context. Saved objects have no context. */
   readonly namespace: string | undefined;
   fill(snapshot: Snapshot): Promise<void> | void;
   evaluate(snapshot: Snapshot): Promise<Evaluation[]> | Evaluation[];
-  /** What could not be known, once the snapshot is assessed. */
+  /** Warnings about what could not be known. Call it after `evaluate`. */
   notes(snapshot: Snapshot, evaluations: readonly Evaluation[]): string[];
 }

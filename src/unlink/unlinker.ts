@@ -35,7 +35,7 @@ export interface LinkSearch extends UnlinkRequest {
 const ATTEMPTS = 10;
 const WRITES_AT_ONCE = 8;
 
-/** The policies that were asked for, and those that write the same kinds and may be the holders of a link. */
+/** Returns the requested policies, plus those that write the same kinds and so may have made one of the links. */
 function policyStatesFor({ names, live }: LinkSearch, catalog: Catalog): PolicyState[] {
   const all = live.map((policy): PolicyState => ({ ...policyStateOf(policy, {}), role: 'withdrawing' }));
   const knowsKinds = (name: string): boolean =>
@@ -43,8 +43,10 @@ function policyStatesFor({ names, live }: LinkSearch, catalog: Catalog): PolicyS
   const ids = catalog.watchable().flatMap(({ id, verbs }) => (verbs.includes('patch') ? [id] : []));
   if (names && [...names].every(knowsKinds)) {
     const plan = new WatchPlan(all, catalog);
-    const rivals = ids.map((id) => plan.policyStatesFor(id)).filter((ones) => ones.some(({ name }) => names.has(name)));
-    return all.filter((one) => names.has(one.name) || rivals.some((ones) => ones.includes(one)));
+    const competing = ids
+      .map((id) => plan.policyStatesFor(id))
+      .filter((ones) => ones.some(({ name }) => names.has(name)));
+    return all.filter((one) => names.has(one.name) || competing.some((ones) => ones.includes(one)));
   }
   const writtenKinds = ids.filter((id) => splitKindId(id).kind !== 'Event');
   return [...all, { name: UNKNOWN_POLICY, mode: 'Enforce', role: 'withdrawing', writtenKinds }];
@@ -66,12 +68,8 @@ export class Unlinker {
   static async open(client: Client, search: LinkSearch, report: ReportProgress): Promise<Unlinker> {
     const catalog = await discover(client);
     const { instanceLabels, namespace: homeNamespace } = search;
-    const snapshot = new Snapshot({
-      policyStates: policyStatesFor(search, catalog),
-      catalog,
-      instanceLabels,
-      homeNamespace,
-    });
+    const policyStates = policyStatesFor(search, catalog);
+    const snapshot = new Snapshot({ policyStates, catalog, instanceLabels, homeNamespace });
     const unlinker = new Unlinker(client, search, snapshot);
     unlinker.anchorKnown = await learnAnchor(snapshot, client);
     await snapshot.fillAndRead(
@@ -85,7 +83,7 @@ export class Unlinker {
     return unlinker;
   }
 
-  /** Where links may be that could not be seen. */
+  /** Describes what could not be read and so may still have links. */
   get unreadable(): string[] {
     const { policyStates, catalog } = this.snapshot.store.plan;
     const hidesLinks = (group: string): boolean =>
@@ -99,7 +97,7 @@ export class Unlinker {
     ];
   }
 
-  /** Links that no policy is known to have made. */
+  /** The objects with a link that no policy is known to have made. */
   get unattributed(): CachedObject[] {
     const hasNoPolicy = (entry: CachedObject): boolean => holderOf(entry, this.snapshot.cache) === undefined;
     return this.search.names ? this.entries().filter((entry) => entry.managed?.parent && hasNoPolicy(entry)) : [];
@@ -138,19 +136,19 @@ export class Unlinker {
     return failures;
   }
 
-  /** After a conflict it reads the object and decides again. Returns why it failed, if it did. */
+  /** Writes one withdrawal. After a conflict it reads the object and decides again. Returns the cause of a failure. */
   async carryOut(planned: Withdrawal): Promise<string | undefined> {
     let now: Withdrawal | undefined = planned;
     for (let attempt = 1; now?.patch; attempt++) {
-      const { child, patch, desired, policy }: Withdrawal = now;
+      const { child, desired, policy }: Withdrawal = now;
       if (now.exposes && !planned.exposes) return 'it has become exposed since it was listed';
-      // An anchor with any other UID would have the garbage collector delete the child.
-      if (patch?.ownerReferences && desired.anchor && !this.anchorKnown)
+      // An anchor with a wrong UID would make the garbage collector delete the child.
+      if (now.patch.ownerReferences && desired.anchor && !this.anchorKnown)
         return `it needs the anchor, and you may not get Namespace ${ANCHOR_NAMESPACE}`;
       try {
-        const danger = patch && (await this.lastCheck(child, patch));
+        const danger = await this.lastCheck(child, now.patch);
         if (danger) return danger;
-        await this.patcher.patch(child, patch ?? {}, fieldManager(policy));
+        await this.patcher.patch(child, now.patch, fieldManager(policy));
         return undefined;
       } catch (error) {
         if (!(error instanceof ApiError) || error.code === 401) throw error;
@@ -220,7 +218,7 @@ export class Unlinker {
   private async rereadAndDecide(child: CachedObject): Promise<Withdrawal | undefined> {
     const { store, cache } = this.snapshot;
     const metadataOnly = store.plan.projections.get(child.kind.id)?.metadataOnly;
-    // A list, so that no right is needed beyond those of the first reading.
+    // Use a list rather than a get, so that this needs no permission beyond those of the first read.
     const { kind, namespace, name } = child;
     const fieldSelector = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
     for await (const { items } of this.client.pages({ kind, namespace, metadataOnly, fieldSelector })) {

@@ -1,4 +1,4 @@
-/** What `unlink` takes off one object. In its world every policy is withdrawing, so `decide` never adds a link. */
+/** What `unlink` removes from one object. It treats every policy as being deleted, so `decide` never adds a link. */
 import { isSafe } from '../argocd/exposure.ts';
 import type { CacheReader } from '../cache/reader.ts';
 import { decideHealth } from '../link/decide-health.ts';
@@ -7,11 +7,11 @@ import { inferAuthor } from '../link/ownership.ts';
 import { isEmpty, patchFor, type MetadataPatch } from '../link/patch.ts';
 import { NO_METADATA, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
 
-/** Stands for the policies that left no status, so that every kind is looked at. It is no valid name. */
+/** A placeholder for policies that left no status, so that every kind is searched. No policy can have this name. */
 export const UNKNOWN_POLICY = '(unknown)';
 
 export interface UnlinkRequest {
-  /** Undefined for every policy, whether it still exists or not. */
+  /** The policies to unlink. Undefined means all of them, including those that no longer exist. */
   readonly names: ReadonlySet<string> | undefined;
   readonly includeProtection: boolean;
 }
@@ -19,14 +19,14 @@ export interface UnlinkRequest {
 export interface Withdrawal {
   readonly child: CachedObject;
   readonly policy: string | undefined;
-  /** What stays. */
+  /** The metadata that stays on the child. */
   readonly desired: DesiredMetadata;
   readonly patch: MetadataPatch | undefined;
   /** The patch lets Argo CD prune or delete the child. */
   readonly exposes: boolean;
 }
 
-/** With no record on the child, its marks are of the first policy that would write them, or of the only one that may have. */
+/** Returns the policy in the link record or, without a record, the one that is inferred to have made the link. */
 export function holderOf(child: CachedObject, cache: CacheReader): string | undefined {
   const { managed, kind } = child;
   if (!managed || managed.policy !== undefined) return managed?.policy;
@@ -39,12 +39,12 @@ function metadataLeft(
   released: DesiredMetadata,
   { includeProtection }: UnlinkRequest,
 ): DesiredMetadata {
-  // A restored Retain link is not Kinship's to remove, and so it keeps its anchor, even when no policy vouches for it.
+  // Kinship must not remove a Retain link that a restore wrote, so its anchor stays even if no policy claims it.
   if (managed?.copied) return { ...NO_METADATA, anchor: true };
   return includeProtection ? NO_METADATA : released;
 }
 
-/** Undefined if nothing on the object belongs to the policies. */
+/** Returns undefined if nothing on the object belongs to the requested policies. */
 export function withdrawalOf(entry: CachedObject, request: UnlinkRequest, cache: CacheReader): Withdrawal | undefined {
   const wanted = (name: string | undefined): boolean => !request.names || request.names.has(name ?? '');
   const { child, desired: released, patch: unblocking } = decide(entry, cache);
@@ -54,7 +54,7 @@ export function withdrawalOf(entry: CachedObject, request: UnlinkRequest, cache:
   if (!child.managed || !wanted(policy))
     return result && { child, policy: health.holders[0], desired: NO_METADATA, patch: result, exposes: false };
 
-  // All that a terminating child loses is a borrowed tracking-id, which would hold up the Application's deletion.
+  // A terminating child loses only a tracking-id copied from its parent, which would block the Application's deletion.
   if (child.deleting) return unblocking && { child, policy, desired: NO_METADATA, patch: unblocking, exposes: false };
   const desired = metadataLeft(child, released, request);
   const link = patchFor(child, desired, policy, cache.anchorUid);

@@ -21,10 +21,8 @@ function riskList(text: string, earlier: readonly Risk[] = []): Risk[] {
 }
 
 async function doctor(flags: Flags): Promise<void> {
-  const [{ snapshot, predictor }, all] = await withInventory(
-    flags,
-    async (inspection) => [inspection.inventory, await diagnose(inspection)] as const,
-  );
+  const { inventory, all } = await withInventory(flags, async (read) => ({ ...read, all: await diagnose(read) }));
+  const { snapshot, predictor } = inventory;
   const findings = all.filter(({ risk }) => !flags.ignore?.includes(risk));
   if (findings.length > 0) process.exitCode = 1;
   if (flags.output === 'text') print(findingLines(findings, [...snapshot.store.entries()].length, predictor.argocd));

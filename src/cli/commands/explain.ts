@@ -3,14 +3,10 @@ import { explainObject } from '../../plan/explain.ts';
 import { parseObjectArgument } from '../../plan/find-object.ts';
 import { OBJECT_ARGUMENT, POLICY_ARGUMENT } from '../options.ts';
 import { explanationData, explanationLines } from '../render/explain.ts';
-import { outputFlag, print, printData, warn, type Format } from '../render/output.ts';
+import { outputFlag, print, printData, warn } from '../render/output.ts';
 import { withSource, withSourceFlags, type SourceFlags } from '../source.ts';
 
-interface Flags extends SourceFlags {
-  readonly output: Format;
-}
-
-async function explain(first: string, rest: string[], flags: Flags): Promise<void> {
+async function explain(first: string, rest: string[], flags: SourceFlags): Promise<void> {
   const subject = parseObjectArgument(first, rest);
   const explanation = await withSource(subject.paths, flags, (source) => explainObject(subject, source, flags));
   if (flags.output === 'text') print(explanationLines(explanation));

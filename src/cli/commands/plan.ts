@@ -5,12 +5,11 @@ import { reportPlan, wouldChange } from '../../plan/report.ts';
 import { resultIn } from '../../plan/rows.ts';
 import { failedChecks, PLAN_CHECKS, type PlanCheck } from '../../plan/summary.ts';
 import { commaList, POLICY_ARGUMENT } from '../options.ts';
-import { outputFlag, print, printData, warn, type Format } from '../render/output.ts';
+import { outputFlag, print, printData, warn } from '../render/output.ts';
 import { planLines, summaryData } from '../render/plan.ts';
 import { withSource, withSourceFlags, type SourceFlags } from '../source.ts';
 
 interface Flags extends SourceFlags {
-  readonly output: Format;
   readonly exitCode?: boolean;
   readonly failOn?: readonly PlanCheck[];
   readonly summary?: boolean;

@@ -6,11 +6,7 @@ import { outputFlag, print, printData, warn, type Format } from '../render/outpu
 import { mermaidLines, treeData, treeLines } from '../render/tree.ts';
 import { withSource, withSourceFlags, type SourceFlags } from '../source.ts';
 
-interface Flags extends SourceFlags {
-  readonly output: Format | 'mermaid';
-}
-
-async function tree(first: string, rest: string[], flags: Flags): Promise<void> {
+async function tree(first: string, rest: string[], flags: SourceFlags<Format | 'mermaid'>): Promise<void> {
   const subject = parseObjectArgument(first, rest);
   const { family, notes } = await withSource(subject.paths, flags, (source) => readFamily(subject, source, flags));
   if (flags.output === 'text') print(treeLines(family));

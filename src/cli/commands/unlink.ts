@@ -62,7 +62,7 @@ export function unlinkCommand(): Command {
     .addHelpText('after', '\nExample:\n  kinship unlink zalando-postgres --dry-run')
     .action((given: string[], flags: Flags) => {
       if (given.length > 0 === Boolean(flags.all)) throw new UsageError('give either the name of a policy or --all');
-      // As `kubectl get -o name` prints them.
+      // Also accept names as `kubectl get -o name` prints them.
       const names = given.map((name) => name.replace(/^(lp|linkagepolic(y|ies))(\.kinship\.dev)?\//i, ''));
       return withClient(flags, (client) => unlink(client, names, flags));
     });

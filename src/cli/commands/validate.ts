@@ -15,32 +15,32 @@ interface Flags extends ClusterChoice {
   readonly strict?: boolean;
 }
 
-/** A policy in the cluster has no file, and so its name stands for the place. */
-type Remark = PolicyProblem | (Pick<PolicyProblem, 'severity' | 'message'> & { readonly policy: string });
+/** A policy in the cluster has no file and line, so its problems are reported under its name. */
+type ReportedProblem = PolicyProblem | (Pick<PolicyProblem, 'severity' | 'message'> & { readonly policy: string });
 
 interface Result {
   readonly policies: readonly unknown[];
-  readonly findings: readonly Remark[];
+  readonly findings: readonly ReportedProblem[];
 }
 
 async function reviewCluster(choice: ClusterChoice): Promise<Result> {
   const live = await withClient(choice, clusterPolicies);
   if (live.length === 0) throw new UsageError(NO_POLICY);
   const findings = live.flatMap(({ object, compiled: { policy, problems } }) => {
-    const remark = (problem: Problem): Remark => ({
+    const reported = (problem: Problem): ReportedProblem => ({
       policy: object.metadata.name,
       severity: policy ? 'warning' : 'error',
       message: describeProblem(problem),
     });
-    return (policy ? adviceOn(policy) : problems).map(remark);
+    return (policy ? adviceOn(policy) : problems).map(reported);
   });
   return { policies: live.filter(({ compiled }) => compiled.policy), findings };
 }
 
-function line(remark: Remark): string {
-  const place = 'policy' in remark ? `policy ${remark.policy}` : describePlace(remark);
-  const severity = remark.severity === 'error' ? colors.red('error:') : colors.yellow('warning:');
-  return `${colors.bold(`${harmless(place)}:`)} ${severity} ${harmless(remark.message)}`;
+function line(reported: ReportedProblem): string {
+  const place = 'policy' in reported ? `policy ${reported.policy}` : describePlace(reported);
+  const severity = reported.severity === 'error' ? colors.red('error:') : colors.yellow('warning:');
+  return `${colors.bold(`${harmless(place)}:`)} ${severity} ${harmless(reported.message)}`;
 }
 
 async function validate(paths: string[], flags: Flags): Promise<void> {

@@ -9,7 +9,7 @@ import { colors } from './output.ts';
 
 function describeChange(change: MetadataChange): string {
   if ('annotation' in change)
-    return `annotation ${change.annotation}${change.annotation === LINK_RECORD ? ' (the receipt)' : `: ${change.value}`}`;
+    return `annotation ${change.annotation}${change.annotation === LINK_RECORD ? ' (the link record)' : `: ${change.value}`}`;
   const { kind, name } = change.ownerReference;
   return `ownerReference ${kind}/${name}${isAnchor(change.ownerReference) ? ' (the anchor)' : ''}`;
 }

@@ -1,4 +1,4 @@
-/** Findings for people: by family, the worst first, with each fault and each remedy said once. */
+/** Prints doctor's findings by family, the worst first. Each message and each remedy is printed once. */
 import wrapAnsi from 'wrap-ansi';
 import type { ArgoCd } from '../../argocd/argocd.ts';
 import { RISKS, type Finding, type ObjectName, type Risk } from '../../doctor/finding.ts';
@@ -9,7 +9,7 @@ import { colors } from './output.ts';
 const MOST_OBJECTS = 10;
 const WIDTH = Math.min(process.stdout.columns || 120, 120);
 
-/** `label: text`, broken between words. */
+/** Formats `label: text`, wrapped to the width of the terminal. */
 function paragraph(label: string, paint: (text: string) => string, text: string): string[] {
   const indent = ' '.repeat(label.length + 4);
   const lines = wrapAnsi(harmless(text), WIDTH - indent.length).split('\n');
@@ -33,7 +33,7 @@ function context({ object, parent, application, detail }: Finding): string {
   return harmless([whose, where].filter(Boolean).join(', '));
 }
 
-function faultLines(alike: readonly Finding[]): string[] {
+function messageLines(alike: readonly Finding[]): string[] {
   const shown = alike.slice(0, MOST_OBJECTS);
   const width = Math.max(...shown.map(({ object }) => named(object).length));
   const assumes = [...new Set(shown.flatMap((finding) => finding.assumes ?? []))];
@@ -46,8 +46,8 @@ function faultLines(alike: readonly Finding[]): string[] {
 }
 
 function familyLines([family, findings]: [string, Finding[]]): string[] {
-  const remedies = [...groupBy(findings, ({ remedy }) => remedy)].flatMap(([remedy, mended]) => [
-    ...[...groupBy(mended, ({ message }) => message).values()].flatMap(faultLines),
+  const remedies = [...groupBy(findings, ({ remedy }) => remedy)].flatMap(([remedy, sharing]) => [
+    ...[...groupBy(sharing, ({ message }) => message).values()].flatMap(messageLines),
     ...paragraph('Remedy', colors.green, remedy),
   ]);
   return [colors.bold(harmless(family)), ...remedies, ''];
@@ -66,7 +66,7 @@ function withoutRepeats(findings: readonly Finding[]): Finding[] {
   });
 }
 
-function basis({ method, labelKeys, applications }: ArgoCd): string[] {
+function argoCdLines({ method, labelKeys, applications }: ArgoCd): string[] {
   const tracking = method && `Argo CD tracks by ${method === 'label' ? `the label ${labelKeys.join()}` : method}`;
   const count = applications && `${counted(applications.size, 'Application')} for this cluster`;
   const sentences = [tracking, count].flatMap((part) => (part ? `${part}.` : []));
@@ -80,6 +80,6 @@ export function findingLines(all: readonly Finding[], objects: number, argocd: A
   return [
     ...[...groupBy(findings, ({ family }) => family)].flatMap(familyLines),
     `${summary} among ${counted(objects, 'object')}.`,
-    ...basis(argocd),
+    ...argoCdLines(argocd),
   ];
 }

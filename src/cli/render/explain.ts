@@ -42,13 +42,8 @@ function predictionLines(title: string, prediction: Prediction): string[] {
 
 function predictionData(prediction: Prediction): object {
   const { drawn, claim, pruned, deleted } = prediction;
-  return {
-    drawn,
-    application: claim?.name ?? null,
-    pruned,
-    deleted,
-    message: describePrediction(prediction).join(' '),
-  };
+  const message = describePrediction(prediction).join(' ');
+  return { drawn, application: claim?.name ?? null, pruned, deleted, message };
 }
 
 export function explanationLines(explanation: Explanation): string[] {

@@ -28,12 +28,12 @@ export function warn(message: string): void {
   process.stderr.write(`${colorsFor(process.stderr).yellow('warning:')} ${harmless(message)}\n`);
 }
 
-/** Both printers leave some unsafe characters as they are, but only inside double quotes, where an escape means the same. */
+/** JSON.stringify leaves some control characters as they are. They occur only in strings, so they can be escaped. */
 export function toJson(value: unknown): string {
   return `${harmlessLines(JSON.stringify(value, undefined, 2))}\n`;
 }
 
-/** Go's reader takes more for a number than either version of YAML does, and PyYAML cannot read a bare `=`. */
+/** Strings to quote: Go's YAML parser reads more as numbers than YAML does, and PyYAML cannot read a bare `=`. */
 const MISTAKABLE = /^(?:[-+]?\.?_*\d[\w.:+-]*|[-+]?\.(?:inf|nan)|=|<<|~|y|n|yes|no|on|off|true|false|null)$/i;
 
 /** A document that reads the same as YAML 1.1 and 1.2. Comments can be added to its nodes before `toYaml` prints it. */
@@ -42,7 +42,7 @@ export function yamlDocument(value: unknown): Document {
   visit(document, {
     Scalar(_key, node) {
       if (typeof node.value !== 'string') return;
-      // As a block, text of nothing but spaces and line feeds would lose its spaces.
+      // In a block scalar, text of only spaces and line feeds would lose its spaces.
       if (MISTAKABLE.test(node.value) || !node.value.trim() || harmlessLines(node.value) !== node.value)
         node.type = Scalar.QUOTE_DOUBLE;
     },
@@ -50,7 +50,7 @@ export function yamlDocument(value: unknown): Document {
   return document;
 }
 
-/** One document for each value, or for each result of `yamlDocument`, after a comment of any number of lines. */
+/** Writes the comment, and then one YAML document for each value or result of `yamlDocument`. */
 export function toYaml(documents: readonly unknown[], comment?: string): string {
   const heading = comment?.split('\n').map((line) => `${`# ${harmless(line)}`.trimEnd()}\n`) ?? [];
   const texts = documents.map((one) => (one instanceof Document ? one : yamlDocument(one)).toString({ lineWidth: 0 }));
@@ -61,10 +61,10 @@ export function printYaml(documents: readonly unknown[], comment?: string): void
   process.stdout.write(toYaml(documents, comment));
 }
 
-/** A long list is printed this many items at a time, so that its text is never held whole. */
+/** A long list is printed this many items at a time, so that its whole text is never in memory. */
 const BATCH = 100;
 
-/** One value, in the format of `-o`. */
+/** Prints one value in the format that `-o` chose. */
 export function printData(value: unknown, format: Exclude<Format, 'text'>): void {
   if (!Array.isArray(value) || value.length <= BATCH) {
     process.stdout.write(format === 'json' ? toJson(value) : toYaml([value]));

@@ -59,14 +59,10 @@ export function planLines({ plan, items, summary }: PlanReport, byRule?: boolean
 }
 
 export function summaryData({ rules, withdrawn, keptAnchors }: PlanSummary, items: readonly PlanItem[]): object {
-  return {
-    rules,
-    changing: items.filter(wouldChange).length,
-    withdrawn: withdrawn.length,
-    keptAnchors: keptAnchors.map(({ child, rule }) => ({
-      child: referenceTo(child),
-      policy: rule.policy,
-      rule: rule.name,
-    })),
-  };
+  const kept = keptAnchors.map(({ child, rule: { policy, name } }) => ({
+    child: referenceTo(child),
+    policy,
+    rule: name,
+  }));
+  return { rules, changing: items.filter(wouldChange).length, withdrawn: withdrawn.length, keptAnchors: kept };
 }

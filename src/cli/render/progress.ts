@@ -6,7 +6,7 @@ const QUIET_MS = 500;
 const REDRAW_MS = 100;
 const ERASE = '\r\x1b[K';
 
-/** Shows what `work` last reported on one line of standard error: only on a terminal, and only once it has taken a while. */
+/** Shows the latest report of `work` on standard error, if that is a terminal and the work has taken a while. */
 export async function withProgress<T>(work: (report: ReportProgress) => Promise<T>): Promise<T> {
   if (!isTerminal(process.stderr)) return work(() => undefined);
   const start = performance.now();

@@ -10,15 +10,13 @@ import type { Catalog } from '../../../model/catalog.ts';
 import { Failure } from '../../../model/errors.ts';
 import { loadPolicies } from '../../../source/policies.ts';
 import { instanceLabelsFlag, POLICY_ARGUMENT, withClusterFlags } from '../../options.ts';
-import { outputFlag, warn } from '../../render/output.ts';
+import { warn } from '../../render/output.ts';
 import {
   catalogFrom,
-  categoryGroupsFlag,
   clusterKinds,
-  crdsFlag,
-  offlineFlag,
   printGenerated,
   someNamespaces,
+  withGeneratorFlags,
   type GeneratorFlags,
 } from './shared.ts';
 
@@ -43,7 +41,7 @@ async function run(paths: string[], flags: GeneratorFlags & Partial<AdmissionOpt
 }
 
 export function admissionCommand(): Command {
-  return withClusterFlags(new Command('admission'))
+  const command = withClusterFlags(new Command('admission'))
     .description('Print MutatingAdmissionPolicies that protect a new child before Argo CD can prune it.')
     .argument('[POLICY...]', POLICY_ARGUMENT)
     .addOption(
@@ -53,11 +51,8 @@ export function admissionCommand(): Command {
     )
     .addOption(instanceLabelsFlag())
     .option('--namespaces <names>', 'namespaced children only in these, for `run --namespaces`', someNamespaces)
-    .option('--openshift', 'leave alone an update that OpenShift would refuse for a new ownerReference')
-    .addOption(categoryGroupsFlag())
-    .addOption(crdsFlag())
-    .addOption(offlineFlag())
-    .addOption(outputFlag(['yaml', 'json']))
+    .option('--openshift', 'leave alone an update that OpenShift would refuse for a new ownerReference');
+  return withGeneratorFlags(command)
     .addHelpText('after', '\nExample:\n  kinship generate admission policies/crossplane.yaml | kubectl apply -f -')
     .action(run);
 }

@@ -17,7 +17,7 @@ interface Flags extends ClusterChoice {
   readonly output: 'yaml' | 'json';
 }
 
-/** A ConfigMap holds no more. */
+/** The size limit of a ConfigMap. */
 const MAX_CHECK_LENGTH = 1024 * 1024;
 
 function kindAndFile(text: string, earlier: ReadonlyMap<string, string> = new Map()): Map<string, string> {
@@ -50,7 +50,7 @@ async function generate(paths: string[], flags: Flags): Promise<void> {
   const { configMap, notes, warnings } = generateArgoCdCm(policies, { namespace: flags.namespace, catalog, ownChecks });
   if (flags.output === 'json') {
     printData(configMap, 'json');
-    // JSON has no comments.
+    // JSON has no comments, so the notes go to standard error.
     notes.forEach(warn);
   } else {
     printYaml([configMap], [...notes, ...warnings].map((paragraph) => wrapAnsi(paragraph, 116)).join('\n\n'));

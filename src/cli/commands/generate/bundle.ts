@@ -49,7 +49,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   const given = await loadPolicies(paths, flags);
   const cluster = await clusterKinds(flags);
   const policies = cluster ? await withLiveStatus(given, flags) : given;
-  // A policy in Audit has no admission, so it must not fail for want of that API.
+  // A policy in Audit gets no admission policy, so it must not fail on a cluster that lacks that API.
   const admits = flags.admission && policies.some(({ mode }) => mode === 'Enforce');
   const admission = admits ? { ...flags, apiVersion: flags.apiVersion ?? admissionVersion(cluster) } : undefined;
   const bundle = generateBundle(policies, await catalogFrom(cluster, flags), { rbac: flags, admission });

@@ -5,20 +5,18 @@ import { messageOf } from '../../../model/errors.ts';
 import type { Policy } from '../../../policy/policy.ts';
 import { clusterPolicies, loadPolicies, withClient } from '../../../source/policies.ts';
 import { POLICY_ARGUMENT, withClusterFlags } from '../../options.ts';
-import { outputFlag, warn } from '../../render/output.ts';
+import { warn } from '../../render/output.ts';
 import {
   catalogFrom,
-  categoryGroupsFlag,
   clusterKinds,
-  crdsFlag,
-  offlineFlag,
   printGenerated,
   serviceAccount,
   someNamespaces,
+  withGeneratorFlags,
   type GeneratorFlags,
 } from './shared.ts';
 
-/** The status of the live policy of the same name tells which kinds still carry its links, whatever a file now says. */
+/** Adds the status of the live policy, which lists the kinds that still have links even if the file dropped them. */
 export async function withLiveStatus(policies: readonly Policy[], choice: ClusterChoice): Promise<Policy[]> {
   const live = await withClient(choice, clusterPolicies).catch((error: unknown) => {
     warn(`kinds that a policy no longer names are left out: ${messageOf(error)}`);
@@ -38,17 +36,14 @@ async function run(paths: string[], flags: GeneratorFlags & RbacOptions): Promis
 }
 
 export function rbacCommand(): Command {
-  return withClusterFlags(new Command('rbac'))
+  const command = withClusterFlags(new Command('rbac'))
     .description('Print the roles and bindings that policies need: reading, and patch on what they write to.')
     .argument('[POLICY...]', POLICY_ARGUMENT)
     .option('--service-account <namespace/name>', "the controller's (default: kinship-system/kinship)", serviceAccount)
     .option('--namespaces <names>', 'Roles in these only, for `run --namespaces`', someNamespaces)
     .option('--read-only', 'no patch, even for a policy that enforces')
-    .option('--openshift', 'add delete on children, without which OpenShift refuses an ownerReference')
-    .addOption(categoryGroupsFlag())
-    .addOption(crdsFlag())
-    .addOption(offlineFlag())
-    .addOption(outputFlag(['yaml', 'json']))
+    .option('--openshift', 'add delete on children, without which OpenShift refuses an ownerReference');
+  return withGeneratorFlags(command)
     .addHelpText('after', '\nExample:\n  kinship generate rbac policies/cert-manager.yaml | kubectl apply -f -')
     .action(run);
 }

@@ -1,6 +1,6 @@
 /** What `generate rbac` and `generate admission` share: flags, the kinds to work from, and the output. */
 import { isScalar, visit, type Document } from 'yaml';
-import { InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { KNOWN_KINDS } from '../../../generate/resources/known.ts';
 import { describeNote, type Account, type Generated } from '../../../generate/resources/output.ts';
 import { fileName } from '../../../input/files.ts';
@@ -12,8 +12,8 @@ import { Catalog } from '../../../model/catalog.ts';
 import { messageOf, UsageError } from '../../../model/errors.ts';
 import { CRD, kindIdOf } from '../../../model/kind.ts';
 import { withClient } from '../../../source/policies.ts';
-import { commaList, namespaceList } from '../../options.ts';
-import { printData, printYaml, warn, yamlDocument } from '../../render/output.ts';
+import { commaList, namespaceList, repeatable } from '../../options.ts';
+import { outputFlag, printData, printYaml, warn, yamlDocument } from '../../render/output.ts';
 
 export interface GeneratorFlags extends ClusterChoice {
   readonly offline?: boolean;
@@ -44,23 +44,15 @@ function groupList(text: string, earlier: readonly string[] = []): string[] {
   return [...new Set([...earlier, ...groups])];
 }
 
-export function categoryGroupsFlag(): Option {
-  return new Option('--category-groups <groups>', "API groups that hold the kinds of a policy's categories").argParser(
-    groupList,
-  );
+export function withGeneratorFlags(command: Command): Command {
+  return command
+    .option('--category-groups <groups>', "API groups that hold the kinds of a policy's categories", groupList)
+    .option('--crds <path>', 'a file or folder with the CRDs of kinds that no cluster serves yet', repeatable)
+    .addOption(new Option('--offline', 'ask no cluster for its kinds').conflicts(['kubeconfig', 'context']))
+    .addOption(outputFlag(['yaml', 'json']));
 }
 
-export function crdsFlag(): Option {
-  return new Option('--crds <path>', 'a file or folder with the CRDs of kinds that no cluster serves yet').argParser(
-    (path, earlier: readonly string[] | undefined) => [...(earlier ?? []), path],
-  );
-}
-
-export function offlineFlag(): Option {
-  return new Option('--offline', 'ask no cluster for its kinds').conflicts(['kubeconfig', 'context']);
-}
-
-/** Undefined if there is no cluster to ask. One that was chosen by a flag must answer. */
+/** Returns undefined if there is no cluster to ask. If a flag chose the cluster, failing to reach it is an error. */
 export async function clusterKinds(flags: Omit<GeneratorFlags, 'output'>): Promise<Catalog | undefined> {
   if (flags.offline) return undefined;
   try {
@@ -74,7 +66,7 @@ export async function clusterKinds(flags: Omit<GeneratorFlags, 'output'>): Promi
   }
 }
 
-/** The cluster's kinds, or else the known ones, and those of `--crds`. */
+/** Returns the cluster's kinds (without a cluster, the built-in table), plus the kinds of `--crds`. */
 export async function catalogFrom(cluster: Catalog | undefined, { crds = [] }: GeneratorFlags): Promise<Catalog> {
   const base = cluster ?? KNOWN_KINDS;
   if (crds.length === 0) return base;
@@ -84,7 +76,7 @@ export async function catalogFrom(cluster: Catalog | undefined, { crds = [] }: G
   return new Catalog([...base.kinds, ...added], base.doubtful);
 }
 
-/** With verbs and resources on one line each, a reviewer sees a role at a glance. */
+/** Puts each list of verbs or resources on one line, so that a role is easy to review. */
 function compact(object: object): Document {
   const document = yamlDocument(object);
   visit(document, {
@@ -95,7 +87,7 @@ function compact(object: object): Document {
   return document;
 }
 
-/** The notes go to standard error for now, and into the YAML for whoever reviews it later. */
+/** Prints the notes twice: on standard error, and as a comment in the YAML for whoever reviews it later. */
 export function printGenerated({ objects, notes }: Generated, name: string, { output }: GeneratorFlags): void {
   const lines = notes.map(describeNote);
   lines.forEach(warn);
