@@ -22,8 +22,6 @@ import {
   type ObjectLookup,
 } from './inferred-owners.ts';
 
-export { describePrediction } from './describe.ts';
-
 export interface Prediction {
   readonly drawn: 'top' | 'under' | 'nowhere';
   /** Why it is drawn nowhere. */

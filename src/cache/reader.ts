@@ -37,7 +37,7 @@ function addOnce(list: string[] | undefined, item: string): void {
 export class CacheReader implements DecisionContext {
   /** The UID of Namespace kube-system. This placeholder is never written, because no write starts before it is read. */
   anchorUid = '00000000-0000-0000-0000-000000000000';
-  memory = NO_PERSISTED_STATE;
+  state = NO_PERSISTED_STATE;
   readonly trace?: (step: Step) => void;
   private readonly lookups?: Lookups;
   private readonly conditions = new Map<Rule, boolean | Unknown>();
@@ -132,7 +132,7 @@ export class CacheReader implements DecisionContext {
   holds(rule: Rule): boolean | Unknown {
     if (!rule.requires && !rule.unless) return true;
     const met = this.conditionsMet(rule);
-    return met === true ? !this.memory.settling(rule) : met;
+    return met === true ? !this.state.settling(rule) : met;
   }
 
   /** Whether `requires` has a member and `unless` has none, at this moment. */
@@ -153,11 +153,11 @@ export class CacheReader implements DecisionContext {
   }
 
   contested(rule: Rule, child: CachedObject): string | undefined {
-    return this.memory.contested(rule, child);
+    return this.state.contested(rule, child);
   }
 
   refusesAnnotations(child: CachedObject): boolean {
-    return this.memory.refusesAnnotations(child);
+    return this.state.refusesAnnotations(child);
   }
 
   private naming(kindId: string, identity: unknown, keysOf: KeysOf, { namespace, name }: CachedObject): CachedObject[] {

@@ -42,7 +42,7 @@ interface KindCache {
 }
 
 export function unlisted(kind: Kind): Unknown {
-  return { reason: 'Waiting', message: `${resourceName(kind)} are not listed yet`, brief: true };
+  return { reason: 'Waiting', message: `${resourceName(kind)} are not listed yet`, transient: true };
 }
 
 export class Store {
@@ -135,6 +135,7 @@ export class Store {
     const kindCache = this.kindCaches.get(kindId);
     if (!kindCache) return undefined;
     const previous = this.get(kindId, object.metadata.namespace ?? '', object.metadata.name);
+    // Of all Events, only those whose message names a child are kept.
     if (kindId === MENTIONS.id && !this.plan.eventMatchers.some((matcher) => mentionedIn(matcher, object).length > 0)) {
       if (previous) this.remove(previous);
       return undefined;

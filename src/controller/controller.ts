@@ -59,7 +59,7 @@ export function createController(
 ): Controller {
   const store = new Store(options);
   const cache = new CacheReader(store);
-  const state = (cache.memory = new ControllerState(options.steadyPeriodMs));
+  const state = (cache.state = new ControllerState(options.steadyPeriodMs));
   const evaluator = new Evaluator(cache, (entry) => state.whyRefused(entry));
   const watchOptions = informerOptions(options.watchTimeoutMs, metrics, log);
   const informers = new Informers(client, store, watchOptions, log);
@@ -149,8 +149,9 @@ export function createController(
   function enqueue(evaluation: Evaluation, changed: boolean): void {
     const { child, results } = evaluation.decision;
     edits.note(evaluation.decision);
-    if (!needsWrite(evaluation)) return results[0]?.unknown ? undefined : drifts.forget(child);
-    if (!mayWrite()) return;
+    // If someone undid Kinship's write (drift) and no new write is due, there is nothing to hold against them.
+    if (!needsWrite(evaluation) && !results[0]?.unknown) drifts.forget(child);
+    if (!needsWrite(evaluation) || !mayWrite()) return;
     if (isSafe(child, options.instanceLabels)) queue.add(keyOf(child), changed ? Priority.Change : Priority.Resync);
     else queue.add(keyOf(child), changed ? Priority.UrgentChange : Priority.UrgentResync);
   }
@@ -179,7 +180,7 @@ export function createController(
     if (phase !== 'starting') return phase === 'ready' ? undefined : phase;
     if (!planner.catalog) return 'waiting for discovery';
     if (!policyWatch.attempted) return 'waiting for the policies';
-    const unknown = [anchor, ...store.watchSources].find((source) => source.unknown?.brief)?.unknown;
+    const unknown = [anchor, ...store.watchSources].find((source) => source.unknown?.transient)?.unknown;
     return unknown?.message ?? (evaluator.idle ? undefined : 'deciding');
   }
 

@@ -62,7 +62,7 @@ export class Informers {
     if (!changed) return;
     const fields = { kind: source.projection.kind.id, namespace: source.namespace };
     if (!unknown) this.log.debug('a watch has synced', fields);
-    else if (!unknown.brief) this.log.warn(unknown.message, { ...fields, reason: unknown.reason });
+    else if (!unknown.transient) this.log.warn(unknown.message, { ...fields, reason: unknown.reason });
     this.syncChanges.next(source);
   }
 }

@@ -25,7 +25,7 @@ interface Check {
 
 /** A policy for a whole API group can lack hundreds of permissions, so each round of reviews stops at this many. */
 const MOST_DENIALS = 5;
-const ASKING: Unknown = { reason: 'Waiting', message: 'checking its permissions', brief: true };
+const ASKING: Unknown = { reason: 'Waiting', message: 'checking its permissions', transient: true };
 
 export class PatchRights {
   /** Emits after each round of access reviews. */
@@ -37,7 +37,7 @@ export class PatchRights {
     private readonly store: Store,
   ) {}
 
-  /** The permissions that the policy lacks, or a brief Unknown until the first reviews are answered. */
+  /** The permissions that the policy lacks, or a transient Unknown until the first reviews are answered. */
   unknownOf(name: string): Unknown | undefined {
     return [...this.checks].find(([policy]) => policy.name === name)?.[1].unknown;
   }
@@ -111,7 +111,7 @@ export class PatchRights {
   /** The namespaces in which Roles would be enough. Undefined if the set's objects can be in any. */
   private async namespacesOf(set: ObjectSet, signal: AbortSignal): Promise<readonly string[] | undefined> {
     if (set.namespaceSelector.length === 0) return this.store.options.namespaces;
-    while (this.store.whyUnknown(NAMESPACE.id)?.brief && !signal.aborted) await sleep(100, signal);
+    while (this.store.whyUnknown(NAMESPACE.id)?.transient && !signal.aborted) await sleep(100, signal);
     return [...(this.store.indexer(NAMESPACE.id)?.entries() ?? [])]
       .filter(({ labels }) => satisfies(labels, set.namespaceSelector))
       .map(({ name }) => name)

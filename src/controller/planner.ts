@@ -64,7 +64,7 @@ export class Planner {
     const users = [...store.plan.kindsUsed.values()].filter((kinds) => kinds.has(kind.id));
     // Any decision may have followed ownerReferences to this kind, and then every kind is resynced.
     const isAncestor = users.length === 0 || store.isDemanded(kind.id);
-    if (!store.whyUnknown(kind.id)?.brief)
+    if (!store.whyUnknown(kind.id)?.transient)
       this.evaluator.resync(isAncestor ? undefined : users.flatMap((kinds) => [...kinds]));
   }
 

@@ -49,11 +49,12 @@ export class Reconciler {
     private readonly log: Logger,
   ) {}
 
+  /** @param since When the key was first queued, by `performance.now()`. */
   async reconcile(key: string, since: number, mayWrite: () => boolean): Promise<Requeue> {
     const { kindId, namespace, name } = parseKey(key);
     /** What the server has just confirmed: a living parent by its UID, an absent object by kind and name. */
     const confirmed = new Set<string>();
-    // Anything may change during an await, so a new decision follows each, and there is none between that and the write.
+    // Anything may change during an await, so the child is decided again after each. The write follows without one.
     for (;;) {
       const entry = mayWrite() ? this.cache.store.get(kindId, namespace, name) : undefined;
       const evaluation = entry && this.evaluator.evaluate(entry);

@@ -16,7 +16,7 @@ export interface CounterKey {
   readonly keepsAnchor?: boolean;
   /** The object has metadata that the policy wrote. */
   readonly managed: boolean;
-  /** A write is due, or the decision is waiting for something brief such as a first list. */
+  /** A write is due, or the decision is waiting for something transient such as a first list. */
   readonly pending: boolean;
   /** The server refuses the write, or a read that the decision needs. */
   readonly denied: boolean;

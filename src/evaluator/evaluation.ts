@@ -42,14 +42,14 @@ export function counterKeysOf(
       rule: result.rule.name,
       reason: reasonNow(result, pending, denial),
       managed: child.managed !== undefined && policy === author,
-      pending: pending || result.unknown?.brief === true,
+      pending: pending || result.unknown?.transient === true,
       denied: (pending && denial !== undefined) || result.unknown?.reason === 'Forbidden',
       unprotected: policy === unprotected,
     };
   });
   const holder = child.managed && (child.managed.policy ?? '');
   if (holder !== undefined && !keys.some(({ policy, managed }) => managed && policy === holder)) {
-    keys.push(plain(holder, true, due || results[0]?.unknown?.brief === true));
+    keys.push(plain(holder, true, due || results[0]?.unknown?.transient === true));
   }
   const switchedOff = ruleLeavingAnchor(decision, context);
   if (switchedOff) keys.push({ ...plain(switchedOff.policy, false, false), keepsAnchor: true });

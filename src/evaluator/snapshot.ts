@@ -21,7 +21,7 @@ export interface SnapshotOptions extends StoreOptions {
   readonly catalog: Catalog;
   /** Kinds and fields to load beyond what the policies need. */
   readonly extra?: readonly KindFields[];
-  readonly memory?: PersistedState;
+  readonly state?: PersistedState;
   /** Where to look for a kind that the user may not list in all namespaces. */
   readonly homeNamespace?: string;
 }
@@ -52,13 +52,13 @@ export class Snapshot {
   constructor(options: SnapshotOptions) {
     this.store = new PartialStore(options);
     this.cache = new CacheReader(this.store);
-    if (options.memory) this.cache.memory = options.memory;
+    if (options.state) this.cache.state = options.state;
     this.store.configure(new WatchPlan(options.policyStates, options.catalog, options.extra));
   }
 
   /** The lists that are still to be read. A decision that meets an owner of a new kind adds one. */
   get unfilled(): WatchSource[] {
-    return this.store.watchSources.filter(({ unknown }) => unknown?.brief);
+    return this.store.watchSources.filter(({ unknown }) => unknown?.transient);
   }
 
   /** Runs `read` on the cache, and adds the kinds of owners that it missed to what is unfilled. */

@@ -190,11 +190,11 @@ export function decideHealth(
   const unchanged = { holders, policies: holders };
   const rollUps = rollUpsOn(parent, cache);
   const others = partsOfOthers(present, cache, scope);
-  const stillListing = rollUps.some(({ unknowns }) => unknowns.some(({ brief }) => brief));
+  const stillListing = rollUps.some(({ unknowns }) => unknowns.some(({ transient }) => transient));
   if (parent.deleting || stillListing) return unchanged;
   if (rollUps.length === 0 && present.every((part) => others.includes(part) || isAudited(part, cache)))
     return unchanged;
-  if (rollUps.length > 0 && cache.whyUnknown(POLICY.id)?.brief) return unchanged;
+  if (rollUps.length > 0 && cache.whyUnknown(POLICY.id)?.transient) return unchanged;
 
   const own = rollUps.map((rollUp) => ownPart(rollUp, parent, shares, cache, scope));
   const parts = sortedVerdicts([...own.map(({ part }) => part), ...others.map((part) => carriedOver(part, parent))]);

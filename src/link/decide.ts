@@ -39,6 +39,7 @@ interface Choice {
 export function decide(object: CachedObject, cache: DecisionContext): Decision {
   const lookups: Lookups = { reads: [], missingKinds: [] };
   const context = cache.recording(lookups);
+  // A Delete link bears no sign of Kinship once `managedFields` is wiped, so it is recognised by what policies want.
   const child = withDeleteLinkAdopted(object, context);
   const { results, desired, policy = child.managed?.policy, unprotected } = choose(child, context);
   // Promise 8: there is one patch for the child, and none if nothing changes.

@@ -131,7 +131,7 @@ function whileUnknown(unknown: Unknown, named: boolean, link: LinkType, attempt:
   const { reason, message } = unknown;
   const managed = child.managed ?? NO_METADATA;
   const result = (desired: DesiredMetadata): RuleResult => ({ reason, message, desired, unknown });
-  if (unknown.brief || child.gitOrigin === 'Yes' || link === 'None') return result(managed);
+  if (unknown.transient || child.gitOrigin === 'Yes' || link === 'None') return result(managed);
   if (isSafe(child, context.instanceLabels))
     return result(named || !mayBeDeleteLink(attempt) ? withAnchorRestored(managed, attempt) : managed);
   return result(named || child.managed?.parent ? plusProtection(managed, protectAs(link, attempt)) : managed);

@@ -1,5 +1,5 @@
 /**
- * The last check before every write, by the controller and by `unlink`. It shares no logic with `decide` and knows
+ * The last check before every write, by the controller and by `unlink`. It is separate from `decide` and knows
  * nothing of policies: it applies the patch to a copy of the metadata, and compares the object before and after.
  * A refusal means that `decide` has a bug.
  */

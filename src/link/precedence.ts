@@ -24,7 +24,7 @@ export function rank(all: readonly PolicyResult[], child: CachedObject, context:
   const mayOwnLink = ({ rule }: PolicyResult): boolean =>
     managed?.parent !== undefined && (managed.policy ?? rule.policy) === rule.policy;
   const first =
-    contenders.find((one) => !one.unknown || one.unknown.brief === true || mayOwnLink(one)) ?? contenders[0];
+    contenders.find((one) => !one.unknown || one.unknown.transient === true || mayOwnLink(one)) ?? contenders[0];
   if (!first) return [];
   const others = all.filter((one) => one !== first).map((one) => superseded(one, first.rule.policy));
   return [retainedWhileInDoubt(first, child, all, context), ...others];
@@ -38,7 +38,7 @@ export function winnerOf(
 ): PolicyResult | undefined {
   if (!first || !isEnforced(first, context)) return undefined;
   const isAnothersLink = managed?.policy !== undefined && managed.policy !== first.rule.policy;
-  return first.unknown && !first.unknown.brief && isAnothersLink ? undefined : first;
+  return first.unknown && !first.unknown.transient && isAnothersLink ? undefined : first;
 }
 
 /** If the winner leaves an exposed child at risk, as a rule about health does, a later policy still protects it. */

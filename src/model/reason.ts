@@ -32,7 +32,7 @@ export interface Unknown {
   readonly reason: 'Forbidden' | 'ExpressionFailed' | 'Waiting';
   readonly message: string;
   /** The kind is being listed for the first time, so the answer will come in a moment. */
-  readonly brief?: boolean;
+  readonly transient?: boolean;
   /** The object is in a namespace that this controller was told not to watch. */
   readonly outOfScope?: boolean;
 }

@@ -100,8 +100,8 @@ export async function planChanges(
   const plan = new WatchPlan(policyStates, catalog, extra);
   const namespaces =
     namespace && !policyStates.some((policyState) => readsOtherNamespaces(policyState, plan)) ? [namespace] : undefined;
-  const [homeNamespace, memory] = [source.namespace, persistedStateOf(source)];
-  const snapshot = new Snapshot({ policyStates, catalog, instanceLabels, namespaces, homeNamespace, extra, memory });
+  const [homeNamespace, state] = [source.namespace, persistedStateOf(source)];
+  const snapshot = new Snapshot({ policyStates, catalog, instanceLabels, namespaces, homeNamespace, extra, state });
   const objects = new Map<string, PlannedObject>();
   for (const one of await source.evaluate(snapshot)) objects.set(keyOf(one.decision.child), { ...one, audit: false });
 

@@ -76,7 +76,7 @@ export async function evaluateCluster(
 export function describeSkipped({ store }: Snapshot, confined: boolean): string[] {
   const [forbidden, atHome, failed] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const { unknown, projection } of store.watchSources) {
-    if (!unknown || unknown.brief) continue;
+    if (!unknown || unknown.transient) continue;
     if (unknown.reason !== 'Forbidden') failed.add(unknown.message);
     else (store.knownAtHome.has(projection.kind.id) ? atHome : forbidden).add(resourceName(projection.kind));
   }

@@ -136,7 +136,7 @@ describe('Tracking', () => {
   test("turns admission's anchor into the guards in one write, and keeps it where annotations are refused", () => {
     const anchored = childOf('one', 'c', { ...EXPOSED, ownerReferences: [anchor()] });
     expect(decided(tracking, anchored, [one])).toMatchObject({ owners: [], annotations: GUARDS });
-    expect(decided(tracking, anchored, [one], { memory: { refusesAnnotations: () => true } })).toMatchObject({
+    expect(decided(tracking, anchored, [one], { state: { refusesAnnotations: () => true } })).toMatchObject({
       reason: 'Protected',
       writes: false,
     });
@@ -315,10 +315,10 @@ describe('withdrawal', () => {
   });
 
   test('a contested link is given up whole, but for the protection', () => {
-    const memory = { contested: () => 'stripped' };
+    const state = { contested: () => 'stripped' };
     const halved = withMeta(linkedBy(owner), { ownerReferences: [plain(one)] });
-    expect(decided(owner, halved, [one], { memory })).toMatchObject({ reason: 'Contested', owners: [] });
-    expect(decided(owner, childOf('one', 'c', EXPOSED), [one], { memory })).toMatchObject({
+    expect(decided(owner, halved, [one], { state })).toMatchObject({ reason: 'Contested', owners: [] });
+    expect(decided(owner, childOf('one', 'c', EXPOSED), [one], { state })).toMatchObject({
       reason: 'Contested',
       owners: [ANCHOR],
     });

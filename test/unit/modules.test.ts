@@ -30,17 +30,13 @@ function repeatedExports(sources: Sources): string[] {
   const declared = [...sources].flatMap(([file, text]) =>
     [...new Set([...text.matchAll(EXPORT)].map(([, name]) => name))].map((name) => ({ file, name })),
   );
-  // Every command's file exports `command`, which is how the command line loads it on demand.
-  const others = declared.filter(({ file, name }) => !(name === 'command' && file.startsWith('cli/commands/')));
-  return [...groupBy(others, ({ name }) => name)]
+  return [...groupBy(declared, ({ name }) => name)]
     .filter(([, places]) => places.length > 1)
     .map(([name, places]) => `${name}: ${places.map(({ file }) => file).join(', ')}`);
 }
 
 test('src/ has no import cycle, not even among type imports', () => {
-  // The one exception: describe.ts takes the type Prediction from the file that calls it.
-  const known = 'argocd/prediction.ts -> argocd/describe.ts -> argocd/prediction.ts';
-  expect(importCycles(SOURCES).filter((cycle) => cycle !== known)).toEqual([]);
+  expect(importCycles(SOURCES)).toEqual([]);
 });
 
 test('no two files of src/ export the same name', () => {

@@ -50,7 +50,7 @@ export function policyState(document: Obj, more: Partial<PolicyState> = {}): Pol
 
 export interface Setting {
   unknowns?: Record<string, Unknown>;
-  memory?: Partial<PersistedState>;
+  state?: Partial<PersistedState>;
   namespaces?: string[];
   catalog?: Catalog;
 }
@@ -61,7 +61,7 @@ export function snapshotOf(policies: (Obj | PolicyState)[], objects: Obj[], sett
     catalog: setting.catalog ?? CATALOG,
     instanceLabels: DEFAULT_INSTANCE_LABELS,
     namespaces: setting.namespaces,
-    memory: { ...NO_PERSISTED_STATE, ...setting.memory },
+    state: { ...NO_PERSISTED_STATE, ...setting.state },
   });
   evaluateObjects(snapshot, [thing('Namespace', 'kube-system', { uid: ANCHOR_UID }), ...objects]);
   for (const watchSource of snapshot.store.watchSources)

@@ -67,7 +67,7 @@ export class Reporter {
   isSettled(name: string): boolean {
     const { evaluator, cache, policyWatch } = this;
     const unknowns = [this.obstacle(name), ...unknownsOf(name, cache)];
-    return policyWatch.trusted && evaluator.idle && !unknowns.some((unknown) => unknown?.brief);
+    return policyWatch.trusted && evaluator.idle && !unknowns.some((unknown) => unknown?.transient);
   }
 
   /** What keeps the controller from writing for this policy, whatever its children are. */
