@@ -131,8 +131,10 @@ export class Fragment {
       return load(this.text, options);
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
-      const { line = 0, column = 0, position = 0 } = error.mark ?? {};
-      const place = placeAt(this.source, this.span.start, { line: line + 1, col: column + 1 });
+      // js-yaml appends a line break to the text, and may report a place behind it.
+      const position = Math.min(error.mark?.position ?? 0, this.text.length);
+      const lines = this.text.slice(0, position).split('\n');
+      const place = placeAt(this.source, this.span.start, { line: lines.length, col: (lines.at(-1)?.length ?? 0) + 1 });
       throw new BadInput(place, describeSyntaxError(error.reason, this.text, position));
     }
   }
