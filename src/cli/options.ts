@@ -2,7 +2,8 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
 
-export const POLICY_ARGUMENT = "files, folders, or - for standard input (default: the cluster's policies)";
+export const POLICY_ARGUMENT =
+  "shipped policies by name, files, folders, or - for standard input (default: the cluster's policies)";
 export const OBJECT_ARGUMENT = 'KIND/NAME or KIND NAME, as kubectl takes it: pvc/data, deployments.apps web';
 
 /** A flag that can also be set by its variable: KINSHIP_LOG_LEVEL for --log-level. */

@@ -31,6 +31,10 @@ const COMMANDS: Table = {
     'print Audit policies for the families in the cluster',
     async () => (await import('./commands/suggest.ts')).suggestCommand(),
   ],
+  policies: [
+    'list and print the shipped policies',
+    async () => (await import('./commands/policies.ts')).policiesCommand(),
+  ],
   validate: ['check policies', async () => (await import('./commands/validate.ts')).validateCommand()],
   plan: ['show what policies would change', async () => (await import('./commands/plan.ts')).planCommand()],
   explain: [
@@ -49,7 +53,7 @@ const COMMANDS: Table = {
 async function generateCommand(args: readonly string[]): Promise<Command> {
   const generate = new Command('generate').description('Print YAML to commit beside a policy.');
   await addCommands(generate, GENERATORS, args);
-  return generate.addHelpText('after', '\nExample:\n  kinship generate rbac policies/crossplane.yaml');
+  return generate.addHelpText('after', '\nExample:\n  kinship generate rbac crossplane');
 }
 
 async function loadRunCommand(): Promise<Command> {

@@ -20,7 +20,7 @@ function byPolicy(result: PolicyResult, subject: Subject): Remedy {
   const policy = subject.inventory.shipped.get(result.rule.policy);
   const blocked = result.reason === 'LabelTracking';
   if (policy === undefined) return { remedy: blocked ? BY_ANNOTATION : byInstalled(result, subject) };
-  const install = `Install the shipped policy ${policy} (policies/${policy}.yaml).`;
+  const install = `Install the shipped policy ${policy} (\`kinship policies ${policy}\`).`;
   return { remedy: blocked ? `${install} ${BY_ANNOTATION}` : install, policy };
 }
 
@@ -40,7 +40,7 @@ export function remedyFor(subject: Subject, fallback?: string): Remedy {
     const { policy } = operator;
     const notCovered = `The shipped policy ${policy} leaves it alone: its opening comment says what it covers.`;
     if (subject.operatorRules.length > 0) return withSetting({ remedy: notCovered });
-    return withSetting({ remedy: `See the shipped policy ${policy} (policies/${policy}.yaml).`, policy });
+    return withSetting({ remedy: `See the shipped policy ${policy} (\`kinship policies ${policy}\`).`, policy });
   }
   if (operator) return withSetting({ remedy: 'No policy is safe with this operator.' });
   if (fallback) return { remedy: fallback };

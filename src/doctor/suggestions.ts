@@ -29,7 +29,7 @@ function whyNotSuggested({ result, operator, inventory }: Subject): string {
   const installed = [name, operator?.policy].find((one) => one !== undefined && inventory.installed.has(one));
   if (installed) return `the cluster's policy ${installed} already covers the family.`;
   const shipped = inventory.shipped.get(name ?? '') ?? operator?.policy;
-  if (shipped) return `the shipped policy ${shipped} (policies/${shipped}.yaml) already covers the family.`;
+  if (shipped) return `the shipped policy ${shipped} (\`kinship policies ${shipped}\`) already covers the family.`;
   return `no policy is safe with ${operator?.name}. ${operator?.setting ?? ''}`;
 }
 

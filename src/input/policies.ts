@@ -1,4 +1,5 @@
 /** Reads policies from files, and reports each problem with its line and column. Other kinds of object are skipped. */
+import { existsSync } from 'node:fs';
 import { UsageError } from '../model/errors.ts';
 import { groupOf, POLICY } from '../model/kind.ts';
 import { isRecord } from '../model/object.ts';
@@ -10,6 +11,7 @@ import { itemsIn, type Item } from './documents.ts';
 import { fileName, sourcesIn } from './files.ts';
 import { BadInput } from './fragment.ts';
 import { describePlace, type Place } from './place.ts';
+import { hintAtShipped, isBareName, shippedFiles } from './shipped.ts';
 import { closest } from './spelling.ts';
 
 export interface PolicyProblem extends Place {
@@ -57,8 +59,7 @@ function reviewItem(item: Item, review: Review, named: Map<unknown, Item>, advis
   for (const finding of findings.sort((a, b) => a.line - b.line || a.column - b.column)) review.findings.push(finding);
 }
 
-/** Reads files, folders and `-`. Throws only if one cannot be read at all, or if there is no policy. */
-export async function reviewPolicies(paths: readonly string[], advise = true): Promise<Review> {
+async function reviewFiles(paths: readonly string[], advise: boolean): Promise<Review> {
   const { policies, findings }: Review = { policies: [], findings: [] };
   const named = new Map<unknown, Item>();
   for await (const source of sourcesIn(paths)) {
@@ -67,9 +68,30 @@ export async function reviewPolicies(paths: readonly string[], advise = true): P
       else reviewItem(item, { policies, findings }, named, advise);
     }
   }
-  if (policies.length + findings.length === 0)
-    throw new UsageError(`no ${POLICY.kind} in ${paths.map(fileName).join(', ')}`);
   return { policies, findings };
+}
+
+function isEmpty({ policies, findings }: Review): boolean {
+  return policies.length + findings.length === 0;
+}
+
+/**
+ * Turns the name of a shipped policy into its file. A file or folder of the same name comes first if it holds a policy.
+ * Many repositories have a folder such as cert-manager that holds none.
+ */
+async function pathOf(argument: string): Promise<string> {
+  if (!isBareName(argument)) return argument;
+  const shipped = shippedFiles().get(argument);
+  if (existsSync(argument)) return shipped && isEmpty(await reviewFiles([argument], false)) ? shipped : argument;
+  if (!shipped) throw new UsageError(`${argument}: no such file, folder or shipped policy${hintAtShipped(argument)}`);
+  return shipped;
+}
+
+/** Reads files, folders, `-` and shipped policies. Throws only if one cannot be read at all, or if there is no policy. */
+export async function reviewPolicies(given: readonly string[], advise = true): Promise<Review> {
+  const review = await reviewFiles(await Promise.all(given.map(pathOf)), advise);
+  if (isEmpty(review)) throw new UsageError(`no ${POLICY.kind} in ${given.map(fileName).join(', ')}`);
+  return review;
 }
 
 /** Returns at least one policy, all of them valid, or throws a UsageError that lists every problem. */

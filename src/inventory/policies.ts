@@ -1,11 +1,9 @@
 /** The policies that an inventory is evaluated with: those of the cluster, and those that Kinship ships. */
-import { existsSync, readdirSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { policyStateOf } from '../cache/policies.ts';
 import { WatchPlan } from '../cache/watch-plan.ts';
 import { policyStateFromFile } from '../evaluator/snapshot.ts';
 import { readPolicies } from '../input/policies.ts';
+import { shippedFiles } from '../input/shipped.ts';
 import type { Client } from '../kube/client.ts';
 import { ApiError } from '../kube/errors.ts';
 import type { PolicyState } from '../link/context.ts';
@@ -13,12 +11,6 @@ import type { Catalog } from '../model/catalog.ts';
 import { resolveKinds } from '../policy/kinds.ts';
 import { clusterPolicies } from '../source/policies.ts';
 import { orRefusal } from './reading.ts';
-
-export function packagePath(name: string): string {
-  let folder = dirname(fileURLToPath(import.meta.url));
-  while (!existsSync(join(folder, 'package.json')) && folder !== dirname(folder)) folder = dirname(folder);
-  return join(folder, name);
-}
 
 function readsSecrets(policyState: PolicyState, catalog: Catalog): boolean {
   return new WatchPlan([policyState], catalog).projections.get('Secret')?.metadataOnly === false;
@@ -30,13 +22,12 @@ export async function shippedPolicyStates(
   installed: ReadonlySet<string>,
 ): Promise<Map<PolicyState, string>> {
   const policyStates = new Map<PolicyState, string>();
-  const folder = packagePath('policies');
-  for (const file of readdirSync(folder).filter((name) => name.endsWith('.yaml'))) {
-    for (const policy of await readPolicies([join(folder, file)])) {
+  for (const [name, file] of shippedFiles()) {
+    for (const policy of await readPolicies([file])) {
       const applies = !policy.parent || resolveKinds(policy.parent.spec, catalog).kinds.length > 0;
       const policyState = policyStateFromFile(policy, 'Audit');
       if (applies && !installed.has(policy.name) && !readsSecrets(policyState, catalog))
-        policyStates.set(policyState, basename(file, '.yaml'));
+        policyStates.set(policyState, name);
     }
   }
   return policyStates;

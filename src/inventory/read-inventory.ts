@@ -3,6 +3,7 @@ import { isAlwaysExcluded } from '../argocd/exposure.ts';
 import { predictionPaths, Predictor } from '../argocd/prediction.ts';
 import { settingsIn } from '../argocd/settings.ts';
 import { Snapshot } from '../evaluator/snapshot.ts';
+import { packagePath } from '../input/shipped.ts';
 import type { Client } from '../kube/client.ts';
 import { discover } from '../kube/discovery.ts';
 import type { CachedObject } from '../model/cached-object.ts';
@@ -15,7 +16,7 @@ import type { Inspection } from './inventory.ts';
 import { isCustom } from './kinds.ts';
 import { locate, serversOf } from './locate.ts';
 import { readOperators } from './operators.ts';
-import { installedPolicyStates, packagePath, shippedPolicyStates } from './policies.ts';
+import { installedPolicyStates, shippedPolicyStates } from './policies.ts';
 import { readArgoCd } from './read-argocd.ts';
 import { isAppliedByArgoCd, NO_TRACE, traceOf, type Trace } from './traces.ts';
 

@@ -199,6 +199,6 @@ describe('suggest', () => {
     await cluster.create(obj('velero.io/v1', 'Backup', 'nightly-1', 'shipped', { labels }));
     const { stdout, stderr } = await suggest('shipped');
     expect(stdout).toBe('');
-    expect(stderr).toContain('the shipped policy velero (policies/velero.yaml) already covers the family');
+    expect(stderr).toContain('the shipped policy velero (`kinship policies velero`) already covers the family');
   });
 });

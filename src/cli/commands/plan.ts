@@ -57,7 +57,7 @@ export function planCommand(): Command {
     .addOption(outputFlag())
     .addHelpText(
       'after',
-      '\nExamples:\n  kinship plan policies/crossplane.yaml\n' +
+      '\nExamples:\n  kinship plan crossplane\n' +
         '  kubectl get dbs,secrets -A -o yaml --show-managed-fields | kinship plan policy.yaml --from -',
     )
     .action(run);

@@ -63,6 +63,6 @@ export function validateCommand(): Command {
     .argument('[policy...]', POLICY_ARGUMENT)
     .option('--strict', 'exit with 1 if there is a warning')
     .addOption(outputFlag())
-    .addHelpText('after', '\nExample:\n  kinship validate policies/')
+    .addHelpText('after', '\nExample:\n  kinship validate my-policies/')
     .action(validate);
 }

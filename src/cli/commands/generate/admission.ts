@@ -53,6 +53,6 @@ export function admissionCommand(): Command {
     .option('--namespaces <names>', 'namespaced children only in these, for `run --namespaces`', someNamespaces)
     .option('--openshift', 'leave alone an update that OpenShift would refuse for a new ownerReference');
   return withGeneratorFlags(command)
-    .addHelpText('after', '\nExample:\n  kinship generate admission policies/crossplane.yaml | kubectl apply -f -')
+    .addHelpText('after', '\nExample:\n  kinship generate admission crossplane | kubectl apply -f -')
     .action(run);
 }

@@ -73,7 +73,7 @@ export function argoCdCmCommand(): Command {
     .addOption(outputFlag(['yaml', 'json']))
     .addHelpText(
       'after',
-      '\nExample:\n  kinship generate argocd-cm policies/olm.yaml > health.yaml\n  kubectl -n argocd patch configmap argocd-cm --patch-file health.yaml',
+      '\nExample:\n  kinship generate argocd-cm olm > health.yaml\n  kubectl -n argocd patch configmap argocd-cm --patch-file health.yaml',
     )
     .action(generate);
 }

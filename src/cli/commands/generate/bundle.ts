@@ -65,7 +65,7 @@ export function bundleCommand(): Command {
     .addOption(new Option('--no-admission', 'leave out MutatingAdmissionPolicies').conflicts('apiVersion'));
   for (const option of [...rbacCommand().options, ...admissionCommand().options])
     if (!bundle.options.some(({ long }) => long === option.long)) bundle.addOption(option);
-  const example = 'kinship generate bundle policies/velero.yaml --offline --no-admission';
+  const example = 'kinship generate bundle velero --offline --no-admission';
   return bundle
     .addHelpText('after', `\nExamples:\n  ${example} > velero.yaml\n  ${example} --check velero.yaml`)
     .action(run);

@@ -44,6 +44,6 @@ export function rbacCommand(): Command {
     .option('--read-only', 'no patch, even for a policy that enforces')
     .option('--openshift', 'add delete on children, without which OpenShift refuses an ownerReference');
   return withGeneratorFlags(command)
-    .addHelpText('after', '\nExample:\n  kinship generate rbac policies/cert-manager.yaml | kubectl apply -f -')
+    .addHelpText('after', '\nExample:\n  kinship generate rbac cert-manager | kubectl apply -f -')
     .action(run);
 }
