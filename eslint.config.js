@@ -15,6 +15,7 @@ const LAYERS = [
   'cluster',
   'generate',
   'input',
+  'extension',
   'evaluator',
   'cache',
   'link',
@@ -65,7 +66,7 @@ export default defineConfig(
     languageOptions: { globals: { process: 'readonly', console: 'readonly', URL: 'readonly' } },
   },
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}'],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

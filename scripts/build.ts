@@ -1,6 +1,6 @@
 /** Bundles src/ into dist/, a chunk for each command, so that a command loads only what it uses. */
 import { build, type Metafile, type Plugin } from 'esbuild';
-import { chmodSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** KubeConfig imports the whole generated API, 70 MB and half a second, for two names that live in small files. */
@@ -39,7 +39,36 @@ function notices(metafile: Metafile): string {
     .join(`\n\n${'-'.repeat(80)}\n\n`);
 }
 
+/** Argo CD's page has React as a global, in version 16 or 19. */
+const withReactOfThePage: Plugin = {
+  name: "the page's React",
+  setup(bundler): void {
+    bundler.onResolve({ filter: /^react$/ }, ({ path }) => ({ path, namespace: 'page' }));
+    bundler.onLoad({ filter: /./, namespace: 'page' }, () => ({ contents: 'export default window.React;' }));
+  },
+};
+
+/** The script for Argo CD's page is installed by itself, so it ends with its libraries' licences. */
+async function buildExtension(outfile: string): Promise<void> {
+  const { metafile } = await build({
+    entryPoints: ['src/extension/main.tsx'],
+    outfile,
+    bundle: true,
+    format: 'iife',
+    target: 'es2022',
+    minify: true,
+    lineLimit: 200,
+    loader: { '.css': 'text' },
+    legalComments: 'none',
+    metafile: true,
+    plugins: [withReactOfThePage],
+    logLevel: 'warning',
+  });
+  appendFileSync(outfile, `/*\nKinship (Apache-2.0), with these libraries:\n\n${notices(metafile)}*/\n`);
+}
+
 rmSync('dist', { recursive: true, force: true });
+await buildExtension('dist/extension-kinship.js');
 const { metafile } = await build({
   entryPoints: ['src/main.ts'],
   outdir: 'dist',

@@ -20,6 +20,10 @@ const GENERATORS: Table = {
     'a policy with its roles and admission, in sync waves',
     async () => (await import('./commands/generate/bundle.ts')).bundleCommand(),
   ],
+  extension: [
+    "the Family view for Argo CD's web page",
+    async () => (await import('./commands/generate/extension.ts')).extensionCommand(),
+  ],
 };
 
 const COMMANDS: Table = {

@@ -8,10 +8,10 @@ type Sources = Map<string, string>;
 
 const SOURCES: Sources = new Map(
   readdirSync(projectPath('src'), { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.ts'))
+    .filter((file) => /\.tsx?$/.test(file))
     .map((file) => [file.replaceAll(sep, '/'), readFileSync(projectPath('src', file), 'utf8')]),
 );
-const IMPORT = /\b(?:from |import |import\()'(\.[^']*\.ts)'/g;
+const IMPORT = /\b(?:from |import |import\()'(\.[^']*\.tsx?)'/g;
 const EXPORT = /^export (?:async |abstract )?(?:const|let|function\*?|class|interface|type|enum) (\w+)/gm;
 
 function importCycles(sources: Sources): string[] {
@@ -45,9 +45,9 @@ test('no two files of src/ export the same name', () => {
 
 test('both checks find what they look for', () => {
   const sources = new Map([
-    ['a.ts', "import type { B } from './b/b.ts';\nexport interface Same {}"],
-    ['b/b.ts', "import {\n  A,\n} from '../a.ts';\nexport async function Same() {}"],
+    ['a.ts', "import type { B } from './b/b.tsx';\nexport interface Same {}"],
+    ['b/b.tsx', "import {\n  A,\n} from '../a.ts';\nexport async function Same() {}"],
   ]);
-  expect(importCycles(sources)).toEqual(['a.ts -> b/b.ts -> a.ts']);
-  expect(repeatedExports(sources)).toEqual(['Same: a.ts, b/b.ts']);
+  expect(importCycles(sources)).toEqual(['a.ts -> b/b.tsx -> a.ts']);
+  expect(repeatedExports(sources)).toEqual(['Same: a.ts, b/b.tsx']);
 });
