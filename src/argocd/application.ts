@@ -45,6 +45,7 @@ const schema = z.object({
   status: maybe(
     z.object({
       controllerNamespace: text,
+      health: maybe(z.object({ status: text })),
       resources: maybe(z.array(resource)),
       operationState: maybe(z.object({ phase: text, operation: maybe(operation) })),
     }),
@@ -85,6 +86,7 @@ export function readApplication(object: KubeObject): ListedApplication {
     syncOptions: syncPolicy?.syncOptions ?? [],
     inGit: comparedIn(status?.resources),
     staleOperation: status !== undefined && isStale(status),
+    health: status?.health?.status,
     controllerNamespace: status?.controllerNamespace,
   };
 }

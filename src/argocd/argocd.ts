@@ -21,6 +21,8 @@ export interface Application {
   readonly inGit: ReadonlyMap<string, boolean>;
   /** Its last operation has finished, and was a selective sync that someone asked for. */
   readonly staleOperation: boolean;
+  /** Its health as Argo CD last reported it, such as `Healthy`. */
+  readonly health?: string;
   /** Why its AppProject does not permit the object. Absent if the project could not be read. */
   readonly refusal?: (entry: CachedObject) => string | undefined;
 }

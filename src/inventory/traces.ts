@@ -10,17 +10,19 @@ export interface Trace {
   /** The field managers of the object itself, and of its status. */
   readonly writers: readonly string[];
   readonly statusWriters: readonly string[];
+  /** Whether a writer sends whole updates, which can replace others' annotations, rather than server-side applies. */
+  readonly updated: boolean;
   readonly created: string;
-  /** Every annotation key. To save memory, a value that cannot be an object's name is replaced by ''. */
+  /** Every annotation key. To save memory, a value that cannot be a name or `namespace/name` is replaced by ''. */
   readonly annotations: Dictionary;
   /** The object that its `last-applied-configuration` describes, if that is a different object. */
   readonly copyOf?: ObjectKey;
 }
 
-export const NO_TRACE: Trace = { writers: [], statusWriters: [], created: '', annotations: {} };
+export const NO_TRACE: Trace = { writers: [], statusWriters: [], updated: false, created: '', annotations: {} };
 export const CONTROL_PLANE = /^(kube-(apiserver|controller-manager|scheduler)|kubelet|api-priority-and-fairness.*)$/;
 const TOOL = /^(kubectl|helm$|oc$|terraform|pulumi|argocd)/i;
-const NAME = /^[\w.:-]{1,253}$/;
+const NAME = /^([\w-]{1,63}\/)?[\w.:-]{1,253}$/;
 
 function managersOf(entries: readonly ManagedFieldsEntry[]): readonly string[] {
   const names = entries.flatMap(({ manager }) => (manager && manager.split('/')[0] !== MANAGER ? manager : []));
@@ -40,6 +42,7 @@ export function traceOf(entry: CachedObject, { metadata }: KubeObject): Trace {
     statusWriters: managersOf(
       managedFields.filter(({ subresource, fieldsV1 }) => subresource === 'status' || fieldsV1?.['f:status']),
     ),
+    updated: managersOf(managedFields.filter((one) => !one.subresource && one.operation === 'Update')).length > 0,
     created: creationTimestamp,
     annotations: intern(
       Object.fromEntries(Object.entries(annotations).map(([key, value]) => [key, NAME.test(value) ? value : ''])),

@@ -3,7 +3,7 @@ import { valuesAt } from '../model/object.ts';
 import { isUnknown, type Unknown } from '../model/reason.ts';
 import type { MatcherOf } from '../policy/policy.ts';
 import { isNarrowed } from '../policy/schema/sets.ts';
-import { whyUnknownIn, selects } from './membership.ts';
+import { hasKind, whyUnknownIn, selects } from './membership.ts';
 import { expressionFailure, type MatchResult, type Pointer, type MatchInput } from './result.ts';
 import { fitsKind, pointerFrom } from './pointer.ts';
 import { chooseClaimant } from './reach.ts';
@@ -50,7 +50,9 @@ function failureOnLinkedParent(
   { child, parents, view }: MatchInput,
 ): Unknown | undefined {
   const linkedTo = 'evaluate' in matcher.field ? child.managed?.parent : undefined;
-  const parent = linkedTo && view.get(linkedTo.kindId, linkedTo.namespace, linkedTo.name);
+  // The present parent may be another policy's, of a kind for which this expression was never meant.
+  if (!linkedTo || !hasKind(parents, linkedTo.kindId, view)) return undefined;
+  const parent = view.get(linkedTo.kindId, linkedTo.namespace, linkedTo.name);
   const claims = parent && selects(parents, parent, view) !== false && claimsOf(matcher, parent);
   return isUnknown(claims) ? claims : undefined;
 }
