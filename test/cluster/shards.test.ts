@@ -112,6 +112,8 @@ test.concurrent('a policy moves to another shard with its links as they are', as
   await eventually(async () => (await a.controller.metric('kinship_policy_ready')) === 0);
   const after = await child('after', { a: 'one' });
   await linked(cluster, after, 'Db/one');
+  // The link can be read a moment before the proxy has seen the answer to its write.
+  await eventually(() => successfulWrites(after, a, b) > 0);
   expect([successfulWrites(before, a, b), successfulWrites(after, a), successfulWrites(after, b)]).toEqual([1, 0, 1]);
   await Promise.all([a.controller.stop(), b.controller.stop()]);
 });
