@@ -24,8 +24,11 @@ export function withInventoryFlags(command: Command): Command {
     .addOption(instanceLabelsFlag());
 }
 
-/** Reads the inventory, runs `work` on it, and then says on standard error what had to be skipped. */
-export async function withInventory<T>(flags: InventoryFlags, work: (read: Inspection) => Promise<T>): Promise<T> {
+/** Reads the inventory and runs `work` on it. The notes say what had to be skipped. */
+export async function inspect<T>(
+  flags: InventoryFlags,
+  work: (read: Inspection) => Promise<T>,
+): Promise<{ result: T; notes: string[] }> {
   const notes: string[] = [];
   const run = (...clients: [Client, Client]): Promise<T> =>
     withProgress((report) => readInventory(flags, clients, notes, report).then(work));
@@ -34,6 +37,12 @@ export async function withInventory<T>(flags: InventoryFlags, work: (read: Inspe
       ? run(client, client)
       : withClient({ ...flags, context: flags.argocdContext }, (other) => run(client, other)),
   );
-  new Set(notes).forEach(warn);
+  return { result, notes: [...new Set(notes)] };
+}
+
+/** Does the same, and then prints the notes on standard error. */
+export async function withInventory<T>(flags: InventoryFlags, work: (read: Inspection) => Promise<T>): Promise<T> {
+  const { result, notes } = await inspect(flags, work);
+  notes.forEach(warn);
   return result;
 }

@@ -18,6 +18,12 @@ export const CONFIG_MAP = defineKind({
 });
 export const SETTINGS_NAME = 'argocd-cm';
 const DEFAULT_NAMESPACE = 'argocd';
+const GLOBAL_PROJECTS = 'skipped the check for objects that an AppProject hides: they inherit from global projects';
+
+/** Every note is about something that was not read, except this one, which no permission or flag would remove. */
+export function isAboutFailedRead(note: string): boolean {
+  return note !== GLOBAL_PROJECTS;
+}
 
 /** What was read from Argo CD's own cluster. `locate` relates it to the cluster that is being inspected. */
 export interface Installation {
@@ -65,7 +71,7 @@ async function readProjects(
 ): Promise<Map<string, Project>> {
   // A global project permits more than a project's own spec, and wrongly calling an object hidden conceals a risk.
   if (settings.globalProjects) {
-    notes.push('skipped the check for objects that an AppProject hides: they inherit from global projects');
+    notes.push(GLOBAL_PROJECTS);
     return new Map();
   }
   const projects = await collect(client, { kind: APP_PROJECT, namespace }, ({ metadata, spec }) => {

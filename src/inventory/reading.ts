@@ -1,5 +1,5 @@
 /** Helpers for reads that the user may not be allowed to make. */
-import type { Client, Collection } from '../kube/client.ts';
+import type { Client, Collection, Target } from '../kube/client.ts';
 import { ApiError, hasCode } from '../kube/errors.ts';
 import type { KubeObject } from '../model/object.ts';
 
@@ -27,4 +27,16 @@ export async function collect<T>(
   };
   const refusal = await orRefusal(list());
   return refusal && refusal.code !== 404 ? refusal : kept;
+}
+
+/** Reads one object's metadata with a list rather than a get, so that `list` is the only permission that it needs. */
+export async function findMetadata(
+  client: Client,
+  { kind, namespace, name }: Target,
+): Promise<KubeObject | undefined | ApiError> {
+  const fieldSelector = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
+  const found = await collect(client, { kind, namespace, metadataOnly: true, fieldSelector }, (object) =>
+    object.metadata.name === name ? object : undefined,
+  );
+  return found instanceof ApiError ? found : found[0];
 }

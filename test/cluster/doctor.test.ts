@@ -8,6 +8,7 @@ import {
   configMap,
   crd,
   eventually,
+  freePort,
   INSTANCE,
   kinship,
   obj,
@@ -310,9 +311,62 @@ describe('doctor', () => {
     [['-n', 'nowhere'], 'there is no namespace nowhere'],
     [['--ignore', 'Prunes'], '"Prunes" is not one of Prune, Delete'],
     [['--argocd-context', 'nowhere'], 'nowhere'],
+    [['--context', 'lab', '--context', 'nowhere'], 'there is no context "nowhere"'],
+    [['--fail-on', ''], 'It must name a risk'],
+    [['--fail-on', 'Prune', '--ignore', 'prune'], 'could never fail'],
+    [['--baseline', 'absent.yaml'], 'absent.yaml: no such file'],
   ])('refuses %j as bad usage', async (args, message) => {
     const result = await kinship(['doctor', ...args], { kubeconfig: cluster.kubeconfig });
     expect(result).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining(message) });
+  });
+});
+
+describe('doctor in CI', () => {
+  const run = (args: string[], kubeconfig = cluster.kubeconfig) => kinship(['doctor', ...args], { kubeconfig });
+
+  test.concurrent('fails only on the chosen risks, and only on findings that the baseline lacks', async () => {
+    await deployed('gated');
+    await cluster.create(configMap('tuning', 'gated', { labels: ofOrders }));
+    const first = await run(['-n', 'gated', '--fail-on', 'Prune,Delete', '--strict', '-o', 'yaml']);
+    expect(first).toMatchObject({ code: 0, stderr: '', stdout: expect.stringContaining('risk: Hidden') });
+    const args = ['-n', 'gated', '--baseline', cluster.save('accepted.yaml', first.stdout), '-o', 'markdown'];
+    expect(await run(args)).toMatchObject({ code: 0, stdout: expect.stringContaining('accepts 1 finding.') });
+    await cluster.create(configMap('fresh', 'gated', { labels: ofOrders }));
+    const { code, stdout } = await run(args);
+    expect([code, stdout.match(/^- .*/gm)]).toEqual([1, ['- `ConfigMap gated/fresh` of Db orders, in Application gated']]);
+  });
+
+  test.concurrent.each([
+    ['everywhere', []],
+    ['confined', ['--namespaces', 'confined']],
+  ])('reads all that it needs with the generated role (%s), and fails --strict without it', async (name, flags) => {
+    await deployed(name);
+    await cluster.create(obj('v1', 'ServiceAccount', 'doctor', name));
+    const partial = await tenant(name, ['configmaps']);
+    expect(await run(['--strict'], partial)).toMatchObject({ code: 1, stdout: expect.stringContaining('No findings') });
+
+    const generate = ['generate', 'rbac', '--doctor', '--service-account', `${name}/doctor`, ...flags];
+    await cluster.kubectl(['apply', '-f', '-'], (await kinship(generate, { kubeconfig: cluster.kubeconfig })).stdout);
+    const as = `--as=system:serviceaccount:${name}:doctor`;
+    await eventually(() => cluster.kubectl(['get', 'pods', '-n', name, as]));
+    await expect(cluster.kubectl(['get', 'pods/x', '-n', name, as])).rejects.toThrow('cannot get');
+    const kubeconfig = cluster.writeKubeconfig({ token: await cluster.serviceAccountToken(name, 'doctor') });
+    const args = ['--strict', '--fail-on', 'none', '-n', name];
+    expect(await run(args, kubeconfig)).toMatchObject({ code: 0, stderr: '' });
+  });
+
+  test.concurrent('checks several clusters, and goes on after one that does not answer', async () => {
+    await deployed('fleet');
+    await hub.namespace('fleet');
+    await cluster.create(configMap('tuning', 'fleet', { labels: ofOrders }));
+    const renamed = (path: string, name: string) =>
+      cluster.save(`fleet-${name}`, readFileSync(path, 'utf8').replaceAll('"lab"', `"${name}"`));
+    const down = renamed(cluster.writeKubeconfig({ port: await freePort() }), 'down');
+    const kubeconfig = [cluster.kubeconfig, renamed(hub.kubeconfig, 'hub'), down].join(':');
+    const contexts = ['down', 'hub', 'lab'].flatMap((name) => ['--context', name]);
+    const { code, stdout, stderr } = await run([...contexts, '-n', 'fleet', '--fail-on', 'none', '-o', 'json'], kubeconfig);
+    expect(JSON.parse(stdout)).toMatchObject([{ context: 'lab', risk: 'Hidden', object: { name: 'tuning' } }]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('context down: it was not checked')]);
   });
 });
 

@@ -8,7 +8,7 @@ import type { OwnerReference } from '../../model/object.ts';
 import type { KeysOf } from '../../cache/indexer.ts';
 import type { Finding } from '../finding.ts';
 import type { Subject } from '../subject.ts';
-import { orRefusal } from '../../inventory/reading.ts';
+import { findMetadata } from '../../inventory/reading.ts';
 
 export interface Suspect {
   readonly subject: Subject;
@@ -60,10 +60,9 @@ async function isOwnerStillMissing(
 ): Promise<boolean> {
   const kind = inventory.snapshot.cache.catalog.find(kindIdOf(reference));
   if (!kind) return true;
-  const options = { metadataOnly: true };
-  const owner = await orRefusal(client.get({ kind, namespace: entry.namespace, name: reference.name }, options));
+  const owner = await findMetadata(client, { kind, namespace: entry.namespace, name: reference.name });
   if (!(owner instanceof ApiError) && owner?.metadata.uid === reference.uid) return false;
-  const child = await orRefusal(client.get(entry, options));
+  const child = await findMetadata(client, entry);
   return (
     child instanceof ApiError || Boolean(child?.metadata.ownerReferences?.some(({ uid }) => uid === reference.uid))
   );

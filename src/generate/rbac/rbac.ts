@@ -22,6 +22,7 @@ export interface RbacOptions extends ResourceOptions {
 export interface PolicyRule {
   readonly apiGroups: readonly string[];
   readonly resources: readonly string[];
+  readonly resourceNames?: readonly string[];
   readonly verbs: readonly string[];
 }
 
@@ -49,16 +50,21 @@ function rulesFor(needs: readonly Permission[], options: RbacOptions): PolicyRul
   }));
 }
 
-function role(policy: Policy, name: string, namespace: string | undefined, fields: object): KubeObject {
+export function roleObject(
+  policy: Policy | undefined,
+  name: string,
+  namespace: string | undefined,
+  fields: object,
+): KubeObject {
   return {
     apiVersion: `${GROUP}/v1`,
     kind: namespace ? 'Role' : 'ClusterRole',
-    metadata: { name, ...(namespace && { namespace }), labels: labelsFor(policy.name) },
+    metadata: { name, ...(namespace && { namespace }), labels: labelsFor(policy?.name) },
     ...fields,
   };
 }
 
-function binding({ kind, metadata }: KubeObject, account: Account, namespace = metadata.namespace): KubeObject {
+export function bindingObject({ kind, metadata }: KubeObject, account: Account, namespace = metadata.namespace): KubeObject {
   return {
     apiVersion: `${GROUP}/v1`,
     kind: namespace ? 'RoleBinding' : 'ClusterRoleBinding',
@@ -100,8 +106,8 @@ function rbacForPolicy(policy: Policy, catalog: Catalog, options: RbacOptions): 
   const remarks = [...coverage.remarks];
 
   const grant = (some: readonly Permission[], namespace?: string): KubeObject[] => {
-    const granted = role(policy, name, namespace, { rules: rulesFor(some, options) });
-    return some.length > 0 ? [granted, binding(granted, account)] : [];
+    const granted = roleObject(policy, name, namespace, { rules: rulesFor(some, options) });
+    return some.length > 0 ? [granted, bindingObject(granted, account)] : [];
   };
   const inNamespaces = needs.filter(({ kind }) => namespaces.length > 0 && kind?.namespaced !== false);
   const objects = [
@@ -110,9 +116,9 @@ function rbacForPolicy(policy: Policy, catalog: Catalog, options: RbacOptions): 
   ];
   if (labels.length > 0) {
     const clusterRoleSelectors = labels.map((label) => ({ matchLabels: { [label]: 'true' } }));
-    const readers = role(policy, `${name}:categories`, undefined, { aggregationRule: { clusterRoleSelectors } });
+    const readers = roleObject(policy, `${name}:categories`, undefined, { aggregationRule: { clusterRoleSelectors } });
     const scopes = namespaces.length > 0 ? namespaces : [undefined];
-    objects.push(readers, ...scopes.map((namespace) => binding(readers, account, namespace)));
+    objects.push(readers, ...scopes.map((namespace) => bindingObject(readers, account, namespace)));
   }
 
   if (namespaces.length > 0) remarks.push(...remarksOnScope(policy, needs, labels.length > 0));

@@ -3,7 +3,7 @@ import { OWN_PREFIX } from '../../model/keys.ts';
 import type { Dictionary, KubeObject } from '../../model/object.ts';
 
 export interface Note {
-  readonly policy: string;
+  readonly policy?: string;
   readonly rule?: string;
   readonly message: string;
   /** Set if the generated objects do not cover something that the policy names. */
@@ -34,6 +34,7 @@ export function withBinding(policy: KubeObject, spec: object): KubeObject[] {
 }
 
 export function describeNote({ policy, rule, message }: Note): string {
+  if (policy === undefined) return message;
   return `policy ${policy}${rule === undefined ? '' : `, rule ${rule}`}: ${message}`;
 }
 

@@ -1,7 +1,8 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
+import { generateDoctorRbac } from '../../../generate/rbac/doctor.ts';
 import { generateRbac, type RbacOptions } from '../../../generate/rbac/rbac.ts';
 import type { ClusterChoice } from '../../../kube/kubeconfig.ts';
-import { messageOf } from '../../../model/errors.ts';
+import { messageOf, UsageError } from '../../../model/errors.ts';
 import type { Policy } from '../../../policy/policy.ts';
 import { clusterPolicies, loadPolicies, withClient } from '../../../source/policies.ts';
 import { POLICY_ARGUMENT, withClusterFlags } from '../../options.ts';
@@ -28,7 +29,17 @@ export async function withLiveStatus(policies: readonly Policy[], choice: Cluste
   });
 }
 
-async function run(paths: string[], flags: GeneratorFlags & RbacOptions): Promise<void> {
+type Flags = GeneratorFlags & RbacOptions & { readonly doctor?: boolean };
+
+async function runForDoctor(paths: readonly string[], flags: Flags): Promise<void> {
+  if (paths.length > 0) throw new UsageError('--doctor takes no policy: its role covers every kind');
+  // Only a role that is limited to some namespaces has to name kinds.
+  const cluster = flags.namespaces && (await clusterKinds(flags));
+  printGenerated(generateDoctorRbac(await catalogFrom(cluster, flags), flags), 'rbac --doctor', flags);
+}
+
+async function run(paths: string[], flags: Flags): Promise<void> {
+  if (flags.doctor) return runForDoctor(paths, flags);
   const given = await loadPolicies(paths, flags);
   const cluster = await clusterKinds(flags);
   const policies = cluster ? await withLiveStatus(given, flags) : given;
@@ -42,6 +53,12 @@ export function rbacCommand(): Command {
     .option('--service-account <namespace/name>', "the controller's (default: kinship-system/kinship)", serviceAccount)
     .option('--namespaces <names>', 'Roles in these only, for `run --namespaces`', someNamespaces)
     .option('--read-only', 'no patch, even for a policy that enforces')
+    .addOption(
+      new Option(
+        '--doctor',
+        'instead, a read-only role for `doctor` (account: kinship-system/kinship-doctor)',
+      ).conflicts('openshift'),
+    )
     .option('--openshift', 'add delete on children, without which OpenShift refuses an ownerReference');
   return withGeneratorFlags(command)
     .addHelpText('after', '\nExample:\n  kinship generate rbac cert-manager | kubectl apply -f -')
