@@ -333,7 +333,10 @@ describe('doctor in CI', () => {
     expect(await run(args)).toMatchObject({ code: 0, stdout: expect.stringContaining('accepts 1 finding.') });
     await cluster.create(configMap('fresh', 'gated', { labels: ofOrders }));
     const { code, stdout } = await run(args);
-    expect([code, stdout.match(/^- .*/gm)]).toEqual([1, ['- `ConfigMap gated/fresh` of Db orders, in Application gated']]);
+    expect([code, stdout.match(/^- .*/gm)]).toEqual([
+      1,
+      ['- `ConfigMap gated/fresh` of Db orders, in Application gated'],
+    ]);
   });
 
   test.concurrent.each([
@@ -348,7 +351,7 @@ describe('doctor in CI', () => {
     const generate = ['generate', 'rbac', '--doctor', '--service-account', `${name}/doctor`, ...flags];
     await cluster.kubectl(['apply', '-f', '-'], (await kinship(generate, { kubeconfig: cluster.kubeconfig })).stdout);
     const as = `--as=system:serviceaccount:${name}:doctor`;
-    await eventually(() => cluster.kubectl(['get', 'pods', '-n', name, as]));
+    await eventually(() => cluster.kubectl(['get', 'configmaps', '-n', name, '-o', 'json', as]));
     await expect(cluster.kubectl(['get', 'pods/x', '-n', name, as])).rejects.toThrow('cannot get');
     const kubeconfig = cluster.writeKubeconfig({ token: await cluster.serviceAccountToken(name, 'doctor') });
     const args = ['--strict', '--fail-on', 'none', '-n', name];
@@ -364,7 +367,10 @@ describe('doctor in CI', () => {
     const down = renamed(cluster.writeKubeconfig({ port: await freePort() }), 'down');
     const kubeconfig = [cluster.kubeconfig, renamed(hub.kubeconfig, 'hub'), down].join(':');
     const contexts = ['down', 'hub', 'lab'].flatMap((name) => ['--context', name]);
-    const { code, stdout, stderr } = await run([...contexts, '-n', 'fleet', '--fail-on', 'none', '-o', 'json'], kubeconfig);
+    const { code, stdout, stderr } = await run(
+      [...contexts, '-n', 'fleet', '--fail-on', 'none', '-o', 'json'],
+      kubeconfig,
+    );
     expect(JSON.parse(stdout)).toMatchObject([{ context: 'lab', risk: 'Hidden', object: { name: 'tuning' } }]);
     expect([code, stderr]).toEqual([1, expect.stringContaining('context down: it was not checked')]);
   });

@@ -64,7 +64,11 @@ export function roleObject(
   };
 }
 
-export function bindingObject({ kind, metadata }: KubeObject, account: Account, namespace = metadata.namespace): KubeObject {
+export function bindingObject(
+  { kind, metadata }: KubeObject,
+  account: Account,
+  namespace = metadata.namespace,
+): KubeObject {
   return {
     apiVersion: `${GROUP}/v1`,
     kind: namespace ? 'RoleBinding' : 'ClusterRoleBinding',
