@@ -1,5 +1,6 @@
 import { splitKindId } from '../model/kind.ts';
 import type { Prediction } from './prediction.ts';
+import { firstReleaseWith } from './releases.ts';
 
 function where({ drawn, hiddenBy, owner, claim }: Prediction): string {
   const application = claim ? `Application ${claim.name}` : 'its Application';
@@ -10,6 +11,7 @@ function where({ drawn, hiddenBy, owner, claim }: Prediction): string {
     untracked: 'it has no owner, and no Application tracks it',
     anchor: 'the anchor is its only owner',
     owner: `its owner, ${above}, is not drawn either`,
+    release: `its owner, ${above}, is cluster-scoped, which needs Argo CD ${firstReleaseWith('drawsUnderClusterScopedOwner')}`,
     exclusion: 'its kind is excluded',
     project: `the AppProject of ${application} does not permit it`,
   };

@@ -21,11 +21,12 @@ import {
   STATEFUL_SET,
   type ObjectLookup,
 } from './inferred-owners.ts';
+import { drawsUnderClusterScoped } from './releases.ts';
 
 export interface Prediction {
   readonly drawn: 'top' | 'under' | 'nowhere';
   /** Why it is drawn nowhere. */
-  readonly hiddenBy?: 'untracked' | 'anchor' | 'owner' | 'exclusion' | 'project';
+  readonly hiddenBy?: 'untracked' | 'anchor' | 'owner' | 'exclusion' | 'project' | 'release';
   /** The owner that it is drawn under, or hidden with. */
   readonly owner?: ObjectKey;
   /** The Application that tracks the object, or the ancestor under which it is drawn. */
@@ -137,8 +138,13 @@ export class Predictor {
       return { ...alone, drawn: 'under', owner: inferred, owned: true, pruned: false, outOfSync: false };
 
     const common = { ...UNTOUCHED, owned: true, deleted: collected, collected };
-    const shown = predictor.findIndex(({ drawn }) => drawn !== 'nowhere');
+    const canDrawUnder = (owner: ObjectKey | undefined): boolean =>
+      drawsUnderClusterScoped(this.argocd, entry) !== false ||
+      (owner && this.store?.get(owner.kindId, owner.namespace, owner.name))?.namespace !== '';
+    const shown = predictor.findIndex(({ drawn }, i) => drawn !== 'nowhere' && canDrawUnder(owners[i]));
     const above = predictor[shown];
+    const outOfReach = above ? undefined : owners[predictor.findIndex(({ drawn }) => drawn !== 'nowhere')];
+    if (outOfReach) return { ...common, drawn: 'nowhere', hiddenBy: 'release', owner: outOfReach };
     return above
       ? { ...common, drawn: 'under', owner: owners[shown], claim: above.claim, assumes: above.assumes }
       : { ...common, drawn: 'nowhere', hiddenBy: owners.length > 0 ? 'owner' : 'anchor', owner: owners[0] };

@@ -3,7 +3,7 @@ import type { Client } from '../kube/client.ts';
 import { ApiError } from '../kube/errors.ts';
 import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
 import { defineKind } from '../model/kind.ts';
-import { valuesAt, type Dictionary } from '../model/object.ts';
+import { valuesAt, type Dictionary, type KubeObject } from '../model/object.ts';
 import { APP_PROJECT, APPLICATION, readApplication, type ListedApplication } from '../argocd/application.ts';
 import type { Application, ArgoCd } from '../argocd/argocd.ts';
 import { projectSpec, refusalOf, type Project } from '../argocd/project.ts';
@@ -38,15 +38,24 @@ export interface Installation {
   readonly notes: readonly string[];
 }
 
+/** The kinds that Argo CD's application controller runs as. */
+export const WORKLOAD_IDS = ['StatefulSet.apps', 'Deployment.apps'];
+
+/** The release that the workload's image shows, if it is Argo CD's application controller. */
+export function versionOfController(workload: KubeObject): ArgoCd['version'] {
+  const { name, labels } = workload.metadata;
+  if (labels?.['app.kubernetes.io/component'] !== 'application-controller' && !name.endsWith('-application-controller'))
+    return undefined;
+  const [image] = valuesAt(workload, ['spec', 'template', 'spec', 'containers', 'image']);
+  // Some distributions use their own version numbers, which start with 1 and say nothing of Argo CD's version.
+  const [, major, minor] = /:v?([2-9])\.(\d+)\.[^/]*$/.exec(String(image)) ?? [];
+  return major ? [Number(major), Number(minor)] : undefined;
+}
+
 async function readVersion(client: Client, namespace: string): Promise<ArgoCd['version']> {
-  const labelSelector = 'app.kubernetes.io/component=application-controller';
-  for (const kind of ['StatefulSet.apps', 'Deployment.apps'].flatMap((id) => BUILTIN_KINDS.find(id) ?? [])) {
-    const images = await collect(client, { kind, namespace, labelSelector }, (workload) =>
-      String(valuesAt(workload, ['spec', 'template', 'spec', 'containers', 'image'])[0]),
-    );
-    // Some distributions use their own version numbers, which start with 1 and say nothing of Argo CD's version.
-    const [, major, minor] = (Array.isArray(images) && /:v?([2-9])\.(\d+)\.[^/]*$/.exec(images[0] ?? '')) || [];
-    if (major) return [Number(major), Number(minor)];
+  for (const kind of WORKLOAD_IDS.flatMap((id) => BUILTIN_KINDS.find(id) ?? [])) {
+    const versions = await collect(client, { kind, namespace }, versionOfController);
+    if (Array.isArray(versions) && versions[0]) return versions[0];
   }
   return undefined;
 }

@@ -5,7 +5,7 @@ import type { CachedObject } from '../../model/cached-object.ts';
 import { IGNORE_RESTART_POLICY } from '../../model/keys.ts';
 import { kindIdOf } from '../../model/kind.ts';
 import { isRecord, valuesAt, type KubeObject } from '../../model/object.ts';
-import { isAtLeast } from '../../argocd/argocd.ts';
+import { hasFeature } from '../../argocd/releases.ts';
 import { isHook } from '../../argocd/exposure.ts';
 import type { Finding } from '../finding.ts';
 import type { Subject } from '../subject.ts';
@@ -34,7 +34,7 @@ function stuck(subject: Subject): Finding[] {
   if (entry.deleting || prediction.drawn === 'nowhere' || isMeantToEnd(subject)) return [];
   const hasCheck = Boolean(argocd.podCheck);
   if ((entry.annotations[IGNORE_RESTART_POLICY] ?? entry.managed?.annotations[IGNORE_RESTART_POLICY]) === 'true') {
-    const isHonored = argocd.podCheck !== '' || isAtLeast(argocd, 3, 6);
+    const isHonored = argocd.podCheck !== '' || hasFeature(argocd, 'ignoresRestartPolicy');
     return isHonored ? [] : [subject.finding('StuckProgressing', MESSAGE, { remedy: INSTALL_POD_CHECK })];
   }
   const byLabels = result?.rule.spec.health?.recognizeBy === 'Labels' && inventory.installed.has(result.rule.policy);
