@@ -137,6 +137,7 @@ export class CacheReader implements DecisionContext {
 
   /** Whether `requires` has a member and `unless` has none, at this moment. */
   conditionsMet(rule: Rule): boolean | Unknown {
+    if (this.store.plan.dormantRules.has(rule)) return false;
     let met = this.conditions.get(rule);
     if (met === undefined) {
       const required = rule.requires ? this.hasMember(rule.requires) : true;

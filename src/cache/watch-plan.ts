@@ -3,12 +3,13 @@ import { POLICY_PATHS } from '../health/awaited.ts';
 import { healthPaths } from '../health/builtin/builtin.ts';
 import { observationPaths } from '../health/observed-generation.ts';
 import { byPrecedence, type PolicyState } from '../link/context.ts';
+import { isGated } from '../link/gates.ts';
 import { MENTION_FIELDS, MENTIONS } from '../match/event.ts';
 import { isWatchable, type Catalog } from '../model/catalog.ts';
 import { NAMESPACE, POLICY, type Kind } from '../model/kind.ts';
 import type { FieldPath } from '../model/object.ts';
 import { resolveKinds, type Resolution } from '../policy/kinds.ts';
-import { setsOf, type MatcherOf, type ObjectSet, type Policy } from '../policy/policy.ts';
+import { setsOf, type MatcherOf, type ObjectSet, type Policy, type Rule } from '../policy/policy.ts';
 import { Projection } from './projection.ts';
 
 /** A kind, and the fields of it that are read. */
@@ -19,6 +20,11 @@ export interface KindFields {
 
 function readsBody({ kind, paths }: KindFields): boolean {
   return paths.length > 0 && !new Projection(kind, paths).metadataOnly;
+}
+
+/** A rule without matchers protects its children whether or not they have a parent. */
+function isGatedOnAParent(rule: Rule): boolean {
+  return isGated(rule) && rule.matchers.length > 0;
 }
 
 export class WatchPlan {
@@ -32,6 +38,8 @@ export class WatchPlan {
   readonly eventMatchers: MatcherOf<'event'>[] = [];
   /** The kinds of parents that get a health verdict. */
   readonly rollUpKinds = new Set<string>();
+  /** Rules that are off whatever their `requires` and `unless` say, because no parent can exist. Those are not watched. */
+  readonly dormantRules = new Set<Rule>();
   private readonly needs = new Map<string, KindFields & { policy: string }>();
   private readonly resolutions = new Map<ObjectSet, Resolution>();
   private readonly policyStatesByKind = new Map<string, PolicyState[]>();
@@ -129,8 +137,16 @@ export class WatchPlan {
     return [...(policy ? this.policyNeeds(policy) : []), ...written.map((kind) => ({ kind, paths: [] }))];
   }
 
+  /** Whether it is certain that the cluster serves none of the policy's parent kinds. */
+  private lacksParentKind({ parent }: Policy): boolean {
+    return parent !== undefined && this.kindsOf(parent).kinds.length === 0 && !this.kindsOf(parent).unknown;
+  }
+
   private policyNeeds(policy: Policy): KindFields[] {
-    const sets = setsOf(policy);
+    const dormant = this.lacksParentKind(policy) ? policy.rules.filter(isGatedOnAParent) : [];
+    dormant.forEach((rule) => this.dormantRules.add(rule));
+    const unread = new Set(dormant.flatMap(({ requires, unless }) => [requires, unless]));
+    const sets = setsOf(policy).filter((set) => !unread.has(set));
     const needs: KindFields[] = sets.flatMap((set) =>
       this.kindsOf(set).kinds.map((kind) => ({ kind, paths: set.reads })),
     );

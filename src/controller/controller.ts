@@ -108,6 +108,9 @@ export function createController(
       }),
       merge(evaluator.resyncRequests, patchRights.changes).subscribe(() => schedule()),
       evaluator.conditionChanges.subscribe(() => planner.reviewConditions()),
+      client.restores.subscribe(() =>
+        log.warn('etcd seems to have been restored from a backup; listing every kind again'),
+      ),
       store.demands.subscribe(() => informers.align()),
 
       // These determine what is watched, and whether anything may be written.

@@ -13,20 +13,19 @@ export async function orRefusal<T>(read: Promise<T>): Promise<T | ApiError> {
   }
 }
 
-/** Lists page by page and retains only what `keep` returns. A kind that is not served gives an empty list. */
+/** Lists a collection and retains only what `keep` returns. A kind that is not served gives an empty list. */
 export async function collect<T>(
   client: Client,
   collection: Collection,
   keep: (object: KubeObject) => T | undefined,
 ): Promise<T[] | ApiError> {
   const kept: T[] = [];
-  const list = async (): Promise<void> => {
-    for await (const { items } of client.pages(collection)) {
-      for (const value of (items ?? []).map(keep)) if (value !== undefined) kept.push(value);
-    }
+  const take = (object: KubeObject): void => {
+    const value = keep(object);
+    if (value !== undefined) kept.push(value);
   };
-  const refusal = await orRefusal(list());
-  return refusal && refusal.code !== 404 ? refusal : kept;
+  const answer = await orRefusal(client.list(collection, take, { onRestart: () => (kept.length = 0) }));
+  return answer instanceof ApiError && answer.code !== 404 ? answer : kept;
 }
 
 /** Reads one object's metadata with a list rather than a get, so that `list` is the only permission that it needs. */

@@ -1,10 +1,12 @@
 /** The few calls that Kinship makes, on any kind. It has no way to delete. */
 import pRetry from 'p-retry';
+import { Subject } from 'rxjs';
 import type { Kind } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
 import { Credentials } from './credentials.ts';
 import { hasCode } from './errors.ts';
 import { loadKubeConfig, type ClusterChoice } from './kubeconfig.ts';
+import { ListParser, type ListMeta } from './list-parser.ts';
 import { Transport, type Request, type TransportOptions } from './transport.ts';
 
 export interface Collection {
@@ -22,10 +24,23 @@ export interface Target {
   readonly name: string;
 }
 
-export interface Page {
-  readonly metadata: { readonly resourceVersion: string; readonly continue?: string };
-  /** Items of built-in kinds, and metadata-only ones, do not have their own `apiVersion` and `kind`. */
-  readonly items: readonly KubeObject[] | null;
+export interface ListOptions {
+  readonly signal?: AbortSignal;
+  /** Called if the list has to start again. The objects that were taken so far may then be gone, or come once more. */
+  readonly onRestart?: () => void;
+}
+
+/** Items of built-in kinds, and metadata-only ones, do not have their own `apiVersion` and `kind`. */
+type Take = (item: KubeObject) => void;
+
+interface Page extends ListMeta {
+  readonly characters: number;
+}
+
+interface PageQuery {
+  /** Default: the whole list. */
+  readonly limit?: number;
+  readonly token?: string;
 }
 
 export type CallOptions = Pick<Request, 'signal' | 'timeoutMs' | 'urgent' | 'beforeSend'>;
@@ -34,13 +49,12 @@ export type CallOptions = Pick<Request, 'signal' | 'timeoutMs' | 'urgent' | 'bef
 export const ONE_METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
 const LIST_METADATA = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
 const PAGE_TIMEOUT_MS = 65_000;
-const PAGE_ITEMS = 500;
-const PAGE_BYTES = 2 ** 20;
+const WHOLE_LIST_TIMEOUT_MS = 600_000;
+const PAGE_CHARACTERS = 4 * 2 ** 20;
 
-/** Even metadata can be large, with `last-applied-configuration`. Smaller pages then keep peak memory down. */
-function limitAfter({ items }: Page): number {
-  const sample = items?.slice(-4) ?? [];
-  return Math.max(25, Math.min(PAGE_ITEMS, Math.floor((PAGE_BYTES * sample.length) / JSON.stringify(sample).length)));
+/** Kinship never holds a page, but the API server does. So large objects get short pages, and small ones long pages. */
+function nextLimit(limit: number, { characters }: Page): number {
+  return Math.max(25, Math.min(2000, Math.floor((PAGE_CHARACTERS * limit) / characters)));
 }
 
 export function pathOf(kind: Kind, namespace?: string, name?: string): string {
@@ -59,6 +73,9 @@ export function collectionPath(
 }
 
 export class Client {
+  /** Emits when an informer finds that etcd was restored from a backup, which concerns every other informer too. */
+  readonly restores = new Subject<void>();
+
   constructor(readonly transport: Transport) {}
 
   /** Throws NoCluster if none is configured. It does not yet talk to the server. */
@@ -89,35 +106,57 @@ export class Client {
     }
   }
 
-  /** A consistent list. The server works on the next page while the caller works on this one. */
-  async *pages(collection: Collection, signal?: AbortSignal): AsyncGenerator<Page, void, void> {
-    const firstLimit = collection.metadataOnly ? PAGE_ITEMS : 100;
-    let nextPage: Promise<Page> | undefined = this.page(collection, firstLimit, signal);
-    while (nextPage) {
-      const page: Page = await nextPage;
-      nextPage = page.metadata.continue
-        ? this.page(collection, limitAfter(page), signal, page.metadata.continue)
-        : undefined;
-      // If the caller stops early, nobody awaits this page, and its failure must not go unhandled.
-      nextPage?.catch(() => undefined);
-      await new Promise(setImmediate);
-      yield page;
+  /** Gives each object of a consistent list to `take` as soon as it has arrived. Returns the list's resourceVersion. */
+  async list(collection: Collection, take: Take, { signal, onRestart }: ListOptions = {}): Promise<string> {
+    let limit = collection.metadataOnly ? 500 : 100;
+    let page = await this.page(collection, { limit }, take, signal);
+    try {
+      while (page.continue) {
+        limit = nextLimit(limit, page);
+        page = await this.page(collection, { limit, token: page.continue }, take, signal);
+      }
+    } catch (error) {
+      if (!hasCode(error, 410)) throw error;
+      // The continue token has expired, and so might the next one. The server offers a token for the rest of the list
+      // at a later resourceVersion, but then the changes to the earlier pages would be missed for good.
+      onRestart?.();
+      page = await this.page(collection, {}, take, signal);
     }
+    return page.resourceVersion;
+  }
+
+  /** The resourceVersion that a list would have now. */
+  async currentVersion({ kind, namespace }: Collection, options: CallOptions): Promise<string | undefined> {
+    const path = collectionPath({ kind, namespace }, { limit: '1' });
+    const list = await this.transport.json<{ metadata?: ListMeta }>({ ...options, path, accept: LIST_METADATA });
+    return list.metadata?.resourceVersion;
   }
 
   close(): void {
     this.transport.credentials.close();
   }
 
-  /** If the server is busy, only this page is requested again, and not the whole list. */
-  private page(collection: Collection, limit: number, signal?: AbortSignal, token?: string): Promise<Page> {
-    const path = collectionPath(collection, { limit: String(limit), continue: token });
-    const accept = collection.metadataOnly ? LIST_METADATA : undefined;
-    return pRetry(() => this.transport.json<Page>({ path, accept, timeoutMs: PAGE_TIMEOUT_MS, signal }), {
+  private async page(collection: Collection, query: PageQuery, take: Take, signal?: AbortSignal): Promise<Page> {
+    const { limit, token } = query;
+    const request: Request = {
+      path: collectionPath(collection, { limit: limit?.toString(), continue: token }),
+      accept: collection.metadataOnly ? LIST_METADATA : undefined,
+      timeoutMs: limit ? PAGE_TIMEOUT_MS : WHOLE_LIST_TIMEOUT_MS,
+      signal,
+    };
+    // If the server is busy, only this page is requested again, and not the whole list.
+    const response = await pRetry(() => this.transport.open(request), {
       retries: 3,
       minTimeout: 250,
       shouldRetry: ({ error }) => hasCode(error, 429, ...(token ? [500, 503] : [])),
       signal,
     });
+    const parser = new ListParser(take);
+    let characters = 0;
+    await this.transport.read(response, (chunk) => {
+      characters += chunk.length;
+      parser.write(chunk);
+    });
+    return { ...parser.end(), characters };
   }
 }

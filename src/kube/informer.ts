@@ -1,10 +1,8 @@
 /**
- * Lists and watches a collection for ever. The stock `makeInformer` stops for healthy after a connection reset, a restart of the API
+ * Lists and watches a collection for ever. The stock `makeInformer` stops for good after a connection reset, a restart of the API
  * server or a 429; it has no paging and no bookmarks; and it keeps whole objects.
  */
-import type { IncomingMessage } from 'node:http';
-import { finished } from 'node:stream/promises';
-import { Observable } from 'rxjs';
+import { Observable, startWith, switchMap } from 'rxjs';
 import { isRecord, type KubeObject } from '../model/object.ts';
 import { backoffMs, sleep } from './backoff.ts';
 import { collectionPath, ONE_METADATA, type Client, type Collection } from './client.ts';
@@ -31,26 +29,23 @@ export interface InformerOptions {
 /** A watch counts as healthy after this long, because an error can follow a 200 and missed changes take a moment. */
 const HEALTHY_AFTER_MS = 750;
 
-/** Rejects with what `take` throws, and closes the connection. */
-async function eachLine(response: IncomingMessage, take: (line: string) => void): Promise<void> {
+/** Turns chunks into whole lines. */
+function byLine(take: (line: string) => void): (chunk: string) => void {
   let partial = '';
-  response.setEncoding('utf8').on('data', (chunk: string) => {
+  return (chunk) => {
     const lines = chunk.split('\n');
     lines[0] = partial + lines[0];
     partial = lines.pop() ?? '';
-    try {
-      for (const line of lines) if (line && !response.destroyed) take(line);
-    } catch (error) {
-      response.destroy(error as Error);
-    }
-  });
-  await finished(response);
+    for (const line of lines) if (line) take(line);
+  };
 }
 
 class Informer {
   private resourceVersion: string | undefined;
   private failures = 0;
   private reported = false;
+  /** Whether the last watch ended before its time, as it does when the API server is restarted. */
+  private interrupted = false;
 
   constructor(
     private readonly client: Client,
@@ -63,6 +58,7 @@ class Informer {
   async run(): Promise<void> {
     while (!this.signal.aborted) {
       try {
+        if (await this.wasRestored()) return this.client.restores.next();
         await this.watch(this.resourceVersion ?? (await this.list()));
         this.options.onRestart?.('timeout');
       } catch (error) {
@@ -71,6 +67,18 @@ class Informer {
         await sleep(Math.max(retryAfterMs(error), backoffMs(this.failures, 200, 15_000)), this.signal);
       }
     }
+  }
+
+  /**
+   * After etcd is restored from a backup, the server accepts a watch from a resourceVersion that it has not reached, and
+   * sends nothing until it has. So an interrupted watch resumes only if the server is at least as far as the cache.
+   */
+  private async wasRestored(): Promise<boolean> {
+    if (this.resourceVersion === undefined || !this.interrupted) return false;
+    const options = { signal: this.signal, timeoutMs: Math.min(20_000, 2 * this.options.watchTimeoutMs) };
+    const current = Number(await this.client.currentVersion(this.collection, options));
+    // The resourceVersions of an aggregated API may be empty, or not numbers.
+    return current > 0 && current < Number(this.resourceVersion);
   }
 
   private fail(error: unknown): void {
@@ -85,12 +93,10 @@ class Informer {
   }
 
   private async list(): Promise<string> {
-    let resourceVersion = '';
-    this.emit({ type: 'listing' });
-    for await (const { metadata, items } of this.client.pages(this.collection, this.signal)) {
-      resourceVersion = metadata.resourceVersion;
-      for (const object of items ?? []) this.emit({ type: 'put', object });
-    }
+    const begin = (): void => this.emit({ type: 'listing' });
+    const put = (object: KubeObject): void => this.emit({ type: 'put', object });
+    begin();
+    const resourceVersion = await this.client.list(this.collection, put, { signal: this.signal, onRestart: begin });
     // Otherwise a first watch that gets 429 would count on top of the failures of the list.
     if (this.reported) this.failures = 0;
     this.reported = false;
@@ -100,6 +106,8 @@ class Informer {
 
   private async watch(resourceVersion: string): Promise<void> {
     const seconds = Math.ceil((this.options.watchTimeoutMs * (1 + Math.random() / 2)) / 1000);
+    const due = performance.now() + seconds * 1000;
+    this.interrupted = true;
     const response = await this.client.transport.open({
       path: collectionPath(this.collection, {
         watch: 'true',
@@ -119,11 +127,13 @@ class Informer {
       this.reported = false;
     }, HEALTHY_AFTER_MS);
     try {
-      await eachLine(response, (line) => this.receive(parseJson(line)));
+      const receive = byLine((line) => this.receive(parseJson(line)));
+      await this.client.transport.read(response, receive);
     } finally {
       clearTimeout(timer);
     }
     if (!healthy) throw new Unreachable('the watch closed at once');
+    this.interrupted = performance.now() < due;
   }
 
   private receive(event: unknown): void {
@@ -138,9 +148,14 @@ class Informer {
 
 /** The stream never completes and never fails. Unsubscribing closes the connection. */
 export function inform(client: Client, collection: Collection, options: InformerOptions): Observable<InformerEvent> {
-  return new Observable((subscriber) => {
+  const informer = new Observable<InformerEvent>((subscriber) => {
     const stop = new AbortController();
     void new Informer(client, collection, options, (event) => subscriber.next(event), stop.signal).run();
     return () => stop.abort();
   });
+  // The watch of a quiet kind can be older than the backup, and cannot tell by itself. So all start again together.
+  return client.restores.pipe(
+    startWith(undefined),
+    switchMap(() => informer),
+  );
 }

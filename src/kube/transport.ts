@@ -33,18 +33,6 @@ export interface TransportOptions {
 
 const TIMEOUT_MS = 20_000;
 
-async function readJson(response: IncomingMessage): Promise<unknown> {
-  let text = '';
-  await new Promise((resolve, reject) => {
-    response
-      .setEncoding('utf8')
-      .on('data', (chunk: string) => (text += chunk))
-      .on('end', resolve)
-      .on('error', reject);
-  });
-  return parseJson(text);
-}
-
 /** Undefined if the text is not JSON. JSON.parse's own error would quote the text, which may be a Secret. */
 export function parseJson(text: string): unknown {
   try {
@@ -84,8 +72,7 @@ export class Transport {
   }
 
   async json<T>(request: Request): Promise<T> {
-    const response = await this.open(request);
-    const body = await readJson(response).catch((error: unknown) => Promise.reject(this.unreachable(error)));
+    const body = await this.readJson(await this.open(request));
     if (body === undefined)
       throw new Unreachable(`${this.server.origin} did not answer in JSON: is it a Kubernetes API server?`);
     return body as T;
@@ -101,7 +88,7 @@ export class Transport {
     const response = await this.send(request, await credentials);
     const code = response.statusCode ?? 0;
     if (code < 300) return response;
-    const status = await readJson(response).catch(() => undefined);
+    const status = await this.readJson(response).catch(() => undefined);
     if (code === 401 && !renewed) {
       this.credentials.renew(credentials);
       return this.open(request, true);
@@ -109,6 +96,29 @@ export class Transport {
     const error = ApiError.from(code, status, response.headers['retry-after']);
     if (error.retryAfterMs > 0) this.notBefore.set(endpoint, performance.now() + error.retryAfterMs);
     throw error;
+  }
+
+  /** Gives the body to `take` as it arrives. If `take` throws, this closes the connection and rejects with that error. */
+  read(response: IncomingMessage, take: (chunk: string) => void): Promise<void> {
+    return new Promise((resolve, reject: (error: Error) => void) => {
+      const fail = (error: unknown): void => reject(this.unreachable(error));
+      if (response.destroyed) return fail(response.errored ?? ABORTED);
+      response.setEncoding('utf8').on('end', resolve).on('error', fail);
+      response.on('data', (chunk: string) => {
+        try {
+          if (!response.destroyed) take(chunk);
+        } catch (error) {
+          reject(error as Error);
+          response.destroy();
+        }
+      });
+    });
+  }
+
+  private async readJson(response: IncomingMessage): Promise<unknown> {
+    let text = '';
+    await this.read(response, (chunk) => (text += chunk));
+    return parseJson(text);
   }
 
   private async throttle(qps: number, signal: AbortSignal | undefined): Promise<void> {

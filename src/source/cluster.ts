@@ -21,14 +21,16 @@ const LISTS_AT_ONCE = 6;
 export async function fillFromCluster(snapshot: Snapshot, client: Client, report?: ReportProgress): Promise<void> {
   const watchSources = snapshot.unfilled;
   let [listsDone, objects] = [0, 0];
+  const progress = (): void =>
+    report?.(`Read ${listsDone} of ${counted(watchSources.length, 'kind')}, ${counted(objects, 'object')}`);
   const list = async (watchSource: WatchSource): Promise<Unknown | undefined> => {
     const { kind } = watchSource.projection;
     try {
-      for await (const { items } of client.pages(collectionOf(watchSource))) {
-        for (const object of items ?? []) snapshot.store.put(kind.id, object);
-        objects += items?.length ?? 0;
-        report?.(`Read ${listsDone} of ${counted(watchSources.length, 'kind')}, ${counted(objects, 'object')}`);
-      }
+      await client.list(collectionOf(watchSource), (object) => {
+        snapshot.store.put(kind.id, object);
+        if (++objects % 500 === 0) progress();
+      });
+      progress();
       return undefined;
     } catch (error) {
       if (!(error instanceof ApiError) || hasCode(error, 401)) throw error;

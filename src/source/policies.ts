@@ -24,7 +24,7 @@ export async function withClient<T>(choice: ClusterChoice, work: (client: Client
 export async function clusterPolicies(client: Client): Promise<LivePolicy[]> {
   const policies = new Policies({ policySelector: [] });
   try {
-    for await (const { items } of client.pages({ kind: POLICY })) items?.forEach((item) => policies.put(item));
+    await client.list({ kind: POLICY }, (item) => policies.put(item));
   } catch (error) {
     if (!hasCode(error, 404)) throw error;
   }

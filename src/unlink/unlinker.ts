@@ -221,10 +221,11 @@ export class Unlinker {
     // Use a list rather than a get, so that this needs no permission beyond those of the first read.
     const { kind, namespace, name } = child;
     const fieldSelector = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
-    for await (const { items } of this.client.pages({ kind, namespace, metadataOnly, fieldSelector })) {
-      const entry = items?.[0] && store.put(kind.id, items[0]);
-      if (entry) return withdrawalOf(entry, this.search, cache);
-    }
-    return undefined;
+    let entry: CachedObject | undefined;
+    await this.client.list(
+      { kind, namespace, metadataOnly, fieldSelector },
+      (item) => (entry = store.put(kind.id, item)),
+    );
+    return entry && withdrawalOf(entry, this.search, cache);
   }
 }

@@ -6,6 +6,7 @@ import {
   crd,
   eventually,
   gone,
+  kinship,
   linked,
   obj,
   ownedBy,
@@ -17,6 +18,7 @@ import {
   secret,
   settle,
   waitFor,
+  type Fields,
 } from '../support/index.ts';
 import { FaultProxy, incompleteDiscovery, smallPages, type Call } from '../support/proxy.ts';
 import { BY_LABEL, DB, DB_CRD, db, Stage } from '../support/proxy-stage.ts';
@@ -80,24 +82,32 @@ describe('with a fault between Kinship and the API server', () => {
     await controller.stop();
   });
 
-  test.concurrent('after 410 in a paged list, it lists again and withdraws nothing on half a list', async () => {
-    const stage = await Stage.set(cluster, 'paged');
-    const names = ['a', 'b', 'c', 'd'];
-    await cluster.createAll(...names.map((name) => db(name, stage.name)));
-    const { controller, proxy } = await stage.runProxied({}, (proxy) => proxy.inject(smallPages('dbs', 2)));
-    const children = await Promise.all(names.map((name) => stage.linkedChild(name)));
+  test.concurrent(
+    'a list whose every continue token expires still finishes, and withdraws nothing on half a list',
+    async () => {
+      const stage = await Stage.set(cluster, 'paged');
+      const names = ['a', 'b', 'c', 'd'];
+      await cluster.createAll(...names.map((name) => db(name, stage.name)));
+      const { controller, proxy } = await stage.runProxied({}, (proxy) => proxy.inject(smallPages('dbs', 2)));
+      const children = await Promise.all(names.map((name) => stage.linkedChild(name)));
 
-    const stop = proxy.inject((call) => call.url.searchParams.has('continue') && call.refuse(410));
-    proxy.watches('dbs').forEach((call) => call.refuse(410));
-    await eventually(() => proxy.calls.filter(({ code }) => code === 410).length >= 2);
-    // It was on the first page of the lists that failed.
-    await cluster.delete(db('a', stage.name));
-    stop();
+      proxy.inject(async (call) => {
+        if (!call.url.searchParams.has('continue')) return;
+        // It was on the first page.
+        if (await cluster.get(db('a', stage.name))) await cluster.delete(db('a', stage.name));
+        call.refuse(410);
+      });
+      proxy.watches('dbs').forEach((call) => call.refuse(410));
 
-    await stage.withdrawn(children[0]);
-    expect(await stage.rewritten(...children.slice(1))).toEqual([]);
-    await controller.stop();
-  });
+      await stage.withdrawn(children[0]);
+      expect(await stage.rewritten(...children.slice(1))).toEqual([]);
+      // This name comes before those of the other cases' policies, which would otherwise supersede it.
+      const file = cluster.save('paged.json', policy('a-plan', DB, [rule('ConfigMap', BY_LABEL)]));
+      const { stdout } = await kinship(['plan', file, '-n', stage.name, '-o=json'], { kubeconfig: proxy.kubeconfig() });
+      expect(JSON.parse(stdout).filter(({ reason }: Fields) => reason === 'Linked')).toHaveLength(3);
+      await controller.stop();
+    },
+  );
 
   test.concurrent(
     'in a storm of 429 no request is repeated before Retry-After, and every child is linked',
@@ -384,4 +394,26 @@ test('across a restart of the API server, whose discovery is at first incomplete
   expect(proxy.writes(before.metadata.name)).toHaveLength(1);
   expect(await owners(cluster, before)).toEqual(['Db/one', ANCHOR]);
   expect(controller.running).toBe(true);
+});
+
+test('after etcd is restored from a backup, what was lost is forgotten and what is new is linked', async () => {
+  const stage = await Stage.set(cluster, 'restored');
+  const old = await stage.child();
+  const restore = cluster.backUp();
+  const controller = await stage.run();
+  await linked(cluster, old, 'Db/one');
+  await cluster.create(db('lost', stage.name));
+  // The restored cluster must not catch up with the resourceVersion that the controller has seen.
+  for (let i = 0; i < 300; i++) await cluster.patch(old, { data: { noise: String(i) } });
+  await stage.linkedChild('lost');
+
+  await restore();
+  const orphan = await stage.child('lost');
+  await stage.linkedChild();
+  await linked(cluster, old, 'Db/one');
+  await eventually(async () =>
+    expect((await policyStatus(cluster, stage.name)).counts).toEqual({ Linked: 2, NoParent: 1 }),
+  );
+  expect(await owners(cluster, orphan)).toEqual([]);
+  expect(controller.log()).toContain('restored from a backup');
 });

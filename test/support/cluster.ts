@@ -1,5 +1,5 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Api } from './api.ts';
 import { obj, type Obj } from './objects.ts';
@@ -49,6 +49,7 @@ export class Cluster extends Api {
   private readonly daemons: Daemon[] = [];
   private files = 0;
   private controllerManager: Daemon | undefined;
+  private etcd!: Daemon;
   apiServer!: Daemon;
   /** Removed by `stop`. */
   readonly dir = this.folder.path;
@@ -106,6 +107,21 @@ export class Cluster extends Api {
   async startApiServer(): Promise<void> {
     const ready = async (): Promise<boolean> => (await this.send('GET', '/readyz')).code === 200;
     await this.apiServer.start().until(ready, 'the API server is ready');
+  }
+
+  /** Copies etcd's data. The returned function restores the copy, with the API server stopped meanwhile. */
+  backUp(): () => Promise<void> {
+    const [data, copy] = [join(this.dir, 'etcd'), join(this.dir, 'etcd-backup')];
+    this.etcd.signal('SIGSTOP');
+    cpSync(data, copy, { recursive: true });
+    this.etcd.signal('SIGCONT');
+    return async () => {
+      await Promise.all([this.stopApiServer(), this.etcd.kill()]);
+      rmSync(data, { recursive: true });
+      renameSync(copy, data);
+      this.etcd.start();
+      await this.startApiServer();
+    };
   }
 
   writeKubeconfig({ token = this.token, port, namespace }: KubeconfigOptions = {}): string {
@@ -199,8 +215,8 @@ export class Cluster extends Api {
       '--heartbeat-interval=40',
       '--election-timeout=200',
     ];
-    const etcd = this.spawn('etcd', await program('etcd'), flags, { env: GO_ENV });
-    await etcd.until(async () => (await fetch(`${client}/health`)).ok, 'etcd is healthy');
+    this.etcd = this.spawn('etcd', await program('etcd'), flags, { env: GO_ENV });
+    await this.etcd.until(async () => (await fetch(`${client}/health`)).ok, 'etcd is healthy');
     return client;
   }
 

@@ -85,3 +85,24 @@ test.each<Fields>([
   expect(decisionsAfter(() => store.put(MENTIONS.id, event('other', parent(7), 'Pulled', 'unrelated')))).toEqual([]);
   expect(store.get(MENTIONS.id, 'a', 'other')).toBeUndefined();
 });
+
+test("a rule's conditions are not watched while the cluster does not serve its parent kind", () => {
+  const requires = { kinds: ['ConfigMap'], where: 'has(object.data.setting)' };
+  const watched = (parent: string, gated: Fields, catalog = CATALOG) =>
+    snapshotOf([policy('p', parent, [gated])], [], { catalog }).store.watchSources.map(
+      ({ projection }) => projection.kind.id,
+    );
+  const [absent, linking] = ['Absent.example.org', rule('Secret', BY_LABEL, { requires })];
+  expect(watched(DB, linking)).toContain('ConfigMap');
+  expect(watched(absent, linking)).toEqual(['Secret']);
+  // A failure of discovery is no proof, and a rule without matchers needs no parent.
+  expect(watched(absent, linking, new Catalog(CATALOG.kinds, new Set(['example.org'])))).toContain('ConfigMap');
+  const children = { kinds: ['Secret'], selector: { matchLabels: { a: 'b' } } };
+  expect(watched(absent, { name: 'guard', children, link: 'Protect', requires })).toContain('ConfigMap');
+});
+
+test('a rule whose unless is not watched is off, although nothing in the cache bars it', () => {
+  const gated = rule('Secret', BY_LABEL, { unless: { kinds: ['ConfigMap'] } });
+  const { cache } = snapshotOf([policy('p', 'Absent.example.org', [gated])], []);
+  expect(cache.holds(cache.policyState('p')!.policy!.rules[0]!)).toBe(false);
+});

@@ -7,7 +7,10 @@ import { harmless, harmlessLines } from '../../model/text.ts';
 export type Format = 'text' | 'json' | 'yaml';
 
 export function outputFlag(formats: readonly string[] = ['text', 'json', 'yaml']): Option {
-  return new Option('-o, --output <format>', 'the format').choices(formats).default(formats[0]);
+  const flag = new Option('-o, --output <format>', 'the format').choices(formats).default(formats[0]);
+  const choose = flag.parseArg?.bind(flag);
+  // kubectl also takes `-o=json`, whose value commander reads as `=json`.
+  return flag.argParser((text: string, earlier: string) => choose?.(text.replace(/^=/, ''), earlier));
 }
 
 export function isTerminal(stream: NodeJS.WriteStream): boolean {
