@@ -3,6 +3,7 @@ import { Option } from 'commander';
 import picocolors from 'picocolors';
 import { Document, Scalar, visit } from 'yaml';
 import { harmless, harmlessLines } from '../../model/text.ts';
+import { MISTAKABLE, toPlainYaml } from './plain-yaml.ts';
 
 export type Format = 'text' | 'json' | 'yaml';
 
@@ -10,7 +11,7 @@ export function outputFlag(formats: readonly string[] = ['text', 'json', 'yaml']
   const flag = new Option('-o, --output <format>', 'the format').choices(formats).default(formats[0]);
   const choose = flag.parseArg?.bind(flag);
   // kubectl also takes `-o=json`, whose value commander reads as `=json`.
-  return flag.argParser((text: string, earlier: string) => choose?.(text.replace(/^=/, ''), earlier));
+  return flag.argParser((text: string, earlier: string) => choose?.(text.replace(/^=/, ''), earlier) ?? text);
 }
 
 export function isTerminal(stream: NodeJS.WriteStream): boolean {
@@ -35,9 +36,6 @@ export function warn(message: string): void {
 export function toJson(value: unknown): string {
   return `${harmlessLines(JSON.stringify(value, undefined, 2))}\n`;
 }
-
-/** Strings to quote: Go's YAML parser reads more as numbers than YAML does, and PyYAML cannot read a bare `=`. */
-const MISTAKABLE = /^(?:[-+]?\.?_*\d[\w.:+-]*|[-+]?\.(?:inf|nan)|=|<<|~|y|n|yes|no|on|off|true|false|null)$/i;
 
 /** A document that reads the same as YAML 1.1 and 1.2. Comments can be added to its nodes before `toYaml` prints it. */
 export function yamlDocument(value: unknown): Document {
@@ -76,6 +74,6 @@ export function printData(value: unknown, format: Exclude<Format, 'text'>): void
   for (let at = 0; at < value.length; at += BATCH) {
     const batch = value.slice(at, at + BATCH);
     const [before, after] = [at === 0 ? '[' : ',', at + BATCH < value.length ? '' : '\n]\n'];
-    process.stdout.write(format === 'json' ? before + toJson(batch).slice(1, -3) + after : toYaml([batch]));
+    process.stdout.write(format === 'json' ? before + toJson(batch).slice(1, -3) + after : toPlainYaml(batch));
   }
 }
