@@ -2,13 +2,10 @@
 import type { KubeConfig } from '@kubernetes/client-node';
 import type { Agent } from 'node:http';
 import type { RequestOptions } from 'node:https';
-import { setTimeout } from 'node:timers/promises';
 import { Failure, messageOf } from '../model/errors.ts';
 
 /** Asking the library reads files or runs an exec plugin, which is too slow for every request. */
 const FRESH_FOR_MS = 30_000;
-/** An exec plugin that hangs would hold up every request for good. This leaves time to log in through a browser. */
-const PLUGIN_TIMEOUT_MS = 120_000;
 
 export class Credentials {
   config: KubeConfig;
@@ -21,8 +18,12 @@ export class Credentials {
 
   options(): Promise<RequestOptions> {
     if (!this.current || performance.now() > this.current.until) {
-      const current = (this.current = { options: this.fetchOptions(), until: performance.now() + FRESH_FOR_MS });
-      current.options.catch(() => (current.until = performance.now() + 1000));
+      // While someone is logging in, no second plugin is started.
+      const current = (this.current = { options: this.fetchOptions(), until: Infinity });
+      current.options.then(
+        () => (current.until = performance.now() + FRESH_FOR_MS),
+        () => (current.until = performance.now() + 1000),
+      );
     }
     return this.current.options;
   }
@@ -52,15 +53,10 @@ export class Credentials {
 
   private async fetchOptions(): Promise<RequestOptions> {
     const options: RequestOptions = {};
-    const tooLate = setTimeout(PLUGIN_TIMEOUT_MS, undefined, { ref: false }).then(() => {
-      throw new Error(`no answer within ${PLUGIN_TIMEOUT_MS / 1000} s`);
-    });
     try {
-      await Promise.race([this.config.applyToHTTPSOptions(options), tooLate]);
+      await this.config.applyToHTTPSOptions(options);
     } catch (error) {
-      // JSON.parse's error quotes the text, which may be a token.
-      const cause = error instanceof SyntaxError ? 'the exec plugin did not print JSON' : messageOf(error).trim();
-      throw new Failure(`cannot get credentials for the cluster: ${cause}`);
+      throw new Failure(`cannot get credentials for the cluster: ${messageOf(error).trim()}`);
     }
     // A token file that ends in a line break would make the header invalid.
     const headers = options.headers as Record<string, string> | undefined;

@@ -137,7 +137,8 @@ export class Transport {
     const { accept = 'application/json', contentType = 'application/json' } = request;
     request.beforeSend?.();
     if (signal?.aborted) throw this.unreachable(ABORTED);
-    const body = request.body === undefined ? undefined : JSON.stringify(request.body);
+    // With a string for its body, Node would encode the bytes of the headers as UTF-8 once more.
+    const body = request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body));
     const headers = {
       ...base.headers,
       accept,

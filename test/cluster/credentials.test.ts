@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Client } from '../../src/kube/client.ts';
 import { selfSigned } from '../support/certificate.ts';
 import { Cluster, eventually, freePort, kinship, obj, tempFolder, type Fields } from '../support/index.ts';
 import { FaultProxy } from '../support/proxy.ts';
@@ -152,7 +153,7 @@ test.concurrent.each([
 test.concurrent('an exec plugin that hangs does not keep SIGTERM from ending the process', async () => {
   const stage = await Stage.set(cluster, 'hanging');
   // It ends when Kinship does.
-  const config = kubeconfig('hanging', plugin('read -r _'));
+  const config = kubeconfig('hanging', plugin('while kill -0 $PPID; do sleep 1; done'));
   const controller = await stage.run({ kubeconfig: config, flags: ['--leader-elect'], wait: false });
   await eventually(() => controller.log().includes('starting'));
   controller.signal('SIGTERM');
@@ -168,4 +169,45 @@ test.concurrent.each([
   const { code, stderr } = await kinship(['run', '--metrics-bind-address=0'], { kubeconfig: path() });
   expect(stderr).toContain('no cluster is configured');
   expect(code).toBe(2);
+});
+
+test.concurrent('the server sees the user, groups, UID and extra fields that the kubeconfig impersonates', async () => {
+  const extra = { 'example.com/scopes': ['view', 'édit'], reason: ['a, b'] };
+  const user = { as: 'zoë', 'as-uid': '42', 'as-groups': ['dev', 'ops, 日本'], 'as-user-extra': extra };
+  // Tools that write every field leave the unused ones empty.
+  const empty = { 'client-certificate': '', 'client-key': '', tokenFile: '', username: '', exec: null };
+  const path = kubeconfig('impersonating', { token: cluster.token, ...user, ...empty }, { 'proxy-url': '' });
+  const connection = Client.connect({ kubeconfig: path });
+  const review = await connection.transport
+    .json<Fields>({ method: 'POST', path: '/apis/authentication.k8s.io/v1/selfsubjectreviews', body: {} })
+    .finally(() => connection.close());
+  expect(review.status.userInfo).toEqual({
+    username: 'zoë',
+    uid: '42',
+    groups: ['dev', 'ops, 日本', 'system:authenticated'],
+    extra,
+  });
+});
+
+test.concurrent("an exec plugin's prompt is shown while it waits, and it is told about the cluster", async () => {
+  const stage = await Stage.set(cluster, 'prompting');
+  const [info, answer] = [join(folder.path, 'exec-info'), join(folder.path, 'answer')];
+  const { exec } = plugin(
+    `printenv KUBERNETES_EXEC_INFO >> '${info}'; echo 'Open the login page' >&2; until [ -s '${answer}' ]; do sleep 0.2; done; cat '${answer}'`,
+  );
+  const extensions = [{ name: 'client.authentication.k8s.io/exec', extension: { audience: 'lab' } }];
+  const config = kubeconfig('prompting', { exec: { ...exec, provideClusterInfo: true } }, { extensions });
+  const controller = await stage.run({ kubeconfig: config, wait: false });
+  await eventually(() => expect(controller.log()).toContain('Open the login page'));
+  writeFileSync(answer, JSON.stringify({ status: { token: cluster.token } }));
+  await stage.linkedChild();
+  expect(JSON.parse(readFileSync(info, 'utf8')).spec).toEqual({
+    interactive: false,
+    cluster: {
+      server: cluster.url,
+      'certificate-authority-data': readFileSync(cluster.certFile, 'base64'),
+      config: { audience: 'lab' },
+    },
+  });
+  await controller.stop();
 });

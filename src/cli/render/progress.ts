@@ -1,3 +1,4 @@
+import { runningPlugins } from '../../kube/terminal.ts';
 import { harmless } from '../../model/text.ts';
 import type { ReportProgress } from '../../source/source.ts';
 import { isTerminal } from './output.ts';
@@ -12,7 +13,7 @@ export async function withProgress<T>(work: (report: ReportProgress) => Promise<
   const start = performance.now();
   let [text, shown] = ['', ''];
   const timer = setInterval(() => {
-    if (text === shown || performance.now() - start < QUIET_MS) return;
+    if (text === shown || runningPlugins.size > 0 || performance.now() - start < QUIET_MS) return;
     shown = text;
     process.stderr.write(ERASE + harmless(text).slice(0, (process.stderr.columns || 80) - 1));
   }, REDRAW_MS);
