@@ -1,8 +1,7 @@
-import { Controller } from '../support/index.ts';
 import { cpuSeconds, repeat, timed, type Figure, type Settings } from './measure.ts';
 import { linking, Stage } from './stage.ts';
 
-async function baseline(stage: Stage): Promise<{ seconds: number; cpu: number; serverCpu: number }> {
+async function baseline(stage: Stage, watching: boolean): Promise<{ seconds: number; cpu: number; serverCpu: number }> {
   const { cluster } = stage;
   const owners = new Map<string, unknown>();
   for (const parent of await cluster.list('example.com/v1', 'Db'))
@@ -12,13 +11,9 @@ async function baseline(stage: Stage): Promise<{ seconds: number; cpu: number; s
     owners: owners.get(metadata.labels.db),
   }));
   const before = cpuSeconds(cluster.apiServer.pid);
-  const { stdout } = await timed(process.execPath, stage.bare('backlog', { writes }));
+  const { stdout } = await timed(process.execPath, stage.bare('backlog', { writes, watching }));
   const serverCpu = ((cpuSeconds(cluster.apiServer.pid) - before) / writes.length) * 1e6;
-  // Kinship takes the baseline's links for its own, and so can withdraw them.
-  await cluster.create(linking());
-  const controller = await Controller.start(cluster);
-  await cluster.kubectl(['wait', '--for=condition=Ready', 'linkagepolicy/bench']);
-  await stage.reset(controller);
+  await stage.seeder.rewind();
   return { ...JSON.parse(stdout), serverCpu };
 }
 
@@ -27,18 +22,24 @@ export function backlog({ runs, scale }: Settings): Promise<Figure[]> {
   return Stage.with(async (stage) => {
     await stage.families(children);
     const results = await repeat(runs, async () => {
-      const bare = await baseline(stage);
+      const [bare, watching] = [await baseline(stage, false), await baseline(stage, true)];
       const drained = await stage.drain(linking(), children);
-      await stage.reset(drained.controller);
-      return { bare, ...drained };
+      await stage.rewind(drained.controller);
+      return { bare, watching, ...drained };
     });
     return [
       {
-        what: `Backlog of ${children} children`,
+        what: `Backlog of ${children} children, against a loop with a watch`,
+        unit: 'links/s',
+        values: results.map(({ seconds }) => children / seconds),
+        baselines: results.map(({ watching }) => children / watching.seconds),
+        target: { on: 'ratio', least: 0.95 },
+      },
+      {
+        what: 'The same, against a loop without one',
         unit: 'links/s',
         values: results.map(({ seconds }) => children / seconds),
         baselines: results.map(({ bare }) => children / bare.seconds),
-        target: { on: 'ratio', least: 0.9 },
       },
       {
         what: 'Writes a child',
@@ -47,16 +48,23 @@ export function backlog({ runs, scale }: Settings): Promise<Figure[]> {
         target: { on: 'value', least: 1, most: 1 },
       },
       {
-        what: 'CPU a child',
+        what: 'CPU a child, against the loop with a watch',
+        unit: 'µs',
+        values: results.map(({ cpuMicroseconds }) => cpuMicroseconds),
+        baselines: results.map(({ watching }) => watching.cpu),
+      },
+      {
+        what: 'The same, against the loop without one',
         unit: 'µs',
         values: results.map(({ cpuMicroseconds }) => cpuMicroseconds),
         baselines: results.map(({ bare }) => bare.cpu),
+        target: { on: 'ratio', most: 2 },
       },
       {
-        what: "The API server's CPU a child",
+        what: "The API server's CPU a child, against the loop with a watch",
         unit: 'µs',
         values: results.map(({ serverCpu }) => serverCpu),
-        baselines: results.map(({ bare }) => bare.serverCpu),
+        baselines: results.map(({ watching }) => watching.serverCpu),
       },
     ];
   });

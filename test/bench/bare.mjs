@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Agent, request } from 'node:https';
 import { performance } from 'node:perf_hooks';
 import { createInterface } from 'node:readline';
+import { json } from 'node:stream/consumers';
 
 const [job, file] = process.argv.slice(2);
 const { port, token, ...settings } = JSON.parse(readFileSync(file, 'utf8'));
@@ -27,14 +28,27 @@ async function patch({ namespace, name, uid, resourceVersion }, ownerReferences)
   await new Promise((resolve) => response.resume().on('end', resolve));
 }
 
+/** Resolves once the watch is open. Its `done` resolves when it has delivered and parsed that many events. */
+async function watchChanges(count) {
+  const list = await open('GET', '/api/v1/configmaps?limit=1', metadataAs('PartialObjectMetadataList'));
+  const path = `/api/v1/configmaps?watch=true&resourceVersion=${(await json(list)).metadata.resourceVersion}`;
+  const lines = createInterface({ input: await open('GET', path, metadataAs('PartialObjectMetadata')) });
+  const done = new Promise((resolve) =>
+    lines.on('line', (line) => JSON.parse(line).type === 'MODIFIED' && --count === 0 && resolve()),
+  );
+  return { done };
+}
+
 const jobs = {
   /** Sends writes that are worked out already, over 8 connections, and prints the time and CPU that took. */
-  async backlog({ writes }) {
+  async backlog({ writes, watching }) {
+    const watch = watching ? await watchChanges(writes.length) : undefined;
     const [started, cpuBefore, rest] = [performance.now(), process.cpuUsage(), writes.values()];
     const worker = async () => {
       for (const { child, owners } of rest) await patch(child, owners);
     };
     await Promise.all(Array.from({ length: 8 }, worker));
+    await watch?.done;
     const { user, system } = process.cpuUsage(cpuBefore);
     console.log(
       JSON.stringify({ seconds: (performance.now() - started) / 1000, cpu: (user + system) / writes.length }),

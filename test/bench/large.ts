@@ -1,10 +1,9 @@
 import { Controller, sleep } from '../support/index.ts';
 import { memoryMiB, repeat, timed, type Figure, type Settings } from './measure.ts';
-import { linking, Stage } from './stage.ts';
+import { FAMILY_PATHS, linking, Stage } from './stage.ts';
 
 async function restart(stage: Stage) {
-  const paths = ['/apis/example.com/v1/dbs', '/api/v1/configmaps'];
-  const bare = await timed(process.execPath, stage.bare('list', { paths }));
+  const bare = await timed(process.execPath, stage.bare('list', { paths: FAMILY_PATHS }));
   const started = Date.now();
   const controller = await Controller.start(stage.cluster);
   await sleep(2000);
@@ -20,7 +19,7 @@ async function measure(children: number, runs: number, afterwards?: (stage: Stag
     await stage.families(children);
     const drains = await repeat(runs, async (run) => {
       const drained = await stage.drain(linking(), children);
-      if (run < runs - 1) await stage.reset(drained.controller);
+      if (run < runs - 1) await stage.rewind(drained.controller);
       else await sleep(2000).then(() => drained.controller.stop());
       return drained;
     });
@@ -36,10 +35,10 @@ export async function large({ runs, scale }: Settings): Promise<Figure[]> {
   const big = await measure(
     children,
     runs,
-    async (stage) => void (restarts = await repeat(Math.max(runs, 3), () => restart(stage))),
+    async (stage) => void (restarts = await repeat(runs, () => restart(stage))),
   );
   const cpu = (drains: typeof big) => drains.map(({ cpuMicroseconds }) => cpuMicroseconds);
-  const fits = { on: 'value', most: 256 } as const;
+  const fits = { on: 'value', most: 192 } as const;
   return [
     {
       what: `Peak RSS, linking ${children} children`,

@@ -2,15 +2,28 @@
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { backlog } from './backlog.ts';
+import { commands } from './commands.ts';
 import { large } from './large.ts';
 import { latency } from './latency.ts';
 import { matchers } from './matchers.ts';
 import { median, type Figure } from './measure.ts';
+import { largeObjects, shipped } from './memory.ts';
 import { noise } from './noise.ts';
 import { plan } from './plan.ts';
 import { secrets } from './secrets.ts';
 
-const BENCHMARKS = { backlog, latency, secrets, large, matchers, noise, plan };
+const BENCHMARKS = {
+  backlog,
+  latency,
+  secrets,
+  'large-objects': largeObjects,
+  shipped,
+  large,
+  matchers,
+  noise,
+  plan,
+  commands,
+};
 
 function row({ what, unit, values, baselines, target }: Figure): { text: string; holds: boolean } {
   const show = (value: number) => String(Number(value.toPrecision(3)));

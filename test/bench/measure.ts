@@ -46,6 +46,7 @@ export function cpuSeconds(pid: number | undefined): number {
 export async function timed(
   command: string,
   args: string[],
+  exitCodes = [0],
 ): Promise<{ seconds: number; peakMiB: number; stdout: string }> {
   const started = performance.now();
   const child = spawnOwned(command, args, { stdio: ['ignore', 'pipe', 'inherit'] });
@@ -55,6 +56,6 @@ export async function timed(
     if (child.exitCode === null) peakMiB = memoryMiB(child.pid, 'VmHWM') || peakMiB;
   }, 10);
   const [code] = await once(child, 'close').finally(() => clearInterval(sampler));
-  if (code !== 0) throw new Error(`${command} ${args.join(' ')}: exit ${code}`);
+  if (!exitCodes.includes(code)) throw new Error(`${command} ${args.join(' ')}: exit ${code}`);
   return { seconds: (performance.now() - started) / 1000, peakMiB, stdout };
 }

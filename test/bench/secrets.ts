@@ -14,7 +14,7 @@ export function secrets({ runs, scale }: Settings): Promise<Figure[]> {
     const results = await repeat(runs, async () => {
       const stock = await timed(process.execPath, stage.bare('makeInformer', { kubeconfig: stage.cluster.kubeconfig }));
       const { controller, peakMiB } = await stage.drain(linking(BY_LABEL, 'Secret', 'Tracking'), count);
-      await stage.reset(controller);
+      await stage.rewind(controller);
       return { stock: stock.peakMiB, peakMiB };
     });
     const [values, baselines] = [results.map(({ peakMiB }) => peakMiB), results.map(({ stock }) => stock)];

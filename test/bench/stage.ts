@@ -16,8 +16,10 @@ import {
   type Obj,
 } from '../support/index.ts';
 import { cpuSeconds, memoryMiB } from './measure.ts';
+import { Seeder } from './seed.ts';
 
 export const BARE = projectPath('test', 'bench', 'bare.mjs');
+export const FAMILY_PATHS = ['/apis/example.com/v1/dbs', '/api/v1/configmaps'];
 export const BY_LABEL = { label: { key: 'db' } };
 
 export function linking(match: Fields | Fields[] = BY_LABEL, kind = 'ConfigMap', link = 'Owner'): Obj {
@@ -45,7 +47,11 @@ export async function inParallel<T>(count: number, act: (i: number) => Promise<T
 }
 
 export class Stage {
-  private constructor(readonly cluster: Cluster) {}
+  readonly seeder: Seeder;
+
+  private constructor(readonly cluster: Cluster) {
+    this.seeder = new Seeder(cluster);
+  }
 
   static async with<T>(act: (stage: Stage) => Promise<T>): Promise<T> {
     const cluster = await Cluster.start({ crds: [crd('example.com', 'Db')], controllers: false });
@@ -63,11 +69,9 @@ export class Stage {
     child = (name: string, meta: Fields) => configMap(name, 'bench', meta),
     parentMeta?: (i: number) => Fields,
   ) {
-    await inParallel(children / 10, (i) => this.cluster.create(db(i, 'bench', parentMeta?.(i))));
-    await inParallel(children, (i) => {
-      const parent = Math.floor(i / 10);
-      return this.cluster.create(child(`db-${parent}-${i % 10}`, { labels: childLabels(parent) }));
-    });
+    await this.seeder.seed(children / 10, (i) => db(i, 'bench', parentMeta?.(i)));
+    for (let n = 0; n < 10; n++)
+      await this.seeder.seed(children / 10, (i) => child(`db-${i}-${n}`, { labels: childLabels(i) }));
   }
 
   /** The arguments of Node.js for a baseline. */
@@ -119,6 +123,14 @@ export class Stage {
       writes: await controller.metric('kinship_writes_total'),
       peakMiB: memoryMiB(controller.pid, 'VmHWM'),
     };
+  }
+
+  /** Like `reset`, and much quicker, if only seeded objects were linked. */
+  async rewind(controller: Controller): Promise<void> {
+    await controller.stop();
+    await this.cluster.patch(linking(), { metadata: { finalizers: null } });
+    await this.cluster.delete(linking());
+    await this.seeder.rewind();
   }
 
   /** Withdraws every link, for the next run. */

@@ -50,6 +50,7 @@ export class Cluster extends Api {
   private files = 0;
   private controllerManager: Daemon | undefined;
   private etcd!: Daemon;
+  etcdUrl!: string;
   apiServer!: Daemon;
   /** Removed by `stop`. */
   readonly dir = this.folder.path;
@@ -173,11 +174,11 @@ export class Cluster extends Api {
 
   private async boot(options: ClusterOptions): Promise<void> {
     const { controllers = true, apiServerFlags = [], crds = [], policyCrd = true } = options;
-    const etcd = await this.startEtcd();
+    this.etcdUrl = await this.startEtcd();
     const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
     const key = this.save('service-accounts.key', privateKey.export({ type: 'sec1', format: 'pem' }));
     const flags = [
-      `--etcd-servers=${etcd}`,
+      `--etcd-servers=${this.etcdUrl}`,
       `--cert-dir=${dirname(this.certFile)}`,
       '--bind-address=127.0.0.1',
       '--advertise-address=127.0.0.1',
