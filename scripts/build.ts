@@ -51,7 +51,7 @@ const withReactOfThePage: Plugin = {
 /** The script for Argo CD's page is installed by itself, so it ends with its libraries' licences. */
 async function buildExtension(outfile: string): Promise<void> {
   const { metafile } = await build({
-    entryPoints: ['src/extension/main.tsx'],
+    entryPoints: ['src/extension/main.ts'],
     outfile,
     bundle: true,
     format: 'iife',

@@ -60,6 +60,12 @@ export function isAtLeast({ version }: ArgoCd, major: number, minor: number): bo
   return version && (version[0] === major ? version[1] >= minor : version[0] > major);
 }
 
+/** The method that the setting names, or else the release's default. */
+export function trackingMethodOf(setting: string | undefined, version: ArgoCd['version']): TrackingMethod | undefined {
+  const methods: readonly TrackingMethod[] = ['label', 'annotation', 'annotation+label'];
+  return methods.find((method) => method === setting) ?? (version && (version[0] < 3 ? 'label' : 'annotation'));
+}
+
 function claimBy(label: string | undefined, name: string, argocd: ArgoCd): Claim | undefined {
   const application = argocd.applications?.get(name);
   const listed = argocd.applications !== undefined && !(argocd.ownNamespaceOnly && name.includes('_'));

@@ -3,10 +3,9 @@ import { parse } from 'yaml';
 import * as z from 'zod';
 import type { Kind } from '../model/kind.ts';
 import { valuesAt, type Dictionary } from '../model/object.ts';
-import type { ArgoCd, TrackingMethod } from './argocd.ts';
+import { trackingMethodOf, type ArgoCd } from './argocd.ts';
 import { globMatches } from './glob.ts';
 
-const METHODS: readonly TrackingMethod[] = ['label', 'annotation', 'annotation+label'];
 const names = z.array(z.string()).catch([]);
 const filters = z.array(z.object({ apiGroups: names, kinds: names, clusters: names })).catch([]);
 type Filter = z.infer<typeof filters>[number];
@@ -40,10 +39,9 @@ export function exclusionsIn(data: Dictionary, servers: readonly string[]): (kin
 }
 
 export function settingsIn(data: Dictionary, version: ArgoCd['version']): ArgoCd {
-  const byDefault = version && (version[0] < 3 ? 'label' : 'annotation');
   const [olderCheck] = valuesAt(yamlIn(data['resource.customizations']), ['Pod', 'health.lua']);
   return {
-    method: METHODS.find((method) => method === data['application.resourceTrackingMethod']) ?? byDefault,
+    method: trackingMethodOf(data['application.resourceTrackingMethod'], version),
     labelKeys: [data['application.instanceLabelKey'] || 'app.kubernetes.io/instance'],
     installationId: data.installationID || undefined,
     version,

@@ -1,0 +1,57 @@
+/** An Application and its resources as one tree, with what would happen to each of them. */
+import { APPLICATION, readApplication } from '../../argocd/application.ts';
+import { refOfObject, type Given, type ResourceHealth, type ResourceRef } from './given.ts';
+import { marksOf, type Marks } from './marks.ts';
+import { parentLinksOf, type LinkSort } from './parents.ts';
+import { treeResourcesOf, type TreeResource } from './resources.ts';
+import { safetyOf, type Safety } from './safety.ts';
+
+export interface Member {
+  readonly key: string;
+  readonly ref: ResourceRef;
+  readonly health?: ResourceHealth;
+  readonly children: Member[];
+  parent?: Member;
+  /** Its namespace, if that differs from its parent's or, at the top, from the Application's destination. */
+  otherNamespace?: string;
+  /** The Application itself has none of the fields below. */
+  readonly resource?: TreeResource;
+  readonly link?: LinkSort;
+  /** Absent for an object that exists only in Git. */
+  readonly marks?: Marks;
+  readonly safety?: Safety;
+}
+
+export interface ApplicationFamily {
+  readonly root: Member;
+  /** Every member except the root, by key. */
+  readonly members: ReadonlyMap<string, Member>;
+}
+
+const COLLATOR = new Intl.Collator('en', { numeric: true });
+
+export function familyOfApplication(given: Given): ApplicationFamily {
+  const { application } = given;
+  const { destination } = readApplication(application);
+  const resources = treeResourcesOf(given);
+  const [links, allMarks] = [parentLinksOf(resources), marksOf(resources, given)];
+  // Argo CD's API leaves out an Application's own kind.
+  const ref = { ...refOfObject(application), group: APPLICATION.group, kind: APPLICATION.kind };
+  const root: Member = { key: '', ref, health: application.status?.health, children: [] };
+  const members = new Map<string, Member>();
+  for (const resource of [...resources.values()].sort((a, b) => COLLATOR.compare(a.key, b.key))) {
+    const { key, node } = resource;
+    const marks = allMarks.get(key);
+    const safety = marks && safetyOf(resource, marks);
+    const link = links.get(key)?.sort;
+    members.set(key, { key, ref: node, health: node.health, children: [], resource, link, marks, safety });
+  }
+  for (const member of members.values()) {
+    member.parent = members.get(links.get(member.key)?.parent ?? '') ?? root;
+    member.parent.children.push(member);
+    const usual = member.parent === root ? destination.namespace : member.parent.ref.namespace;
+    const { namespace = '' } = member.ref;
+    if (namespace !== (usual ?? '')) member.otherNamespace = namespace || 'cluster-scoped';
+  }
+  return { root, members };
+}

@@ -1,0 +1,76 @@
+/** Joins the nodes of Argo CD's tree with the live objects that could be read, and finds each node's owners. */
+import { readApplication } from '../../argocd/application.ts';
+import { gitOriginOf } from '../../argocd/git-origin.ts';
+import { keyOf, type GitOrigin, type ObjectKey } from '../../model/cached-object.ts';
+import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS, LINK_RECORD } from '../../model/keys.ts';
+import { readLinkRecord, type LinkRecord } from '../../model/link-record.ts';
+import type { KubeObject } from '../../model/object.ts';
+import { keyOfRef, refOfObject, type Given, type ResourceNode, type ResourceRef } from './given.ts';
+
+export interface TreeOwner {
+  readonly ref: ResourceRef;
+  /** The owner's key, if the owner is in the tree. */
+  readonly key?: string;
+}
+
+export interface TreeResource extends ObjectKey {
+  readonly key: string;
+  readonly node: ResourceNode;
+  readonly live?: KubeObject;
+  /** Every owner except the anchor. */
+  readonly owners: readonly TreeOwner[];
+  readonly anchored: boolean;
+  readonly isHook: boolean;
+  /** Whether Git had the object when Argo CD last compared the two. Argo CD does not compare every object. */
+  readonly inGit?: boolean;
+  /** Whether Argo CD once applied the object, going by its own metadata. */
+  readonly gitOrigin: GitOrigin;
+  readonly record?: LinkRecord;
+}
+
+export function instanceLabelsOf({ settings }: Given): readonly string[] {
+  return settings?.appLabelKey ? [settings.appLabelKey] : DEFAULT_INSTANCE_LABELS;
+}
+
+function refersToAnchor({ group, kind, name }: ResourceRef): boolean {
+  return !group && kind === 'Namespace' && name === ANCHOR_NAMESPACE;
+}
+
+function byKey<T extends ResourceRef>(refs: readonly T[] = []): Map<string, T> {
+  return new Map(refs.map((ref) => [keyOf(keyOfRef(ref)), ref]));
+}
+
+/** An owner is in the child's namespace or in none. Releases of Argo CD differ in which of the two they report. */
+function findOwner(child: ResourceNode, ref: ResourceRef, nodes: ReadonlyMap<string, ResourceNode>): TreeOwner {
+  const keys = [child.namespace, ''].map((namespace) => keyOf(keyOfRef({ ...ref, namespace })));
+  return { ref, key: keys.find((key) => nodes.has(key) && (!ref.uid || ref.uid === nodes.get(key)?.uid)) };
+}
+
+export function treeResourcesOf(given: Given): Map<string, TreeResource> {
+  const nodes = byKey(given.tree.nodes);
+  const listed = byKey(given.application.status?.resources);
+  const objects = byKey(given.objects.map((object) => ({ ...refOfObject(object), object })));
+  const { inGit } = readApplication(given.application);
+  const resources = new Map<string, TreeResource>();
+  for (const [key, node] of nodes) {
+    const address = keyOfRef(node);
+    const { parentRefs = [], uid } = node;
+    // The objects are read apart from the tree, so one of them may be an earlier object of the same name.
+    const live = objects.get(key)?.uid === uid ? objects.get(key)?.object : undefined;
+    const record = readLinkRecord(address, live?.metadata.annotations?.[LINK_RECORD]);
+    const borrowsId = record?.trackingId !== undefined;
+    resources.set(key, {
+      ...address,
+      key,
+      node,
+      live,
+      record,
+      owners: parentRefs.filter((ref) => !refersToAnchor(ref)).map((ref) => findOwner(node, ref, nodes)),
+      anchored: parentRefs.some(refersToAnchor),
+      isHook: listed.get(key)?.hook === true,
+      inGit: inGit.get(key),
+      gitOrigin: live ? gitOriginOf(live.metadata, address, instanceLabelsOf(given), borrowsId) : 'Unsure',
+    });
+  }
+  return resources;
+}

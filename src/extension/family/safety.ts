@@ -1,0 +1,26 @@
+/** Which resources the status panel counts. */
+import { optionsOf } from '../../model/guards.ts';
+import { RESOURCE_POLICY, SYNC_OPTIONS } from '../../model/keys.ts';
+import type { Marks } from './marks.ts';
+import type { TreeResource } from './resources.ts';
+
+export type Safety = 'protected' | 'at-risk' | 'unknown';
+
+function hasProtection({ anchored, live }: TreeResource): boolean {
+  const annotations = live?.metadata.annotations ?? {};
+  const options = [SYNC_OPTIONS, RESOURCE_POLICY].flatMap((key) => optionsOf(annotations[key]));
+  return anchored || options.includes('Delete=false') || options.includes('keep');
+}
+
+/**
+ * Only an object that Argo CD never applied counts, and only if it has protection or Argo CD tracks it directly. A Pod
+ * that goes with its Deployment is not at risk, and neither is an object that someone has removed from Git.
+ */
+export function safetyOf(resource: TreeResource, { prune, delete: deletion }: Marks): Safety | undefined {
+  const { inGit, isHook, gitOrigin, owners } = resource;
+  if (inGit || isHook || gitOrigin === 'Yes' || (owners.length > 0 && !resource.anchored)) return undefined;
+  const fates = [prune.fate, deletion.fate];
+  if (fates.includes('deleted')) return 'at-risk';
+  if (fates.includes('unknown')) return 'unknown';
+  return hasProtection(resource) ? 'protected' : undefined;
+}

@@ -1,0 +1,94 @@
+/** Reads Argo CD's API with the viewer's own session. Components that ask for the same path share its requests. */
+import React from 'react';
+import { messageOf } from '../../model/errors.ts';
+
+/** Neither field is set until the first request has ended. */
+export interface Answer<T> {
+  readonly value?: T;
+  readonly failure?: string;
+}
+
+/** Changes come in bursts, and Argo CD stores an Application's objects a moment after it announces its tree. */
+const SETTLE_MS = 300;
+const RETRY_MS = 15_000;
+const TIMEOUT_MS = 60_000;
+/** After a request, the next one waits this many times as long as it took, which spares the server of a large Application. */
+const REST_FACTOR = 4;
+
+async function get(path: string): Promise<Answer<unknown>> {
+  try {
+    // The path is relative, so it follows the page's <base> if Argo CD is served under a prefix.
+    const response = await fetch(path, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    if (response.ok) return { value: await response.json() };
+    const { message } = (await response.json().catch(() => ({}))) as { message?: string };
+    return { failure: `HTTP ${response.status}${message ? `, ${message}` : ''}` };
+  } catch (error) {
+    return { failure: messageOf(error) };
+  }
+}
+
+/** One path. It has at most one request under way, and one more due. */
+class SharedRequest {
+  answer: Answer<unknown> = {};
+  readonly listeners = new Set<(answer: Answer<unknown>) => void>();
+  private due = false;
+  private running = false;
+  private retry?: number;
+
+  constructor(private readonly path: string) {}
+
+  publish(answer: Answer<unknown>): void {
+    this.answer = answer;
+    for (const listener of this.listeners) listener(answer);
+  }
+
+  reload(): void {
+    this.due = true;
+    if (!this.running) void this.run();
+  }
+
+  private async run(): Promise<void> {
+    const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+    this.running = true;
+    clearTimeout(this.retry);
+    while (this.due) {
+      await pause('value' in this.answer ? SETTLE_MS : 0);
+      if (this.listeners.size === 0) break;
+      this.due = false;
+      const started = performance.now();
+      this.publish(await get(this.path));
+      await pause(Math.min(RETRY_MS, REST_FACTOR * (performance.now() - started)));
+    }
+    this.running = false;
+    if (this.answer.failure && this.listeners.size > 0) this.retry = setTimeout(() => this.reload(), RETRY_MS);
+  }
+}
+
+const REQUESTS = new Map<string, SharedRequest>();
+const PENDING: Answer<unknown> = {};
+
+/** The latest answer for the path. It is read again whenever `revision` changes. */
+export function useAnswer<T>(path: string, revision?: string): Answer<T> {
+  const [, redraw] = React.useState<unknown>();
+  React.useEffect(() => {
+    const request = REQUESTS.get(path) ?? new SharedRequest(path);
+    REQUESTS.set(path, request);
+    request.listeners.add(redraw);
+    return () => {
+      request.listeners.delete(redraw);
+      if (request.listeners.size === 0) REQUESTS.delete(path);
+    };
+  }, [path]);
+  React.useEffect(() => {
+    const request = REQUESTS.get(path);
+    // Without a revision the answer never changes, so one request serves every component.
+    if (revision !== undefined || request?.listeners.size === 1) request?.reload();
+  }, [path, revision]);
+  return (REQUESTS.get(path)?.answer ?? PENDING) as Answer<T>;
+}
+
+/** Hands a value that the page already has to the components that read its path. */
+export function shareAnswer(path: string, value: unknown): void {
+  const request = REQUESTS.get(path);
+  if (request && request.answer.value !== value) request.publish({ value });
+}

@@ -1,0 +1,21 @@
+/** The words that more than one view uses. */
+import type { Member } from '../family/family.ts';
+import type { Occasion } from '../family/losses.ts';
+import type { LinkSort } from '../family/parents.ts';
+
+export const LINK_WORDS: Readonly<Record<LinkSort, { readonly label: string; readonly meaning: string }>> = {
+  git: { label: 'in Git', meaning: 'The Application deploys it from Git.' },
+  tracked: { label: 'not in Git', meaning: 'The Application tracks it, but Git does not have it.' },
+  owner: { label: 'owner', meaning: 'It has an ownerReference to its parent, or Argo CD infers one.' },
+  anchored: { label: 'anchored', meaning: 'It has an ownerReference to its parent, and the anchor keeps it.' },
+  tracking: { label: 'tracking', meaning: 'Its annotation kinship.dev/link names its parent.' },
+};
+
+export const OCCASION_WORDS: Readonly<Record<Occasion, { readonly short: string; readonly long: string }>> = {
+  prune: { short: 'Prune', long: 'Sync with pruning' },
+  delete: { short: 'Delete app', long: 'Delete the Application' },
+};
+
+export function titleOf({ ref: { kind, namespace, name } }: Pick<Member, 'ref'>): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+}
