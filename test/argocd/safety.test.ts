@@ -109,7 +109,7 @@ describe.each(['annotation', 'label'] as const)('tracking by %s', (tracking) => 
       await eventually(async () => expect((await annotations(cluster, child))[TRACKING_ID]).toBeDefined());
       await cluster.delete(child);
       await argocd.delete('held');
-      expect((await annotations(cluster, child))[TRACKING_ID]).toBeUndefined();
+      expect((await cluster.get(child))!.metadata.annotations[TRACKING_ID]).toBeUndefined();
     });
   }
 

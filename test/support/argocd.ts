@@ -110,8 +110,11 @@ export class ArgoCd {
     if (options.automated) {
       await this.served(app, (live) => live.status?.operationState?.phase === 'Succeeded', 'is synced');
     } else {
-      const { phase, message } = await this.sync(app);
-      if (phase !== 'Succeeded') throw new Error(`${app} did not sync: ${message}`);
+      const { phase, message, syncResult } = await this.sync(app);
+      const failed = syncResult?.resources?.filter(
+        (one: Fields) => one.hookPhase === 'Failed' || one.status === 'SyncFailed',
+      );
+      if (phase !== 'Succeeded') throw new Error(`${app} did not sync: ${message} ${JSON.stringify(failed)}`);
     }
     return created;
   }
