@@ -1,5 +1,6 @@
 /** The cluster's policies, compiled, and whether this controller runs each of them. */
 import type { PolicyState } from '../link/context.ts';
+import { messageOf } from '../model/errors.ts';
 import { POLICY } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
 import { compilePolicy, type Compiled } from '../policy/compile.ts';
@@ -26,7 +27,11 @@ export interface Shard {
 }
 
 export function compileObject({ metadata: { name }, spec }: PolicyObject): Compiled {
-  return compilePolicy({ apiVersion: POLICY.apiVersion, kind: POLICY.kind, metadata: { name }, spec });
+  try {
+    return compilePolicy({ apiVersion: POLICY.apiVersion, kind: POLICY.kind, metadata: { name }, spec });
+  } catch (error) {
+    return { problems: [{ path: ['spec'], message: `cannot be compiled: ${messageOf(error)}` }] };
+  }
 }
 
 /** The part of the status that this controller wrote. A new shard starts from the sum of all. */

@@ -10,7 +10,7 @@ import {
   LINK_RECORD,
 } from '../model/keys.ts';
 import type { Kind } from '../model/kind.ts';
-import { isRecord, type FieldPath, type KubeObject } from '../model/object.ts';
+import { DEEPEST_NESTING, isDeeperThan, isRecord, type FieldPath, type KubeObject } from '../model/object.ts';
 
 /** `true` keeps a field whole. */
 type Tree = true | Map<string, Tree>;
@@ -34,12 +34,15 @@ function graft(tree: Tree | undefined, [field, ...rest]: FieldPath): Tree {
   return branches.set(field, graft(branches.get(field), rest));
 }
 
-function pick(value: unknown, tree: Tree): unknown {
+function pick(value: unknown, tree: Tree, levels = DEEPEST_NESTING): unknown {
+  if (levels < 0 || (tree === true && isDeeperThan(levels, value)))
+    throw new Error(`a field that Kinship reads is nested more than ${DEEPEST_NESTING} levels deep`);
   if (tree === true) return value;
-  if (Array.isArray(value)) return value.map((item) => pick(item, tree));
+  if (Array.isArray(value)) return value.map((item) => pick(item, tree, levels - 1));
   if (!isRecord(value)) return value;
   const picked: [string, unknown][] = [];
-  for (const [field, branch] of tree) if (Object.hasOwn(value, field)) picked.push([field, pick(value[field], branch)]);
+  for (const [field, branch] of tree)
+    if (Object.hasOwn(value, field)) picked.push([field, pick(value[field], branch, levels - 1)]);
   return Object.fromEntries(picked);
 }
 
@@ -97,6 +100,7 @@ export class Projection {
     return this.annotations === true ? key !== LAST_APPLIED : this.annotations.has(key);
   }
 
+  /** Throws if a field that is kept is nested too deeply. */
   fieldsOf(object: KubeObject): Record<string, unknown> | undefined {
     if (!this.tree) return undefined;
     const { metadata, ...fields } = pick(object, this.tree) as Record<string, unknown>;

@@ -2,8 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { gitOriginOf } from '../argocd/git-origin.ts';
 import type { CachedObject } from '../model/cached-object.ts';
+import { messageOf } from '../model/errors.ts';
 import { LINK_RECORD, TRACKING_ID } from '../model/keys.ts';
-import type { Dictionary, KubeObject, OwnerReference } from '../model/object.ts';
+import type { Dictionary, KubeObject, ObjectMeta, OwnerReference } from '../model/object.ts';
 import { withoutWhatGitDeclares } from './declared.ts';
 import { intern } from './intern.ts';
 import type { Projection } from './projection.ts';
@@ -25,14 +26,38 @@ function othersAnnotations(
   return kept.length > 0 ? intern(Object.fromEntries(kept)) : NOTHING;
 }
 
+/** Never throws. If part of the object cannot be read, the rest is kept and `unreadable` gives the cause. */
 export function transform(
   object: KubeObject,
   projection: Projection,
   instanceLabels: readonly string[],
   previous?: CachedObject,
 ): CachedObject {
-  const { kind } = projection;
   const { metadata } = object;
+  const read = (part: ObjectMeta, fields?: CachedObject['fields']): CachedObject =>
+    cachedObjectOf(part, fields, projection, instanceLabels, previous);
+  try {
+    return read(metadata, projection.fieldsOf(object));
+  } catch (error) {
+    const unreadable = messageOf(error);
+    try {
+      return { ...read(metadata), unreadable };
+    } catch {
+      // Kinship neither adds to nor takes from an object of unsure origin, on which it sees nothing of its own.
+      const { name, namespace, uid, resourceVersion } = metadata;
+      return { ...read({ name, namespace, uid, resourceVersion }), gitOrigin: 'Unsure', unreadable };
+    }
+  }
+}
+
+function cachedObjectOf(
+  metadata: ObjectMeta,
+  fields: CachedObject['fields'],
+  projection: Projection,
+  instanceLabels: readonly string[],
+  previous?: CachedObject,
+): CachedObject {
+  const { kind } = projection;
   const { name, resourceVersion = '' } = metadata;
   const namespace = kind.namespaced ? (metadata.namespace ?? '') : '';
   const objectKey = { kindId: kind.id, namespace, name };
@@ -60,7 +85,7 @@ export function transform(
     owners: owners.length > 0 ? intern(owners) : NO_OWNERS,
     ownerUnclaimed,
     managed: managed && intern(managed),
-    fields: projection.fieldsOf(object),
+    fields,
   };
 }
 
@@ -68,6 +93,15 @@ export function transform(
 export function isSame(a: CachedObject, b: CachedObject): boolean {
   const identical =
     a.uid === b.uid && a.generation === b.generation && a.deleting === b.deleting && a.gitOrigin === b.gitOrigin;
-  const parts = ['kind', 'labels', 'annotations', 'owners', 'ownerUnclaimed', 'managed', 'fields'] as const;
+  const parts = [
+    'kind',
+    'labels',
+    'annotations',
+    'owners',
+    'ownerUnclaimed',
+    'managed',
+    'fields',
+    'unreadable',
+  ] as const;
   return identical && parts.every((part) => a[part] === b[part] || isDeepStrictEqual(a[part], b[part]));
 }

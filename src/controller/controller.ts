@@ -2,7 +2,7 @@
 import { merge, Subscription } from 'rxjs';
 import { isSafe } from '../argocd/exposure.ts';
 import { CacheReader } from '../cache/reader.ts';
-import { Store, type StoreOptions } from '../cache/store.ts';
+import { Store, type CacheChange, type StoreOptions } from '../cache/store.ts';
 import { needsWrite, type Evaluation } from '../evaluator/evaluation.ts';
 import { Evaluator } from '../evaluator/evaluator.ts';
 import { waitAtMost } from '../kube/backoff.ts';
@@ -20,6 +20,7 @@ import { Anchor } from './anchor.ts';
 import { DriftDetector } from './drift.ts';
 import { Expectations } from './expectations.ts';
 import { Informers } from './informers.ts';
+import { ObjectErrors } from './object-errors.ts';
 import { informerOptions, queueObserver, setPolicyGauges, setProcessGauges } from './observe.ts';
 import { PatchRights } from './patch-rights.ts';
 import { Planner } from './planner.ts';
@@ -71,6 +72,7 @@ export function createController(
   const planner = new Planner(cache, evaluator, policies, state);
   const expectations = new Expectations(store);
   const drifts = new DriftDetector(store);
+  const errors = new ObjectErrors(metrics, log);
   const edits = new Edits(options);
   const events = new EventRecorder(client, leader, metrics, log);
   const backlog = new Backlog(cache, evaluator, expectations);
@@ -96,10 +98,7 @@ export function createController(
       // The informers fill the cache. Each change there tells the evaluator which objects to decide again. `schedule`
       // runs the evaluator, `enqueue` queues the objects that need a patch, and the queue calls the reconciler.
       store.changes.subscribe((change) => {
-        drifts.note(change);
-        if (change.previous) expectations.settle(change.previous);
-        if (change.previous) state.forget(change.previous, change.next);
-        evaluator.note(change);
+        noteChange(change);
         schedule(queueMicrotask);
       }),
       informers.syncChanges.subscribe((source) => {
@@ -131,6 +130,21 @@ export function createController(
     leader.start();
   }
 
+  /** An exception in a subscriber would end the process, so it is kept to the object that caused it. */
+  function noteChange(change: CacheChange): void {
+    const { previous, next } = change;
+    try {
+      if (previous) expectations.settle(previous);
+      if (previous) state.forget(previous, next);
+      if (next?.unreadable !== undefined) errors.unreadable(next, next.unreadable);
+      evaluator.note(change);
+      drifts.note(change);
+    } catch (error) {
+      const entry = next ?? previous;
+      if (entry) errors.failed(entry, error);
+    }
+  }
+
   /** Runs the evaluator in slices. The first slice after a watch event is a microtask, so it waits for no I/O. */
   function schedule(defer: (slice: () => void) => unknown = setImmediate): void {
     status.schedule();
@@ -150,7 +164,8 @@ export function createController(
 
   /** A child that Argo CD could prune is urgent. An object that has just changed goes before those of a resync. */
   function enqueue(evaluation: Evaluation, changed: boolean): void {
-    const { child, results } = evaluation.decision;
+    const { child, results, failure } = evaluation.decision;
+    if (failure !== undefined) return errors.failed(child, failure);
     edits.note(evaluation.decision);
     // If someone undid Kinship's write (drift) and no new write is due, there is nothing to hold against them.
     if (!needsWrite(evaluation) && !results[0]?.unknown) drifts.forget(child);

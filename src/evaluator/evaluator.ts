@@ -6,7 +6,7 @@ import { Subject } from 'rxjs';
 import { UndecidedChildren } from '../health/undecided-children.ts';
 import { childHealthOf, type ChildHealth } from '../health/roll-up.ts';
 import { concernsHealth, decideHealth, healthDoubtsOf, type HealthDecision } from '../link/decide-health.ts';
-import { decide, type Decision } from '../link/decide.ts';
+import { decide, failedDecision, type Decision } from '../link/decide.ts';
 import { objectKeyOf, nameOf, type ObjectKey, type CachedObject } from '../model/cached-object.ts';
 import type { Unknown } from '../model/reason.ts';
 import { affectsConditions, childrenNamedBy } from './affected.ts';
@@ -150,7 +150,19 @@ export class Evaluator {
       cache.store.get(entry.kind.id, entry.namespace, entry.name) !== entry
     )
       return undefined;
+    try {
+      return this.decideAndRecord(entry);
+    } catch (error) {
+      const evaluation = { decision: failedDecision(entry, error) };
+      // The object's last known health still counts, so that a failure cannot make its parent look better.
+      const { reads = NONE, contributions = NONE } = this.dependencies.get(entry) ?? {};
+      this.record(entry, evaluation, reads, contributions);
+      return evaluation;
+    }
+  }
 
+  private decideAndRecord(entry: CachedObject): Evaluation {
+    const { cache } = this;
     const decision = decide(entry, cache);
     // What the health verdict reads is added to what the decision read.
     const context = cache.recording(decision);
@@ -160,7 +172,7 @@ export class Evaluator {
     for (const kindId of decision.missingKinds) cache.store.demand(kindId);
 
     const evaluation = { decision, health: this.settled ? health : undefined };
-    this.record(entry, evaluation, decision.reads);
+    this.record(entry, evaluation, decision.reads, contributionsOf(decision));
     if (rollsUp && !this.settled) this.deferred.add(entry);
     return evaluation;
   }
@@ -175,12 +187,16 @@ export class Evaluator {
     if (this.doubts.update(child, doubts)) this.resync(this.cache.store.plan.rollUpKinds);
   }
 
-  private record(entry: CachedObject, evaluation: Evaluation, reads: string[]): void {
+  private record(
+    entry: CachedObject,
+    evaluation: Evaluation,
+    reads: readonly string[],
+    contributions: readonly Contribution[],
+  ): void {
     const { decision } = evaluation;
     const earlier = this.erase(entry);
     const denial = needsWrite(evaluation) ? this.whyRefused?.(entry) : undefined;
     const counters = counterKeysOf(evaluation, denial, this.cache).map((key) => this.counters.of(key));
-    const contributions = contributionsOf(decision);
     this.deferParents(earlier?.contributions ?? NONE, contributions);
     if (counters.length === 0 && reads.length === 0) return;
 

@@ -1,14 +1,15 @@
 /** A store that is filled once, so that commands can make the controller's decisions without watching or writing. */
-import { decide } from '../link/decide.ts';
+import { tryDecide } from '../link/decide.ts';
 import type { PolicyState } from '../link/context.ts';
 import { MENTIONS } from '../match/event.ts';
 import type { Catalog } from '../model/catalog.ts';
-import { managedOnceWritten, isAnchor, type CachedObject } from '../model/cached-object.ts';
+import { managedOnceWritten, isAnchor, nameOf, type CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
 import { ANCHOR_NAMESPACE } from '../model/keys.ts';
 import { EVENT, kindIdOf, NAMESPACE } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { Unknown } from '../model/reason.ts';
+import { listed } from '../model/text.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Evaluation } from './evaluation.ts';
 import { Evaluator } from './evaluator.ts';
@@ -48,6 +49,7 @@ export function policyStateFromFile(policy: Policy, mode = policy.mode): PolicyS
 export class Snapshot {
   readonly store: PartialStore;
   readonly cache: CacheReader;
+  private readonly failures = new Map<string, string>();
 
   constructor(options: SnapshotOptions) {
     this.store = new PartialStore(options);
@@ -59,6 +61,15 @@ export class Snapshot {
   /** The lists that are still to be read. A decision that meets an owner of a new kind adds one. */
   get unfilled(): WatchSource[] {
     return this.store.watchSources.filter(({ unknown }) => unknown?.transient);
+  }
+
+  /** One warning for each cause that kept an object from being read or decided. */
+  get objectErrors(): string[] {
+    const errors = [...this.failures];
+    for (const entry of this.store.entries()) if (entry.unreadable) errors.push([nameOf(entry), entry.unreadable]);
+    return [...groupBy(errors, ([, cause]) => cause)].map(
+      ([cause, all]) => `cannot evaluate ${listed(all.map(([name]) => name))} in full: ${cause}`,
+    );
   }
 
   /** Runs `read` on the cache, and adds the kinds of owners that it missed to what is unfilled. */
@@ -82,7 +93,8 @@ export class Snapshot {
     const evaluations = new Map<CachedObject, Evaluation>();
     const evaluator = new Evaluator(this.cache);
     const collect = (evaluation: Evaluation): void => {
-      const { child, results } = evaluation.decision;
+      const { child, results, failure } = evaluation.decision;
+      if (failure !== undefined) this.failures.set(nameOf(child), failure);
       const entry = this.store.get(child.kind.id, child.namespace, child.name);
       if (entry && (results.length > 0 || child.managed || evaluation.health)) evaluations.set(entry, evaluation);
     };
@@ -101,7 +113,7 @@ export class Snapshot {
     const kinds = new Set(gaining.map(([{ kind }]) => kind.id));
     if (!gaining.some(([, { decision }]) => kinds.has(decision.results[0]?.parent?.kind.id ?? ''))) return;
     for (const [entry, evaluation] of gaining) {
-      const decision = decide(entry, this.cache);
+      const decision = tryDecide(entry, this.cache);
       if (decision.results[0]?.reason === 'Cycle') evaluations.set(entry, { ...evaluation, decision });
       this.store
         .indexer(entry.kind.id)

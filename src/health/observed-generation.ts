@@ -34,6 +34,7 @@ function observedGeneration(parent: CachedObject): number | undefined {
 export function awaitedGeneration(parent: CachedObject, previous: ShardVerdict | undefined): number | undefined {
   const causedByVerdict = previous !== undefined && annotationsMoveGeneration(parent) && isVerdictCurrent(parent);
   const wanted = causedByVerdict ? previous.awaitedGeneration : parent.generation;
+  if (parent.unreadable !== undefined) return wanted;
   const observed = observedGeneration(parent);
   return wanted !== undefined && observed !== undefined && observed < wanted ? wanted : undefined;
 }

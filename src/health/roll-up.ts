@@ -25,6 +25,7 @@ function isTrue(expression: Expression | undefined, child: CachedObject): boolea
 }
 
 function assess(child: CachedObject, { rollUp, spec }: Rule): Omit<ChildHealth, 'rule' | 'child'> {
+  if (child.unreadable !== undefined) return { ...progressing(child.unreadable), unsure: true };
   const degraded = isTrue(rollUp?.degraded, child);
   if (degraded) return { status: 'Degraded', message: '' };
   if (degraded === undefined) return { ...progressing('the degraded expression fails on it'), unsure: true };

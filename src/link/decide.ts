@@ -4,6 +4,7 @@
  */
 import { isSafe } from '../argocd/exposure.ts';
 import { NO_METADATA, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
+import { messageOf } from '../model/errors.ts';
 import type { DecisionContext, Lookups, PolicyResult, PolicyState } from './context.ts';
 import { awaitsCollector, withDeleteLinkAdopted } from './delete-link.ts';
 import { evaluatePolicy, evaluateSwitchedOffRules } from './evaluate.ts';
@@ -25,6 +26,8 @@ export interface Decision extends Lookups {
   readonly patch: MetadataPatch | undefined;
   /** If Argo CD may remove the child as it is now, this is the policy that names its parent. */
   readonly unprotected?: string;
+  /** What was thrown while deciding, which means that Kinship has a bug. The child then keeps what it has. */
+  readonly failure?: string;
 }
 
 interface Choice {
@@ -55,6 +58,22 @@ export function decide(object: CachedObject, cache: DecisionContext): Decision {
     reads,
     missingKinds,
   };
+}
+
+/** The decision about a child on which deciding threw. */
+export function failedDecision(child: CachedObject, error: unknown): Decision {
+  const { managed } = child;
+  const unchanged = { desired: managed ?? NO_METADATA, policy: managed?.policy, patch: undefined };
+  return { child, results: [], ...unchanged, reads: [], missingKinds: [], failure: messageOf(error) };
+}
+
+/** Like `decide`, but an exception affects only this child. */
+export function tryDecide(child: CachedObject, cache: DecisionContext): Decision {
+  try {
+    return decide(child, cache);
+  } catch (error) {
+    return failedDecision(child, error);
+  }
 }
 
 /** The steps of a decision. The numbers are those of the promises in docs/promises.md. */

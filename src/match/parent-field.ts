@@ -1,4 +1,5 @@
 import { objectOf, type CachedObject } from '../model/cached-object.ts';
+import { groupBy } from '../model/group-by.ts';
 import { valuesAt } from '../model/object.ts';
 import { isUnknown, type Unknown } from '../model/reason.ts';
 import type { MatcherOf } from '../policy/policy.ts';
@@ -17,11 +18,10 @@ function readClaims({ field }: MatcherOf<'parentField'>, parent: CachedObject): 
   try {
     const values =
       'evaluate' in field ? valuesAt(field.evaluate(objectOf(parent)), []) : valuesAt(objectOf(parent), field);
-    const claims = new Map<string, Pointer[]>();
-    for (const pointer of values.flatMap((value) => pointerFrom(value) ?? [])) {
-      claims.set(pointer.name, [...(claims.get(pointer.name) ?? []), pointer]);
-    }
-    return claims;
+    return groupBy(
+      values.flatMap((value) => pointerFrom(value) ?? []),
+      ({ name }) => name,
+    );
   } catch (error) {
     return expressionFailure('parentField', parent, error);
   }
@@ -44,12 +44,12 @@ function names(pointer: Pointer, parent: CachedObject, { child, rule }: MatchInp
   return namespace ? namespace === child.namespace : isNarrowed(rule.children.spec);
 }
 
-/** If the expression throws on the child's present parent, nothing is known, so the link stays. */
+/** If the field cannot be read on the child's present parent, nothing is known, so the link stays. */
 function failureOnLinkedParent(
   matcher: MatcherOf<'parentField'>,
   { child, parents, view }: MatchInput,
 ): Unknown | undefined {
-  const linkedTo = 'evaluate' in matcher.field ? child.managed?.parent : undefined;
+  const linkedTo = child.managed?.parent;
   // The present parent may be another policy's, of a kind for which this expression was never meant.
   if (!linkedTo || !hasKind(parents, linkedTo.kindId, view)) return undefined;
   const parent = view.get(linkedTo.kindId, linkedTo.namespace, linkedTo.name);

@@ -59,6 +59,8 @@ export interface CachedObject {
   readonly managed: ManagedMetadata | undefined;
   /** The other fields that policies read. */
   readonly fields: Readonly<Record<string, unknown>> | undefined;
+  /** Why `fields` could not be read. Whatever depends on them is then unknown. */
+  readonly unreadable?: string;
 }
 
 export const NO_METADATA: DesiredMetadata = { anchor: false, references: [], annotations: {} };
@@ -110,8 +112,12 @@ export function everyReference(entry: CachedObject): OwnerReference[] {
   return [...allOwners(entry), ...(entry.managed?.anchorUids.map(anchorReference) ?? [])];
 }
 
-/** The object as expressions and paths see it: without Kinship's own writes, so that a link cannot undo its own match. */
+/**
+ * The object as expressions and paths see it: without Kinship's own writes, so that a link cannot undo its own match.
+ * Throws if the object is unreadable, because a field that was dropped must not be taken for an absent one.
+ */
 export function objectOf(entry: CachedObject): KubeObject {
+  if (entry.unreadable !== undefined) throw new Error(entry.unreadable);
   const { kind, namespace, name, uid, generation, labels, annotations, owners, fields } = entry;
   return {
     ...fields,

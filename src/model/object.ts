@@ -53,11 +53,20 @@ export function own<T>(record: Readonly<Record<string, T>> | undefined, key: str
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
-/** Returns every value at the path. Where the path meets a list, it goes on in each item. */
-export function valuesAt(value: unknown, path: FieldPath): unknown[] {
-  if (Array.isArray(value)) return value.flatMap((item) => valuesAt(item, path));
+/** The API server stores values that are nested 10,000 deep, which no recursive function survives. */
+export const DEEPEST_NESTING = 100;
+
+/** Whether lists and maps are nested in the value more than this many levels deep. */
+export function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item));
+}
+
+/** Returns every value at the path. Where the path meets a list, it goes on in each item, up to a limited depth. */
+export function valuesAt(value: unknown, path: FieldPath, levels = DEEPEST_NESTING): unknown[] {
+  if (Array.isArray(value)) return levels > 0 ? value.flatMap((item) => valuesAt(item, path, levels - 1)) : [];
   if (value === undefined || value === null) return [];
   const [field, ...rest] = path;
   if (field === undefined) return [value];
-  return isRecord(value) ? valuesAt(own(value, field), rest) : [];
+  return isRecord(value) ? valuesAt(own(value, field), rest, levels) : [];
 }

@@ -4,7 +4,7 @@ import { predictionPaths, Predictor, type Prediction } from '../argocd/predictio
 import type { CacheReader } from '../cache/reader.ts';
 import type { KindFields } from '../cache/watch-plan.ts';
 import type { Step } from '../link/context.ts';
-import { decide } from '../link/decide.ts';
+import { tryDecide } from '../link/decide.ts';
 import { evaluatePolicy } from '../link/evaluate.ts';
 import { ancestry } from '../match/ancestry.ts';
 import { allOwners, keyOf, type CachedObject } from '../model/cached-object.ts';
@@ -51,7 +51,7 @@ export async function explainObject(
   const { snapshot } = all;
   const { store, cache } = snapshot;
   const entry = findObject(subject, kind, namespace, store);
-  const planned = all.objects.get(keyOf(entry)) ?? { decision: decide(entry, cache), audit: false };
+  const planned = all.objects.get(keyOf(entry)) ?? { decision: tryDecide(entry, cache), audit: false };
   const { child, desired, patch } = planned.decision;
   // Where Argo CD draws an object depends on its owners, so their kinds must be read too.
   const owners = [...allOwners(child), ...desired.references];

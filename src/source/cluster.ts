@@ -75,7 +75,7 @@ export async function evaluateCluster(
 }
 
 /** @param confined The user asked for one namespace only, so being unable to list the others needs no warning. */
-export function describeSkipped({ store }: Snapshot, confined: boolean): string[] {
+export function describeSkipped({ store, objectErrors }: Snapshot, confined: boolean): string[] {
   const [forbidden, atHome, failed] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const { unknown, projection } of store.watchSources) {
     if (!unknown || unknown.transient) continue;
@@ -87,6 +87,7 @@ export function describeSkipped({ store }: Snapshot, confined: boolean): string[
     ...(forbidden.size > 0 ? [`skipped ${listed(forbidden)}, which you may not list`] : []),
     ...(atHome.size > 0 && !confined ? [`read ${listed(atHome)} only in ${home}: you may not list them in all`] : []),
     ...failed,
+    ...objectErrors,
   ];
 }
 

@@ -64,6 +64,7 @@ export async function savedSource(
       evaluations.some((one) => needsManagers(one, store.options.instanceLabels));
     return [
       ...saved.notes,
+      ...snapshot.objectErrors,
       absent.size > 0 && `the saved objects have no ${listed(absent, 'or')}: the result is for a cluster with none`,
       guessed.length > 0 && `took ${listed(guessed)} for cluster-scoped: add a namespace, or the CRD, if that is wrong`,
       stripped && 'who wrote a label or an ownerReference is unknown: save with kubectl get --show-managed-fields',

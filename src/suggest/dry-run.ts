@@ -1,5 +1,5 @@
 /** Tries policies on a snapshot with the controller's own `decide`. */
-import { decide } from '../link/decide.ts';
+import { tryDecide } from '../link/decide.ts';
 import type { PolicyState, PolicyResult } from '../link/context.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -39,7 +39,7 @@ export function dryRun(policies: readonly Policy[], snapshot: Snapshot): Map<Cac
   const results = new Map<CachedObject, PolicyResult>();
   for (const id of new Set(kinds.map((kind) => kind.id))) {
     for (const entry of snapshot.store.indexer(id)?.entries() ?? []) {
-      const [result] = decide(entry, cache).results;
+      const [result] = tryDecide(entry, cache).results;
       if (result) results.set(entry, result);
     }
   }

@@ -30,6 +30,11 @@ export class Metrics {
     "Links ended by edits that each took most of a rule's links.",
     ['policy'],
   );
+  readonly objectErrors = this.counter(
+    'kinship_object_errors_total',
+    'Objects that could not be read or decided in full. Each keeps the metadata that it has.',
+    ['kind'],
+  );
   readonly watchRestarts = this.counter('kinship_watch_restarts_total', 'Watches that ended, by cause.', [
     'kind',
     'cause',

@@ -2,7 +2,7 @@
 import { isSafe } from '../argocd/exposure.ts';
 import type { CacheReader } from '../cache/reader.ts';
 import { decideHealth } from '../link/decide-health.ts';
-import { decide } from '../link/decide.ts';
+import { tryDecide } from '../link/decide.ts';
 import { inferAuthor } from '../link/ownership.ts';
 import { isEmpty, patchFor, type MetadataPatch } from '../link/patch.ts';
 import { NO_METADATA, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
@@ -47,7 +47,7 @@ function metadataLeft(
 /** Returns undefined if nothing on the object belongs to the requested policies. */
 export function withdrawalOf(entry: CachedObject, request: UnlinkRequest, cache: CacheReader): Withdrawal | undefined {
   const wanted = (name: string | undefined): boolean => !request.names || request.names.has(name ?? '');
-  const { child, desired: released, patch: unblocking } = decide(entry, cache);
+  const { child, desired: released, patch: unblocking } = tryDecide(entry, cache);
   const health = decideHealth(entry, [], cache);
   const result = health.holders.every(wanted) ? health.patch : undefined;
   const policy = holderOf(child, cache);

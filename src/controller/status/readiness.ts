@@ -24,7 +24,7 @@ function failingParents({ rules, parent }: Policy, cache: CacheReader): string[]
   return rules
     .flatMap(({ matchers }) => matchers)
     .flatMap((matcher) => {
-      if (matcher.type !== 'parentField' || !parent || !('evaluate' in matcher.field)) return [];
+      if (matcher.type !== 'parentField' || !parent) return [];
       const [first] = cache.failingClaimants(matcher, parent).sort((a, b) => nameOf(a).localeCompare(nameOf(b)));
       const claims = first && claimsOf(matcher, first);
       return isUnknown(claims) ? `ExpressionFailed: ${claims.message}` : [];
