@@ -4,10 +4,11 @@ import type { Inspection } from '../inventory/inventory.ts';
 import { discover } from '../kube/discovery.ts';
 import { ApiError } from '../kube/errors.ts';
 import type { CachedObject } from '../model/cached-object.ts';
-import type { Kind } from '../model/kind.ts';
 import { inferParents } from '../suggest/infer-parents.ts';
+import { anchorRisks, hasOrGetsAnchor } from './checks/anchor.ts';
 import { admissionRisks, isCreatedExposed, staleOperation } from './checks/argocd.ts';
 import { childRisks } from './checks/children.ts';
+import { controllerRisks } from './checks/controller.ts';
 import { ownerRisks, suspectReferences, type Suspect } from './checks/owners.ts';
 import { podRisks } from './checks/pods.ts';
 import { worstFirst, type Finding } from './finding.ts';
@@ -22,10 +23,10 @@ function isInScope(subject: Subject): boolean {
   );
 }
 
-async function withoutAdmission(exposed: readonly Kind[], inspection: Inspection): Promise<Finding[]> {
+async function withoutAdmission(exposed: readonly CachedObject[], inspection: Inspection): Promise<Finding[]> {
   if (exposed.length === 0) return [];
   const admission = await readAdmission(inspection.client, inspection.inventory.snapshot.cache.catalog);
-  if (!(admission instanceof ApiError)) return admissionRisks(exposed, admission, inspection.argoCdNamespace);
+  if (!(admission instanceof ApiError)) return admissionRisks(exposed, admission, inspection);
   inspection.onSkip(`skipped the check for admission policies: ${admission.message}`);
   return [];
 }
@@ -46,19 +47,23 @@ export async function diagnose(inspection: Inspection): Promise<Finding[]> {
   const { inventory, client, onSkip } = inspection;
   const inferred = await inferParents(inventory, client, { thorough: false, onSkip });
   const subjectOf = (entry: CachedObject): Subject => new Subject(entry, inventory, inferred.get(entry));
-  const [findings, suspects, exposed]: [Finding[], Suspect[], Set<Kind>] = [[], [], new Set()];
+  const [findings, suspects]: [Finding[], Suspect[]] = [[], []];
+  const [exposed, anchored]: [CachedObject[], CachedObject[]] = [[], []];
   for (const entry of inventory.snapshot.store.entries()) {
     const subject = subjectOf(entry);
     if (entry.deleting || !isInScope(subject)) continue;
     findings.push(...childRisks(subject));
     suspects.push(...suspectReferences(subject));
-    if (isCreatedExposed(subject)) exposed.add(entry.kind);
+    if (isCreatedExposed(subject)) exposed.push(entry);
+    if (hasOrGetsAnchor(subject)) anchored.push(entry);
   }
   const [pods, ...others] = await Promise.all([
     podRisks(inventory, client, subjectOf),
     ownerRisks(suspects, client),
-    withoutAdmission([...exposed], inspection),
+    withoutAdmission(exposed, inspection),
     staleOperations(inspection),
+    controllerRisks(inspection),
+    anchorRisks(anchored, inventory),
   ]);
   if (pods instanceof ApiError) onSkip(`skipped the health of Pods: ${pods.message}`);
   return worstFirst([findings, pods instanceof ApiError ? [] : pods, ...others].flat());

@@ -6,17 +6,24 @@ export const RISKS = [
   'Delete',
   'ForbiddenOwner',
   'DeadOwner',
+  'MissingInstanceLabel',
+  'AnchorInApplication',
   'NoAdmission',
+  'MistakenForGit',
   'OwnerOnData',
   'StaleOperation',
   'NeverPruned',
+  'ExtraInstanceLabel',
   'HiddenByProject',
   'Hidden',
   'StuckProgressing',
+  'HealthNotIgnored',
   'AnchorOnly',
 ] as const;
 
 export type Risk = (typeof RISKS)[number];
+
+export const MOST_CHILDREN = 100;
 
 export interface ObjectName {
   readonly apiVersion: string;
@@ -44,6 +51,8 @@ export interface Finding extends Remedy {
   readonly family: string;
   readonly parent?: ObjectName;
   readonly application?: string;
+  /** For a finding about Argo CD itself, the first of the objects that it affects. */
+  readonly children?: readonly ObjectName[];
   /** What the finding assumes because it could not be read. */
   readonly assumes?: readonly string[];
 }

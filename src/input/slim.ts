@@ -19,12 +19,22 @@ function metadataFieldsOnly({ manager, time, fieldsV1 }: ManagedFieldsEntry): Ma
   return { manager, time, fieldsV1: isRecord(fieldsV1) ? { 'f:metadata': fieldsV1['f:metadata'] } : undefined };
 }
 
+/** The few objects that say how Argo CD and Kinship are set up. They are kept whole. */
+function describesSetup({ apiVersion, kind, metadata: { name, labels } }: SavedObject): boolean {
+  if (kind === 'ConfigMap') return name === 'argocd-cm';
+  if (kind !== 'Deployment' && kind !== 'StatefulSet')
+    return apiVersion.startsWith('argoproj.io/') && (kind === 'Application' || kind === 'AppProject');
+  const names = [name, labels?.['app.kubernetes.io/name'], labels?.['app.kubernetes.io/component']];
+  return names.some((one) => one === 'kinship' || one?.endsWith('application-controller'));
+}
+
 /** Keeps the metadata, and each field that one of the policies reads on any kind. */
 export function slimmingTransform(policies: readonly Policy[]): (object: SavedObject) => SavedObject {
   const reads = policies.flatMap(setsOf).flatMap((set) => set.reads);
   const rollsUp = policies.some(({ rules }) => rules.some(({ rollUp }) => rollUp));
   const projections = new Map<string, Projection>();
   return (object) => {
+    if (describesSetup(object)) return object;
     const { apiVersion, kind, metadata } = object;
     let projection = projections.get(`${apiVersion} ${kind}`);
     if (!projection) {

@@ -4,15 +4,16 @@ import { ApiError } from '../kube/errors.ts';
 import { LINK_RECORD_PATH } from '../generate/admission/merge.ts';
 import { ADMISSION_GROUP, STALE_ANCHOR_CONDITION } from '../generate/admission/admission.ts';
 import type { Catalog } from '../model/catalog.ts';
-import type { Kind } from '../model/kind.ts';
+import { groupBy } from '../model/group-by.ts';
 import { valuesAt, type KubeObject } from '../model/object.ts';
+import { admissionMatcher, type NewObject } from './admission-match.ts';
 import { collect } from './reading.ts';
 
 export interface Admission {
   /** Whether the cluster has MutatingAdmissionPolicies at all. */
   readonly served: boolean;
-  /** Whether new objects of the kind get the anchor, or merged guards. */
-  readonly anchors: (kind: Kind) => boolean;
+  /** Whether the object would get the anchor, or merged guards, if it were created now. */
+  readonly anchors: (child: NewObject) => boolean;
   readonly refreshesOperations: boolean;
 }
 
@@ -26,26 +27,19 @@ function protects(policy: KubeObject): boolean {
   return patches(policy, LINK_RECORD_PATH) || (patches(policy, '/metadata/ownerReferences') && !onlyRenews);
 }
 
-function covers(policy: KubeObject, { group, plural }: Kind): boolean {
-  const has = (rule: unknown, field: string, value: string): boolean =>
-    valuesAt(rule, [field]).some((one) => one === value || one === '*');
-  return valuesAt(policy, ['spec', 'matchConstraints', 'resourceRules']).some(
-    (rule) => has(rule, 'apiGroups', group) && has(rule, 'resources', plural),
-  );
-}
-
 export async function readAdmission(client: Client, catalog: Catalog): Promise<Admission | ApiError> {
   const kind = catalog.find(`MutatingAdmissionPolicy.${ADMISSION_GROUP}`);
   const bindingKind = catalog.find(`MutatingAdmissionPolicyBinding.${ADMISSION_GROUP}`);
   if (!kind || !bindingKind) return { served: false, anchors: () => false, refreshesOperations: false };
-  const bound = await collect(client, { kind: bindingKind }, (binding) => valuesAt(binding, ['spec', 'policyName'])[0]);
-  if (bound instanceof ApiError) return bound;
-  const policies = await collect(client, { kind }, (one) => (bound.includes(one.metadata.name) ? one : undefined));
+  const bindings = await collect(client, { kind: bindingKind }, (binding) => binding);
+  if (bindings instanceof ApiError) return bindings;
+  const bound = groupBy(bindings, (binding) => valuesAt(binding, ['spec', 'policyName'])[0]);
+  const policies = await collect(client, { kind }, (one) => (bound.has(one.metadata.name) ? one : undefined));
   if (policies instanceof ApiError) return policies;
-  const anchoring = policies.filter(protects);
+  const anchoring = policies.filter(protects).map((one) => admissionMatcher(one, bound.get(one.metadata.name) ?? []));
   return {
     served: true,
-    anchors: (child) => anchoring.some((policy) => covers(policy, child)),
+    anchors: (child) => anchoring.some((matches) => matches(child)),
     refreshesOperations: policies.some((policy) => patches(policy, '/status/operationState')),
   };
 }

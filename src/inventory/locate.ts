@@ -34,7 +34,7 @@ function trackingOf(entry: CachedObject, labelKeys: readonly string[]): Tracked[
   });
 }
 
-function clusterOf({ destination: { server, name } }: Application): string {
+export function clusterOf({ destination: { server, name } }: Application): string {
   return server?.replace(/(:443)?\/*$/, '') ?? `name ${name}`;
 }
 

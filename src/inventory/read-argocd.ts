@@ -2,11 +2,12 @@
 import type { Client } from '../kube/client.ts';
 import { ApiError } from '../kube/errors.ts';
 import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
-import { defineKind } from '../model/kind.ts';
-import { valuesAt, type Dictionary, type KubeObject } from '../model/object.ts';
+import { defineKind, kindIdOf } from '../model/kind.ts';
+import { isRecord, valuesAt, type Dictionary, type KubeObject } from '../model/object.ts';
 import { APP_PROJECT, APPLICATION, readApplication, type ListedApplication } from '../argocd/application.ts';
 import type { Application, ArgoCd } from '../argocd/argocd.ts';
 import { projectSpec, refusalOf, type Project } from '../argocd/project.ts';
+import type { SavedObject } from '../input/objects.ts';
 import { collect, orRefusal } from './reading.ts';
 
 export const CONFIG_MAP = defineKind({
@@ -34,6 +35,8 @@ export interface Installation {
   /** The Applications of every destination, keyed by the name that tracking labels and annotations use. */
   readonly applications?: ReadonlyMap<string, Application>;
   readonly ownNamespaceOnly: boolean;
+  /** The cluster has another Argo CD, and the user has not chosen between them. */
+  readonly isOneOfSeveral?: boolean;
   /** Messages for the user about what could not be read. */
   readonly notes: readonly string[];
 }
@@ -122,7 +125,8 @@ export async function readArgoCd(client: Client, chosen?: string): Promise<Insta
   const ownNamespaceOnly = everywhere instanceof ApiError;
   const [first = DEFAULT_NAMESPACE, ...others] = ownNamespaceOnly ? [] : namespacesOf(everywhere);
   const namespace = chosen ?? first;
-  if (!chosen && others.length > 0)
+  const isOneOfSeveral = !chosen && others.length > 0;
+  if (isOneOfSeveral)
     notes.push(`read the Argo CD in ${first}; for the one in ${others.join(' or ')}, use --argocd-namespace`);
 
   const [listed, settings, version] = await Promise.all([
@@ -132,10 +136,45 @@ export async function readArgoCd(client: Client, chosen?: string): Promise<Insta
   ]);
   if (listed instanceof ApiError) notes.push(`skipped Applications and AppProjects: ${listed.message}`);
   else if (ownNamespaceOnly) notes.push(`skipped Applications outside ${namespace}: ${everywhere.message}`);
-  const installation = { namespace, settings, version, ownNamespaceOnly, notes };
+  const installation = { namespace, settings, version, ownNamespaceOnly, isOneOfSeveral, notes };
   if (listed instanceof ApiError) return installation;
   const projects = settings && (await readProjects(client, namespace, settings, notes));
   const applications = byTrackingName(listed, namespace, projects);
   // With no settings and no Applications, Argo CD may run in another cluster, so the Applications stay unknown.
   return settings || applications.size > 0 ? { ...installation, applications } : installation;
+}
+
+/**
+ * Finds Argo CD among saved objects. Without its ConfigMap, saved Applications count for nothing: rendered manifests
+ * often hold a few, and an object of any other would then look safe.
+ */
+export function savedArgoCd(objects: readonly SavedObject[], chosen?: string): Installation {
+  const ofKind = (id: string): SavedObject[] => objects.filter((object) => kindIdOf(object) === id);
+  const [configMap, another] = ofKind(CONFIG_MAP.id).filter(
+    ({ metadata }) => metadata.name === SETTINGS_NAME && (!chosen || metadata.namespace === chosen),
+  );
+  const namespace = configMap?.metadata.namespace ?? chosen ?? DEFAULT_NAMESPACE;
+  if (!configMap)
+    return {
+      namespace,
+      ownNamespaceOnly: false,
+      notes: [`the saved objects have no ConfigMap ${namespace}/${SETTINGS_NAME}`],
+    };
+  const data = Object.entries(isRecord(configMap.data) ? configMap.data : {});
+  const settings = Object.fromEntries(data.filter((pair): pair is [string, string] => typeof pair[1] === 'string'));
+  const atHome = (id: string): SavedObject[] => ofKind(id).filter(({ metadata }) => metadata.namespace === namespace);
+  const projects = (settings.globalProjects ? [] : atHome(APP_PROJECT.id)).flatMap(({ metadata, spec }) => {
+    const project = projectSpec.safeParse(spec).data;
+    return project ? [[metadata.name, project] as const] : [];
+  });
+  const applications = byTrackingName(ofKind(APPLICATION.id).map(readApplication), namespace, new Map(projects));
+  return {
+    namespace,
+    settings,
+    version: WORKLOAD_IDS.flatMap(atHome).map(versionOfController).find(Boolean),
+    applications: applications.size > 0 ? applications : undefined,
+    ownNamespaceOnly: false,
+    isOneOfSeveral: another !== undefined,
+    notes: another ? [`read the Argo CD in ${namespace}; for another, use --argocd-namespace`] : [],
+  };
 }

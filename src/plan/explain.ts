@@ -1,22 +1,37 @@
 /** Why one object is linked or not, and what Argo CD will do with it. */
+import { trackedMetadataOf } from '../argocd/exposure.ts';
 import { STATEFUL_SET } from '../argocd/inferred-owners.ts';
 import { predictionPaths, Predictor, type Prediction } from '../argocd/prediction.ts';
+import { drawsUnderClusterScoped } from '../argocd/releases.ts';
 import type { CacheReader } from '../cache/reader.ts';
+import type { Store } from '../cache/store.ts';
 import type { KindFields } from '../cache/watch-plan.ts';
+import { claimsOnAnchor } from '../inventory/anchor.ts';
+import type { Setup } from '../inventory/setup.ts';
 import type { Step } from '../link/context.ts';
-import { tryDecide } from '../link/decide.ts';
+import { tryDecide, type Decision } from '../link/decide.ts';
 import { evaluatePolicy } from '../link/evaluate.ts';
 import { ancestry } from '../match/ancestry.ts';
+import { hasKind } from '../match/membership.ts';
 import { allOwners, keyOf, type CachedObject } from '../model/cached-object.ts';
+import { TRACKING_ID } from '../model/keys.ts';
 import type { Kind } from '../model/kind.ts';
+import { parseTrackingId } from '../model/tracking-id.ts';
 import type { ObjectSource } from '../source/source.ts';
 import { findKind, findObject, type ObjectArgument } from './find-object.ts';
-import { planChanges, type PlannedObject, type PlanResult, type PlanScope } from './plan.ts';
+import { planChanges, type PlannedObject, type PlanResult, type CommandScope } from './plan.ts';
+import { recordedLinkOf, type RecordedLink } from './recorded-link.ts';
 
 export interface Explanation {
   readonly all: PlanResult;
   readonly planned: PlannedObject;
   readonly steps: readonly Step[];
+  /** The steps of the rules that are about the object's kind. */
+  readonly relevantSteps: readonly Step[];
+  /** Set if the policies may not be listed and no given one decides. It has the link that the object itself shows. */
+  readonly withoutPolicies?: { readonly recorded?: RecordedLink };
+  /** What else the user should know about Argo CD, in whole sentences. */
+  readonly remarks: readonly string[];
   readonly now: Prediction;
   /** Set only if the decision changes the object. */
   readonly after?: Prediction;
@@ -35,10 +50,43 @@ function stepsFor(child: CachedObject, cache: CacheReader): Step[] {
   return steps;
 }
 
+function isAboutKindOf({ kind }: CachedObject, step: Step, cache: CacheReader): boolean {
+  const rule = cache.policyState(step.policy)?.policy?.rules.find(({ name }) => name === step.rule);
+  return rule !== undefined && hasKind(rule.children, kind.id, cache);
+}
+
+/** Whether a policy that could not be read may have the last word. A given policy replaces the one of its name. */
+function dependsOnUnreadPolicy({ child, results }: Decision, { policiesForbidden, given }: ObjectSource): boolean {
+  return (
+    policiesForbidden === true && results.length === 0 && !given.some(({ name }) => name === child.managed?.policy)
+  );
+}
+
+function remarksOn(child: CachedObject, predictor: Predictor, store: Store, { installation }: Setup): string[] {
+  const { argocd } = predictor;
+  const { annotations } = trackedMetadataOf(child);
+  const named = parseTrackingId(annotations[TRACKING_ID])?.application;
+  const isForeign = named !== undefined && argocd.applications?.has(named) === false && !predictor.of(child).claim;
+  const isDrawnUnderAnchor = child.managed?.anchor && drawsUnderClusterScoped(argocd, child) !== false;
+  const holders = (isDrawnUnderAnchor ? claimsOnAnchor(predictor, store) : []).filter(
+    ({ application }) => !application?.refusal?.(child),
+  );
+  return [
+    ...(isForeign
+      ? [
+          `Its tracking-id names Application ${named}, which the Argo CD in ${installation.namespace} does not deploy here. If another Argo CD does, give --argocd-context or --argocd-namespace.`,
+        ]
+      : []),
+    ...holders.map(
+      ({ name }) => `Application ${name} manages the anchor, so its users may also see and delete this object.`,
+    ),
+  ];
+}
+
 export async function explainObject(
   subject: ObjectArgument,
   source: ObjectSource,
-  { instanceLabels }: PlanScope,
+  { instanceLabels, setup }: CommandScope,
 ): Promise<Explanation> {
   const kind = findKind(subject, source.catalog);
   const namespace = kind.namespaced ? source.namespace : undefined;
@@ -51,7 +99,11 @@ export async function explainObject(
   const { snapshot } = all;
   const { store, cache } = snapshot;
   const entry = findObject(subject, kind, namespace, store);
-  const planned = all.objects.get(keyOf(entry)) ?? { decision: tryDecide(entry, cache), audit: false };
+  const decided = all.objects.get(keyOf(entry)) ?? { decision: tryDecide(entry, cache), audit: false };
+  const withoutPolicies = dependsOnUnreadPolicy(decided.decision, source)
+    ? { recorded: recordedLinkOf(entry, source.catalog) }
+    : undefined;
+  const planned = withoutPolicies ? { ...decided, decision: { ...decided.decision, patch: undefined } } : decided;
   const { child, desired, patch } = planned.decision;
   // Where Argo CD draws an object depends on its owners, so their kinds must be read too.
   const owners = [...allOwners(child), ...desired.references];
@@ -59,7 +111,10 @@ export async function explainObject(
     () => source.fill(snapshot),
     () => snapshot.demandFor((reader) => [...ancestry(child, owners, reader)]),
   );
-  const predictor = new Predictor({ labelKeys: instanceLabels }, store);
+  const predictor = new Predictor(await setup.argoCdFor(store, instanceLabels), store);
   const after = patch && predictor.of(child, desired);
-  return { all, planned, steps: stepsFor(child, cache), now: predictor.of(child), after };
+  const steps = stepsFor(child, cache);
+  const relevantSteps = steps.filter((step) => isAboutKindOf(child, step, cache));
+  const remarks = remarksOn(child, predictor, store, setup);
+  return { all, planned, steps, relevantSteps, withoutPolicies, remarks, now: predictor.of(child), after };
 }

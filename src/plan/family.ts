@@ -1,8 +1,10 @@
 /** A parent's family: the children that policies find for it, and what they own among the kinds that were read. */
+import { inferredOwner } from '../argocd/inferred-owners.ts';
+import type { Prediction, Predictor } from '../argocd/prediction.ts';
 import { Multimap } from '../cache/multimap.ts';
 import type { PolicyResult } from '../link/context.ts';
 import { fitsKind } from '../match/pointer.ts';
-import { keyOf, type CachedObject } from '../model/cached-object.ts';
+import { allOwners, keyOf, type CachedObject, type ObjectKey } from '../model/cached-object.ts';
 import { LIMITS } from '../policy/limits.ts';
 import type { ObjectSource } from '../source/source.ts';
 import { inOrder } from './changes.ts';
@@ -15,6 +17,10 @@ export interface FamilyMember {
   readonly result?: PolicyResult;
   /** Why the link is not on the object yet. */
   readonly unwritten?: 'pending' | 'audit';
+  /** In an Application's tree, what Argo CD does with the object now. */
+  readonly prediction?: Prediction;
+  /** It is in the tree because the Application tracks it. */
+  readonly isTopLevel?: boolean;
   readonly children: readonly FamilyMember[];
 }
 
@@ -35,38 +41,76 @@ function namesParent(
   return ofKind === true && inReach && named.name === entry.name && fitsKind(named, entry.kind);
 }
 
-function familyOf(root: CachedObject, all: PlanResult): FamilyMember {
-  const byParentName = new Multimap<CachedObject>();
-  for (const entry of all.snapshot.store.entries()) {
-    const [result] = all.objects.get(keyOf(entry))?.decision.results ?? [];
-    for (const above of [result?.parent ?? result?.named, ...entry.owners, ...(entry.managed?.references ?? [])])
-      if (above) byParentName.add(above.name, entry);
+export class FamilyWalk {
+  private readonly byParentName = new Multimap<CachedObject>();
+  /** Each object is expanded only once, so that a cycle of owners ends. */
+  private readonly seen: Set<CachedObject>;
+
+  /** @param predictor With it, each member has a prediction, and the owners that Argo CD infers count too. */
+  constructor(
+    private readonly all: PlanResult,
+    root: CachedObject,
+    private readonly predictor?: Predictor,
+  ) {
+    this.seen = new Set([root]);
+    for (const entry of all.snapshot.store.entries()) {
+      const [result] = all.objects.get(keyOf(entry))?.decision.results ?? [];
+      for (const above of [result?.parent ?? result?.named, ...allOwners(entry), this.inferredOwnerOf(entry)])
+        if (above) this.byParentName.add(above.name, entry);
+    }
   }
-  // Each object is expanded only once, so that a cycle of owners ends.
-  const seen = new Set([root]);
-  const below = (parent: CachedObject, depth: number): FamilyMember[] =>
-    [...new Set(byParentName.get(parent.name))].sort(inOrder).flatMap((entry): FamilyMember[] => {
-      const planned = all.objects.get(keyOf(entry));
+
+  hasMet(entry: CachedObject): boolean {
+    return this.seen.has(entry);
+  }
+
+  /** These objects are not expanded where they occur as children, but only by `memberFor`. */
+  reserve(entries: readonly CachedObject[]): void {
+    for (const entry of entries) this.seen.add(entry);
+  }
+
+  memberFor(entry: CachedObject, depth = 0): FamilyMember {
+    this.seen.add(entry);
+    return { entry, prediction: this.predictor?.of(entry), children: this.childrenOf(entry, depth) };
+  }
+
+  childrenOf(parent: CachedObject, depth = 0): FamilyMember[] {
+    return [...new Set(this.byParentName.get(parent.name))].sort(inOrder).flatMap((entry): FamilyMember[] => {
+      const planned = this.all.objects.get(keyOf(entry));
       const [result] = planned?.decision.results ?? [];
-      const matched = planned && result && namesParent(result, parent, all);
-      const references = [...entry.owners, ...(entry.managed?.references ?? [])];
-      if (!matched && !references.some(({ uid }) => uid === parent.uid)) return [];
-      const first = !seen.has(entry) && depth < LIMITS.ownerDepth;
-      seen.add(entry);
-      const children = first ? below(entry, depth + 1) : [];
-      return [matched ? { entry, result, unwritten: unwritten(planned), children } : { entry, children }];
+      const matched = planned && result && namesParent(result, parent, this.all);
+      const inferred = this.inferredOwnerOf(entry);
+      const isOwned =
+        allOwners(entry).some(({ uid }) => uid === parent.uid) || (inferred && keyOf(inferred) === keyOf(parent));
+      if (!matched && !isOwned) return [];
+      const isFirst = !this.seen.has(entry) && depth < LIMITS.ownerDepth;
+      const member = isFirst
+        ? this.memberFor(entry, depth + 1)
+        : { entry, prediction: this.predictor?.of(entry), children: [] };
+      return [matched ? { ...member, result, unwritten: unwritten(planned) } : member];
     });
-  return { entry: root, children: below(root, 0) };
+  }
+
+  private inferredOwnerOf(entry: CachedObject): ObjectKey | undefined {
+    return this.predictor && inferredOwner(entry, this.all.snapshot.store);
+  }
+}
+
+export interface FamilyReport {
+  readonly family: FamilyMember;
+  readonly plan: PlanResult;
+  readonly notes: readonly string[];
 }
 
 export async function readFamily(
   subject: ObjectArgument,
   source: ObjectSource,
   { instanceLabels }: PlanScope,
-): Promise<{ family: FamilyMember; notes: string[] }> {
+): Promise<FamilyReport> {
   const kind = findKind(subject, source.catalog);
   const namespace = kind.namespaced ? source.namespace : undefined;
-  const all = await planChanges(source, { instanceLabels, namespace, extra: [{ kind, paths: [] }] });
-  const family = familyOf(findObject(subject, kind, namespace, all.snapshot.store), all);
-  return { family, notes: [...(all.focus.size === 0 ? [source.noPolicy] : []), ...all.notes] };
+  const plan = await planChanges(source, { instanceLabels, namespace, extra: [{ kind, paths: [] }] });
+  const root = findObject(subject, kind, namespace, plan.snapshot.store);
+  const family = new FamilyWalk(plan, root).memberFor(root);
+  return { family, plan, notes: [...(plan.focus.size === 0 ? [source.noPolicy] : []), ...plan.notes] };
 }

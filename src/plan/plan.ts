@@ -5,11 +5,13 @@ import { NO_PERSISTED_STATE, type PersistedState } from '../cache/reader.ts';
 import { WatchPlan, type KindFields } from '../cache/watch-plan.ts';
 import { needsWrite, type Evaluation } from '../evaluator/evaluation.ts';
 import { policyStateFromFile, Snapshot } from '../evaluator/snapshot.ts';
+import type { Setup } from '../inventory/setup.ts';
 import { Contests } from '../link/contests.ts';
 import type { PolicyState } from '../link/context.ts';
 import { Gates, isGated } from '../link/gates.ts';
-import { keyOf } from '../model/cached-object.ts';
+import { keyOf, type CachedObject } from '../model/cached-object.ts';
 import { setsOf, type ObjectSet } from '../policy/policy.ts';
+import { satisfies } from '../policy/selector.ts';
 import { describeInvalid } from '../source/policies.ts';
 import type { ObjectSource } from '../source/source.ts';
 
@@ -34,6 +36,11 @@ export interface PlanScope {
   /** Only decisions about this kind are wanted. */
   readonly kindId?: string;
   readonly extra?: readonly KindFields[];
+}
+
+/** What a command knows before it reads any object. */
+export interface CommandScope extends Pick<PlanScope, 'instanceLabels' | 'namespace'> {
+  readonly setup: Setup;
 }
 
 function policyStatesOf({ given, live }: ObjectSource): PolicyState[] {
@@ -123,4 +130,18 @@ export async function planChanges(
   }
   const notes = [...policyNotes(source, plan, focus), ...source.notes(snapshot, [...objects.values()])];
   return { snapshot, objects, focus, notes: [...new Set(notes)] };
+}
+
+/** The objects that a rule matches, and those that a Protect rule would match if they were exposed. */
+export function childrenIn({ snapshot: { store, cache }, objects }: PlanResult): CachedObject[] {
+  const rules = store.plan.policyStates.flatMap(({ policy }) => policy?.rules ?? []);
+  const protectable = rules
+    .filter(({ link }) => link === 'Protect')
+    .flatMap(({ children }) =>
+      cache
+        .kindsOf(children)
+        .kinds.flatMap(({ id }) => [...(store.indexer(id)?.entries() ?? [])])
+        .filter((entry) => satisfies(entry.labels, children.selector)),
+    );
+  return [...[...objects.values()].map(({ decision }) => decision.child), ...protectable];
 }

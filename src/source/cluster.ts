@@ -113,6 +113,7 @@ export async function clusterSource(
     catalog,
     given,
     live: live ?? [],
+    policiesForbidden: !live,
     noPolicy: live ? NO_POLICY : "you may not list the cluster's policies: name a policy file or folder",
     namespace: namespace || (client.namespace ?? 'default'),
     fill: (snapshot) => fillFromCluster(snapshot, client, report),

@@ -74,6 +74,7 @@ export async function savedSource(
     catalog: kinds.catalog,
     given,
     live: live.all,
+    saved: objects,
     noPolicy: 'the saved objects have no LinkagePolicy: name a policy file or folder',
     namespace,
     fill: (snapshot) => fillFromObjects(snapshot, objects),

@@ -2,6 +2,7 @@
 import type { LivePolicy } from '../cache/policies.ts';
 import type { Evaluation } from '../evaluator/evaluation.ts';
 import type { Snapshot } from '../evaluator/snapshot.ts';
+import type { SavedObject } from '../input/objects.ts';
 import type { Catalog } from '../model/catalog.ts';
 import type { Policy } from '../policy/policy.ts';
 
@@ -13,6 +14,10 @@ export interface ObjectSource {
   readonly given: readonly Policy[];
   /** The policies that are in the cluster, or among the saved objects. */
   readonly live: readonly LivePolicy[];
+  /** The user may not list the cluster's policies, so `live` is empty. */
+  readonly policiesForbidden?: boolean;
+  /** The objects of `--from`. */
+  readonly saved?: readonly SavedObject[];
   /** The message to show if there are neither given nor live policies. */
   readonly noPolicy: string;
   /** The namespace of `-n`, or else of the kubeconfig's context. Saved objects have no context. */

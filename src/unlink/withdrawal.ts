@@ -14,6 +14,8 @@ export interface UnlinkRequest {
   /** The policies to unlink. Undefined means all of them, including those that no longer exist. */
   readonly names: ReadonlySet<string> | undefined;
   readonly includeProtection: boolean;
+  /** The labels that Argo CD really tracks by, if its settings were read. They decide only what is reported. */
+  readonly trackingLabels?: readonly string[];
 }
 
 export interface Withdrawal {
@@ -60,6 +62,9 @@ export function withdrawalOf(entry: CachedObject, request: UnlinkRequest, cache:
   const link = patchFor(child, desired, policy, cache.anchorUid);
   const patch =
     link && result ? { ...link, annotations: { ...link.annotations, ...result.annotations } } : (link ?? result);
-  const exposes = isEmpty(desired) && child.gitOrigin !== 'Yes' && !isSafe(child, cache.instanceLabels, NO_METADATA);
+  const exposes =
+    isEmpty(desired) &&
+    child.gitOrigin !== 'Yes' &&
+    !isSafe(child, request.trackingLabels ?? cache.instanceLabels, NO_METADATA);
   return { child, policy, desired, patch, exposes };
 }

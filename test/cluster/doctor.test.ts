@@ -199,6 +199,7 @@ describe('doctor', () => {
     const db = await deployed('anchored');
     const { uid } = (await cluster.get(obj('v1', 'Namespace', 'kube-system')))!.metadata;
     const anchor = { apiVersion: 'v1', kind: 'Namespace', name: 'kube-system', uid };
+    await cluster.create(pvc('bare', 'anchored', { ownerReferences: [anchor] }), 'kinship/dbs');
     const link = { ownerReferences: [{ ...ownedBy(db).ownerReferences[0], controller: undefined }, anchor] };
     for (const child of [
       configMap('alone', 'anchored', { ownerReferences: [anchor] }),
@@ -206,7 +207,12 @@ describe('doctor', () => {
       pvc('disk', 'anchored', link),
     ])
       await cluster.create(child, 'kinship/dbs');
-    expect((await doctor(['-n', 'anchored'])).risks).toEqual(['OwnerOnData disk', 'AnchorOnly alone']);
+    expect((await doctor(['-n', 'anchored'])).risks).toEqual([
+      'OwnerOnData bare',
+      'OwnerOnData disk',
+      'AnchorOnly alone',
+      'AnchorOnly bare',
+    ]);
   });
 
   test.concurrent('finds ready Pods that stay Progressing, and none that is meant to end', async () => {
@@ -245,6 +251,17 @@ describe('doctor', () => {
       ]);
     },
   );
+
+  test.concurrent("finds a child that a policy declines as Git's, although Git does not have it", async () => {
+    const inGit = (name: string) => ({ kind: 'ConfigMap', namespace: 'mistaken', name, status: 'Synced' });
+    await deployed('mistaken', {}, { resources: [inGit('real'), { ...inGit('fake'), requiresPruning: true }] });
+    await cluster.create(policy('mistaken', 'Db.example.com', [rule('ConfigMap', { label: { key: 'mistaken' } })]));
+    const items = ['real', 'fake'].map((name) =>
+      configMap(name, 'mistaken', tracked('mistaken', { mistaken: 'orders' })),
+    );
+    await cluster.kubectl(['apply', '-f', '-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+    expect((await doctor(['-n', 'mistaken'])).risks).toEqual(['Prune fake', 'Delete fake', 'MistakenForGit fake']);
+  });
 
   test.concurrent('knows an Application in another namespace by its longer name', async () => {
     await cluster.namespace('team');
@@ -406,5 +423,99 @@ describe('doctor, as admission policies arrive,', () => {
     expect(await risksWith({ unless: { kinds: ['Node'] } })).toEqual(['NoAdmission argocd-cm']);
     expect(await risksWith({})).toEqual([]);
     expect(await risksWith({ onGuardTaken: 'Merge' })).toEqual([]);
+
+    // This child is of the same kind, but does not have the label that the admission policy looks for.
+    await cluster.create(pvc('other', 'late', tracked('late', { 'example.com/db-name': 'orders' })));
+    expect((await doctor(args)).findings).toMatchObject([{ risk: 'NoAdmission', children: [{ name: 'other' }] }]);
+  });
+});
+
+/** These tests change Argo CD's release and settings for the whole cluster, so they come last and run in order. */
+describe("Argo CD's real settings", () => {
+  const cli = (args: string[], kubeconfig = cluster.kubeconfig) => kinship(args, { kubeconfig });
+  const configure = (data: Fields) => cluster.patch(configMap('argocd-cm', 'argocd'), { data });
+  const application = (image: string) =>
+    workload('StatefulSet', 'argocd-application-controller', 'argocd', {}, { image });
+  let anchor: Fields;
+
+  beforeAll(async () => {
+    const { uid } = (await cluster.get(obj('v1', 'Namespace', 'kube-system')))!.metadata;
+    anchor = { apiVersion: 'v1', kind: 'Namespace', name: 'kube-system', uid };
+  });
+
+  test('decide what doctor takes to be drawn, ignored, and within reach of the anchor', async () => {
+    await configure({ 'application.resourceTrackingMethod': 'annotation' });
+    await cluster.namespace('released');
+    const resources = [{ kind: 'Namespace', name: 'kube-system', status: 'Synced' }];
+    await cluster.createAll(app('released'), app('platform', {}, { resources }), application('argocd:v3.1.9'));
+    const annotations = { [TRACKING_ID]: 'released:rbac.authorization.k8s.io/ClusterRole:released/parent' };
+    const parent = await cluster.create(obj(RBAC, 'ClusterRole', 'parent', undefined, { annotations }), ARGO);
+    const ownerReferences = [{ ...ownedBy(parent).ownerReferences[0], controller: undefined }, anchor];
+    const guarded = {
+      ...annotations,
+      'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
+      'argocd.argoproj.io/ignore-healthcheck': 'true',
+    };
+    await cluster.create(configMap('quota', 'released', { ownerReferences }), 'kinship/p');
+    await cluster.create(
+      {
+        ...workload('Deployment', 'worker', 'released', { a: 'b' }),
+        metadata: { name: 'worker', namespace: 'released', annotations: guarded },
+      },
+      'kinship/p',
+    );
+    const args = ['-n', 'released'];
+    expect((await doctor(args)).risks).toEqual(['Hidden quota', 'HealthNotIgnored worker']);
+
+    await cluster.patch(application(''), { spec: application('argocd:v3.3.0').spec });
+    expect((await doctor(args)).findings).toMatchObject([
+      { risk: 'AnchorInApplication', object: { name: 'platform' }, children: [{ name: 'quota' }] },
+    ]);
+    const spec = { destinations: [{ server: '*', namespace: 'kube-system' }] };
+    await cluster.create(obj('argoproj.io/v1alpha1', 'AppProject', 'narrow', 'argocd', {}, { spec }));
+    await cluster.patch(app('platform'), { spec: { project: 'narrow' } });
+    expect((await doctor(args)).risks).toEqual([]);
+  });
+
+  test('are what explain and tree go by, and explain reads a link without the policies', async () => {
+    await cluster.create(pvc('helm', 'released', tracked('some-release')));
+    const [helm, tree, linked] = await Promise.all([
+      cli(['explain', 'pvc/helm', '-n', 'released']),
+      cli(['tree', 'application/released']),
+      tenant('released', ['configmaps']).then((kubeconfig) => cli(['explain', 'cm/quota', '-o', 'json'], kubeconfig)),
+    ]);
+    expect(helm.stdout).toMatch(/no Application tracks it.\n.*neither pruned nor deleted/);
+    expect(tree.stdout).toBe(`Application argocd/released
+├─ ClusterRole parent  in Git
+│  └─ ConfigMap released/quota  owned
+└─ Deployment released/worker  tracked, not in Git
+`);
+    expect(JSON.parse(linked.stdout)).toMatchObject({
+      reason: 'Linked',
+      link: 'Owner',
+      policy: 'p',
+      message: 'owned by ClusterRole parent, and kept when that goes',
+      changes: [],
+    });
+  });
+
+  test("are compared with the controller's flag, and keep unlink from exposing a child", async () => {
+    await configure({
+      'application.resourceTrackingMethod': 'label',
+      'application.instanceLabelKey': 'example.com/app',
+    });
+    await cluster.namespace('kinship-system');
+    await cluster.kubectl(['apply', '-f', projectPath('manifests/deployment.yaml')]);
+    const { findings } = await doctor(['-n', 'kinship-system']);
+    expect(findings).toMatchObject([
+      { risk: 'MissingInstanceLabel', remedy: expect.stringContaining('--instance-labels=example.com/app`') },
+    ]);
+
+    const db = await deployed('custom');
+    const ownerReferences = [{ ...ownedBy(db).ownerReferences[0], controller: undefined }, anchor];
+    const labels = { 'example.com/app': 'custom' };
+    const child = await cluster.create(configMap('child', 'custom', { labels, ownerReferences }), 'kinship/gone');
+    expect((await cli(['unlink', 'gone', '-n', 'custom'])).code).toBe(0);
+    expect((await cluster.get(child))!.metadata.ownerReferences).toEqual([anchor]);
   });
 });

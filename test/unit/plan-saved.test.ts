@@ -119,23 +119,26 @@ test.concurrent("a parent's health is rolled up from its saved children", async 
   expect(stdout).toContain('Db a/one  its children make it Degraded\n  + annotation kinship.dev/health: Degraded\n');
 });
 
-test.concurrent('explain walks through rules and matchers, and ends with what Argo CD does', async () => {
-  const rules = [
-    rule('Secret', BY_LABEL),
-    rule('PersistentVolumeClaim', [{ owner: {} }, BY_LABEL], { link: 'Tracking' }),
-  ];
-  const claim = pvc('data', 'a', of('one', { annotations: tracked }));
-  const args = ['explain', 'PVC', 'data', save(policy('p', DB, rules)), '--from', save(db, claim)];
-  const [text, json] = await Promise.all([kinship(args), kinship([...args, '-o', 'json'])]);
-  expect(text.stdout).toContain(`Policy p (Enforce)
-  rule rule-0 is about other kinds
+test.concurrent(
+  'explain gives its answer first, then what Argo CD does, and then the rules about the kind',
+  async () => {
+    const rules = [
+      rule('Secret', BY_LABEL),
+      rule('PersistentVolumeClaim', [{ owner: {} }, BY_LABEL], { link: 'Tracking' }),
+    ];
+    const claim = pvc('data', 'a', of('one', { annotations: tracked }));
+    const args = ['explain', 'PVC', 'data', save(policy('p', DB, rules)), '--from', save(db, claim)];
+    const [text, json] = await Promise.all([kinship(args), kinship([...args, '-o', 'json'])]);
+    expect(text.stdout).toContain(`Policy p (Enforce)
   rule rule-1, matcher owner: names no parent
   rule rule-1, matcher label: names Db a/one
 `);
-  expect(text.stdout).toMatch(/As it is now\n[^]*deleted with the Application[^]*After that write\n[^]*It stays/);
-  const argocd = { now: { application: 'shop', deleted: true }, after: { drawn: 'top', deleted: false } };
-  expect(JSON.parse(json.stdout)).toMatchObject({ reason: 'Linked', link: 'Tracking', argocd });
-});
+    expect(text.stdout).toMatch(/^PersistentVolumeClaim a\/data\nLinked: guarded/);
+    expect(text.stdout).toMatch(/As it is now\n[^]*deleted with the Application[^]*After that write\n[^]*It stays/);
+    const argocd = { now: { application: 'shop', deleted: true }, after: { drawn: 'top', deleted: false } };
+    expect(JSON.parse(json.stdout)).toMatchObject({ reason: 'Linked', link: 'Tracking', argocd });
+  },
+);
 
 test.concurrent('tree draws the family as text and as Mermaid, where a name stays text', async () => {
   const middle = configMap('a"]-->x', 'a', of('one', { uid: 'middle', ...LINK }));

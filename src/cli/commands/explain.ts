@@ -1,6 +1,8 @@
 import { Command } from 'commander';
 import { explainObject } from '../../plan/explain.ts';
 import { parseObjectArgument } from '../../plan/find-object.ts';
+import { childrenIn } from '../../plan/plan.ts';
+import { withArgoCdFlags } from '../argocd.ts';
 import { OBJECT_ARGUMENT, POLICY_ARGUMENT } from '../options.ts';
 import { explanationData, explanationLines } from '../render/explain.ts';
 import { outputFlag, print, printData, warn } from '../render/output.ts';
@@ -8,18 +10,23 @@ import { withSource, withSourceFlags, type SourceFlags } from '../source.ts';
 
 async function explain(first: string, rest: string[], flags: SourceFlags): Promise<void> {
   const subject = parseObjectArgument(first, rest);
-  const explanation = await withSource(subject.paths, flags, (source) => explainObject(subject, source, flags));
+  const { explanation, scope } = await withSource(subject.paths, flags, async (source, scope) => ({
+    explanation: await explainObject(subject, source, scope),
+    scope,
+  }));
   if (flags.output === 'text') print(explanationLines(explanation));
   else printData(explanationData(explanation), flags.output);
-  explanation.all.notes.forEach(warn);
+  const { uid } = explanation.planned.decision.child;
+  const decided = childrenIn(explanation.all).filter((child) => child.uid === uid);
+  [...explanation.all.notes, ...scope.notesOn(decided)].forEach(warn);
 }
 
 export function explainCommand(): Command {
   const start = new Command('explain')
-    .description('Walk through the rules and matchers for one object, and say what Argo CD will do with it.')
+    .description('Say why one object is linked or not, and what Argo CD will do with it.')
     .argument('<object>', OBJECT_ARGUMENT)
     .argument('[policy...]', POLICY_ARGUMENT);
-  return withSourceFlags(start, "the object's namespace (default: the context's)")
+  return withArgoCdFlags(withSourceFlags(start, "the object's namespace (default: the context's)"))
     .addOption(outputFlag())
     .addHelpText('after', '\nExample:\n  kinship explain pvc/pgdata-orders-0 -n shop')
     .action(explain);

@@ -1,9 +1,11 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { nameOf } from '../../model/cached-object.ts';
 import { listed } from '../../model/text.ts';
+import { childrenIn } from '../../plan/plan.ts';
 import { reportPlan, wouldChange } from '../../plan/report.ts';
 import { resultIn } from '../../plan/rows.ts';
 import { failedChecks, PLAN_CHECKS, type PlanCheck } from '../../plan/summary.ts';
+import { withArgoCdFlags } from '../argocd.ts';
 import { commaList, POLICY_ARGUMENT } from '../options.ts';
 import { outputFlag, print, printData, warn } from '../render/output.ts';
 import { planLines, summaryData } from '../render/plan.ts';
@@ -25,7 +27,10 @@ function checkList(text: string, earlier: readonly PlanCheck[] = []): PlanCheck[
 }
 
 async function run(paths: string[], flags: Flags): Promise<void> {
-  const report = await withSource(paths, flags, (source) => reportPlan(source, flags));
+  const { report, scope } = await withSource(paths, flags, async (source, scope) => ({
+    report: await reportPlan(source, scope),
+    scope,
+  }));
   const { plan, items, summary } = report;
   const undecided = items.some(({ planned }) => resultIn(planned, plan.focus)?.unknown);
   const failures = failedChecks(summary, flags.failOn ?? []);
@@ -38,14 +43,16 @@ async function run(paths: string[], flags: Flags): Promise<void> {
     const anchored = summary.keptAnchors.map(({ child }) => nameOf(child));
     if (anchored.length > 0) warn(`a rule is switched off, but the anchor stays on ${listed(anchored)}`);
   }
-  [...plan.notes, ...failures].forEach(warn);
+  [...plan.notes, ...scope.notesOn(childrenIn(plan)), ...failures].forEach(warn);
 }
 
 export function planCommand(): Command {
   const start = new Command('plan')
     .description('Show every child for which a matcher names a parent, and what would change on it. It writes nothing.')
     .argument('[policy...]', POLICY_ARGUMENT);
-  return withSourceFlags(start, 'only the children in this namespace, and those of its parents (default: all)')
+  return withArgoCdFlags(
+    withSourceFlags(start, 'only the children in this namespace, and those of its parents (default: all)'),
+  )
     .addOption(new Option('-A, --all-namespaces', 'the default').conflicts('namespace').hideHelp())
     .option('--exit-code', 'exit with 1 if anything would change')
     .option(

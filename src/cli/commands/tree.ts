@@ -1,6 +1,9 @@
 import { Command } from 'commander';
+import { namesApplication, readApplicationTree } from '../../plan/application-tree.ts';
 import { readFamily } from '../../plan/family.ts';
 import { parseObjectArgument } from '../../plan/find-object.ts';
+import { childrenIn } from '../../plan/plan.ts';
+import { withArgoCdFlags } from '../argocd.ts';
 import { OBJECT_ARGUMENT, POLICY_ARGUMENT } from '../options.ts';
 import { outputFlag, print, printData, warn, type Format } from '../render/output.ts';
 import { mermaidLines, treeData, treeLines } from '../render/tree.ts';
@@ -8,7 +11,11 @@ import { withSource, withSourceFlags, type SourceFlags } from '../source.ts';
 
 async function tree(first: string, rest: string[], flags: SourceFlags<Format | 'mermaid'>): Promise<void> {
   const subject = parseObjectArgument(first, rest);
-  const { family, notes } = await withSource(subject.paths, flags, (source) => readFamily(subject, source, flags));
+  const { family, notes } = await withSource(subject.paths, flags, async (source, scope) => {
+    const read = namesApplication(subject, source.catalog) ? readApplicationTree : readFamily;
+    const report = await read(subject, source, scope);
+    return { ...report, notes: [...report.notes, ...scope.notesOn(childrenIn(report.plan))] };
+  });
   if (flags.output === 'text') print(treeLines(family));
   else if (flags.output === 'mermaid') print(mermaidLines(family));
   else printData(treeData(family), flags.output);
@@ -17,11 +24,14 @@ async function tree(first: string, rest: string[], flags: SourceFlags<Format | '
 
 export function treeCommand(): Command {
   const start = new Command('tree')
-    .description("Draw a parent's family, with each link and reason.")
+    .description("Draw a parent's family or an Application's objects, with each link and reason.")
     .argument('<object>', OBJECT_ARGUMENT)
     .argument('[policy...]', POLICY_ARGUMENT);
-  return withSourceFlags(start, "the parent's namespace (default: the context's)")
+  return withArgoCdFlags(withSourceFlags(start, "the parent's namespace (default: the context's)"))
     .addOption(outputFlag(['text', 'mermaid', 'json', 'yaml']))
-    .addHelpText('after', '\nExample:\n  kinship tree postgresql/orders -n shop -o mermaid')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  kinship tree postgresql/orders -n shop -o mermaid\n  kinship tree application/shop',
+    )
     .action(tree);
 }

@@ -1,17 +1,23 @@
 import { Command } from 'commander';
+import { isExposed } from '../../argocd/exposure.ts';
+import { rightInstanceLabels } from '../../inventory/controllers.ts';
+import { labelsForUnlinking } from '../../inventory/instance-labels.ts';
+import { readSetup, type ArgoCdChoice } from '../../inventory/setup.ts';
 import type { Client } from '../../kube/client.ts';
 import type { ClusterChoice } from '../../kube/kubeconfig.ts';
+import { isEmpty } from '../../link/patch.ts';
 import { nameOf } from '../../model/cached-object.ts';
 import { UsageError } from '../../model/errors.ts';
 import { listed } from '../../model/text.ts';
-import { clusterPolicies, withClient } from '../../source/policies.ts';
+import { clusterPolicies } from '../../source/policies.ts';
 import { Unlinker } from '../../unlink/unlinker.ts';
+import { givenLabels, withArgoCdFlags, withBothClients } from '../argocd.ts';
 import { instanceLabelsFlag, namespaceFlag, withClusterFlags } from '../options.ts';
 import { outputFlag, print, printData, warn, type Format } from '../render/output.ts';
 import { withProgress } from '../render/progress.ts';
 import { unlinkPreview, unlinkRow, unlinkSummary } from '../render/unlink.ts';
 
-interface Flags extends ClusterChoice {
+interface Flags extends ClusterChoice, ArgoCdChoice {
   readonly all?: boolean;
   readonly dryRun?: boolean;
   readonly includeProtection?: boolean;
@@ -21,16 +27,28 @@ interface Flags extends ClusterChoice {
 }
 
 /** It prints between the steps, so that the user sees what will be exposed before anything is written. */
-async function unlink(client: Client, names: readonly string[], flags: Flags): Promise<void> {
-  const { includeProtection = false, dryRun = false, namespace, instanceLabels, output } = flags;
-  const live = await clusterPolicies(client);
-  const search = { names: flags.all ? undefined : new Set(names), includeProtection, live, instanceLabels, namespace };
+async function unlink(client: Client, argoCdClient: Client, names: readonly string[], flags: Flags): Promise<void> {
+  const { includeProtection = false, dryRun = false, namespace, output } = flags;
+  const [live, setup] = await Promise.all([clusterPolicies(client), readSetup(client, argoCdClient, flags)]);
+  const labels = labelsForUnlinking(givenLabels(flags), setup);
+  const { instanceLabels } = labels;
+  const trackingLabels = setup.settings && rightInstanceLabels(setup.settings);
+  const search = {
+    names: flags.all ? undefined : new Set(names),
+    includeProtection,
+    live,
+    instanceLabels,
+    namespace,
+    trackingLabels,
+  };
   const unlinker = await withProgress((report) => Unlinker.open(client, search, report));
   const { unreadable, unattributed } = unlinker;
   unreadable.forEach(warn);
   if (unattributed.length > 0)
     warn(`no policy is known for the link on ${listed(unattributed.map(nameOf))}; --all withdraws it`);
   const all = unlinker.withdrawals();
+  const kept = all.flatMap(({ child, desired }) => (isEmpty(desired) || isExposed(child, []) ? [] : child));
+  [...setup.notes, ...labels.notesOn(kept)].forEach(warn);
   const due = all.filter(({ patch }) => patch);
 
   if (output === 'text') print(unlinkPreview(due));
@@ -50,7 +68,7 @@ async function unlink(client: Client, names: readonly string[], flags: Flags): P
 }
 
 export function unlinkCommand(): Command {
-  return withClusterFlags(new Command('unlink'))
+  return withArgoCdFlags(withClusterFlags(new Command('unlink')))
     .description("Withdraw a policy's links without the controller. Exposed children keep their protection.")
     .argument('[policy-name...]', 'names of policies, which may be invalid or gone')
     .option('--all', 'the links of every policy, on every kind')
@@ -64,6 +82,6 @@ export function unlinkCommand(): Command {
       if (given.length > 0 === Boolean(flags.all)) throw new UsageError('give either the name of a policy or --all');
       // Also accept names as `kubectl get -o name` prints them.
       const names = given.map((name) => name.replace(/^(lp|linkagepolic(y|ies))(\.kinship\.dev)?\//i, ''));
-      return withClient(flags, (client) => unlink(client, names, flags));
+      return withBothClients(flags, (...clients) => unlink(...clients, names, flags));
     });
 }

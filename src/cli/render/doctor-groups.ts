@@ -1,10 +1,12 @@
 /** Groups and sums up doctor's findings in the same way for the terminal and for Markdown. */
 import type { Finding, ObjectName, Risk } from '../../doctor/finding.ts';
 import type { ClusterReport } from '../../doctor/report.ts';
+import { describeTracking } from '../../inventory/controllers.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { counted } from '../../model/text.ts';
 
 const MOST_OBJECTS = 10;
+const MOST_EXAMPLES = 3;
 
 /** Findings with the same message. Only the first few are shown. */
 export interface MessageGroup {
@@ -48,7 +50,10 @@ function problemsIn(findings: readonly Finding[]): MessageGroup[] {
   return [...groupBy(findings, ({ message }) => message).values()].flatMap((alike) => {
     const shown = alike.slice(0, MOST_OBJECTS);
     const assumes = [...new Set(shown.flatMap((finding) => finding.assumes ?? []))];
+    const children = shown.flatMap((finding) => finding.children ?? []);
+    const examples = children.slice(0, MOST_EXAMPLES).map(describeName).join(', ');
     const footnotes = [
+      ...(examples ? [`It affects ${examples}${children.length > MOST_EXAMPLES ? ', and more' : ''}.`] : []),
       ...(alike.length > shown.length ? [`and ${alike.length - shown.length} more, which -o json lists`] : []),
       ...(assumes.length > 0 ? [`This assumes that ${assumes.join(', and that ')}.`] : []),
     ];
@@ -58,7 +63,7 @@ function problemsIn(findings: readonly Finding[]): MessageGroup[] {
 
 function describeArgoCd({ argocd }: ClusterReport): string {
   const { method, labelKeys = [], applications } = argocd ?? {};
-  const tracking = method && `Argo CD tracks by ${method === 'label' ? `the label ${labelKeys.join()}` : method}.`;
+  const tracking = method && `${describeTracking({ method, labelKeys })}.`;
   const count = applications !== undefined && `${counted(applications, 'Application')} for this cluster.`;
   return [tracking, count].filter(Boolean).join(' ');
 }

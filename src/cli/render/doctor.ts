@@ -17,7 +17,7 @@ function paragraph(label: string, paint: (text: string) => string, text: string)
 
 function colorOf(risk: Risk): (text: string) => string {
   const rank = RISKS.indexOf(risk);
-  if (rank <= RISKS.indexOf('DeadOwner')) return colors.red;
+  if (rank <= RISKS.indexOf('AnchorInApplication')) return colors.red;
   return rank <= RISKS.indexOf('NeverPruned') ? colors.yellow : colors.cyan;
 }
 

@@ -5,30 +5,43 @@ import { harmless } from '../../model/text.ts';
 import { changesOf } from '../../plan/changes.ts';
 import type { Explanation } from '../../plan/explain.ts';
 import { rowOf } from '../../plan/rows.ts';
-import { describeResult, diffLines } from './changes.ts';
+import { colored, describeResult, diffLines } from './changes.ts';
 import { colors } from './output.ts';
 
-function stepLines({ all, planned, steps }: Explanation): string[] {
-  const { kind } = planned.decision.child;
-  const policyStates = all.snapshot.cache.policyStatesFor(kind.id);
-  if (policyStates.length === 0) return [`No policy is about ${kind.id}.`];
-  return policyStates.flatMap(({ name, mode, role }) => [
-    `Policy ${colors.bold(name)} (${{ active: mode, withdrawing: 'being deleted', opaque: 'invalid' }[role]})`,
-    ...steps
-      .filter(({ policy }) => policy === name)
-      .map(
+function stepLines({ all, planned, relevantSteps }: Explanation): string[] {
+  return all.snapshot.cache.policyStatesFor(planned.decision.child.kind.id).flatMap(({ name, mode, role }) => {
+    const steps = relevantSteps.filter(({ policy }) => policy === name);
+    if (role === 'active' && steps.length === 0) return [];
+    return [
+      '',
+      `Policy ${colors.bold(name)} (${{ active: mode, withdrawing: 'being deleted', opaque: 'invalid' }[role]})`,
+      ...steps.map(
         ({ rule, matcher, result }) => `  rule ${rule}${matcher ? `, matcher ${matcher}:` : ''} ${harmless(result)}`,
       ),
-  ]);
+    ];
+  });
 }
 
-function decisionLines({ planned: { decision, health, audit } }: Explanation): string[] {
-  const { child, results, patch } = decision;
+function answerLines({ planned: { decision }, relevantSteps, withoutPolicies }: Explanation): string[] {
+  if (decision.results.length > 0) return decision.results.map(describeResult);
+  if (!withoutPolicies)
+    return [
+      relevantSteps.length > 0 ? 'No rule names a parent for it.' : `No rule is about ${decision.child.kind.id}.`,
+    ];
+  if (!withoutPolicies.recorded) return ['It has no link. You may not list the policies, which would say why.'];
+  const { reason, message, policy } = withoutPolicies.recorded;
+  return [
+    `${colored(reason)}: ${harmless(message)}${policy ? colors.dim(` [${harmless(policy)}]`) : ''}`,
+    'This was read from the object, because you may not list the policies.',
+  ];
+}
+
+function changeLines({ planned: { decision, health, audit }, withoutPolicies }: Explanation): string[] {
+  const { child, patch } = decision;
   const changes = [...changesOf(child, patch), ...changesOf(child, health?.patch)];
   const result = health?.health;
-  const unchanged = child.managed ? ['What Kinship wrote on it stays as it is.'] : [];
+  const unchanged = child.managed && !withoutPolicies ? ['What Kinship wrote on it stays as it is.'] : [];
   return [
-    ...(results.length > 0 ? results.map(describeResult) : ['No rule names a parent for it.']),
     ...(result ? [`Its children make it ${result.status}${result.message && `: ${harmless(result.message)}`}.`] : []),
     ...(changes.length > 0
       ? [`${audit ? 'Under Enforce, ' : ''}Kinship would write:`, ...diffLines(changes)]
@@ -47,16 +60,33 @@ function predictionData(prediction: Prediction): object {
 }
 
 export function explanationLines(explanation: Explanation): string[] {
-  const { planned, now, after } = explanation;
+  const { planned, now, after, remarks } = explanation;
   return [
     colors.bold(harmless(nameOf(planned.decision.child))),
-    ...['', ...stepLines(explanation), '', ...decisionLines(explanation)],
+    ...answerLines(explanation),
+    ...changeLines(explanation),
     ...predictionLines('As it is now', now),
+    ...remarks.map((remark) => `  ${harmless(remark)}`),
     ...(after ? predictionLines('After that write', after) : []),
+    ...stepLines(explanation),
   ];
 }
 
-export function explanationData({ all, planned, steps, now, after }: Explanation): object {
-  const argocd = { now: predictionData(now), after: predictionData(after ?? now) };
-  return { ...rowOf(planned, planned.decision.results[0], all), health: planned.health?.health, steps, argocd };
+export function explanationData({ all, planned, steps, now, after, withoutPolicies, remarks }: Explanation): object {
+  const argocd = {
+    now: predictionData(now),
+    after: predictionData(after ?? now),
+    remarks: remarks.length > 0 ? remarks : undefined,
+  };
+  const unread = withoutPolicies && {
+    message: 'it has no link, and you may not list the policies',
+    ...withoutPolicies.recorded,
+  };
+  return {
+    ...rowOf(planned, planned.decision.results[0], all),
+    ...unread,
+    health: planned.health?.health,
+    steps,
+    argocd,
+  };
 }

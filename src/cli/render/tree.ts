@@ -11,9 +11,21 @@ function labelOf(entry: CachedObject, parent: CachedObject): string {
   return harmless(entry.namespace === parent.namespace ? `${entry.kind.kind} ${entry.name}` : nameOf(entry));
 }
 
-function edgeOf({ result, unwritten }: FamilyMember, paint: typeof colored = String): string {
+function relationOf({ result, unwritten, prediction, isTopLevel }: FamilyMember, paint: typeof colored): string {
+  if (isTopLevel) return prediction?.inGit ? 'in Git' : 'tracked, not in Git';
   if (!result) return 'owned';
   return `${result.link}, ${paint(result.reason)}${unwritten ? ` (${UNWRITTEN[unwritten]})` : ''}`;
+}
+
+/** Says only what Argo CD would do by mistake. */
+function riskOf({ prediction }: FamilyMember): string {
+  if (prediction?.pruned) return ', pruned by a sync';
+  if (prediction?.deleted && !prediction.inGit && !prediction.collected) return ', deleted with the Application';
+  return prediction?.drawn === 'nowhere' ? ', not shown in Argo CD' : '';
+}
+
+function edgeOf(member: FamilyMember, paint: typeof colored = String): string {
+  return relationOf(member, paint) + riskOf(member);
 }
 
 function textBelow({ entry, children }: FamilyMember, indent: string): string[] {
@@ -49,10 +61,12 @@ export function mermaidLines(root: FamilyMember): string[] {
   return lines;
 }
 
-export function treeData({ entry, result, unwritten, children }: FamilyMember): object {
+export function treeData({ entry, result, unwritten, prediction, children }: FamilyMember): object {
   const { link, reason, message, rule } = result ?? {};
   const decided = { link, reason, message, policy: rule?.policy, rule: rule?.name, unwritten };
-  return { object: referenceTo(entry), ...decided, children: children.map(treeData) };
+  const { drawn, inGit, pruned, deleted } = prediction ?? {};
+  const argocd = prediction && { drawn, inGit, pruned, deleted };
+  return { object: referenceTo(entry), ...decided, argocd, children: children.map(treeData) };
 }
 
 export function treeLines(root: FamilyMember): string[] {

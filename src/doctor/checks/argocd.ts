@@ -1,10 +1,12 @@
 /** Risks in Argo CD's own state and settings. */
-import { NO_METADATA } from '../../model/cached-object.ts';
-import type { Kind } from '../../model/kind.ts';
+import { NO_METADATA, objectOf, type CachedObject } from '../../model/cached-object.ts';
+import { NAMESPACE } from '../../model/kind.ts';
+import type { NewObject } from '../../inventory/admission-match.ts';
+import type { Inspection, Inventory } from '../../inventory/inventory.ts';
 import type { Admission } from '../../inventory/admission.ts';
 import { APPLICATION } from '../../argocd/application.ts';
 import type { Application } from '../../argocd/argocd.ts';
-import { objectName, type Finding } from '../finding.ts';
+import { MOST_CHILDREN, objectName, type Finding } from '../finding.ts';
 import type { Subject } from '../subject.ts';
 import { CONFIG_MAP, SETTINGS_NAME } from '../../inventory/read-argocd.ts';
 
@@ -18,18 +20,35 @@ export function isCreatedExposed(subject: Subject): boolean {
   return Boolean(entry.managed ?? subject.inferred ?? subject.result ?? subject.operator);
 }
 
-export function admissionRisks(exposed: readonly Kind[], admission: Admission, namespace: string): Finding[] {
-  const uncovered = exposed.filter((kind) => !admission.anchors(kind)).map(({ id }) => id);
+/** The object as its operator wrote it. The cache has the fields that policies read, and so those that admission does. */
+function asCreated(entry: CachedObject, inventory: Inventory): NewObject {
+  const object = objectOf(entry);
+  const annotations = { ...inventory.traceOf(entry).annotations, ...entry.annotations };
+  return {
+    kind: entry.kind,
+    object: { ...object, metadata: { ...object.metadata, annotations } },
+    namespaceLabels: inventory.snapshot.store.get(NAMESPACE.id, '', entry.namespace)?.labels,
+  };
+}
+
+export function admissionRisks(
+  exposed: readonly CachedObject[],
+  admission: Admission,
+  { inventory, argoCdNamespace: namespace }: Inspection,
+): Finding[] {
+  const uncovered = exposed.filter((entry) => !admission.anchors(asCreated(entry, inventory)));
   if (uncovered.length === 0) return [];
+  const kinds = new Set(uncovered.map(({ kind }) => kind.id));
   const remedy = admission.served
-    ? 'Apply `kinship generate admission`, or have Argo CD track by annotation.'
+    ? 'Apply `kinship generate admission`, which names any rule that it cannot cover, or have Argo CD track by annotation.'
     : 'Have Argo CD track by annotation. Or turn on MutatingAdmissionPolicy, and apply `kinship generate admission`.';
   return [
     {
       object: objectName({ kind: CONFIG_MAP, namespace, name: SETTINGS_NAME }),
       risk: 'NoAdmission',
       message: 'Argo CD tracks by label, and can prune a new child before Kinship protects it.',
-      detail: `no admission policy for ${uncovered.sort().join(', ')}`,
+      detail: `no admission policy for ${[...kinds].sort().join(', ')}`,
+      children: uncovered.slice(0, MOST_CHILDREN).map(objectName),
       family: FAMILY,
       remedy,
     },

@@ -3,9 +3,10 @@ import { hasKind, selects } from '../../match/membership.ts';
 import { allOwners, nameOf } from '../../model/cached-object.ts';
 import type { Rule } from '../../policy/policy.ts';
 import type { Finding } from '../finding.ts';
-import { isData, isSystemObject } from '../../inventory/kinds.ts';
+import { isSystemObject } from '../../inventory/kinds.ts';
 import { hasOperatorKey, objectAt } from '../../inventory/inventory.ts';
 import type { Subject } from '../subject.ts';
+import { linkedButHidden, linkRisks } from './links.ts';
 import { remedyFor } from '../remedy.ts';
 import { isAppliedByArgoCd, isHandMade } from '../../inventory/traces.ts';
 
@@ -60,7 +61,8 @@ function isRuledOutByPolicy(subject: Subject): boolean {
 }
 
 function hidden(subject: Subject): Finding[] {
-  const { prediction, inferred, result, inventory } = subject;
+  const { entry, prediction, inferred, result, inventory } = subject;
+  if (objectAt(inventory, entry.managed?.parent)) return linkedButHidden(subject);
   if (prediction.hiddenBy !== 'untracked' && prediction.hiddenBy !== 'owner') return [];
   const parents = result?.parent && result.link !== 'None' ? [result.parent] : (inferred?.parents ?? []);
   const shown = parents.length > 0 && parents.every((parent) => inventory.predictor.of(parent).drawn !== 'nowhere');
@@ -81,20 +83,6 @@ function hiddenByProject(subject: Subject): Finding[] {
   const message = `AppProject ${application.project} does not permit ${refused}, so Argo CD does not show it.`;
   const first = prediction.owned || entry.managed ? '' : ' Protect the object first: Argo CD can then also delete it.';
   return [subject.finding('HiddenByProject', message, { remedy: `Permit ${refused} in the AppProject.${first}` })];
-}
-
-function linkRisks(subject: Subject): Finding[] {
-  const { entry, prediction } = subject;
-  const { managed } = entry;
-  if (managed?.references.length && isData(entry.kind)) {
-    const message = 'It is data with an Owner link: restored with these ownerReferences, it is garbage-collected.';
-    const remedy = `Use \`link: Tracking\` in ${managed.policy ? `policy ${managed.policy}` : 'its policy'}, or restore with a tool that strips ownerReferences.`;
-    return [subject.finding('OwnerOnData', message, { remedy })];
-  }
-  if (prediction.hiddenBy !== 'anchor') return [];
-  const message = 'Its only owner is the anchor: it is safe, but Argo CD does not show it and nothing will delete it.';
-  const remedy = 'Delete it if its parent is gone for good. Otherwise `kinship explain` says why it has no link.';
-  return [subject.finding('AnchorOnly', message, { remedy })];
 }
 
 export function childRisks(subject: Subject): Finding[] {
