@@ -208,8 +208,8 @@ describe('doctor', () => {
     ])
       await cluster.create(child, 'kinship/dbs');
     expect((await doctor(['-n', 'anchored'])).risks).toEqual([
-      'OwnerOnData bare',
       'OwnerOnData disk',
+      'OwnerOnData bare',
       'AnchorOnly alone',
       'AnchorOnly bare',
     ]);
@@ -434,8 +434,8 @@ describe('doctor, as admission policies arrive,', () => {
 describe("Argo CD's real settings", () => {
   const cli = (args: string[], kubeconfig = cluster.kubeconfig) => kinship(args, { kubeconfig });
   const configure = (data: Fields) => cluster.patch(configMap('argocd-cm', 'argocd'), { data });
-  const application = (image: string) =>
-    workload('StatefulSet', 'argocd-application-controller', 'argocd', {}, { image });
+  const argoCdWorkload = (image: string) =>
+    workload('StatefulSet', 'argocd-application-controller', 'argocd', { a: 'b' }, { image });
   let anchor: Fields;
 
   beforeAll(async () => {
@@ -447,7 +447,7 @@ describe("Argo CD's real settings", () => {
     await configure({ 'application.resourceTrackingMethod': 'annotation' });
     await cluster.namespace('released');
     const resources = [{ kind: 'Namespace', name: 'kube-system', status: 'Synced' }];
-    await cluster.createAll(app('released'), app('platform', {}, { resources }), application('argocd:v3.1.9'));
+    await cluster.createAll(app('released'), app('platform', {}, { resources }), argoCdWorkload('argocd:v3.1.9'));
     const annotations = { [TRACKING_ID]: 'released:rbac.authorization.k8s.io/ClusterRole:released/parent' };
     const parent = await cluster.create(obj(RBAC, 'ClusterRole', 'parent', undefined, { annotations }), ARGO);
     const ownerReferences = [{ ...ownedBy(parent).ownerReferences[0], controller: undefined }, anchor];
@@ -467,7 +467,7 @@ describe("Argo CD's real settings", () => {
     const args = ['-n', 'released'];
     expect((await doctor(args)).risks).toEqual(['Hidden quota', 'HealthNotIgnored worker']);
 
-    await cluster.patch(application(''), { spec: application('argocd:v3.3.0').spec });
+    await cluster.patch(argoCdWorkload(''), { spec: argoCdWorkload('argocd:v3.3.0').spec });
     expect((await doctor(args)).findings).toMatchObject([
       { risk: 'AnchorInApplication', object: { name: 'platform' }, children: [{ name: 'quota' }] },
     ]);
