@@ -22,6 +22,9 @@ const PROGRAMS = {
   actionlint: ['actionlint=1.7.12'],
   kyverno: ['kyverno-cli=1.17.1'],
   'node-24': ['nodejs=24.16.0', 'node'],
+  buildah: ['buildah=1.43.0'],
+  zsh: ['zsh=5.9'],
+  fish: ['fish=4.6.0'],
 } satisfies Record<string, [string, string?]>;
 
 export type Program = keyof typeof PROGRAMS;
