@@ -88,3 +88,15 @@ subjects:
   - kind: ServiceAccount
     name: kinship
     namespace: kinship-system
+---
+# Kubernetes adds these rules to the built-in roles view, edit and admin.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kinship-view
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-view: 'true'
+rules:
+  - apiGroups: [kinship.dev]
+    resources: [linkagepolicies, linkagepolicies/status]
+    verbs: [get, list, watch]

@@ -1,15 +1,25 @@
-# Files of policies/ by name, such as [zalando-postgres, crossplane]. Each comes with the RBAC that it needs.
-# Dropping one from the list withdraws its links. Uninstalling the chart leaves the policies and the links.
+# Shipped policies by name, which `kinship policies` lists. Each comes with the RBAC that it needs. Dropping one from
+# the list withdraws its links. Uninstalling the chart leaves the policies and the links. For example:
+#   policies: [zalando-postgres, clickhouse, velero]
 policies: []
+
+# Your own policies with their RBAC and admission, as `kinship generate values POLICY...` prints them. Give each such
+# file to every upgrade, because a policy that is left out withdraws its links.
+customPolicies: {}
 
 # Report what the policies would change, and write to no child. Links that exist stay as they are.
 audit: false
 
+# The mode of single policies, Enforce or Audit, whatever `audit` says. The RBAC and admission follow it. For example:
+#   modes: { velero: Audit }
+modes: {}
+
 # Watch, and be granted access to, only these namespaces. They must exist. Empty means all.
 namespaces: []
 
-# For crossplane: the API groups of your XRDs, such as [platform.example.com]. Empty means the kinds that are defined
-# when Helm runs. Argo CD renders the chart without a cluster, and so needs them named.
+# For crossplane: the API groups of your XRDs. Empty means the kinds that are defined when Helm runs. Argo CD renders
+# the chart without a cluster, and so needs them named. For example:
+#   categoryGroups: [platform.example.com]
 categoryGroups: []
 
 # The labels by which Argo CD tracks. Empty where it tracks only by annotation.
@@ -19,7 +29,7 @@ instanceLabels: [app.kubernetes.io/instance, argocd.argoproj.io/instance]
 openshift: false
 
 # MutatingAdmissionPolicies that protect a child in the write that creates it. Needed under label tracking with
-# automatic pruning. There are none under `audit`.
+# automatic pruning. A policy in Audit has none.
 admission:
   enabled: false
   # v1, v1beta1 or v1alpha1. Empty means the one that the cluster serves.
@@ -32,12 +42,13 @@ confinement:
 
 rbac:
   create: true
-  # Granted across the cluster, and as they are under `audit` too:
-  #   - apiGroups: [platform.example.com]
-  #     resources: [xdatabases]
-  #     verbs: [get, list, watch, patch]
+  # Granted across the cluster, and as they are in Audit too. For example:
+  #   extraRules:
+  #     - apiGroups: [platform.example.com]
+  #       resources: [xdatabases]
+  #       verbs: [get, list, watch, patch]
   extraRules: []
-  # Keep `patch` under `audit`, so that links made earlier can still be withdrawn. Helm sees by itself when that is
+  # Keep `patch` in Audit, so that links made earlier can still be withdrawn. Helm sees by itself when that is
   # needed; Argo CD, which renders the chart without a cluster, does not.
   patchInAudit: false
 
@@ -48,14 +59,16 @@ serviceAccount:
   annotations: {}
 
 # Splits the work. Each shard is a Deployment with its own Lease and PodDisruptionBudget, and needs `namespaces`,
-# `policySelector` or both. It may also set `replicaCount` and `resources`. Together they must cover everything:
-#   - name: databases
-#     policySelector: kinship.dev/policy in (zalando-postgres, clickhouse)
-#   - name: rest
-#     policySelector: kinship.dev/policy notin (zalando-postgres, clickhouse)
+# `policySelector` or both. It may also set `replicaCount` and `resources`. Together they must cover everything.
+# For example:
+#   shards:
+#     - name: databases
+#       policySelector: kinship.dev/operator in (zalando-postgres, clickhouse)
+#     - name: rest
+#       policySelector: kinship.dev/operator notin (zalando-postgres, clickhouse)
 shards: []
 
-# No image is published. Build the Dockerfile, push it, and name it here.
+# A release's chart names the release's image. With the chart from a clone, build the Dockerfile, and name it here.
 image:
   repository: argocd-kinship
   # Default: the chart's appVersion.
@@ -67,7 +80,8 @@ imagePullSecrets: []
 # One leads, and the others stand by with a warm cache.
 replicaCount: 2
 
-# More flags of `kinship run`, such as --concurrency=16.
+# More flags of `kinship run`. For example:
+#   extraArgs: [--concurrency=16]
 extraArgs: []
 extraEnv: []
 
@@ -131,6 +145,9 @@ prometheusRule:
   labels: {}
   # Where you serve docs/monitoring.md. It gives each alert a runbook_url.
   runbookUrl: ''
+  # For a Prometheus that many clusters share: the values of the label `cluster` that must have Kinship. For example:
+  #   clusters: [production, staging]
+  clusters: []
 
 # A ConfigMap for Grafana's sidecar.
 dashboard:

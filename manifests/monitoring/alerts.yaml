@@ -78,8 +78,8 @@ groups:
           description: No replica holds Lease {{ $labels.lease }}, so new children are neither linked nor protected.
           runbook: docs/monitoring.md#kinshipnoleader
 
-      # Prometheus cannot know which shards should run, so this misses one that has been gone for six hours. The chart
-      # does know, and asks for each Lease by name.
+      # Prometheus cannot know which clusters and shards should report, so this misses one that has been gone for six
+      # hours. The chart asks for each Lease by name, and for each of its `prometheusRule.clusters`.
       - alert: KinshipAbsent
         expr: |-
           (
@@ -92,7 +92,7 @@ groups:
           severity: critical
         annotations:
           summary: Kinship is down, or is not scraped.
-          description: Prometheus sees no replica{{ with $labels.lease }} for Lease {{ . }}{{ end }}.
+          description: Prometheus sees no replica{{ with $labels.lease }} for Lease {{ . }}{{ end }}{{ with $labels.cluster }} in cluster {{ . }}{{ end }}.
           runbook: docs/monitoring.md#kinshipabsent
 
       - alert: KinshipWatchStalled

@@ -86,7 +86,7 @@ spec:
             severity: critical
           annotations:
             summary: Kinship is down, or is not scraped.
-            description: Prometheus sees no replica{{ with $labels.lease }} for Lease {{ . }}{{ end }}.
+            description: Prometheus sees no replica{{ with $labels.lease }} for Lease {{ . }}{{ end }}{{ with $labels.cluster }} in cluster {{ . }}{{ end }}.
             runbook: docs/monitoring.md#kinshipabsent
         - alert: KinshipWatchStalled
           expr: min by (cluster, namespace, instance, kind) (kinship_watch_in_step) == 0

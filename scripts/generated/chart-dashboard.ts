@@ -10,12 +10,14 @@ interface Panel {
   readonly alarm?: string;
 }
 
-const JOB = 'job=~"$job"';
+/** "All" clusters also matches series without the label, as in a Prometheus that serves one cluster. */
+const CLUSTER = 'cluster=~"$cluster"';
+const JOB = `${CLUSTER}, job=~"$job"`;
 const POLICY = `${JOB}, policy=~"$policy"`;
 
-/** Every replica reports the same children, so only each shard's leader is counted. */
+/** Every replica reports the same children, so only each shard's leader is counted. Addresses recur across clusters. */
 function ofLeaders(series: string): string {
-  return `${series} and on (job, instance) kinship_leader{${JOB}} == 1`;
+  return `${series} and on (cluster, job, instance) kinship_leader{${JOB}} == 1`;
 }
 
 function rate(series: string): string {
@@ -48,19 +50,19 @@ const FIGURES: readonly Panel[] = [
   {
     title: 'Policies not Ready',
     description: '`kubectl get linkagepolicies -o wide` says why.',
-    queries: { policies: `sum(1 - min by (policy) (${ofLeaders(`kinship_policy_ready{${POLICY}}`)}))` },
+    queries: { policies: `sum(1 - min by (cluster, policy) (${ofLeaders(`kinship_policy_ready{${POLICY}}`)}))` },
     alarm: 'orange',
   },
   {
     title: 'Leases without a leader',
     description: 'While this is above zero, the figures to the left leave out a shard.',
-    queries: { leases: `sum(1 - max by (lease) (kinship_leader{${JOB}}))` },
+    queries: { leases: `sum(1 - max by (cluster, namespace, lease) (kinship_leader{${JOB}}))` },
     alarm: 'red',
   },
   {
     title: 'Kinds out of step',
     description: 'Kinds that some replica cannot list or watch.',
-    queries: { kinds: `sum(1 - min by (kind) (kinship_watch_in_step{${JOB}}))` },
+    queries: { kinds: `sum(1 - min by (cluster, kind) (kinship_watch_in_step{${JOB}}))` },
     alarm: 'orange',
   },
 ];
@@ -93,7 +95,7 @@ const GRAPHS: readonly Panel[] = [
   {
     title: 'Queue depth',
     description: 'Objects that wait for a write.',
-    queries: { '{{instance}}': `workqueue_depth{${JOB}, name="kinship"}` },
+    queries: { '{{cluster}} {{instance}}': `workqueue_depth{${JOB}, name="kinship"}` },
   },
   {
     title: 'Wait in the queue',
@@ -116,13 +118,13 @@ const GRAPHS: readonly Panel[] = [
   {
     title: 'Memory',
     description: 'Resident set. A standby holds the same cache as its leader.',
-    queries: { '{{instance}}': `process_resident_memory_bytes{${JOB}}` },
+    queries: { '{{cluster}} {{instance}}': `process_resident_memory_bytes{${JOB}}` },
     unit: 'bytes',
   },
   {
     title: 'CPU',
     description: 'In cores.',
-    queries: { '{{instance}}': rate(`process_cpu_seconds_total{${JOB}}`) },
+    queries: { '{{cluster}} {{instance}}': rate(`process_cpu_seconds_total{${JOB}}`) },
   },
 ];
 
@@ -185,7 +187,8 @@ export function dashboard(): object {
     templating: {
       list: [
         { name: 'datasource', label: 'Data source', type: 'datasource', query: 'prometheus' },
-        variable('job', 'Job', 'kinship_build_info'),
+        variable('cluster', 'Cluster', 'kinship_build_info', '.*'),
+        variable('job', 'Job', `kinship_build_info{${CLUSTER}}`),
         variable('policy', 'Policy', `kinship_policy_ready{${JOB}}`, '.*'),
       ],
     },

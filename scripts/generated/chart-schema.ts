@@ -40,6 +40,18 @@ export function valuesSchema(policyNames: readonly string[]): object {
     digest: z.string().regex(/^(sha256:[0-9a-f]{64})?$/),
     pullPolicy: z.enum(['', 'Always', 'IfNotPresent', 'Never']),
   };
+  const mode = z.enum(['Enforce', 'Audit']);
+  const rules = z.array(fields(rule, 'apiGroups', 'resources', 'verbs'));
+  const entry = {
+    name: z.string(),
+    spec: z.looseObject({ mode }),
+    gated: z.boolean(),
+    rules: fields({ Namespaced: rules, Cluster: rules }, 'Namespaced', 'Cluster'),
+    aggregationRule: open,
+    admission: open,
+    labels: strings,
+    annotations: strings,
+  };
   const sections = {
     audit: z.boolean(),
     openshift: z.boolean(),
@@ -48,7 +60,7 @@ export function valuesSchema(policyNames: readonly string[]): object {
     confinement: feature(),
     rbac: fields({
       create: z.boolean(),
-      extraRules: z.array(fields(rule, 'apiGroups', 'resources', 'verbs')),
+      extraRules: rules,
       patchInAudit: z.boolean(),
     }),
     serviceAccount: fields({ create: z.boolean(), name: optionalName, annotations: strings }),
@@ -56,11 +68,13 @@ export function valuesSchema(policyNames: readonly string[]): object {
     podDisruptionBudget: feature(),
     networkPolicy: feature({ metricsFrom: z.array(open), egress: z.array(open).min(1) }, 'egress'),
     serviceMonitor: feature({ labels: strings, interval: z.string().regex(/^(\d+(ms|s|m|h))*$/) }),
-    prometheusRule: feature({ labels: strings, runbookUrl: z.string() }),
+    prometheusRule: feature({ labels: strings, runbookUrl: z.string(), clusters: set(z.string().min(1)) }),
     dashboard: feature({ labels: strings, annotations: strings }),
   };
   const values = {
     policies: set(z.enum(policyNames)),
+    customPolicies: z.record(z.string(), z.array(fields(entry, 'name', 'spec', 'rules')).max(1)),
+    modes: z.record(z.string(), mode),
     namespaces: set(dnsLabel),
     // --set 'instanceLabels={}' gives one empty string.
     instanceLabels: set(z.string().regex(/^(([-.a-z0-9]+\/)?[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$/)),

@@ -8,7 +8,7 @@ import { readPolicies } from '../../src/input/policies.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
 import type { KubeObject } from '../../src/model/object.ts';
 import { customResourceDefinition } from '../../src/policy/schema/crd.ts';
-import { chartEntry, sharedAdmission } from './chart-policies.ts';
+import { sharedAdmission, shippedEntry } from './chart-policies.ts';
 import { valuesSchema } from './chart-schema.ts';
 import { generatedYaml } from './chart-yaml.ts';
 
@@ -49,7 +49,7 @@ export async function chartFiles(): Promise<Record<string, string>> {
   };
   for (const name of names) {
     const path = `policies/${name}.yaml`;
-    files[`${CHART}/files/${path}`] = generatedYaml(path, (await readPolicies([path])).map(chartEntry));
+    files[`${CHART}/files/${path}`] = generatedYaml(path, (await readPolicies([path])).map(shippedEntry));
   }
   return files;
 }

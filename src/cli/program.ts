@@ -20,6 +20,10 @@ const GENERATORS: Table = {
     'a policy with its roles and admission, in sync waves',
     async () => (await import('./commands/generate/bundle.ts')).bundleCommand(),
   ],
+  values: [
+    'values for the Helm chart that carry your own policies',
+    async () => (await import('./commands/generate/values.ts')).valuesCommand(),
+  ],
   extension: [
     "the Family view for Argo CD's web page",
     async () => (await import('./commands/generate/extension.ts')).extensionCommand(),
@@ -52,6 +56,10 @@ const COMMANDS: Table = {
   ],
   generate: ['print YAML to commit beside a policy', generateCommand],
   run: ['run the controller', loadRunCommand],
+  completion: [
+    'print a completion script for bash, zsh or fish',
+    async () => (await import('./commands/completion.ts')).completionCommand(),
+  ],
 };
 
 async function generateCommand(args: readonly string[]): Promise<Command> {
@@ -68,7 +76,7 @@ async function loadRunCommand(): Promise<Command> {
 async function addCommands(parent: Command, table: Table, args: readonly string[]): Promise<void> {
   const [first, ...rest] = args[0] === 'help' ? args.slice(1) : args;
   for (const [name, [summary, load]] of Object.entries(table)) {
-    const command = name === first ? await load(rest) : new Command(name);
+    const command = name === first ? await load(rest) : new Command(name).description(summary);
     parent.addCommand(command.summary(summary).exitOverride());
   }
 }
@@ -93,6 +101,8 @@ export async function runProgram(given: readonly string[]): Promise<void> {
       '\nExample:\n  kinship doctor\n\nExit codes: 0 fine, 1 findings or failure, 2 bad usage or input.',
     )
     .exitOverride();
-  await addCommands(program, COMMANDS, args);
-  await program.parseAsync(args, { from: 'user' });
+  const typed = args[0] === 'complete' && args[1] === '--' ? args.slice(2) : undefined;
+  await addCommands(program, COMMANDS, typed ?? args);
+  if (typed) (await import('./commands/completion.ts')).printCompletions(program, typed);
+  else await program.parseAsync(args, { from: 'user' });
 }

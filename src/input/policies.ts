@@ -26,6 +26,10 @@ export interface Review {
   readonly findings: PolicyProblem[];
 }
 
+/** The API server would drop the namespace without a warning. */
+const NAMESPACED =
+  'must not be set, because a policy acts on the whole cluster. To narrow it, use namespaceSelector on its parent and children';
+
 /** Either the kind or the apiVersion is enough, so that a policy with a typo in one is reported and not skipped. */
 function looksLikePolicy({ apiVersion, kind }: Record<string, unknown>): boolean {
   if (typeof apiVersion === 'string' && groupOf(apiVersion) === POLICY.group) return true;
@@ -45,6 +49,8 @@ function reviewItem(item: Item, review: Review, named: Map<unknown, Item>, advis
     isRecord(value.metadata) &&
     Object.fromEntries(Object.entries(value.metadata).filter(([, field]) => field !== null));
   const { policy, faults } = findFaults(metadata ? { ...value, metadata } : value);
+  if (metadata && metadata.namespace)
+    faults.push({ path: ['metadata', 'namespace'], part: 'key', message: NAMESPACED });
   const name = metadata && metadata.name;
   const first = typeof name === 'string' ? named.get(name) : undefined;
   if (first) {

@@ -22,6 +22,7 @@ import {
   program,
   projectPath,
   readyCondition,
+  rule,
   secret,
   TRACKING_ID,
   untouched,
@@ -210,6 +211,47 @@ test('kubectl applies a bundle beside the chart, and in Audit it keeps the right
   await cluster.kubectl(['delete', '--ignore-not-found', '-f-'], bundle);
   await untouched(cluster, backup);
 });
+
+test.each([
+  ['Helm 4', helm4, []],
+  ['Helm 3', helm3, ['one', 'two']],
+])(
+  "with %s, a policy of one's own audits, enforces, and withdraws when it is left out",
+  async (_, helm, namespaces) => {
+    const own = policy('own', 'Unrelated.example.com', [rule('ConfigMap', { label: { key: 'of' } })], {
+      mode: 'Audit',
+    });
+    const { kubeconfig } = cluster;
+    const { stdout } = await kinship(['generate', 'values', '-', '-o', 'json'], {
+      stdin: JSON.stringify(own),
+      kubeconfig,
+    });
+    const parent = await cluster.apply(obj('example.com/v1', 'Unrelated', 'parent', 'one'));
+    const child = await cluster.apply(configMap('own', 'one', { labels: { of: 'parent' } }));
+    const role = { ...ROLE, metadata: { name: 'kinship:policy:own' } };
+    if (namespaces.length > 0) Object.assign(role, obj(ROLE.apiVersion, 'Role', role.metadata.name, 'one'));
+    const others = { policies: ['crossplane'], namespaces };
+
+    expect(await upgrade(helm, { ...others, ...JSON.parse(stdout) })).toMatch(/audits: own.\n.*enforces: crossplane/);
+    if (namespaces.length > 0) {
+      await controller.stop();
+      controller = await runDeployment(cluster);
+    }
+    await ready('own');
+    expect(await verbs(role)).not.toContain('patch');
+    await untouched(cluster, child);
+    await upgrade(helm, { ...others, ...JSON.parse(stdout), modes: { own: 'Enforce' } });
+    await linked(cluster, child, parent);
+
+    controller.signal('SIGSTOP');
+    const notes = await upgrade(helm, { ...others, audit: true }).finally(() => controller.signal('SIGCONT'));
+    expect(notes).toContain('Policy own is not in `customPolicies`. It keeps its RBAC');
+    await gone(cluster, own);
+    expect(await owners(cluster, child)).toEqual([]);
+    await upgrade(helm, others);
+    expect(await cluster.get(role)).toBeUndefined();
+  },
+);
 
 test('deleting the CRD and then the release leaves nothing but the links', async () => {
   const composite = (await cluster.get(obj('example.com/v1', 'XDatabase', 'orders-x')))!;

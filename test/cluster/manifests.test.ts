@@ -21,7 +21,10 @@ let cluster: Cluster;
 let deployment;
 
 beforeAll(async () => {
-  cluster = await Cluster.start({ policyCrd: false, controllers: ['deployment', 'replicaset', 'disruption'] });
+  cluster = await Cluster.start({
+    policyCrd: false,
+    controllers: ['deployment', 'replicaset', 'disruption', 'clusterrole-aggregation'],
+  });
   await install(cluster);
   deployment = await cluster.get(obj('apps/v1', 'Deployment', 'kinship', NAMESPACE));
 });
@@ -73,6 +76,23 @@ test('the base roles grant these rights and no others, so they reach no parent o
   expect(await granted('kube-system')).toEqual(everywhere);
   expect(await granted('default')).toEqual([...everywhere, 'events: create patch'].sort());
   expect(await granted(NAMESPACE)).toEqual([...everywhere, 'leases: get create update'].sort());
+});
+
+test('the view role reads policies and their status, and changes neither', async () => {
+  await cluster.create(obj('v1', 'ServiceAccount', 'viewer', 'default'));
+  await cluster.kubectl([
+    'create',
+    'clusterrolebinding',
+    'viewer',
+    '--clusterrole=view',
+    '--serviceaccount=default:viewer',
+  ]);
+  const token = await cluster.serviceAccountToken('default', 'viewer');
+  await eventually(async () =>
+    expect((await rights(token, 'default')).filter((right) => right.includes('linkagepolicies'))).toEqual([
+      'linkagepolicies linkagepolicies/status: get list watch',
+    ]),
+  );
 });
 
 test("with the Deployment's arguments and account, Kinship leads, answers its probes and reports on a policy", async () => {

@@ -43,7 +43,10 @@ async function api(path: string, parameters: Record<string, string> = {}): Promi
 
 /** With Grafana's variables filled in. */
 async function query(expr: string): Promise<number[]> {
-  const filled = expr.replaceAll('$job', 'kinship').replaceAll('$policy', '.*').replaceAll('$__rate_interval', '5m');
+  const filled = expr
+    .replaceAll('$job', 'kinship')
+    .replace(/\$policy|\$cluster/g, '.*')
+    .replaceAll('$__rate_interval', '5m');
   return (await api('query', { query: filled })).result.map(({ value }: Fields) => Number(value[1]));
 }
 

@@ -3,12 +3,14 @@ import { afterAll, describe, expect, test } from '@jest/globals';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { projectPath, run, tempFolder } from '../support/index.ts';
+import { render } from '../support/chart.ts';
+import { program, projectPath, run, tempFolder } from '../support/index.ts';
 import { promtool } from '../support/promtool.ts';
 
 const RULES = projectPath('manifests/monitoring/alerts.yaml');
 const { rules } = parse(readFileSync(RULES, 'utf8')).groups[0];
 const tool = await promtool();
+const helm = await program('helm');
 const folder = tempFolder();
 afterAll(() => folder.remove());
 
@@ -174,13 +176,76 @@ function promtoolTest({ leaders, series = {}, firing }: Case): object {
   return { rule_files: [RULES], tests: [{ interval: '1m', input_series, alert_rule_test }] };
 }
 
+async function expectSuccess(name: string, content: object): Promise<void> {
+  const file = join(folder.path, `${name.replace(/\W/g, '-')}.json`);
+  writeFileSync(file, JSON.stringify(content));
+  const { code, stdout, stderr } = await run(tool!, ['test', 'rules', file]);
+  expect(stdout + stderr).toContain('SUCCESS');
+  expect(code).toBe(0);
+}
+
+/** Three clusters whose Pods have the same addresses. `west` has no leader, and `north` stops reporting at minute 5. */
+const FLEET = Object.entries({ east: ['1x400', '0x400'], west: ['0x400', '0x400'], north: ['0x4 stale', '1x4 stale'] })
+  .flatMap(([cluster, replicas]) => replicas.map((leads, instance) => ({ cluster, leads, instance })))
+  .flatMap(({ cluster, leads, instance }) => {
+    const target = `cluster="${cluster}",namespace="${namespace}",job="k",instance="${instance}"`;
+    const always = (value: number): string => leads.replace(/^\d/, String(value));
+    return [
+      { series: `kinship_leader{${target},lease="kinship"}`, values: leads },
+      { series: `kinship_children{${target},policy="pg",reason="Linked"}`, values: always(10) },
+      { series: `kinship_policy_ready{${target},policy="pg"}`, values: always(0) },
+      { series: `kinship_watch_in_step{${target},kind="Secret"}`, values: always(0) },
+    ];
+  });
+
+/** Each row has an expression, a minute, and the value of each series that it must give then. */
+function onFleet(rows: [string, number, Record<string, number>][]): object {
+  const promql_expr_test = rows.map(([expr, minute, samples]) => ({
+    expr,
+    eval_time: `${minute}m`,
+    exp_samples: Object.entries(samples).map(([labels, value]) => ({ labels, value })),
+  }));
+  return { evaluation_interval: '1m', tests: [{ interval: '1m', input_series: FLEET, promql_expr_test }] };
+}
+
 (tool ? describe : describe.skip)('with promtool', () => {
-  test.concurrent.each(Object.entries(CASES))('%s', async (name, scenario) => {
-    const file = join(folder.path, `${name.replace(/\W/g, '-')}.json`);
-    writeFileSync(file, JSON.stringify(promtoolTest(scenario)));
-    const { code, stdout, stderr } = await run(tool!, ['test', 'rules', file]);
-    expect(stdout + stderr).toContain('SUCCESS');
-    expect(code).toBe(0);
+  test.concurrent.each(Object.entries(CASES))('%s', (name, scenario) => expectSuccess(name, promtoolTest(scenario)));
+
+  test.concurrent('in a Prometheus that clusters share, a live cluster hides no other', async () => {
+    const exprOf = (list: any[], name = 'KinshipAbsent'): string => list.find(({ alert }) => alert === name).expr;
+    const ofChart = async (clusters: string[], ...flags: string[]): Promise<string> => {
+      const objects = await render(helm, { prometheusRule: { enabled: true, clusters } }, ...flags);
+      return exprOf(objects.find(({ kind }) => kind === 'PrometheusRule')!.spec.groups[0].rules);
+    };
+    const [chart, named] = [await ofChart([]), await ofChart(['east', 'north', 'south'])];
+    const of = (cluster: string): string => `{cluster="${cluster}",namespace="${namespace}",lease="kinship"}`;
+    const scenario = onFleet([
+      [exprOf(rules, 'KinshipNoLeader'), 4, { [of('west')]: 0 }],
+      [exprOf(rules), 10, { [of('north')]: 1 }],
+      [chart, 4, {}],
+      [chart, 10, { [of('north')]: 1 }],
+      [await ofChart([], '--namespace=other'), 10, { '{namespace="other",lease="kinship"}': 1 }],
+      [named, 4, { [of('south')]: 1 }],
+      [named, 399, { [of('north')]: 1, [of('south')]: 1 }],
+    ]);
+    await expectSuccess('fleet alerts', scenario);
+  });
+
+  test.concurrent('the dashboard adds up clusters, or shows one', async () => {
+    const { panels } = JSON.parse(readFileSync(projectPath('manifests/monitoring/dashboard.json'), 'utf8'));
+    const figure = (name: string, cluster: string, value: number): [string, number, Record<string, number>] => {
+      const { expr } = panels.find(({ title }: any) => title === name).targets[0];
+      return [expr.replaceAll('$cluster', cluster).replace(/\$job|\$policy/g, '.*'), 4, { '{}': value }];
+    };
+    const scenario = onFleet([
+      figure('Linked', '.*', 20),
+      figure('Linked', 'east', 10),
+      figure('Policies not Ready', '.*', 2),
+      figure('Leases without a leader', '.*', 1),
+      figure('Leases without a leader', 'east', 0),
+      figure('Kinds out of step', '.*', 3),
+    ]);
+    await expectSuccess('fleet dashboard', scenario);
   });
 });
 

@@ -1,21 +1,28 @@
 /** What the chart renders without a cluster, against the Kustomize base, policies/ and the generators. */
 import { expect, test } from '@jest/globals';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { generateAdmission } from '../../src/generate/admission/admission.ts';
 import { generateConfinement } from '../../src/generate/rbac/confinement.ts';
 import { generateRbac } from '../../src/generate/rbac/rbac.ts';
 import { KNOWN_KINDS } from '../../src/generate/resources/known.ts';
+import { generateValues } from '../../src/generate/values/values.ts';
 import { readPolicies } from '../../src/input/policies.ts';
+import { parseSelector, satisfies } from '../../src/policy/selector.ts';
 import { CHART, helmEnv, render } from '../support/chart.ts';
 import {
   keyOf,
+  kinship,
   output,
   parseObjects,
+  policy,
   program,
   projectPath,
   readObjects,
+  rule,
   run,
+  SYNC_OPTIONS,
+  tempFolder,
   type Fields,
   type Obj,
 } from '../support/index.ts';
@@ -73,10 +80,11 @@ test.concurrent('by default it is the Kustomize base, less the Namespace', async
 test.concurrent('its monitoring is that of manifests/monitoring, but knows which Leases to miss', async () => {
   const plain = parseObjects(await output(kustomize, ['build', projectPath('manifests/monitoring')]));
   const rulesOf = (objects: Obj[]): Fields[] => ofKind(objects, /PrometheusRule/)[0]!.spec.groups[0].rules;
-  rulesOf(plain).find(({ alert }) => alert === 'KinshipAbsent')!.expr = ['a', 'b']
-    .map((shard) => `absent(kinship_leader{namespace="kinship-system", lease="kinship-${shard}"})`)
-    .join('\nor ');
   const objects = await render(helm, { ...MONITORING, shards: SHARDS });
+  // alerts.test.ts evaluates the chart's own expression.
+  const absence = (all: Obj[]): Fields => rulesOf(all).find(({ alert }) => alert === 'KinshipAbsent')!;
+  expect(absence(objects).expr).toMatch(/absent\(.*lease="kinship-a".*\n.*absent\(.*lease="kinship-b"/);
+  absence(plain).expr = absence(objects).expr;
   expect(comparable(ofKind(objects, /ServiceMonitor|PrometheusRule|ConfigMap/))).toEqual(comparable(plain));
   const linked = await render(helm, { prometheusRule: { enabled: true, runbookUrl: 'https://example.com/m' } });
   for (const { annotations } of rulesOf(linked))
@@ -234,10 +242,131 @@ test.concurrent.each([helm, helm3])('helm lint finds nothing (%#)', async (binar
   expect((await run(binary, ['lint', CHART, ...flags], { env: helmEnv() })).code).toBe(0);
 });
 
+const ADMISSION = { admission: { enabled: true, apiVersion: 'v1' } };
+const named = (names: string[]) => readPolicies(names.map((name) => projectPath(`policies/${name}.yaml`)));
+const OWN_VELERO: Fields = generateValues(await named(['velero']), KNOWN_KINDS).values;
+const forPolicy = (objects: Obj[], name: string): Obj[] =>
+  objects.filter(({ metadata }) => metadata.labels['kinship.dev/policy'] === name);
+
+test.concurrent.each([{}, { namespaces: ['one'], openshift: true, instanceLabels: ['example.com/app'] }])(
+  'with %j, a policy from `generate values` gets what it would get if it were shipped',
+  async (more) => {
+    const names = [...SOME, 'velero'];
+    const own = generateValues(await named(names), KNOWN_KINDS, more).values;
+    const custom = await render(helm3, { ...ADMISSION, ...more, ...own });
+    const expected = await render(helm3, { ...ADMISSION, ...more, policies: names });
+    for (const objects of [custom, expected])
+      for (const { metadata } of ofKind(objects, /^LinkagePolicy/)) metadata.labels = {};
+    expect(rights(custom)).toEqual(rights(expected));
+  },
+);
+
+test.concurrent(
+  'files of `generate values` combine, and a later version of a policy replaces the earlier',
+  async () => {
+    const folder = tempFolder();
+    const meta = {
+      labels: { tier: 'on' },
+      annotations: { note: '{{ .Release.Name }}', [SYNC_OPTIONS]: 'Prune=confirm' },
+    };
+    const secrets = [rule('Secret', { label: { key: 'of' } })];
+    const versions = [
+      policy('a', { kinds: ['ConfigMap'], selector: { matchLabels: { old: 'yes' } } }, secrets),
+      { ...policy('123', 'Service', secrets, { mode: 'Audit' }), metadata: { name: '123', ...meta } },
+      policy('a', 'ConfigMap', secrets),
+    ];
+    const flags = versions.map(async (one, i) => {
+      const { code, stdout, stderr } = await kinship(['generate', 'values', '-'], { stdin: JSON.stringify(one) });
+      expect([code, stderr.includes('modes: {123: Enforce}')]).toEqual([0, i === 1]);
+      writeFileSync(`${folder.path}/${i}.yaml`, stdout);
+      return `--values=${folder.path}/${i}.yaml`;
+    });
+    const objects = await render(helm, { policies: ['velero'] }, ...(await Promise.all(flags))).finally(folder.remove);
+    const [draft, a, velero] = ofKind(objects, /^LinkagePolicy/) as [Obj, Obj, Obj];
+    expect([draft, a, velero].map(({ metadata, spec }) => [metadata.name, spec.mode])).toEqual([
+      ['123', 'Audit'],
+      ['a', 'Enforce'],
+      ['velero', 'Enforce'],
+    ]);
+    expect(a.spec.parent).toEqual({ kinds: ['ConfigMap'] });
+    expect(draft.metadata).toMatchObject({
+      labels: { tier: 'on', 'kinship.dev/operator': '123' },
+      annotations: { ...meta.annotations, [SYNC_OPTIONS]: 'Prune=confirm,Delete=false' },
+    });
+    expect(JSON.stringify(forPolicy(objects, '123'))).not.toContain('patch');
+  },
+);
+
+test.concurrent('`generate values` fails on a kind whose resource it cannot name', async () => {
+  const stdin = JSON.stringify(policy('a', 'Db.example.com', [rule('Secret', { label: { key: 'of' } })]));
+  const { code, stderr } = await kinship(['generate', 'values', '-'], { stdin });
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/Db.example.com is not known.*--crds/)]);
+});
+
+test.concurrent.each<Fields>([
+  { policies: ['velero', 'strimzi'], modes: { velero: 'Audit' } },
+  { policies: ['strimzi'], ...OWN_VELERO, audit: true, modes: { strimzi: 'Enforce' } },
+])('one policy audits, without patch or admission, while another enforces (%#)', async (values) => {
+  const objects = await render(helm, { ...ADMISSION, ...values });
+  const summary = ofKind(objects, /^LinkagePolicy/).map(({ metadata: { name }, spec }) => [
+    `${name} ${spec.mode}`,
+    JSON.stringify(ofKind(forPolicy(objects, name), /Role$/)).includes('"patch"'),
+    ofKind(forPolicy(objects, name), /^Mutating/).length > 0,
+  ]);
+  expect(summary).toEqual([
+    ['strimzi Enforce', true, true],
+    ['velero Audit', false, false],
+  ]);
+});
+
+test.concurrent('every example in values.yaml does what it says', async () => {
+  const text = read('manifests/chart/values.yaml');
+  const examples = [...text.matchAll(/For example:\n((?: *#   .*\n)+)/g)];
+  expect(examples).toHaveLength(text.match(/such as|for example|e\.g\./gi)!.length);
+  // Each example takes the place of the default that follows it.
+  const values = parse(
+    text.replace(/For example:\n((?: *#   .*\n)+).*\n/g, (_, lines) => `\n${lines.replaceAll('#   ', '')}`),
+  );
+  values.policies.push('crossplane');
+  values.prometheusRule.enabled = true;
+  const objects = await render(helm, values);
+  const find = (key: string): Obj => objects.find((object) => keyOf(object) === key)!;
+  const policies = ofKind(objects, /^LinkagePolicy/);
+  const args: string[][] = ofKind(objects, /Deployment/).map((deployment) => containerOf(deployment).args);
+  const operatorsOf = (some: Obj[]): string[] => [
+    ...new Set(some.map(({ metadata }) => metadata.labels['kinship.dev/operator'])),
+  ];
+  const selected = (flags: string[]): string[] => {
+    const selector = parseSelector(flags.find((flag) => flag.startsWith('--policy-selector='))!.replace(/.*?=/, ''));
+    return operatorsOf(policies.filter(({ metadata }) => satisfies(metadata.labels, selector)));
+  };
+  const checks = {
+    policies: () => expect(operatorsOf(policies)).toEqual([...values.policies].sort()),
+    modes: () => expect(find('LinkagePolicy/velero').spec.mode).toBe('Audit'),
+    categoryGroups: () =>
+      expect(find('ClusterRole/kinship:policy:crossplane').rules[0].apiGroups).toEqual(values.categoryGroups),
+    extraRules: () => expect(find('ClusterRole/kinship:extra').rules[0].resources).toEqual(['xdatabases']),
+    shards: () =>
+      expect(args.map(selected)).toEqual([
+        ['clickhouse', 'zalando-postgres'],
+        ['crossplane', 'velero'],
+      ]),
+    extraArgs: async () => expect((await kinship(args[0]!)).stderr).toContain('no cluster is configured'),
+    clusters: () => expect(JSON.stringify(find('PrometheusRule/kinship'))).toContain('cluster=\\"staging'),
+  };
+  expect(examples.map(([, lines]) => /\w+/.exec(lines!)![0]).sort()).toEqual(Object.keys(checks).sort());
+  for (const check of Object.values(checks)) await check();
+});
+
 const shards = (...list: Fields[]): Fields => ({ shards: list.map((shard, i) => ({ name: `s${i}`, ...shard })) });
 
 test.concurrent.each<[Fields, RegExp]>([
   [{ policies: ['zalando'] }, /policies\/0.*must be one of .*'zalando-postgres'/],
+  [{ policies: ['velero'], modes: { valero: 'Audit' } }, /`modes` names valero, which is neither/],
+  [{ modes: { velero: 'audit' } }, /modes\/velero.*must be one of 'Enforce', 'Audit'/],
+  [{ customPolicies: { mine: { kind: 'LinkagePolicy' } } }, /customPolicies\/mine.*want array/],
+  [{ policies: ['velero'], ...OWN_VELERO }, /velero is in `customPolicies`, and also comes with velero/],
+  [{ customPolicies: { other: OWN_VELERO.customPolicies.velero } }, /customPolicies.other holds the policy velero/],
   [{ polices: ['velero'] }, /'polices' not allowed/],
   [{ admission: { enable: true } }, /admission.*'enable' not allowed/],
   [{ audit: 'false' }, /audit.*want boolean/],

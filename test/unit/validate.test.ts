@@ -117,3 +117,8 @@ test('the exit code is 0 for warnings, 1 for those under --strict, and 2 for err
   expect(wrong.stdout).toContain('\\u001b[2J');
   expect(absent.stderr).toBe('kinship: absent.yaml: no such file or folder\n');
 });
+
+test('a namespace is refused, because the policy would act on the whole cluster all the same', async () => {
+  const text = withRule(`${SECRETS}, ${LABEL}, link: Tracking`).replace('{name: p}', '{name: p, namespace: shop}');
+  expect(await findings(text)).toEqual([expect.stringMatching(/^3:21 error metadata.namespace: .*namespaceSelector/)]);
+});

@@ -49,6 +49,16 @@ rules:
         - get
         - create
         - update
+  kinship-view:
+    - apiGroups:
+        - kinship.dev
+      resources:
+        - linkagepolicies
+        - linkagepolicies/status
+      verbs:
+        - get
+        - list
+        - watch
 container:
   ports:
     - name: metrics

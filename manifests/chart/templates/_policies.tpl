@@ -1,32 +1,62 @@
 {{/*
-Every policy that needs RBAC, as a YAML list: its entry in files/policies/, with
-  operator  the name of that file
-  wanted    false if it was dropped from `policies` and is still in the cluster, withdrawing its links
+Every policy that needs RBAC, as a YAML list: its entry in files/policies/ or in `customPolicies`, with
+  operator  the name of that file, or the policy's own name
+  custom    true if it is not from files/policies/
+  wanted    false if it was dropped from the values and is still in the cluster, withdrawing its links
+  mode      Enforce or Audit
   writes    whether it needs more than reading
 */}}
 {{- define "kinship.policies" -}}
 {{- $live := dict -}}
-{{- $operators := .Values.policies | default list -}}
+{{- $chosen := .Values.policies | default list -}}
+{{- $operators := $chosen -}}
 {{- if .Capabilities.APIVersions.Has "kinship.dev/v1alpha1" -}}
   {{- range (lookup "kinship.dev/v1alpha1" "LinkagePolicy" "" "").items -}}
     {{- $release := list (dig "annotations" "meta.helm.sh/release-namespace" "" .metadata) (dig "annotations" "meta.helm.sh/release-name" "" .metadata) -}}
     {{- if deepEqual $release (list $.Release.Namespace $.Release.Name) -}}
       {{- $_ := set $live .metadata.name . -}}
-      {{- $operators = append $operators (dig "labels" "kinship.dev/operator" "" .metadata) -}}
+      {{- if not (dig "labels" "kinship.dev/custom" "" .metadata) -}}
+        {{- $operators = append $operators (dig "labels" "kinship.dev/operator" "" .metadata) -}}
+      {{- end -}}
     {{- end -}}
   {{- end -}}
 {{- end -}}
-{{- $policies := list -}}
+
+{{- $byName := dict -}}
+{{- range include "kinship.customPolicies" . | fromYamlArray -}}
+  {{- $_ := set $byName .name . -}}
+{{- end -}}
 {{- range $operator := $operators | uniq | sortAlpha -}}
   {{- range $.Files.Get (printf "files/policies/%s.yaml" $operator) | fromYamlArray -}}
-    {{- $wanted := has $operator ($.Values.policies | default list) -}}
-    {{- $hasLinks := dig .name "status" "writtenKinds" list $live | empty | not -}}
     {{- $_ := set . "operator" $operator -}}
-    {{- $_ = set . "wanted" $wanted -}}
-    {{- $_ = set . "writes" (or (not $.Values.audit) $.Values.rbac.patchInAudit $hasLinks) -}}
-    {{- if or $wanted (hasKey $live .name) -}}
-      {{- $policies = append $policies . -}}
+    {{- $_ = set . "wanted" (has $operator $chosen) -}}
+    {{- if and .wanted (hasKey $byName .name) -}}
+      {{- fail (printf "the policy %s is in `customPolicies`, and also comes with %s in `policies`. Remove one of them" .name $operator) -}}
+    {{- else if and (or .wanted (hasKey $live .name)) (not (hasKey $byName .name)) -}}
+      {{- $_ = set $byName .name . -}}
     {{- end -}}
+  {{- end -}}
+{{- end -}}
+{{- range $name, $policy := $live -}}
+  {{- if not (hasKey $byName $name) -}}
+    {{- $rules := include "kinship.liveRules" (dict "root" $ "name" $name) | fromYaml -}}
+    {{- $_ := set $byName $name (dict "name" $name "operator" $name "custom" true "wanted" false "spec" (pick $policy.spec "mode") "rules" $rules) -}}
+  {{- end -}}
+{{- end -}}
+
+{{- $modes := .Values.modes | default dict -}}
+{{- $policies := list -}}
+{{- range $name, $policy := $byName -}}
+  {{- $mode := get $modes $name | default (get $modes .operator) | default (ternary "Audit" .spec.mode $.Values.audit) -}}
+  {{- $hasLinks := dig $name "status" "writtenKinds" list $live | empty | not -}}
+  {{- $_ := set . "mode" $mode -}}
+  {{- $_ = set . "writes" (or (ne $mode "Audit") $.Values.rbac.patchInAudit $hasLinks) -}}
+  {{- $policies = append $policies . -}}
+{{- end -}}
+{{- /* A misspelt name must not leave a policy in Enforce. */ -}}
+{{- range keys $modes | sortAlpha -}}
+  {{- if not (or (hasKey $byName .) ($.Files.Get (printf "files/policies/%s.yaml" .))) -}}
+    {{- fail (printf "`modes` names %s, which is neither a shipped policy nor in `customPolicies`" .) -}}
   {{- end -}}
 {{- end -}}
 {{- toYaml $policies -}}

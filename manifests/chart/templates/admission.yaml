@@ -1,4 +1,4 @@
-{{- if and .Values.admission.enabled (not .Values.audit) }}
+{{- if and .Values.admission.enabled (or (not .Values.audit) (has "Enforce" (values (.Values.modes | default dict)))) }}
 {{- $version := include "kinship.admissionVersion" . }}
 {{- $base := (.Files.Get "files/base.yaml" | fromYaml).admission }}
 {{- $shared := include "kinship.sharedConditions" . | fromYaml }}
@@ -6,7 +6,7 @@
 {{- range $policy := include "kinship.policies" . | fromYamlArray }}
 {{- $categories := include "kinship.categories" (dict "root" $ "policy" .) | fromYaml }}
 {{- $labels := dict "app.kubernetes.io/part-of" "kinship" "kinship.dev/policy" .name }}
-{{- range $name, $spec := ternary .admission dict .wanted }}
+{{- range $name, $spec := ternary .admission dict (and .wanted (eq .mode "Enforce")) }}
   {{- $match := $spec.matchConstraints }}
   {{- $_ := set $match "resourceRules" (include "kinship.expand" (dict "rules" $match.resourceRules "categories" $categories) | fromYamlArray) }}
   {{- with $namespaces }}
@@ -17,6 +17,10 @@
   {{- range $condition := $spec.matchConditions }}
     {{- with .expression | default (get $shared .name) }}
       {{- $conditions = append $conditions (dict "name" $condition.name "expression" .) }}
+    {{- else }}
+      {{- if not (hasKey $base.conditions.openshift .name) }}
+        {{- fail (printf "the policy %s needs the admission condition %s, which this chart lacks. Run `kinship generate values` again, with the chart's version of Kinship" $policy.name .name) }}
+      {{- end }}
     {{- end }}
   {{- end }}
   {{- $_ = set $spec "matchConditions" $conditions }}

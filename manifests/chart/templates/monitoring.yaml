@@ -17,13 +17,9 @@ spec:
 
 {{- if .Values.prometheusRule.enabled }}
 {{- $spec := .Files.Get "files/alerts.yaml" | fromYaml }}
-{{- $absences := list }}
-{{- range include "kinship.shards" . | fromYamlArray }}
-  {{- $absences = append $absences (printf "absent(kinship_leader{namespace=%q, lease=%q})" $.Release.Namespace .fullname) }}
-{{- end }}
 {{- range $rule := (first $spec.groups).rules }}
   {{- if eq .alert "KinshipAbsent" }}
-    {{- $_ := set . "expr" (join "\nor " $absences) }}
+    {{- $_ := set . "expr" (include "kinship.absence" $) }}
   {{- end }}
   {{- with $.Values.prometheusRule.runbookUrl }}
     {{- $_ := set $rule.annotations "runbook_url" (printf "%s#%s" . (lower $rule.alert)) }}

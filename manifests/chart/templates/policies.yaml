@@ -5,21 +5,23 @@ must delete one that was dropped from the list.
 Helm reads `resource-policy` from the release's documents when it uninstalls, and from the live object when it upgrades.
 On a List it therefore holds for the first only. Argo CD, which unwraps the List, has Delete=false for the same end.
 */}}
-{{- $annotations := dict "argocd.argoproj.io/sync-options" "Delete=false" }}
 {{- range include "kinship.policies" . | fromYamlArray }}
 {{- if .wanted }}
-{{- $labels := dict "kinship.dev/operator" .operator }}
+{{- $labels := merge (ternary dict (dict "kinship.dev/custom" "true") (not .custom)) (.labels | default dict) (dict "kinship.dev/operator" .operator) }}
+{{- $annotations := .annotations | default dict }}
+{{- $options := append (get $annotations "argocd.argoproj.io/sync-options" | nospace | splitList ",") "Delete=false" }}
+{{- $_ := set $annotations "argocd.argoproj.io/sync-options" ($options | compact | uniq | join ",") }}
 ---
 apiVersion: v1
 kind: List
 metadata:
-  name: {{ .name }}
+  name: {{ .name | quote }}
   annotations:
     helm.sh/resource-policy: keep
 items:
   - apiVersion: kinship.dev/v1alpha1
     kind: LinkagePolicy
     {{- include "kinship.metadata" (dict "root" $ "name" .name "namespace" "" "labels" $labels "annotations" $annotations) | nindent 4 }}
-    spec: {{- set .spec "mode" (ternary "Audit" "Enforce" $.Values.audit) | toYaml | nindent 6 }}
+    spec: {{- set .spec "mode" .mode | toYaml | nindent 6 }}
 {{- end }}
 {{- end }}

@@ -23,7 +23,7 @@
   {{- end }}
 
   {{- /* Where a category's kinds are unknown, the roles that its operator makes for them at least give reading. */}}
-  {{- if and .aggregationRule (lt (len (compact (values $categories))) (len $categories)) }}
+  {{- if and .aggregationRule (or .custom (lt (len (compact (values $categories))) (len $categories))) }}
     {{- $readers := dict "root" $ "kind" "ClusterRole" "name" (printf "%s:categories" $name) "namespace" "" "labels" $labels "wave" -1 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

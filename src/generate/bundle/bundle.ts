@@ -18,11 +18,11 @@ export interface BundleOptions {
   readonly admission?: AdmissionOptions;
 }
 
-const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
+export const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
 /** Policies come after the controller, which is in wave 0, so that it still runs when their links are withdrawn. */
 const POLICY_WAVE = 1;
 /** The annotations that kubectl or Argo CD added when it applied the policy. */
-const APPLIED = [LAST_APPLIED, TRACKING_ID, INSTALLATION_ID];
+export const APPLIED_ANNOTATIONS = [LAST_APPLIED, TRACKING_ID, INSTALLATION_ID];
 
 /** If the policy has a sync wave of its own, its RBAC and admission objects are placed around that wave. */
 function waveOf({ name, document }: Policy): number {
@@ -41,7 +41,7 @@ function inWave(wave: number, objects: readonly KubeObject[]): KubeObject[] {
 /** Returns the policy as it belongs in Git, without its status and the metadata that a cluster adds. */
 function manifestOf({ name, document: { metadata, spec } }: Policy): KubeObject {
   const { labels, annotations = {} } = metadata;
-  const own = Object.entries(annotations).filter(([key]) => !APPLIED.includes(key));
+  const own = Object.entries(annotations).filter(([key]) => !APPLIED_ANNOTATIONS.includes(key));
   return {
     apiVersion: POLICY.apiVersion,
     kind: POLICY.kind,

@@ -1,0 +1,30 @@
+import { Command, Option } from 'commander';
+import { generateValues, type ValuesOptions } from '../../../generate/values/values.ts';
+import { loadPolicies } from '../../../source/policies.ts';
+import { instanceLabelsFlag, withClusterFlags } from '../../options.ts';
+import { withLiveStatus } from './rbac.ts';
+import { catalogFrom, clusterKinds, printWithNotes, withGeneratorFlags, type GeneratorFlags } from './shared.ts';
+
+const EXAMPLE = `
+Example:
+  kinship suggest | kinship generate values - > drafts.yaml
+  helm upgrade kinship CHART --namespace kinship-system --values values.yaml --values drafts.yaml`;
+
+async function run(paths: string[], flags: GeneratorFlags & ValuesOptions): Promise<void> {
+  const given = await loadPolicies(paths, flags);
+  const cluster = await clusterKinds(flags);
+  const policies = cluster ? await withLiveStatus(given, flags) : given;
+  const { values, notes } = generateValues(policies, await catalogFrom(cluster, flags), flags);
+  printWithNotes({ yaml: [values], json: values }, notes, 'values', flags);
+}
+
+export function valuesCommand(): Command {
+  const command = withClusterFlags(new Command('values'))
+    .description('Print values for the Helm chart that carry policies with their RBAC and admission.')
+    .argument('<POLICY...>', 'shipped policies by name, files, folders, or - for standard input')
+    .addOption(
+      new Option('--mode <mode>', "for all of them (default: each policy's own)").choices(['Enforce', 'Audit']),
+    )
+    .addOption(instanceLabelsFlag());
+  return withGeneratorFlags(command).addHelpText('after', EXAMPLE).action(run);
+}
