@@ -11,7 +11,7 @@ import type { Client } from '../kube/client.ts';
 import { LeaderElector, type LeaseName } from '../kube/leader-election.ts';
 import { MetadataPatcher } from '../kube/metadata-patch.ts';
 import { Priority, WorkQueue } from '../kube/work-queue.ts';
-import { keyOf } from '../model/cached-object.ts';
+import { objectKeyOf } from '../model/cached-object.ts';
 import { CRD, POLICY } from '../model/kind.ts';
 import type { Probes } from '../telemetry/endpoints.ts';
 import type { Logger } from '../telemetry/logger.ts';
@@ -110,6 +110,11 @@ export function createController(
       client.restores.subscribe(() =>
         log.warn('etcd seems to have been restored from a backup; listing every kind again'),
       ),
+      state.refusals.expiries.subscribe(({ kindId, namespace, name }) => {
+        const entry = store.get(kindId, namespace, name);
+        if (entry) evaluator.markChanged(entry);
+        schedule();
+      }),
       store.demands.subscribe(() => informers.align()),
 
       // These determine what is watched, and whether anything may be written.
@@ -158,6 +163,8 @@ export function createController(
       sliceIsScheduled = false;
       const until = performance.now() + SLICE_MS;
       evaluator.work(enqueue, () => performance.now() > until);
+      // A reconcile that has just started runs before this microtask, and so need not decide again.
+      queueMicrotask(() => evaluator.forgetFresh());
       schedule();
     });
   }
@@ -170,8 +177,9 @@ export function createController(
     // If someone undid Kinship's write (drift) and no new write is due, there is nothing to hold against them.
     if (!needsWrite(evaluation) && !results[0]?.unknown) drifts.forget(child);
     if (!needsWrite(evaluation) || !mayWrite()) return;
-    if (isSafe(child, options.instanceLabels)) queue.add(keyOf(child), changed ? Priority.Change : Priority.Resync);
-    else queue.add(keyOf(child), changed ? Priority.UrgentChange : Priority.UrgentResync);
+    if (isSafe(child, options.instanceLabels))
+      queue.add(objectKeyOf(child), changed ? Priority.Change : Priority.Resync);
+    else queue.add(objectKeyOf(child), changed ? Priority.UrgentChange : Priority.UrgentResync);
   }
 
   function reconfigure(): void {
@@ -197,8 +205,9 @@ export function createController(
   function unready(): string | undefined {
     if (phase !== 'starting') return phase === 'ready' ? undefined : phase;
     if (!planner.catalog) return 'waiting for discovery';
-    if (!policyWatch.attempted) return 'waiting for the policies';
-    const unknown = [anchor, ...store.watchSources].find((source) => source.unknown?.transient)?.unknown;
+    // The store has no watch sources until it has its first plan.
+    if (!policyWatch.unavailable && !(policyWatch.trusted && reporter.configured)) return 'waiting for the policies';
+    const unknown = [anchor, ...store.watchSources].find((source) => source.unknown?.reason === 'Waiting')?.unknown;
     return unknown?.message ?? (evaluator.idle ? undefined : 'deciding');
   }
 

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { Decision } from '../link/decide.ts';
 import { hasAnnotations, isEmpty } from '../link/patch.ts';
 import { keyOf, type CachedObject, type ManagedMetadata, type DesiredMetadata } from '../model/cached-object.ts';
-import { MANAGER } from '../model/keys.ts';
+import { MANAGER, RETRY_CONTESTED } from '../model/keys.ts';
 import type { KubeObject } from '../model/object.ts';
 import { isLinked } from '../model/reason.ts';
 import type { CacheChange, Store } from '../cache/store.ts';
@@ -49,7 +49,7 @@ function lastWriter(object: KubeObject | undefined): string | undefined {
 export function describeDrift({ recreated, by }: Drift, { results: [result] }: Decision): string {
   const what = `${recreated ? 'it was deleted and re-created' : 'its link was stripped'}${by ? ` (last written by ${by.slice(0, 64)})` : ''}`;
   const other = result?.link === 'Owner' ? 'link: Tracking' : "the operator's setting for annotations to ignore";
-  return `${what}. Try ${other}${recreated ? ', or recreated: Expected if that is routine' : ''}. Any change of the policy resets the count`;
+  return `${what}. Try ${other}${recreated ? ', or recreated: Expected if that is routine' : ''}. A new value of the policy's annotation ${RETRY_CONTESTED}, or any change of its spec, resets the count`;
 }
 
 export class DriftDetector {

@@ -66,7 +66,7 @@ export function setPolicyGauges(metrics: Metrics, policies: Policies, cache: Cac
     // Prometheus sees the first increase of a counter only if it has seen the 0 before it.
     metrics.unsafeWritesRefused.inc({ policy }, 0);
     metrics.linksWithdrawn.inc({ policy }, 0);
-    const own = reporter.configured ? reporter.refreshReadiness(live) : DECIDING;
+    const own = reporter.configured ? reporter.readiness(live) : DECIDING;
     const { reason } = overallReadiness(live.object, own, policies.shard.namespaces);
     metrics.policyReady.set({ policy }, Number(reason === 'Ready'));
   }

@@ -96,6 +96,7 @@ export class Planner {
       const known = before.get(name);
       if (known?.uid !== uid) state.restore(object, cache.store.options);
       else if (known?.generation !== generation) state.contests.restore(name, generation);
+      if (state.contests.applyRetry(object.metadata)) this.evaluator.resync();
       this.versions.set(name, { uid, generation });
     }
   }

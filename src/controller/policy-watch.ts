@@ -12,8 +12,8 @@ import type { Policies, PolicyObject } from '../cache/policies.ts';
 /** Keeps the policies current, and knows when they cannot be trusted. */
 export class PolicyWatch {
   private readonly changes = new Subject<void>();
-  /** Whether the first list has ended, with success or not. */
-  attempted = false;
+  /** The CRD is not installed, or the account may not list policies. */
+  unavailable = false;
   /** The CRD is being deleted, and every policy with it. That is an uninstall, which leaves the links in place. */
   uninstalling = false;
   private synced = false;
@@ -29,7 +29,7 @@ export class PolicyWatch {
 
   /** Whether the policies are as the cluster has them, so that it is safe to act on them. */
   get trusted(): boolean {
-    return this.synced && ![...this.deletions.values()].includes(undefined);
+    return this.synced && (this.deletions.size === 0 || ![...this.deletions.values()].includes(undefined));
   }
 
   /** Emits whenever a policy, `trusted` or `uninstalling` may have changed. */
@@ -105,7 +105,7 @@ export class PolicyWatch {
   private syncChanged(event: SyncEvent): void {
     this.listing = event.type === 'listing';
     this.synced = event.type === 'listed' || event.type === 'resumed';
-    this.attempted ||= !this.listing;
+    if (!this.listing) this.unavailable = event.type === 'failed' && hasCode(event.error, 403, 404);
     if (event.type !== 'failed') return;
     const hint = hasCode(event.error, 404)
       ? 'the LinkagePolicy CRD is not installed; waiting for it'

@@ -6,7 +6,7 @@ import type { Decision } from '../link/decide.ts';
 import { isDeleteLink } from '../link/delete-link.ts';
 import { dangerOf, ownersReliedOn } from '../link/last-check.ts';
 import { fieldManager, type MetadataPatch } from '../link/patch.ts';
-import { allOwners, nameOf, parseKey, type CachedObject } from '../model/cached-object.ts';
+import { allOwners, nameOf, type CachedObject, type ObjectKey } from '../model/cached-object.ts';
 import { POLICY } from '../model/kind.ts';
 import type { OwnerReference } from '../model/object.ts';
 import { isUnknown } from '../model/reason.ts';
@@ -36,6 +36,9 @@ function newOwner({ child, desired, results }: Decision): CachedObject | undefin
 }
 
 export class Reconciler {
+  /** The versions of objects for which an unsafe write has been logged and counted. */
+  private readonly refused = new WeakSet<CachedObject>();
+
   constructor(
     private readonly cache: CacheReader,
     private readonly evaluator: Evaluator,
@@ -50,23 +53,24 @@ export class Reconciler {
   ) {}
 
   /** @param since When the key was first queued, by `performance.now()`. */
-  async reconcile(key: string, since: number, mayWrite: () => boolean): Promise<Requeue> {
-    const { kindId, namespace, name } = parseKey(key);
+  async reconcile({ kindId, namespace, name }: ObjectKey, since: number, mayWrite: () => boolean): Promise<Requeue> {
     /** What the server has just confirmed: a living parent by its UID, an absent object by kind and name. */
     const confirmed = new Set<string>();
     // Anything may change during an await, so the child is decided again after each. The write follows without one.
     for (;;) {
       const entry = mayWrite() ? this.cache.store.get(kindId, namespace, name) : undefined;
-      const evaluation = entry && this.evaluator.evaluate(entry);
+      const evaluation = entry && this.evaluator.current(entry);
       if (!evaluation || !needsWrite(evaluation)) return undefined;
       const { decision, health } = evaluation;
       const preparation = this.writer.delayFor(entry) ?? this.prepare(evaluation, confirmed, since);
       if (preparation) {
         const requeue = await preparation;
         if (requeue) return requeue;
-      } else if (!this.passesLastCheck(evaluation, confirmed)) return undefined;
-      else if (decision.patch) return this.writeMetadata(decision, decision.patch, since);
-      else return health && this.writeHealth(decision.child, health);
+        continue;
+      }
+      this.runLastCheck(entry, evaluation, confirmed);
+      if (decision.patch) return this.writeMetadata(decision, decision.patch, since);
+      return health && this.writeHealth(decision.child, health);
     }
   }
 
@@ -114,7 +118,8 @@ export class Reconciler {
     return undefined;
   }
 
-  private passesLastCheck({ decision, health }: Evaluation, confirmed: ReadonlySet<string>): boolean {
+  /** Throws if the write is unsafe, so that the policy's status names the cause as for any write that keeps failing. */
+  private runLastCheck(entry: CachedObject, { decision, health }: Evaluation, confirmed: ReadonlySet<string>): void {
     const { cache, metrics, log } = this;
     const { child, results, policy } = decision;
     const patch = decision.patch ?? health?.patch;
@@ -125,10 +130,13 @@ export class Reconciler {
         isLiving: (reference) => this.isLiving(reference, child, confirmed),
         deleteLinkWanted: results[0]?.rule.deletes,
       });
-    if (!danger) return true;
-    metrics.unsafeWritesRefused.inc({ policy: policy ?? '' });
-    log.error(`Refused an unsafe write to ${nameOf(child)}: ${danger}. Please report this as a bug`, { policy });
-    return false;
+    if (!danger) return;
+    if (!this.refused.has(entry)) {
+      this.refused.add(entry);
+      metrics.unsafeWritesRefused.inc({ policy: policy ?? '' });
+      log.error(`Refused an unsafe write to ${nameOf(child)}: ${danger}. Please report this as a bug`, { policy });
+    }
+    throw new Error(`Kinship refuses its own patch, because ${danger}. Please report this as a bug`);
   }
 
   private async recordKind(policy: string, child: CachedObject): Promise<Requeue> {
@@ -172,7 +180,8 @@ export class Reconciler {
     const generation = policies.get(policy)?.object.metadata.generation ?? 0;
     const givenUp = state.contests.strike(policy, generation, child, message, Date.now());
     log.warn(`${nameOf(child)}: ${message}`, { policy, reason: givenUp === 'none' ? undefined : 'Contested' });
-    if (givenUp === 'kind') evaluator.resync([child.kind.id]);
+    if (givenUp === 'kind') evaluator.resync();
+    if (givenUp === 'none' && !state.contests.isSaved(policy, child)) return undefined;
     // If this fails, the next status update makes up for it. It must not keep an exposed child waiting.
     await this.status.flush(policy).catch(() => undefined);
     return undefined;

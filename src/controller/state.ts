@@ -6,6 +6,7 @@ import type { Unknown } from '../model/reason.ts';
 import type { Rule } from '../policy/policy.ts';
 import type { PersistedState } from '../cache/reader.ts';
 import { ownReport, type PolicyObject, type Shard } from '../cache/policies.ts';
+import { Refusals } from './refusals.ts';
 import { Repairs } from './repairs.ts';
 
 /** How soon a write that RBAC refused is tried again, for one object of that kind and namespace. */
@@ -15,8 +16,7 @@ export class ControllerState implements PersistedState {
   readonly gates: Gates;
   readonly contests = new Contests();
   readonly repairs = new Repairs();
-  /** UIDs of objects on which the server has refused annotations. */
-  readonly unannotatable = new Set<string>();
+  readonly refusals = new Refusals();
   /** By UID, why the object's last write was rejected: by admission, or because it would have lost fields. */
   readonly rejections = new Map<string, Unknown>();
   private readonly denials = new Map<string, { unknown: Unknown; retryAt: number }>();
@@ -35,7 +35,7 @@ export class ControllerState implements PersistedState {
   forget({ uid }: CachedObject, next: CachedObject | undefined): void {
     this.rejections.delete(uid);
     if (next?.uid === uid) return;
-    this.unannotatable.delete(uid);
+    this.refusals.forget(uid);
     this.repairs.forget(uid);
   }
 
@@ -48,7 +48,7 @@ export class ControllerState implements PersistedState {
   }
 
   refusesAnnotations({ uid }: CachedObject): boolean {
-    return this.unannotatable.has(uid);
+    return this.refusals.has(uid);
   }
 
   denial({ kind, namespace }: CachedObject): { unknown: Unknown; retryAt: number } | undefined {

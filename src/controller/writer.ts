@@ -37,13 +37,14 @@ function tookEffect({ ownerReferences, annotations = {} }: MetadataPatch, { meta
   return Object.entries(annotations).every(([key, value]) => (metadata.annotations?.[key] ?? null) === value);
 }
 
-/** This happens on a Role or a binding, where changing anything but ownerReferences needs the right to escalate. */
-function refusedAnnotations(error: unknown, { annotations }: MetadataPatch): boolean {
-  if (error instanceof LossyWrite) return false;
-  const adds = annotations && Object.entries(annotations).some(([key, value]) => value !== null && key !== LINK_RECORD);
-  return (
-    adds === true && hasCode(error, 400, 403, 422) && !error.lacksPermission && !/metadata\.uid/.test(error.message)
-  );
+function addsAnnotations({ annotations = {} }: MetadataPatch): boolean {
+  return Object.entries(annotations).some(([key, value]) => value !== null && key !== LINK_RECORD);
+}
+
+/** A webhook may do this. So does the server on a Role or a binding, unless the writer has the right to escalate. */
+function refusedAnnotations(error: unknown, patch: MetadataPatch): boolean {
+  if (error instanceof LossyWrite || !addsAnnotations(patch)) return false;
+  return hasCode(error, 400, 403, 422) && !error.lacksPermission && !/metadata\.uid/.test(error.message);
 }
 
 export class Writer {
@@ -92,13 +93,17 @@ export class Writer {
       else expectations.settle(entry);
       return this.failed(entry, write, error);
     }
-    this.count(policy, 'success');
     state.allow(entry);
-    if (tookEffect(patch, answer)) return 'written';
+    if (tookEffect(patch, answer)) {
+      this.count(policy, 'success');
+      if (!state.refusals.has(entry.uid) && addsAnnotations(patch)) state.refusals.forget(entry.uid);
+      return 'written';
+    }
+    this.count(policy, 'undone');
     expectations.settle(entry);
     const drift = { parentUid, recreated: false, at: performance.now(), by: 'an admission plugin' };
     if (policy !== undefined) drifts.add(entry, { policy, ...drift });
-    throw new Error('the API server accepted the patch, but did not store all of it');
+    throw new Error('the API server accepted the patch, but did not store all of it: a mutating webhook may undo it');
   }
 
   private pace({ uid }: CachedObject): Requeue {
@@ -114,9 +119,9 @@ export class Writer {
     const { state, evaluator, leader } = this;
     if (error instanceof NotLeading || !leader.leading) return undefined;
     this.count(policy, hasCode(error, 404, 409) ? 'conflict' : hasCode(error, 403) ? 'forbidden' : 'error');
-    if (hasCode(error, 404, 409)) return { afterMs: 10 };
-    if (refusedAnnotations(error, patch) && !state.unannotatable.has(entry.uid)) {
-      state.unannotatable.add(entry.uid);
+    if (hasCode(error, 404, 409)) return { afterMs: 10, conflict: error.message };
+    if (refusedAnnotations(error, patch) && !state.refusals.has(entry.uid)) {
+      state.refusals.add(entry);
       return { afterMs: 0 };
     }
     if (error instanceof ApiError && error.lacksPermission) {

@@ -35,6 +35,15 @@ export interface ChildCounter extends CounterKey {
 export class Counts {
   private readonly byKey = new Map<string, ChildCounter>();
 
+  private readonly lists = new WeakMap<ChildCounter, readonly ChildCounter[]>();
+
+  /** A shared list of this one counter. Most objects are counted once, and a list for each would add up. */
+  alone(counter: ChildCounter): readonly ChildCounter[] {
+    let list = this.lists.get(counter);
+    if (!list) this.lists.set(counter, (list = [counter]));
+    return list;
+  }
+
   of(fields: CounterKey): ChildCounter {
     const key = `${fields.policy} ${fields.kindId} ${fields.reason} ${fields.rule} ${fields.keepsAnchor} ${+fields.managed}${+fields.pending}${+fields.denied}${+fields.unprotected}`;
     let counter = this.byKey.get(key);

@@ -49,6 +49,8 @@ export class Evaluator {
   /** Emits when the result of some rule's `requires` or `unless` may have changed. */
   readonly conditionChanges = new Subject<void>();
 
+  /** The decisions with a write that were made in this turn of the event loop, if nothing has changed since. */
+  private readonly fresh = new Map<CachedObject, Evaluation>();
   private readonly dependencies = new Map<CachedObject, Dependencies>();
   private readonly readers = new Multimap<Dependencies>();
   private readonly contributionsByParent = new Multimap<Contribution>();
@@ -87,6 +89,7 @@ export class Evaluator {
 
   /** Marks the changed object, and every object whose decision depends on it, to be decided again by `work`. */
   note({ previous, next }: CacheChange): void {
+    this.forgetFresh();
     if (previous) this.replace(previous, next);
     if (next) this.markChanged(next);
     const entry = next ?? previous;
@@ -111,6 +114,7 @@ export class Evaluator {
 
   /** Schedules a new decision about every object of these kinds, or by default of all kinds. */
   resync(kindIds: Iterable<string> = this.cache.store.watchSources.map(({ projection }) => projection.kind.id)): void {
+    this.forgetFresh();
     this.counters.dropEmpty();
     const counted = new Set(this.counters.all().map(({ kindId }) => kindId));
     for (const id of kindIds) {
@@ -124,6 +128,7 @@ export class Evaluator {
   work(visit: (evaluation: Evaluation, changed: boolean) => void, enough: () => boolean = () => false): void {
     const step = (entry: CachedObject, changed: boolean): boolean => {
       const evaluation = this.evaluate(entry);
+      if (evaluation && changed && needsWrite(evaluation)) this.fresh.set(entry, evaluation);
       if (evaluation) visit(evaluation, changed);
       return enough();
     };
@@ -138,6 +143,18 @@ export class Evaluator {
         if (step(entry, true)) return;
       }
     }
+  }
+
+  /** Call this as soon as anything but the evaluator's own work may have happened since `work`. */
+  forgetFresh(): void {
+    if (this.fresh.size > 0) this.fresh.clear();
+  }
+
+  /** Like `evaluate`, but the first call straight after `work` returns the decision that was just made. */
+  current(entry: CachedObject): Evaluation | undefined {
+    const evaluation = this.fresh.get(entry);
+    this.fresh.delete(entry);
+    return evaluation && !evaluation.health && !this.changed.has(entry) ? evaluation : this.evaluate(entry);
   }
 
   /** Undefined while the object's own kind is not synced, because the cached object may be stale or lack fields. */
@@ -197,10 +214,16 @@ export class Evaluator {
     const earlier = this.erase(entry);
     const denial = needsWrite(evaluation) ? this.whyRefused?.(entry) : undefined;
     const counters = counterKeysOf(evaluation, denial, this.cache).map((key) => this.counters.of(key));
+    const [only] = counters;
     this.deferParents(earlier?.contributions ?? NONE, contributions);
     if (counters.length === 0 && reads.length === 0) return;
 
-    const known = { entry, reads: reads.length > 0 ? intern([...reads]) : NONE, counters, contributions };
+    const known = {
+      entry,
+      reads: reads.length > 0 ? intern([...reads]) : NONE,
+      counters: only && counters.length === 1 ? this.counters.alone(only) : counters,
+      contributions,
+    };
     this.dependencies.set(entry, known);
     for (const key of known.reads) this.readers.add(key, known);
     for (const contribution of contributions) this.contributionsByParent.add(contribution.parentUid, contribution);

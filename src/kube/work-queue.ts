@@ -1,17 +1,32 @@
-/** A queue that holds each key once, never runs a key twice at once, and retries each failed key with its own back-off. */
+/**
+ * A queue that holds each object once, never runs one twice at once, and retries each with its own back-off. No kind and
+ * no namespace can take every worker, so a webhook that hangs for some objects does not hold up the others.
+ */
 import PQueue from 'p-queue';
+import { keyOf, type ObjectKey } from '../model/cached-object.ts';
 import { backoffMs } from './backoff.ts';
+import { Flow, Lane } from './flow.ts';
 
-/** The highest goes first, as in p-queue. */
-export const Priority = { Resync: 0, Change: 1, UrgentResync: 2, UrgentChange: 3 } as const;
+/** The highest goes first. */
+export const Priority = { Resync: 1, Change: 3, UrgentResync: 4, UrgentChange: 5 } as const;
+/** A retry goes behind every object that has just changed. An urgent one does not wait for a whole resync. */
+const [RETRY, URGENT_RETRY] = [0, 2];
+const HIGHEST_FIRST = [5, 4, 3, 2, 1, 0];
 
-/** Undefined if the work on a key is done. Asking to be called again is not a failure; a handler throws for that. */
-export type Requeue = { readonly afterMs: number } | undefined;
+/** Undefined if the work on an object is done. Asking to be called again is not a failure; a handler throws for that. */
+export type Requeue =
+  | {
+      readonly afterMs: number;
+      /** The server's answer, if it said that the object has changed or is gone. */
+      readonly conflict?: string;
+    }
+  | undefined;
 
 export interface QueueOptions {
+  /** The most workers for one kind in one namespace. A kind or a namespace gets one more, and all together two more. */
   readonly concurrency: number;
-  /** @param since When the key was first added, by `performance.now()`. Retries keep it. */
-  readonly handle: (key: string, since: number) => Promise<Requeue>;
+  /** @param since When the object was first added, by `performance.now()`. Retries keep it. */
+  readonly handle: (key: ObjectKey, since: number) => Promise<Requeue>;
   readonly observe?: {
     added(): void;
     retried(key: string, error: unknown): void;
@@ -19,99 +34,170 @@ export interface QueueOptions {
   };
 }
 
-/**
- * The waiting keys of one priority, in order of arrival. A task in p-queue costs ten times what a key in a Map does, so
- * a backlog waits here, and p-queue holds only one waiting task for each lane.
- */
-class Lane {
-  readonly since = new Map<string, number>();
-  hasTask = false;
-  /** A fresh iterator would step over every deleted slot, so one is kept. */
-  private cursor = this.since.entries();
+/** A flow starts this many objects before the next one's turn. Siblings that are written together share memory. */
+const TURN = 32;
 
-  take(): [string, number] | undefined {
-    if (this.since.size === 0) return undefined;
-    const item = this.cursor.next().value ?? (this.cursor = this.since.entries()).next().value;
-    if (item) this.since.delete(item[0]);
-    return item;
-  }
+function isRetry(priority: number): boolean {
+  return priority === RETRY || priority === URGENT_RETRY;
+}
+
+function retryPriority(priority: number): number {
+  return priority >= Priority.UrgentResync || priority === URGENT_RETRY ? URGENT_RETRY : RETRY;
+}
+
+function addTo(counts: Map<string, number>, key: string, step: number): void {
+  const count = (counts.get(key) ?? 0) + step;
+  if (count === 0) counts.delete(key);
+  else counts.set(key, count);
 }
 
 export class WorkQueue {
+  /** The number of objects that wait for a worker. */
+  depth = 0;
+  /** A task in p-queue costs ten times what a name in a lane does, so it gets a task only when a worker is free. */
   private readonly workers: PQueue;
-  private readonly lanes = Object.values(Priority).map(() => new Lane());
-  private readonly running = new Map<string, { started: number; again?: number }>();
-  private readonly delayed = new Map<string, { timer: NodeJS.Timeout; since: number }>();
+  private readonly flows = new Map<string, Flow>();
+  /** By priority and then by kind, the flows that have objects waiting, in the order of their turns. */
+  private readonly waiting = HIGHEST_FIRST.map(() => new Map<string, Set<Flow>>());
+  private readonly runningByKind = new Map<string, number>();
+  private readonly runningByNamespace = new Map<string, number>();
+  private runningInHangingFlows = 0;
   private readonly failures = new Map<string, number>();
   private stopped = false;
 
   constructor(private readonly options: QueueOptions) {
-    this.workers = new PQueue({ concurrency: options.concurrency });
+    this.workers = new PQueue({ concurrency: options.concurrency + 2 }).on('next', () => this.dispatch());
   }
 
-  get depth(): number {
-    return this.lanes.reduce((sum, lane) => sum + lane.since.size, 0);
-  }
-
-  /** How long each key under way has been running. */
+  /** How long each object under way has been running. */
   get runningMs(): number[] {
-    return [...this.running.values()].map(({ started }) => performance.now() - started);
+    const busy = [...this.flows.values()].filter(({ running }) => running > 0);
+    const starts = busy.flatMap(({ active }) => [...active.values()].flatMap(({ started }) => started ?? []));
+    return starts.map((started) => performance.now() - started);
   }
 
-  /** Adding a key ends its back-off, but keeps its count of failures. */
-  add(key: string, priority: number, since = Math.floor(performance.now())): void {
-    const running = this.running.get(key);
-    if (running) running.again = Math.max(priority, running.again ?? priority);
-    if (running || this.stopped) return;
-    const present = this.lanes.findIndex((lane) => lane.since.has(key));
-    if (present >= priority) return;
-    const earlier = this.lanes[present]?.since.get(key) ?? this.delayed.get(key)?.since;
-    this.lanes[present]?.since.delete(key);
-    clearTimeout(this.delayed.get(key)?.timer);
-    this.delayed.delete(key);
-    this.lanes[priority]?.since.set(key, earlier ?? since);
-    if (present < 0) this.options.observe?.added();
-    this.addTask(priority);
+  /** Adding an object ends its back-off, but keeps its count of failures. */
+  add({ kindId, namespace, name }: ObjectKey, priority: number, since = Math.floor(performance.now())): void {
+    if (this.stopped) return;
+    const id = `${kindId}/${namespace}`;
+    let flow = this.flows.get(id);
+    if (!flow) this.flows.set(id, (flow = new Flow(kindId, namespace, this.options.concurrency)));
+    const active = flow.active.get(name);
+    if (active?.started !== undefined) return void (active.again = Math.max(priority, active.again ?? priority));
+    let earlier: number | undefined;
+    for (const [present, lane] of flow.lanes) {
+      earlier = lane.since.get(name);
+      if (earlier === undefined) continue;
+      if (present >= priority) return;
+      lane.since.delete(name);
+      this.leftLane(flow, present);
+      break;
+    }
+    clearTimeout(active?.timer);
+    flow.active.delete(name);
+    this.laneOf(flow, priority).since.set(name, earlier ?? active?.since ?? since);
+    this.depth++;
+    if (earlier === undefined) this.options.observe?.added();
+    this.dispatch();
   }
 
   /** Drops what waits, and resolves when what runs has ended. */
   async stop(): Promise<void> {
     this.stopped = true;
-    for (const { timer } of this.delayed.values()) clearTimeout(timer);
-    this.workers.clear();
+    for (const { active } of this.flows.values()) for (const { timer } of active.values()) clearTimeout(timer);
     await this.workers.onIdle();
   }
 
-  private addTask(priority: number): void {
-    const lane = this.lanes[priority];
-    if (!lane || lane.hasTask || lane.since.size === 0) return;
-    lane.hasTask = true;
-    void this.workers.add(() => this.runNext(lane, priority), { priority });
+  private laneOf(flow: Flow, priority: number): Lane {
+    let lane = flow.lanes.get(priority);
+    if (lane) return lane;
+    flow.lanes.set(priority, (lane = new Lane()));
+    const kinds = this.waiting[priority];
+    kinds?.set(flow.kindId, (kinds.get(flow.kindId) ?? new Set<Flow>()).add(flow));
+    return lane;
   }
 
-  private async runNext(lane: Lane, priority: number): Promise<void> {
-    lane.hasTask = false;
-    const item = lane.take();
-    if (!item) return;
-    const [key, since] = item;
+  /** Call this when an object has been taken out of a lane. */
+  private leftLane(flow: Flow, priority: number): void {
+    this.depth--;
+    if (flow.lanes.get(priority)?.since.size) return;
+    flow.lanes.delete(priority);
+    const flows = this.waiting[priority]?.get(flow.kindId);
+    flows?.delete(flow);
+    if (flows?.size === 0) this.waiting[priority]?.delete(flow.kindId);
+  }
+
+  private dispatch(): void {
+    while (!this.stopped && this.depth > 0 && this.workers.pending < this.workers.concurrency) {
+      if (!HIGHEST_FIRST.some((priority) => this.startNext(priority))) return;
+    }
+  }
+
+  /** False if no object of this priority may start now. */
+  private startNext(priority: number): boolean {
+    const kinds = this.waiting[priority];
+    if (!kinds?.size) return false;
+    for (const [kindId, flows] of kinds) {
+      if ((this.runningByKind.get(kindId) ?? 0) > this.options.concurrency) continue;
+      for (const flow of flows) {
+        const item = this.mayStart(flow, priority) && flow.lanes.get(priority)?.take();
+        if (!item) continue;
+        if (++flow.started % TURN === 0) {
+          flows.delete(flow);
+          kinds.delete(kindId);
+          kinds.set(kindId, flows.add(flow));
+        }
+        this.leftLane(flow, priority);
+        void this.workers.add(() => this.run(flow, priority, ...item));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The flows that hang share half of the workers, however many they are. */
+  private mayStart(flow: Flow, priority: number): boolean {
+    const { concurrency } = this.options;
+    if (flow.hangs && this.runningInHangingFlows >= concurrency / 2) return false;
+    return flow.hasRoom(isRetry(priority)) && (this.runningByNamespace.get(flow.namespace) ?? 0) <= concurrency;
+  }
+
+  private async run(flow: Flow, priority: number, name: string, since: number): Promise<void> {
+    const { kindId, namespace, hangs } = flow;
+    const key = { kindId, namespace, name };
+    const occupy = (step: number): void => {
+      flow.running += step;
+      if (isRetry(priority)) flow.retrying += step;
+      if (hangs) this.runningInHangingFlows += step;
+      addTo(this.runningByKind, kindId, step);
+      addTo(this.runningByNamespace, namespace, step);
+    };
     const started = performance.now();
-    this.running.set(key, { started });
-    this.addTask(priority);
+    flow.active.set(name, { since, started, again: undefined });
+    occupy(1);
     let delayMs: number | undefined;
+    let failed = false;
     try {
       // This lets the caller of `add` finish first.
       await Promise.resolve();
       delayMs = (await this.options.handle(key, since))?.afterMs;
-      if (delayMs === undefined) this.failures.delete(key);
+      if (delayMs === undefined && this.failures.size > 0) this.failures.delete(keyOf(key));
     } catch (error) {
-      delayMs = this.backOff(key, error);
+      failed = true;
+      delayMs = this.backOff(keyOf(key), error);
     }
-    this.options.observe?.worked(started - since, performance.now() - started);
-    const again = this.running.get(key)?.again;
-    this.running.delete(key);
+    const tookMs = performance.now() - started;
+    occupy(-1);
+    if (failed || delayMs === undefined) flow.noteResult(failed, tookMs);
+    this.options.observe?.worked(started - since, tookMs);
+
+    const again = flow.active.get(name)?.again;
+    flow.active.delete(name);
+    const next = failed ? retryPriority(priority) : priority;
     if (again !== undefined) this.add(key, again, delayMs === undefined ? undefined : since);
     else if (delayMs !== undefined && !this.stopped)
-      this.delayed.set(key, { since, timer: setTimeout(() => this.add(key, priority), delayMs) });
+      flow.active.set(name, { since, timer: setTimeout(() => this.add(key, next), delayMs) });
+    if (flow.isEmpty) this.flows.delete(`${kindId}/${namespace}`);
   }
 
   private backOff(key: string, error: unknown): number {

@@ -19,6 +19,8 @@ export const HEALTH_MESSAGE = 'kinship.dev/health-message';
 export const HEALTH_GENERATION = 'kinship.dev/health-generation';
 /** `<parent's UID>/<policy>[,<policy>…][ <shards' verdicts as JSON>]`. The UID exposes a verdict that was copied. */
 export const HEALTH_SOURCE = 'kinship.dev/health-source';
+/** On a policy: each new value makes Kinship try its Contested links again. */
+export const RETRY_CONTESTED = 'kinship.dev/retry-contested';
 /** Makes operators built with kopf ignore changes to every annotation under Kinship's prefix. */
 export const KOPF_MANAGED = 'kinship.dev/kopf-managed';
 

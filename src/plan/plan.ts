@@ -80,6 +80,7 @@ function persistedStateOf({ given, live }: ObjectSource): PersistedState {
     gates.restore(name, object.status?.gates);
     if (!replacement || isDeepStrictEqual(replacement.document.spec, compiled.policy?.document.spec))
       contests.restore(name, generation, object.status?.contests);
+    contests.applyRetry(object.metadata);
   }
   return {
     ...NO_PERSISTED_STATE,

@@ -69,6 +69,32 @@ describe('a link that someone else removes', () => {
     expect(contests.objection('p', child('new'))).toBe('stripped');
     expect(contests.report('p', 3).map(({ child }) => child)).toEqual(['ConfigMap/*']);
   });
+
+  test.each([1, 2])('is noticed when thousands of others have been undone %i times, and then saved', (times) => {
+    const contests = new Contests();
+    for (let i = 0; i < 1000 * times; i++) contests.strike('p', 1, child(`c${i % 1000}`), 'stripped', 0);
+    expect([1, 2, 3].map((now) => contests.strike('p', 1, child('victim'), 'replaced', now)).at(-1)).toBe('child');
+    const [status, restarted] = [contests.report('p', 4), new Contests()];
+    restarted.restore('p', 1, status);
+    expect([status.length, restarted.objection('p', child('victim'))]).toEqual([500, 'replaced']);
+  });
+
+  test('is tried again once for each new value of the annotation, whenever the controller restarts', () => {
+    const annotated = (value?: string) => ({
+      name: 'p',
+      annotations: value ? { 'kinship.dev/retry-contested': value } : undefined,
+    });
+    const contests = new Contests();
+    contests.applyRetry(annotated('1'));
+    for (const now of [1, 2, 3]) contests.strike('p', 1, child('c'), 'stripped', now);
+    const objectionWith = (value?: string) => {
+      const restarted = new Contests();
+      restarted.restore('p', 1, contests.report('p', 4));
+      restarted.applyRetry(annotated(value));
+      return restarted.objection('p', child('c'));
+    };
+    expect(['1', undefined, '2'].map(objectionWith)).toEqual(['stripped', 'stripped', undefined]);
+  });
 });
 
 test("a shard's report goes when newer shards have taken over all its namespaces", () => {

@@ -1,7 +1,7 @@
 /** Tracks the writes that a policy still owes, and those that keep failing. Its Ready condition depends on both. */
-import { nameOf, parseKey, type CachedObject } from '../../model/cached-object.ts';
+import { keyOf, nameOf, parseKey, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
 import { messageOf } from '../../model/errors.ts';
-import type { ChildCounter } from '../../evaluator/counts.ts';
+import { total, type ChildCounter } from '../../evaluator/counts.ts';
 import type { Evaluator } from '../../evaluator/evaluator.ts';
 import type { CacheReader } from '../../cache/reader.ts';
 import type { Requeue } from '../../kube/work-queue.ts';
@@ -14,6 +14,8 @@ const SEARCHES = 3;
 const PERSISTENT_AFTER_MS = 5000;
 /** In a long queue each retry comes late, so this many objects that have failed once count as well. */
 const MANY_FAILURES = 10;
+/** A conflict is ordinary, so it counts as a failure only when it comes this many times in a row. */
+const MANY_CONFLICTS = 3;
 
 interface GenerationProgress {
   readonly generation: string;
@@ -25,6 +27,7 @@ interface Failure {
   readonly since: number;
   readonly attempts: number;
   readonly message: string;
+  readonly isConflict: boolean;
 }
 
 export class Backlog {
@@ -43,25 +46,31 @@ export class Backlog {
     return this.failures.size > 0;
   }
 
-  /** Records whether a reconcile failed, and then calls `ended`. A requeue is neither a success nor a failure. */
-  async track(key: string, reconcile: Promise<Requeue>, ended: () => void): Promise<Requeue> {
+  /** Records whether a reconcile failed, and then calls `ended`. A wait is neither a success nor a failure. */
+  async track(key: ObjectKey, reconcile: Promise<Requeue>, ended: () => void): Promise<Requeue> {
     try {
       const requeue = await reconcile;
-      if (!requeue) this.failures.delete(key);
+      if (requeue?.conflict !== undefined) this.noteFailure(keyOf(key), requeue.conflict, true);
+      else if (!requeue && this.hasFailures) this.failures.delete(keyOf(key));
       return requeue;
     } catch (error) {
-      const { since = performance.now(), attempts = 0 } = this.failures.get(key) ?? {};
-      this.failures.set(key, { since, attempts: attempts + 1, message: messageOf(error) });
+      this.noteFailure(keyOf(key), messageOf(error), false);
       throw error;
     } finally {
       ended();
     }
   }
 
+  private noteFailure(key: string, message: string, isConflict: boolean): void {
+    const { since = performance.now(), attempts = 0 } = this.failures.get(key) ?? {};
+    this.failures.set(key, { since, attempts: attempts + 1, message, isConflict });
+  }
+
   /** The object and the server's answer, if writes that the policy owes keep failing. */
   persistentFailure(policy: PolicyObject): string | undefined {
     const owes = this.owedBy(policy);
     const failing = [...this.failures].flatMap(([key, failure]) => {
+      if (failure.isConflict && failure.attempts < MANY_CONFLICTS) return [];
       const { kindId, namespace, name } = parseKey(key);
       const entry = this.cache.store.get(kindId, namespace, name);
       return entry && this.evaluator.countersOf(entry).some(owes) ? { entry, ...failure } : [];
@@ -74,8 +83,16 @@ export class Backlog {
     return `cannot write ${nameOf(first.entry)}${failing.length > 1 ? ` and ${failing.length - 1} more` : ''}: ${first.message}`;
   }
 
-  /** Crosses off finished writes, and returns whether the generation's are all done. The evaluator must be idle. */
-  advance(policy: PolicyObject): boolean {
+  /** Whether the writes of the policy's generation were all done at the last `advance`. */
+  isDone({ metadata: { name, uid, generation } }: PolicyObject): boolean {
+    const progress = this.progress.get(name);
+    return (
+      progress?.generation === `${uid}/${generation}` && progress.searches >= SEARCHES && progress.owed.length === 0
+    );
+  }
+
+  /** Crosses off finished writes. The evaluator must be idle. */
+  advance(policy: PolicyObject): void {
     const { evaluator, expectations } = this;
     const { store } = this.cache;
     const { name, uid, generation } = policy.metadata;
@@ -91,18 +108,18 @@ export class Backlog {
       );
     };
     for (let last = progress.owed.at(-1); last && !isOwed(last); last = progress.owed.at(-1)) progress.owed.pop();
-    if (progress.owed.length > 0) return false;
-    if (progress.searches >= SEARCHES) return true;
+    const pending = evaluator.counters.all().filter(owes);
+    // The list keeps the old version of each written object in memory, so it is thinned out as the backlog shrinks.
+    if (total(pending) < 0.9 * progress.owed.length) progress.owed = progress.owed.filter(isOwed);
+    if (progress.owed.length > 0 || progress.searches >= SEARCHES) return;
 
     // A write that was sent for the previous generation may still land on an object that looks right in the cache.
     const inFlight = (ownReport(policy.status, store.options).writtenKinds ?? []).filter((id) =>
       expectations.includesKind(id),
     );
-    const pending = evaluator.counters.all().filter(owes);
     const kinds = new Set([...inFlight, ...pending.map(({ kindId }) => kindId)]);
     progress.owed = [...kinds].flatMap((id) => [...(store.indexer(id)?.entries() ?? [])].filter(isOwed));
     progress.searches = progress.owed.length > 0 ? progress.searches + 1 : SEARCHES;
-    return progress.owed.length === 0;
   }
 
   /** Whether no object of the kind has a write due or under way that may concern the policy. */

@@ -37,30 +37,38 @@ export class Reporter {
     return this.evaluator.counters.ofPolicy(name);
   }
 
-  /** A policy is Ready once the writes of its generation are done, and stays so for new children. Advances the backlog. */
-  refreshReadiness(policy: LivePolicy): Readiness {
-    const { cache, backlog } = this;
-    const { options } = cache.store;
+  /** A policy is Ready once the writes of its generation are done, and stays so for new children. This changes nothing. */
+  readiness(policy: LivePolicy): Readiness {
     const { object } = policy;
-    const { name, generation } = object.metadata;
-    const readiness = readinessOf(policy, this.countersOf(name), cache, this.obstacle(name));
+    const ability = this.ability(policy);
+    if (ability.reason !== 'Ready' || this.wasReady(policy)) return ability;
+    if (!this.isSettled(object.metadata.name)) return DECIDING;
+    return this.backlog.isDone(object) ? ability : WRITING;
+  }
+
+  /** Brings the record of the writes that the policy owes up to date. Call this before its status is written. */
+  advance(policy: LivePolicy): void {
+    const { object } = policy;
+    if (this.ability(policy).reason !== 'Ready') this.backlog.reset(object.metadata.name);
+    else if (!this.wasReady(policy) && this.isSettled(object.metadata.name)) this.backlog.advance(object);
+  }
+
+  /** Whether the policy can do its work, apart from whether that work is done. */
+  private ability(policy: LivePolicy): Readiness {
+    const { name } = policy.object.metadata;
+    const readiness = readinessOf(policy, this.countersOf(name), this.cache, this.obstacle(name));
     const isWriting = readiness.reason === 'Ready' || readiness.reason === 'Withdrawing';
-    const failure = isWriting ? backlog.persistentFailure(object) : undefined;
-    if (failure !== undefined || readiness.reason !== 'Ready') {
-      backlog.reset(name);
-      if (failure === undefined) return readiness;
-      return {
-        reason: readiness.reason === 'Ready' ? 'WriteFailed' : readiness.reason,
-        message: withAdvice([failure]),
-      };
-    }
-    const last = lastReadiness(object.status, options.namespaces);
+    const failure = isWriting ? this.backlog.persistentFailure(policy.object) : undefined;
+    if (failure === undefined) return readiness;
+    return { reason: readiness.reason === 'Ready' ? 'WriteFailed' : readiness.reason, message: withAdvice([failure]) };
+  }
+
+  private wasReady({ object: { metadata, status } }: LivePolicy): boolean {
+    const { options } = this.cache.store;
+    const last = lastReadiness(status, options.namespaces);
     // Release 0.1, which did not count by rule, reported Ready before its writes were done.
-    const wasReady =
-      last?.reason === 'Ready' && last.observedGeneration === generation && ownReport(object.status, options).rules;
-    if (wasReady) return readiness;
-    if (!this.isSettled(name)) return DECIDING;
-    return backlog.advance(object) ? readiness : WRITING;
+    const countsByRule = ownReport(status, options).rules !== undefined;
+    return last?.reason === 'Ready' && last.observedGeneration === metadata.generation && countsByRule;
   }
 
   /** Whether the counts are complete. Reporting partial counts would rewrite every status at every restart. */

@@ -23,6 +23,8 @@ export class StatusUpdater {
   /** A queue for each policy, so that its writes go one at a time. */
   private readonly queues = new Map<string, PQueue>();
   private readonly reporting = new Set<string>();
+  /** By policy, the flush that has not begun yet. Whoever asks for another meanwhile shares it. */
+  private readonly flushes = new Map<string, Promise<void>>();
 
   constructor(
     private readonly client: Client,
@@ -64,7 +66,16 @@ export class StatusUpdater {
 
   /** Writes the status at once, for state that must survive a restart. */
   flush(name: string): Promise<void> {
-    return this.serially(name, (policy) => this.write(policy));
+    const waiting = this.flushes.get(name);
+    if (waiting) return waiting;
+    const mustWait = Boolean(this.queues.get(name)?.pending);
+    const flush = this.serially(
+      name,
+      (policy) => this.write(policy),
+      () => this.flushes.delete(name),
+    );
+    if (mustWait) this.flushes.set(name, flush);
+    return flush;
   }
 
   private updateAll(): void {
@@ -91,10 +102,11 @@ export class StatusUpdater {
     }
   }
 
-  private serially(name: string, act: (policy: LivePolicy) => Promise<void>): Promise<void> {
+  private serially(name: string, act: (policy: LivePolicy) => Promise<void>, begin?: () => void): Promise<void> {
     const queue = this.queues.get(name) ?? new PQueue({ concurrency: 1 }).once('idle', () => this.queues.delete(name));
     this.queues.set(name, queue);
     return queue.add(async () => {
+      begin?.();
       const policy = this.policyWatch.policies.get(name);
       if (policy?.mine) await act(policy);
     });
@@ -105,7 +117,8 @@ export class StatusUpdater {
     const { shard } = policyWatch.policies;
     const call = { ...leader.guard(), urgent: true };
     const report = reporter.reportOf(policy, newKind);
-    const readiness = reporter.refreshReadiness(policy);
+    reporter.advance(policy);
+    const readiness = reporter.readiness(policy);
     const settled = reporter.isSettled(policy.object.metadata.name);
     let object: PolicyObject = policy.object;
     const { name, deletionTimestamp, generation } = object.metadata;

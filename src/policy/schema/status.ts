@@ -9,6 +9,10 @@ const contest = z.object({
     .string()
     .describe('Kind.group/namespace/name, or Kind.group/* once too many children of a kind are contested.'),
   generation: z.int().describe('The generation of the policy whose link was undone. A new one resets the count.'),
+  retry: z
+    .string()
+    .optional()
+    .describe('A hash of the annotation kinship.dev/retry-contested. A new value resets the count.'),
   undone: z.array(time).describe('When the link was undone. Three times in 24 hours make it Contested.'),
   message: z.string().describe('What undid the link, and what to try.'),
 });
