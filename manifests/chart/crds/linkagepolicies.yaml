@@ -812,6 +812,9 @@ spec:
                       generation:
                         type: integer
                         description: The generation of the policy whose link was undone. A new one resets the count.
+                      retry:
+                        description: A hash of the annotation kinship.dev/retry-contested. A new value resets the count.
+                        type: string
                       undone:
                         type: array
                         items:
@@ -940,6 +943,9 @@ spec:
                             generation:
                               type: integer
                               description: The generation of the policy whose link was undone. A new one resets the count.
+                            retry:
+                              description: A hash of the annotation kinship.dev/retry-contested. A new value resets the count.
+                              type: string
                             undone:
                               type: array
                               items:
