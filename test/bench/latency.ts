@@ -3,10 +3,10 @@ import { median, percentile, repeat, type Figure, type Settings } from './measur
 import { db, linking, linksMade, Stage } from './stage.ts';
 
 const INTERVAL_MS = 20;
-const WARM_UP = 100;
+export const WARM_UP = 100;
 
 /** Creates 50 exposed children a second. For each: the milliseconds from its first event to the one that shows its link. */
-async function trickle(stage: Stage, namespace: string, goOn: (created: number) => boolean): Promise<number[]> {
+export async function trickle(stage: Stage, namespace: string, goOn: (created: number) => boolean): Promise<number[]> {
   const [seen, latencies] = [new Map<string, number>(), [] as number[]];
   const prefix = `c${Date.now()}-`;
   const close = await stage.watch(`/api/v1/namespaces/${namespace}/configmaps`, ({ type, object: { metadata } }) => {

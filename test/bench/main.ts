@@ -3,6 +3,7 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { backlog } from './backlog.ts';
 import { commands } from './commands.ts';
+import { hanging } from './hanging.ts';
 import { large } from './large.ts';
 import { latency } from './latency.ts';
 import { matchers } from './matchers.ts';
@@ -15,6 +16,7 @@ import { secrets } from './secrets.ts';
 const BENCHMARKS = {
   backlog,
   latency,
+  hanging,
   secrets,
   'large-objects': largeObjects,
   shipped,
