@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 import { ARGOCD_CRDS, Cluster, CLUSTER_PROGRAMS, CONTROLLERS, installPrograms } from '../test/support/index.ts';
+import { startHostPage } from './host-page/server.ts';
 import { heading, say } from './print.ts';
 import { OPERATOR_CRDS } from './stand-ins.ts';
 import { tellStory } from './story.ts';
@@ -9,7 +10,7 @@ const USAGE = `Usage: npm run demo [-- --keep]
 
 Shows Argo CD's tree before and after Kinship, on a throw-away cluster on 127.0.0.1.
 
-  --keep  stay up until Ctrl-C, to look around or to follow docs/tutorial.md`;
+  --keep  stay up until Ctrl-C, to see the Family view in a browser or to follow docs/tutorial.md`;
 
 function readFlags(): { keep: boolean } {
   try {
@@ -54,7 +55,10 @@ try {
   if (keep) {
     heading('8. Add an operator that has no policy, for docs/tutorial.md');
     await deployCache(argo);
+    const page = await startHostPage(argo.url);
     told = true;
+    heading("To see the Family view for Argo CD's web page, open this address:");
+    say(page.urlOf('shop'));
     heading('The cluster stays up until Ctrl-C. In another terminal:');
     say(`${await shellExports(cluster)}
 

@@ -40,6 +40,10 @@ test("the demo shows Argo CD's tree before and after Kinship, stays up on reques
     expect(after).toContain('No orphans.');
     expect(sync).toContain('Succeeded, and XBucket/invoices-x7k2p is still there');
 
+    const [page] = /http:\S+application=shop/.exec(text);
+    expect(await (await fetch(page)).text()).toContain('extensions.js');
+    expect(await (await fetch(new URL('api/v1/applications/shop/resource-tree', page))).text()).toContain('XBucket');
+
     const [, kept] = /export KUBECONFIG='(.*)'/.exec(text);
     const get = [`--kubeconfig=${kept}`, `--cache-dir=${dirname(kept)}/cache`, 'get', 'linkagepolicies', '-o=name'];
     expect(await output(await program('kubectl'), get)).toMatch(/crossplane\n.*zalando-postgres/);
