@@ -15,7 +15,12 @@ export function MemberButton({ member }: { member: Member }): React.ReactElement
   );
 }
 
-export function MemberList({ members }: { members: readonly Member[] }): React.ReactElement {
+interface ListProps {
+  readonly members: readonly Member[];
+  readonly explain?: (member: Member) => string | undefined;
+}
+
+export function MemberList({ members, explain }: ListProps): React.ReactElement {
   const [limit, setLimit] = React.useState(PAGE);
   if (members.length === 0) return <p className="kinship-muted">None.</p>;
   return (
@@ -26,6 +31,7 @@ export function MemberList({ members }: { members: readonly Member[] }): React.R
           <HealthBadge health={member.health} />
           {member.link && <LinkBadge link={member.link} />}
           <MarkBadges marks={member.marks} />
+          {explain && <span className="kinship-reason kinship-muted">{explain(member)}</span>}
         </li>
       ))}
       {members.length > limit && (

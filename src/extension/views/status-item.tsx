@@ -23,6 +23,10 @@ function having(safety: Safety, { members }: ApplicationFamily): Member[] {
   return [...members.values()].filter((member) => member.safety === safety);
 }
 
+function whyUnsafe({ marks }: Member): string | undefined {
+  return (marks?.prune.fate === 'kept' ? marks.delete : marks?.prune)?.why;
+}
+
 function Counts({ family, onClick }: { family: ApplicationFamily; onClick: () => void }): React.ReactElement {
   const count = (safety: Safety): number => having(safety, family).length;
   const [atRisk, unknown] = [count('at-risk'), count('unknown')];
@@ -69,7 +73,7 @@ export function StatusFlyout({ application, tree }: ViewProps): React.ReactEleme
         <section key={safety} className="kinship-box" aria-label={title}>
           <h3>{title}</h3>
           <p className="kinship-muted">{meaning}</p>
-          <MemberList members={having(safety, family)} />
+          <MemberList members={having(safety, family)} explain={safety === 'protected' ? undefined : whyUnsafe} />
         </section>
       ))}
     </div>

@@ -29,7 +29,7 @@ export function Toolbar(props: Props): React.ReactElement {
         ref={props.searchBox}
         type="search"
         aria-label="Search"
-        placeholder="Search kind, name, namespace…"
+        placeholder="Search by kind or name"
         value={props.query}
         onChange={(event) => props.onQuery(event.target.value)}
         onKeyDown={onKeyDown}
