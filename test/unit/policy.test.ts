@@ -90,7 +90,7 @@ describe('CEL', () => {
     );
     expect(reads).toEqual([
       ['spec', 'a', ''],
-      ['status', 'b'],
+      ['status', 'b', 'd'],
       ['metadata', 'annotations', 'k'],
     ]);
   });
@@ -143,4 +143,14 @@ test("selectors mean what kubectl's do", () => {
   expect(['', 'a=b', 'a==b,c', 'x!=y', 'a in (z, b), !x', 'x notin (y)'].filter((text) => !selects(text))).toEqual([]);
   expect(['a=c', 'x', '!a', 'a!=b', 'a notin (b)', 'x in (y)', 'x='].filter(selects)).toEqual([]);
   expect(() => parseSelector('a=b=c')).toThrow('not a label requirement');
+});
+
+test.each([
+  ["object.spec.?items.orValue([]).exists(i, i.?a.b.orValue('') == object.kind)", ['spec.items.a.b', 'kind']],
+  ['object.spec.items.all(i, i.parts.exists(p, p.a) && has(i.b))', ['spec.items.parts', 'spec.items.b']],
+  ["object.spec.items.exists(i, i == 'a')", ['spec.items']],
+  ['object.spec.items.exists(i, true)', ['spec.items']],
+  ['object.spec.items.filter(i, i.a)[0].b', ['spec.items']],
+])('a loop keeps only the fields of each item that it needs: %s', (source, paths) => {
+  expect(compileExpression(source, 'condition').reads.map((path) => path.join('.'))).toEqual(paths);
 });

@@ -44,18 +44,42 @@ function stringOf(node: ASTNode | undefined): string | undefined {
   return node?.op === 'value' && typeof node.args === 'string' ? node.args : undefined;
 }
 
-function pathOf(node: ASTNode | undefined): FieldPath | undefined {
-  if (node?.op === 'id') return node.args === 'object' ? [] : undefined;
+function pathOf(node: ASTNode | undefined, root = 'object'): FieldPath | undefined {
+  if (node?.op === 'id') return node.args === root ? [] : undefined;
   if (node?.op !== '.' && node?.op !== '.?' && node?.op !== '[]' && node?.op !== '[?]') return undefined;
   const [from, step] = node.args;
-  const [base, field] = [pathOf(from), typeof step === 'string' ? step : stringOf(step)];
+  const [base, field] = [pathOf(from, root), typeof step === 'string' ? step : stringOf(step)];
   return base && field !== undefined ? [...base, field] : undefined;
+}
+
+function fieldsRead(node: ASTNode, variable: string): FieldPath[] {
+  const path = pathOf(node, variable);
+  return path ? [path] : operands(node).flatMap((operand) => fieldsRead(operand, variable));
+}
+
+/**
+ * If a loop over a list of the object reads only some fields of each item, this lists what the loop reads. The result of
+ * `filter` holds the items themselves, so it needs them whole.
+ */
+function pathsReadByLoop(node: ASTNode): FieldPath[] | undefined {
+  const loop = loopOf(node);
+  if (!loop || (node.op === 'rcall' && node.args[0] === 'filter')) return undefined;
+  const { list } = loop;
+  const [variable, ...body] = loop.body;
+  const [source, ...fallback] = list.op === 'rcall' && list.args[0] === 'orValue' ? operands(list) : [list];
+  const path = pathOf(source);
+  if (!path || variable?.op !== 'id') return undefined;
+  const fields = body.flatMap((part) => fieldsRead(part, variable.args));
+  if (fields.length === 0) return undefined;
+  return [...fields.map((field) => [...path, ...field]), ...[...fallback, ...body].flatMap(pathsRead)];
 }
 
 /** Lists the fields of `object` that the expression reads. A last step of '' means that only presence is tested. */
 export function pathsRead(node: ASTNode): FieldPath[] {
   const path = pathOf(node);
   if (path) return [path];
+  const inLoop = pathsReadByLoop(node);
+  if (inLoop) return inLoop;
   const tested = node.op === 'call' && node.args[0] === 'has' && pathOf(node.args[1][0]);
   if (tested) return [[...tested, '']];
   const [key, map] = node.op === 'in' ? [stringOf(node.args[0]), pathOf(node.args[1])] : [];
