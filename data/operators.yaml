@@ -35,6 +35,16 @@
   recognize:
     labelKeys: [crossplane.io/claim-name, crossplane.io/composite]
 
+- name: Crossplane provider-helm
+  policy: provider-helm
+  recognize:
+    groups: [helm.crossplane.io, helm.m.crossplane.io]
+
+- name: Crossplane provider-kubernetes
+  policy: provider-kubernetes
+  recognize:
+    groups: [kubernetes.crossplane.io, kubernetes.m.crossplane.io]
+
 - name: Elastic Cloud on Kubernetes
   policy: eck
   recognize:
@@ -71,6 +81,11 @@
     groups: [helm.toolkit.fluxcd.io]
     labelKeys: [helm.toolkit.fluxcd.io/name]
 
+- name: Istio
+  policy: istio
+  recognize:
+    groups: [install.istio.io]
+
 - name: Koperator
   policy: koperator
   recognize:
@@ -82,6 +97,12 @@
   recognize:
     groups: [kro.run]
     labelKeys: [kro.run/instance-id]
+
+- name: KubeBlocks
+  policy: kubeblocks
+  recognize:
+    groups: [apps.kubeblocks.io, workloads.kubeblocks.io, dataprotection.kubeblocks.io]
+    labelKeys: [apps.kubeblocks.io/component-name]
 
 - name: kubernetes-replicator
   policy: replicator
@@ -113,6 +134,11 @@
   recognize:
     groups: [operators.coreos.com]
 
+- name: Percona
+  policy: percona
+  recognize:
+    groups: [pxc.percona.com, psmdb.percona.com, ps.percona.com, pgv2.percona.com]
+
 - name: Reflector
   policy: reflector
   recognize:
@@ -123,6 +149,11 @@
   recognize:
     groups: [sparkoperator.k8s.io]
     labelKeys: [sparkoperator.k8s.io/app-name]
+
+# Nothing marks a StatefulSet's PVC, so only a match of the policy recognizes one.
+- name: StatefulSet volumes
+  policy: statefulset-volumes
+  recognize: {}
 
 - name: Strimzi
   policy: strimzi

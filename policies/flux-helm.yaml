@@ -12,9 +12,10 @@ spec:
   parent:
     kinds: [HelmRelease.helm.toolkit.fluxcd.io]
   rules:
+    # Zalando's operator copies a postgresql's owners to its children, and replaces the StatefulSet when they change.
     - name: volumes
       children:
-        kinds: [PersistentVolumeClaim]
+        kinds: [PersistentVolumeClaim, postgresql.acid.zalan.do]
         selector:
           matchExpressions:
             - { key: helm.toolkit.fluxcd.io/name, operator: Exists }

@@ -11,9 +11,10 @@ spec:
   parent:
     kinds: ['*.kro.run']
   rules:
+    # Zalando's operator copies a postgresql's owners to its children, and replaces the StatefulSet when they change.
     - name: volumes
       children:
-        kinds: [PersistentVolumeClaim]
+        kinds: [PersistentVolumeClaim, postgresql.acid.zalan.do]
         selector:
           matchExpressions:
             - { key: kro.run/instance-group, operator: In, values: [kro.run] }

@@ -17,6 +17,8 @@ spec:
       SealedSecret.bitnami.com,
       ClusterExternalSecret.external-secrets.io,
       Ingress.networking.k8s.io,
+      Gateway.gateway.networking.k8s.io,
+      ListenerSet.gateway.networking.k8s.io,
     ]
   rules:
     - name: copies

@@ -3,7 +3,7 @@
 #   that has the Application's name.
 # Policy: draws a converted object under its source (the operator would strip guards from it), guards the PVCs, and hides
 #   the roles, which take no annotations, from pruning. Before 0.69 the operator strips owners from converted objects too, so
-#   they are left alone: set its VM_ENABLEDPROMETHEUSCONVERTEROWNERREFERENCES instead.
+#   they are left alone: set its VM_ENABLEDPROMETHEUSCONVERTEROWNERREFERENCES instead. That setting switches the rule off.
 # Read: VictoriaMetrics operator 0.60.0 to 0.74.1.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy
@@ -70,11 +70,14 @@ spec:
           - VMProbe.operator.victoriametrics.com
           - VMScrapeConfig.operator.victoriametrics.com
           - VMAlertmanagerConfig.operator.victoriametrics.com
+      # An operator that is too old, or that is told to own them. It would take Kinship's reference for its own.
       unless:
         kinds: [Deployment.apps]
         where: >-
           object.spec.template.spec.containers.exists(c,
-            c.?image.orValue('').matches('victoriametrics[/-]operator:v?0[.]([0-9]|[1-5][0-9]|6[0-8])[.]'))
+            c.?image.orValue('').matches('victoriametrics[/-]operator:v?0[.]([0-9]|[1-5][0-9]|6[0-8])[.]')
+            || c.?env.orValue([]).exists(e, e.?name.orValue('') == 'VM_ENABLEDPROMETHEUSCONVERTEROWNERREFERENCES'
+              && e.?value.orValue('') in ['true', 'True', 'TRUE', 't', 'T', '1']))
       # Nothing marks a converted object, so it counts as one only while a source of the matching kind has its name.
       match:
         - parentField:

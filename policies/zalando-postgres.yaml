@@ -1,7 +1,7 @@
 # Symptom: Argo CD shows a postgresql with nothing under it, and lists its StatefulSet, Services and Secrets as orphans.
 # Policy: with an operator up to 1.12, draws them under the postgresql, and keeps them when it goes. From 1.13 the
 #   operator replaces a StatefulSet or PodDisruptionBudget that gains a foreign owner or annotation, so with a later or an
-#   unknown one only Services, Secrets and PVCs are shown, at the top level. There, prefer the operator's own
+#   unknown one only Services and Secrets are shown, at the top level. There, prefer the operator's own
 #   `enable_owner_references`; or see the last rule. Endpoints and Patroni's ConfigMaps hold the leader lock, and are
 #   never touched.
 # Read: Zalando postgres-operator 1.6.2 to 2.0.1.
@@ -62,9 +62,29 @@ spec:
         - event: { reason: Services, pattern: '^The service "(?P<namespace>[^/"]+)/(?P<name>[^"]+)" for role' }
       link: Owner
 
+    - name: volumes-up-to-1-12
+      children: &volumes
+        kinds: [PersistentVolumeClaim]
+        selector:
+          matchLabels: { application: spilo }
+      requires: *old
+      unless: *other
+      match:
+        - label: { key: cluster-name }
+      link: Tracking
+
+    # Argo CD draws a PVC only under its StatefulSet, which is an orphan here. A tracking-id would take the PVC out of the
+    # orphan list and show it nowhere. So it gets only the guards, and only if it inherits tracking metadata.
+    - name: volumes
+      children: *volumes
+      match:
+        - label: { key: cluster-name }
+      link: Protect
+      onGuardTaken: Merge
+
     - name: top-level
       children:
-        kinds: [Service, Secret, PersistentVolumeClaim]
+        kinds: [Service, Secret]
         selector:
           matchExpressions:
             - { key: application, operator: In, values: [spilo, db-connection-pooler] }

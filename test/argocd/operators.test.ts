@@ -1,6 +1,7 @@
 /**
  * Every shipped policy with its fixture, through a real Argo CD. The fixtures go side by side into three Applications: one
  * that is synced and deleted before Kinship starts, one whose parents are then pruned, and one that is then deleted.
+ * OPERATORS=tekton,velero runs only those fixtures.
  */
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import {
@@ -27,7 +28,7 @@ import {
 } from '../support/index.ts';
 import {
   crdsOf,
-  FIXTURES,
+  FIXTURES as ALL_FIXTURES,
   gitObjects,
   operatorDeployment,
   readFixture,
@@ -35,10 +36,12 @@ import {
 } from '../support/operator-fixtures.ts';
 import { Stage } from '../support/operator-stage.ts';
 
-const LINKING = FIXTURES.filter((name) => readFixture(name).children.length > 0);
+const FIXTURES = process.env.OPERATORS ? process.env.OPERATORS.split(',') : ALL_FIXTURES;
+const ZALANDO = 'zalando-postgres';
+const CURRENT_ZALANDO = 'registry.example/zalando/postgres-operator:v2.0.1';
 
 async function generate(what: string, { kubeconfig }: Cluster): Promise<string> {
-  const { code, stdout, stderr } = await kinship(['generate', what, 'policies'], { kubeconfig });
+  const { code, stdout, stderr } = await kinship(['generate', what, ...FIXTURES], { kubeconfig });
   if (code !== 0) throw new Error(`generate ${what}: ${stderr}`);
   return stdout;
 }
@@ -54,19 +57,20 @@ describe.each([
   const pick = (answer: Child['with']) => (typeof answer === 'string' ? answer : answer[tracking]);
   const wantedHealth = (stage: Stage, name: string, when: 'with' | 'without') =>
     Object.fromEntries(Object.entries(stage.fixtures[name]!.health).map(([key, wanted]) => [key, wanted[when]]));
-  const sync = async ({ app }: Stage) => {
-    const { phase, message } = await argo.sync(app);
+  const sync = async (stage: Stage) => {
+    const { phase, message } = await stage.sync();
     expect(`${phase}: ${message}`).toMatch(/^Succeeded/);
   };
 
   beforeAll(async () => {
     const fixtures = FIXTURES.map((name) => readFixture(name));
-    cluster = await Cluster.start({ crds: fixtures.flatMap(crdsOf) });
+    const crds = new Map(fixtures.flatMap(crdsOf).map((crd) => [crd.metadata.name, crd]));
+    cluster = await Cluster.start({ crds: [...crds.values()] });
     argo = await ArgoCd.start(cluster, { version, tracking });
     for (const { operator } of fixtures) {
       if (operator) await cluster.create(operatorDeployment(operator.name, operator.image));
     }
-    const deploy = (app: string) => new Stage(argo, app).deploy();
+    const deploy = (app: string) => new Stage(argo, app, FIXTURES).deploy();
     [bare, pruned, deleted] = await Promise.all([deploy('bare'), deploy('pruned'), deploy('deleted')]);
   }, 400_000);
 
@@ -78,10 +82,16 @@ describe.each([
         .filter(([, fate]) => fates.includes(fate))
         .map(([key]) => key);
 
-    beforeAll(() => bare.look());
+    beforeAll(async () => {
+      await bare.complete();
+      await bare.look();
+    });
 
     test.each(FIXTURES)('%s: the fault shows in the tree', async (name) => {
-      const places = bare.byChild(name, (_, child) => (pick(child.without) === 'hidden' ? 'hidden' : 'top'));
+      const places = bare.byChild(name, (_, { without, inferredOwner }) => {
+        if (inferredOwner) return `under ${inferredOwner}`;
+        return pick(without) === 'hidden' ? 'hidden' : 'top';
+      });
       await bare.shows(() => {
         expect(bare.place(gitObjects(bare.fixtures[name]!)[0]!)).toBe('top');
         expect(bare.byChild(name, (object) => bare.place(object))).toEqual(places);
@@ -91,7 +101,7 @@ describe.each([
 
     test('a sync, and then the deletion of the Application, take the children that the fixtures say', async () => {
       const lostAre = async (...fates: string[]) => {
-        for (const name of LINKING) expect([name, await bare.lost(name)]).toEqual([name, fatedTo(name, fates)]);
+        for (const name of FIXTURES) expect([name, await bare.lost(name)]).toEqual([name, fatedTo(name, fates)]);
       };
       await sync(bare);
       await lostAre('pruned');
@@ -109,12 +119,17 @@ describe.each([
       await Controller.start(cluster, { kubeconfig: await cluster.serviceAccountKubeconfig() });
     });
 
-    test.each(FIXTURES)('%s: is Ready, and Argo CD shows what the fixture says', async (name) => {
-      for (const { metadata } of readObjects(`policies/${name}.yaml`)) {
-        await eventually(async () => {
+    // A Ready policy has done its writes, so Kinship has come first wherever it would write to a bare child.
+    test('every policy is Ready, and no update that completes a bare child then conflicts', async () => {
+      for (const { metadata } of FIXTURES.flatMap((name) => readObjects(`policies/${name}.yaml`))) {
+        const isReady = async () =>
           expect(await readyCondition(cluster, metadata.name)).toMatchObject({ status: 'True' });
-        });
+        await eventually(isReady, `policy ${metadata.name} is Ready`);
       }
+      await Promise.all([pruned.complete(), deleted.complete()]);
+    });
+
+    test.each(FIXTURES)('%s: Argo CD shows what the fixture says', async (name) => {
       for (const stage of [pruned, deleted]) {
         // A guarded child is drawn where it was before, so the tree does not tell that its guards are there.
         const atRisk = stage.byChild(name, (object, child) => (pick(child.without) === 'hidden' ? [] : [object]));
@@ -145,7 +160,7 @@ describe.each([
       test('the Application is Synced', () =>
         eventually(async () => expect((await argo.refresh(pruned.app)).sync.status).toBe('Synced')));
 
-      test.each(LINKING)('%s: every child is still there', async (name) => {
+      test.each(FIXTURES)('%s: every child is still there', async (name) => {
         expect(await pruned.lost(name)).toEqual([]);
       });
     });
@@ -168,8 +183,10 @@ describe.each([
       });
     });
 
-    describe("Zalando's operator, upgraded from 1.12 to 1.14", () => {
-      const name = 'zalando-postgres';
+    if (!FIXTURES.includes(ZALANDO)) return;
+
+    describe("Zalando's operator, upgraded from 1.12 to 2.0", () => {
+      const name = ZALANDO;
       let stage: Stage;
       let children: Record<string, Obj>;
       const replaceable = () => [children['StatefulSet/shop']!, children['PodDisruptionBudget/postgres-shop-pdb']!];
@@ -179,7 +196,7 @@ describe.each([
         stage = await new Stage(argo, 'upgraded', [name]).deploy();
         children = stage.byChild(name, (object) => object);
         await stage.shows(() => expect(place('StatefulSet/shop')).toBe('under postgresql/shop'));
-        await cluster.replace(operatorDeployment('postgres-operator', 'registry.example/zalando/postgres-operator:v1.14.0'));
+        await cluster.replace(operatorDeployment('postgres-operator', CURRENT_ZALANDO));
       });
 
       test('finds no owner on any child, and no annotation on one that it would replace', async () => {
@@ -193,6 +210,21 @@ describe.each([
         });
         for (const child of replaceable()) expect(await annotations(cluster, child)).toEqual({});
         expect(await stage.lost(name)).toEqual([]);
+      });
+
+      test('leaves the PVC among the orphans, as it does that of a new database', async () => {
+        const fresh = await new Stage(argo, 'current', [name]).deploy();
+        const shown = pick({ annotation: 'top', label: 'hidden' });
+        for (const one of [stage, fresh]) {
+          const objects = one.byChild(name, (object) => object);
+          const secret = 'Secret/postgres.shop.credentials.postgresql.acid.zalan.do';
+          await one.shows(() => {
+            for (const key of ['Service/shop', secret]) expect([key, one.place(objects[key]!)]).toEqual([key, shown]);
+            for (const key of ['StatefulSet/shop', 'PersistentVolumeClaim/pgdata-shop-0'])
+              expect([key, one.isOrphan(objects[key]!)]).toEqual([key, true]);
+          });
+          expect(await annotations(cluster, objects['PersistentVolumeClaim/pgdata-shop-0']!)).toEqual({});
+        }
       });
 
       // Under label tracking, a Tracking link writes nothing on a child that is not exposed.

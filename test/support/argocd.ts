@@ -25,6 +25,8 @@ export interface DeployOptions {
   automated?: boolean;
   /** The destination. Default: the Application's name. */
   namespace?: string;
+  /** For the first sync, unless that is automated. */
+  syncOptions?: string[];
   /** Merged into the Application's spec. */
   spec?: Fields;
 }
@@ -110,7 +112,7 @@ export class ArgoCd {
     if (options.automated) {
       await this.served(app, (live) => live.status?.operationState?.phase === 'Succeeded', 'is synced');
     } else {
-      const { phase, message, syncResult } = await this.sync(app);
+      const { phase, message, syncResult } = await this.sync(app, options.syncOptions);
       const failed = syncResult?.resources?.filter(
         (one: Fields) => one.hookPhase === 'Failed' || one.status === 'SyncFailed',
       );
@@ -120,9 +122,9 @@ export class ArgoCd {
   }
 
   /** Syncs the latest commit with pruning on, and returns the finished `operationState`. */
-  async sync(app: string): Promise<Fields> {
+  async sync(app: string, syncOptions?: string[]): Promise<Fields> {
     await this.refresh(app, 'hard');
-    const request = { operation: { sync: { prune: true } }, status: { operationState: null } };
+    const request = { operation: { sync: { prune: true, syncOptions } }, status: { operationState: null } };
     await this.cluster.patch(application(app), request);
     return (await this.served(app, (live) => !live.operation, 'ends its sync')).status.operationState;
   }

@@ -24,6 +24,15 @@ export interface CachedObject extends Fields {
   event?: { reason: string; message: string };
   status?: Fields;
   inGit?: boolean;
+  /** The field manager that creates it. */
+  manager?: string;
+  /** The field of its parent's status in which the operator reports it, such as `status.atProvider.manifest`. */
+  reportedIn?: string;
+  /**
+   * The operator creates it with only these labels, and adds the rest of its metadata in a later update. That update is
+   * based on the object as it was created and is sent `once`, or it is based on the object as it is `reread`.
+   */
+  bare?: { update: 'once' | 'reread'; labels?: Record<string, string> };
 }
 
 export interface Child extends CachedObject {
@@ -31,6 +40,8 @@ export interface Child extends CachedObject {
   without: ByTracking;
   /** `top`, `under Kind/name` or `hidden`. */
   with: ByTracking;
+  /** `Kind/name` of the object under which Argo CD draws it even without a policy. */
+  inferredOwner?: string;
 }
 
 export interface Fixture {
@@ -133,20 +144,48 @@ export function gitObjects(fixture: Fixture): Obj[] {
   return [...fixture.git, ...fixture.untouched.filter(({ inGit }) => inGit)].map((entry) => objectOf(fixture, entry));
 }
 
-/** Does what the operator would once `gitObjects` exist. Returns the near misses, as they then are. */
-export async function playOperator(api: Api, fixture: Fixture): Promise<Obj[]> {
+/** The namespaces that hold an object of the fixture. */
+export function namespacesOf(fixture: Fixture): string[] {
+  const entries = [...fixture.git, ...fixture.others, ...fixture.children, ...fixture.untouched];
+  return [...new Set(entries.map(({ namespace = fixture.namespaces[0] }) => namespace))];
+}
+
+/** The update that completes a bare object. It throws on a conflict, where the real operator would give up. */
+export type Completion = () => Promise<unknown>;
+
+async function complete(api: Api, created: Obj, { metadata }: Obj, { update }: NonNullable<CachedObject['bare']>) {
+  const base = update === 'once' ? created : (await api.get(created))!;
+  const [labels, annotations] = ['labels', 'annotations'].map((key) => ({ ...metadata[key], ...base.metadata[key] }));
+  return api.replace({ ...base, metadata: { ...base.metadata, labels, annotations } });
+}
+
+/**
+ * Does what the operator would once `gitObjects` exist. Returns the near misses, as they then are.
+ *
+ * @param schedule Decides when a bare object is completed. By default that happens at once.
+ */
+export async function playOperator(
+  api: Api,
+  fixture: Fixture,
+  schedule: (completion: Completion) => unknown = (completion) => completion(),
+): Promise<Obj[]> {
   const known = new Map<string, Obj>();
   const find = (key = `${fixture.git[0]!.kind}/${fixture.git[0]!.name}`): Obj => {
     if (!known.has(key)) throw new Error(`The fixture names ${key} before it is there`);
     return known.get(key)!;
   };
-  const create = (entry: CachedObject): Promise<Obj> => {
+  const create = async (entry: CachedObject): Promise<Obj> => {
     const object = objectOf(fixture, entry);
     for (const field of entry.copies ?? []) {
       object.metadata[field] = { ...find(entry.parent).metadata[field], ...object.metadata[field] };
     }
     if (entry.owner) Object.assign(object.metadata, ownedBy(find(entry.owner)));
-    return api.create(object);
+    const { bare, manager } = entry;
+    if (!bare) return api.create(object, manager);
+    const metadata = { ...object.metadata, labels: bare.labels, annotations: undefined };
+    const created = await api.create({ ...object, metadata }, manager);
+    await schedule(() => complete(api, created, object, bare));
+    return created;
   };
 
   const nearMisses = [];
@@ -155,6 +194,10 @@ export async function playOperator(api: Api, fixture: Fixture): Promise<Obj[]> {
     const live = exists ? (await api.get(objectOf(fixture, entry)))! : await create(entry);
     const status = entry.kind === 'Pod' ? READY : entry.status;
     if (status) await api.patch(live, { status }, 'status');
+    if (entry.reportedIn) {
+      const report = entry.reportedIn.split('.').reduceRight<Fields>((inner, field) => ({ [field]: inner }), live);
+      await api.patch(find(entry.parent), report, 'status');
+    }
     if (entry.event) await api.create(event(entry.name, find(entry.parent), entry.event.reason, entry.event.message));
     if (!known.has(keyOf(live))) known.set(keyOf(live), live);
     if (fixture.untouched.includes(entry)) nearMisses.push(live);

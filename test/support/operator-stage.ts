@@ -3,19 +3,26 @@ import { keyOf, type Fields, type Obj } from './objects.ts';
 import {
   FIXTURES,
   gitObjects,
+  namespacesOf,
   objectOf,
   playOperator,
   readFixture,
   type Child,
+  type Completion,
   type Fixture,
 } from './operator-fixtures.ts';
 import { eventually } from './wait.ts';
+
+/** Applying an object is the most expensive thing that Argo CD does here, and pruning does not depend on these. */
+const CHEAP_SYNC = ['ApplyOutOfSyncOnly=true', 'Validate=false'];
 
 /** One Application with operator fixtures side by side. They reuse names, so objects are told apart by namespace too. */
 export class Stage {
   readonly fixtures: Record<string, Fixture>;
   readonly nearMisses: Record<string, Obj[]> = {};
+  private readonly completions: Completion[] = [];
   private nodes: Fields[] = [];
+  private orphans: Fields[] = [];
 
   constructor(
     private readonly argo: ArgoCd,
@@ -25,22 +32,35 @@ export class Stage {
     this.fixtures = Object.fromEntries(names.map((name) => [name, readFixture(name, app)]));
   }
 
+  /** Bare children stay bare until `complete` is called. Argo CD lists the orphans of the first fixture only. */
   async deploy(): Promise<this> {
     const { cluster } = this.argo;
     const fixtures = Object.values(this.fixtures);
-    await Promise.all(fixtures.flatMap(({ namespaces }) => namespaces).map((name) => cluster.namespace(name)));
-    await this.argo.deploy(this.app, fixtures.flatMap(gitObjects));
+    await Promise.all(fixtures.flatMap(namespacesOf).map((name) => cluster.namespace(name)));
+    const options = { namespace: fixtures[0]!.namespaces[0], syncOptions: CHEAP_SYNC };
+    await this.argo.deploy(this.app, fixtures.flatMap(gitObjects), options);
     const play = async ([name, fixture]: [string, Fixture]): Promise<void> => {
-      this.nearMisses[name] = await playOperator(cluster, fixture);
+      this.nearMisses[name] = await playOperator(cluster, fixture, (one) => this.completions.push(one));
     };
     await Promise.all(Object.entries(this.fixtures).map(play));
     return this;
   }
 
+  /** Sends the operators' later updates. */
+  async complete(): Promise<void> {
+    await Promise.all(this.completions.splice(0).map((completion) => completion()));
+  }
+
+  /** Syncs with pruning, and returns the finished `operationState`. */
+  sync(): Promise<Fields> {
+    return this.argo.sync(this.app, CHEAP_SYNC);
+  }
+
   /** Reads the tree afresh. */
   async look(): Promise<void> {
     await this.argo.refresh(this.app);
-    this.nodes = (await this.argo.api('GET', `/api/v1/applications/${this.app}/resource-tree`)).nodes;
+    const tree = await this.argo.api('GET', `/api/v1/applications/${this.app}/resource-tree`);
+    [this.nodes, this.orphans] = [tree.nodes, tree.orphanedNodes ?? []];
   }
 
   /** Waits for the tree to pass `check`. It tries the last tree that was read first, because a refresh is slow. */
@@ -59,6 +79,10 @@ export class Stage {
     if (!node) return 'hidden';
     const parents = (node.parentRefs ?? []).filter(({ kind }: Fields) => kind !== 'Namespace');
     return parents.length > 0 ? `under ${parents.map(({ kind, name }: Fields) => `${kind}/${name}`).join()}` : 'top';
+  }
+
+  isOrphan(object: Obj): boolean {
+    return this.orphans.some(({ kind, name }) => `${kind}/${name}` === keyOf(object));
   }
 
   /** What Argo CD says of the objects in a fixture's `health`. */

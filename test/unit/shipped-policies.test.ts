@@ -43,7 +43,13 @@ describe.each(POLICIES)('policies/%s.yaml', (name) => {
   test('lets the garbage collector delete nothing, and gives data no owner', () => {
     for (const { link, onParentDelete, children } of policies.flatMap(({ spec }) => spec.rules)) {
       expect(onParentDelete).toBeUndefined();
-      if (link === 'Owner') expect(children.kinds.join()).not.toMatch(/PersistentVolume|Backup/);
+      if (link === 'Owner') expect(children.kinds.join()).not.toMatch(/PersistentVolume|Backup|postgresql/);
+    }
+  });
+
+  test('never gives a backup or a run the anchor', () => {
+    for (const { children, onGuardTaken } of policies.flatMap(({ spec }) => spec.rules)) {
+      if (/Backup|Run\./.test(String(children.kinds))) expect(onGuardTaken).toBe('Merge');
     }
   });
 

@@ -10,6 +10,7 @@
         children:
           kinds:
             - PersistentVolumeClaim
+            - postgresql.acid.zalan.do
           selector:
             matchExpressions:
               - key: helm.toolkit.fluxcd.io/name
@@ -69,6 +70,16 @@
           - secrets
           - serviceaccounts
           - services
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+      - apiGroups:
+          - acid.zalan.do
+        resources:
+          - postgresqls
         verbs:
           - get
           - list
@@ -166,6 +177,16 @@
               - "*"
             resources:
               - persistentvolumeclaims
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - acid.zalan.do
+            apiVersions:
+              - "*"
+            resources:
+              - postgresqls
             operations:
               - CREATE
               - UPDATE
@@ -315,6 +336,16 @@
               - secrets
               - serviceaccounts
               - services
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - acid.zalan.do
+            apiVersions:
+              - "*"
+            resources:
+              - postgresqls
             operations:
               - CREATE
               - UPDATE

@@ -10,6 +10,7 @@
         children:
           kinds:
             - PersistentVolumeClaim
+            - postgresql.acid.zalan.do
           selector:
             matchExpressions:
               - key: kro.run/instance-group
@@ -75,6 +76,16 @@
           - secrets
           - serviceaccounts
           - services
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+      - apiGroups:
+          - acid.zalan.do
+        resources:
+          - postgresqls
         verbs:
           - get
           - list
@@ -180,6 +191,16 @@
               - "*"
             resources:
               - persistentvolumeclaims
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - acid.zalan.do
+            apiVersions:
+              - "*"
+            resources:
+              - postgresqls
             operations:
               - CREATE
               - UPDATE
@@ -333,6 +354,16 @@
               - secrets
               - serviceaccounts
               - services
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - acid.zalan.do
+            apiVersions:
+              - "*"
+            resources:
+              - postgresqls
             operations:
               - CREATE
               - UPDATE

@@ -13,6 +13,8 @@
       - SealedSecret.bitnami.com
       - ClusterExternalSecret.external-secrets.io
       - Ingress.networking.k8s.io
+      - Gateway.gateway.networking.k8s.io
+      - ListenerSet.gateway.networking.k8s.io
     rules:
       - name: copies
         children:
@@ -52,6 +54,15 @@
           - external-secrets.io
         resources:
           - externalsecrets
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - gateway.networking.k8s.io
+        resources:
+          - gateways
+          - listenersets
         verbs:
           - get
           - list

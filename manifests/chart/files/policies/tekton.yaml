@@ -11,6 +11,11 @@
         children:
           kinds:
             - PipelineRun.tekton.dev
+          selector:
+            matchExpressions:
+              - key: tekton.dev/pipeline
+                operator: Exists
+          where: object.?status.?startTime.hasValue() || object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].hasValue() || object.metadata.?labels[?'app.kubernetes.io/instance'].hasValue() || object.metadata.?labels[?'argocd.argoproj.io/instance'].hasValue()
         match:
           - expression: "{'kind': 'Pipeline', 'name': object.?spec.?pipelineRef.?name.orValue('')}"
         link: Tracking
@@ -23,8 +28,11 @@
             - TaskRun.tekton.dev
           selector:
             matchExpressions:
+              - key: tekton.dev/task
+                operator: Exists
               - key: tekton.dev/pipelineRun
                 operator: DoesNotExist
+          where: object.?status.?startTime.hasValue() || object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].hasValue() || object.metadata.?labels[?'app.kubernetes.io/instance'].hasValue() || object.metadata.?labels[?'argocd.argoproj.io/instance'].hasValue()
         match:
           - expression: "{'kind': 'Task', 'name': object.?spec.?taskRef.?name.orValue('')}"
         link: Tracking
@@ -85,7 +93,15 @@
               - CREATE
               - UPDATE
             scope: "*"
+        objectSelector:
+          matchExpressions:
+            - key: tekton.dev/pipeline
+              operator: Exists
       matchConditions:
+        - name: selected
+          expression: "'tekton.dev/pipeline' in object.metadata.?labels.orValue({})"
+        - name: where
+          expression: (object.?status.?startTime.hasValue() || object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].hasValue() || object.metadata.?labels[?'app.kubernetes.io/instance'].hasValue() || object.metadata.?labels[?'argocd.argoproj.io/instance'].hasValue())
         - name: names-a-parent
           expression: "[dyn({'kind': dyn('Pipeline'), 'name': object.?spec.?pipelineRef.?name.orValue('')})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && ((to.?kind.orValue('').lowerAscii() in ['', 'pipeline'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'tekton.dev']) || (to.?kind.orValue('').lowerAscii() in ['', 'task'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'tekton.dev']))))"
         - name: ownerless
@@ -131,11 +147,15 @@
             scope: "*"
         objectSelector:
           matchExpressions:
+            - key: tekton.dev/task
+              operator: Exists
             - key: tekton.dev/pipelineRun
               operator: DoesNotExist
       matchConditions:
         - name: selected
-          expression: "!('tekton.dev/pipelineRun' in object.metadata.?labels.orValue({}))"
+          expression: ('tekton.dev/task' in object.metadata.?labels.orValue({}) && !('tekton.dev/pipelineRun' in object.metadata.?labels.orValue({})))
+        - name: where
+          expression: (object.?status.?startTime.hasValue() || object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].hasValue() || object.metadata.?labels[?'app.kubernetes.io/instance'].hasValue() || object.metadata.?labels[?'argocd.argoproj.io/instance'].hasValue())
         - name: names-a-parent
           expression: "[dyn({'kind': dyn('Task'), 'name': object.?spec.?taskRef.?name.orValue('')})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && ((to.?kind.orValue('').lowerAscii() in ['', 'pipeline'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'tekton.dev']) || (to.?kind.orValue('').lowerAscii() in ['', 'task'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'tekton.dev']))))"
         - name: ownerless

@@ -288,7 +288,9 @@
             - Deployment.apps
           where: |-
             object.spec.template.spec.containers.exists(c,
-              c.?image.orValue('').matches('victoriametrics[/-]operator:v?0[.]([0-9]|[1-5][0-9]|6[0-8])[.]'))
+              c.?image.orValue('').matches('victoriametrics[/-]operator:v?0[.]([0-9]|[1-5][0-9]|6[0-8])[.]')
+              || c.?env.orValue([]).exists(e, e.?name.orValue('') == 'VM_ENABLEDPROMETHEUSCONVERTEROWNERREFERENCES'
+                && e.?value.orValue('') in ['true', 'True', 'TRUE', 't', 'T', '1']))
         match:
           - parentField:
               expression: |-

@@ -96,12 +96,50 @@
               reason: Services
               pattern: ^The service "(?P<namespace>[^/"]+)/(?P<name>[^"]+)" for role
         link: Owner
+      - name: volumes-up-to-1-12
+        children:
+          kinds:
+            - PersistentVolumeClaim
+          selector:
+            matchLabels:
+              application: spilo
+        requires:
+          kinds:
+            - Deployment.apps
+          where: |-
+            object.spec.template.spec.containers.exists(c,
+              c.?image.orValue('').matches('(^|/|zalando-)postgres-operator:v?1[.]([0-9]|1[0-2])([._-][^/]*)?(@[^/]*)?$')
+              && !c.image.matches('(^|/)(crunchydata|movetokube)/'))
+        unless:
+          kinds:
+            - Deployment.apps
+          where: |-
+            object.spec.template.spec.containers.exists(c,
+              (c.name == 'postgres-operator' || c.?image.orValue('').matches('postgres-operator(-debug)?([:@][^/]*)?$'))
+              && !c.?image.orValue('').matches('(^|/)(crunchydata|movetokube)/')
+              && (!c.?image.orValue('').matches(':v?1[.]([0-9]|1[0-2])([._-][^/]*)?(@[^/]*)?$')
+                || c.image.matches(':v?1[.]12[.][0-9]+-[0-9]+-g')))
+        match:
+          - label:
+              key: cluster-name
+        link: Tracking
+      - name: volumes
+        children:
+          kinds:
+            - PersistentVolumeClaim
+          selector:
+            matchLabels:
+              application: spilo
+        match:
+          - label:
+              key: cluster-name
+        link: Protect
+        onGuardTaken: Merge
       - name: top-level
         children:
           kinds:
             - Service
             - Secret
-            - PersistentVolumeClaim
           selector:
             matchExpressions:
               - key: application
@@ -221,7 +259,7 @@
           - delete
     Cluster: []
   admission:
-    kinship-anchor.zalando-postgres.top-level:
+    kinship-anchor.zalando-postgres.volumes:
       failurePolicy: Ignore
       reinvocationPolicy: Never
       paramKind:
@@ -235,6 +273,57 @@
               - "*"
             resources:
               - persistentvolumeclaims
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+        objectSelector:
+          matchExpressions:
+            - key: application
+              operator: In
+              values:
+                - spilo
+      matchConditions:
+        - name: selected
+          expression: ('application' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['application'] in ['spilo'])
+        - name: names-a-parent
+          expression: object.metadata.?labels[?'cluster-name'].orValue('') != ''
+        - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
+        - name: exposed
+        - name: unguarded
+        - name: not-from-git
+        - name: mergeable
+          expression: ([object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('').split(',').map(option, option.trim()).map(option, option.split('=')[0])].all(names, ['Prune=false', 'Delete=false'].filter(guard, !(guard in object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('').split(',').map(option, option.trim()))).all(guard, !(guard.split('=')[0] in names))) && [object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('').split(',').map(option, option.trim()).map(option, option.split('=')[0])].all(names, ['IgnoreExtraneous'].filter(guard, !(guard in object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('').split(',').map(option, option.trim()))).all(guard, !(guard.split('=')[0] in names))))
+      variables:
+        - name: escapes
+          expression: "{'\"': '\\\\\"', '\\\\': '\\\\\\\\', '\\U00000000': '\\\\u0000', '\\U00000001': '\\\\u0001', '\\U00000002': '\\\\u0002', '\\U00000003': '\\\\u0003', '\\U00000004': '\\\\u0004', '\\U00000005': '\\\\u0005', '\\U00000006': '\\\\u0006', '\\U00000007': '\\\\u0007', '\\U00000008': '\\\\b', '\\U00000009': '\\\\t', '\\U0000000a': '\\\\n', '\\U0000000b': '\\\\u000b', '\\U0000000c': '\\\\f', '\\U0000000d': '\\\\r', '\\U0000000e': '\\\\u000e', '\\U0000000f': '\\\\u000f', '\\U00000010': '\\\\u0010', '\\U00000011': '\\\\u0011', '\\U00000012': '\\\\u0012', '\\U00000013': '\\\\u0013', '\\U00000014': '\\\\u0014', '\\U00000015': '\\\\u0015', '\\U00000016': '\\\\u0016', '\\U00000017': '\\\\u0017', '\\U00000018': '\\\\u0018', '\\U00000019': '\\\\u0019', '\\U0000001a': '\\\\u001a', '\\U0000001b': '\\\\u001b', '\\U0000001c': '\\\\u001c', '\\U0000001d': '\\\\u001d', '\\U0000001e': '\\\\u001e', '\\U0000001f': '\\\\u001f'}"
+        - name: missing
+          expression: "{'argocd.argoproj.io/sync-options': ['Prune=false', 'Delete=false'].filter(guard, !(guard in object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('').split(',').map(option, option.trim()))).join(','), 'argocd.argoproj.io/compare-options': ['IgnoreExtraneous'].filter(guard, !(guard in object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('').split(',').map(option, option.trim()))).join(',')}"
+        - name: changed
+          expression: "['argocd.argoproj.io/sync-options', 'argocd.argoproj.io/compare-options'].filter(key, variables.missing[key] != '')"
+        - name: earlier
+          expression: "(object.metadata.?annotations[?'kinship.dev/link'].orValue('').startsWith('{\"child\":\"' + request.kind.kind + (request.kind.group == '' ? '' : '.' + request.kind.group) + '/' + object.metadata.?namespace.orValue('') + '/' + object.metadata.?name.orValue('') + '\"') ? string(object.metadata.?annotations[?'kinship.dev/link'].orValue('')) : '')"
+        - name: record
+          expression: "['{\"child\":\"' + request.kind.kind + (request.kind.group == '' ? '' : '.' + request.kind.group) + '/' + object.metadata.?namespace.orValue('') + '/' + object.metadata.?name.orValue('') + '\"', '\"policy\":\"zalando-postgres\"', variables.earlier.find('\"parent\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"'), variables.earlier.find('\"eventUid\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"'), '\"wrote\":[' + ['argocd.argoproj.io/tracking-id', 'argocd.argoproj.io/installation-id', 'argocd.argoproj.io/sync-options', 'argocd.argoproj.io/compare-options', 'helm.sh/resource-policy', 'argocd.argoproj.io/ignore-healthcheck', 'argocd.argoproj.io/ignore-restart-policy'].filter(key, key in variables.changed || variables.earlier.contains('\"' + key + '\"')).map(key, '\"' + key + '\"').join(',') + ']', variables.earlier.find('\"trackingId\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"'), '\"originals\":{' + [('argocd.argoproj.io/sync-options' in variables.changed ? ('argocd.argoproj.io/sync-options' in object.metadata.?annotations.orValue({}) ? '\"argocd.argoproj.io/sync-options\":\"' + object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('').split('').map(c, variables.escapes[?c].orValue(c)).join('') + '\"' : '') : variables.earlier.find('\"argocd\\\\.argoproj\\\\.io/sync-options\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"')), ('argocd.argoproj.io/compare-options' in variables.changed ? ('argocd.argoproj.io/compare-options' in object.metadata.?annotations.orValue({}) ? '\"argocd.argoproj.io/compare-options\":\"' + object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('').split('').map(c, variables.escapes[?c].orValue(c)).join('') + '\"' : '') : variables.earlier.find('\"argocd\\\\.argoproj\\\\.io/compare-options\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"'))].filter(member, member != '').join(',') + '}}'].filter(member, member != '').join(',')"
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: "(has(object.metadata.annotations) ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}]) + variables.changed.map(key, JSONPatch{op: 'add', path: '/metadata/annotations/' + jsonpatch.escapeKey(key), value: [string(object.metadata.?annotations[?key].orValue('')), string(variables.missing[key])].filter(member, member != '').join(',')}) + (object.metadata.?name.orValue('') == '' ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations/kinship.dev~1link', value: variables.record}])"
+    kinship-anchor.zalando-postgres.top-level:
+      failurePolicy: Ignore
+      reinvocationPolicy: Never
+      paramKind:
+        apiVersion: v1
+        kind: Namespace
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - "*"
+            resources:
               - secrets
               - services
             operations:

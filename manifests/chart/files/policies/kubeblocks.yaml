@@ -1,0 +1,206 @@
+# Generated from policies/kubeblocks.yaml by `npm run generate`.
+- name: kubeblocks
+  spec:
+    mode: Enforce
+    parent:
+      kinds:
+        - Cluster.apps.kubeblocks.io
+    rules:
+      - name: volumes
+        children:
+          kinds:
+            - PersistentVolumeClaim
+          selector:
+            matchLabels:
+              app.kubernetes.io/managed-by: kubeblocks
+        match:
+          - label:
+              key: app.kubernetes.io/instance
+        link: Tracking
+        onGuardTaken: Merge
+      - name: backups
+        children:
+          kinds:
+            - Backup.dataprotection.kubeblocks.io
+          selector:
+            matchExpressions:
+              - key: dataprotection.kubeblocks.io/backup-policy
+                operator: Exists
+        match:
+          - expression: |-
+              {'name': object.metadata.?labels[?'app.kubernetes.io/instance'].orValue(''),
+               'uid': object.metadata.?labels[?'dataprotection.kubeblocks.io/cluster-uid'].orValue('')}
+        link: Tracking
+        onGuardTaken: Merge
+  gated: false
+  categories: []
+  rules:
+    Namespaced:
+      - apiGroups:
+          - apps.kubeblocks.io
+        resources:
+          - clusters
+        verbs:
+          - get
+          - list
+          - watch
+      - apiGroups:
+          - ""
+        resources:
+          - persistentvolumeclaims
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+      - apiGroups:
+          - dataprotection.kubeblocks.io
+        resources:
+          - backups
+        verbs:
+          - get
+          - list
+          - watch
+          - patch
+          - delete
+    Cluster: []
+  admission:
+    kinship-anchor.kubeblocks.volumes:
+      failurePolicy: Ignore
+      reinvocationPolicy: Never
+      paramKind:
+        apiVersion: v1
+        kind: Namespace
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - "*"
+            resources:
+              - persistentvolumeclaims
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+        objectSelector:
+          matchExpressions:
+            - key: app.kubernetes.io/managed-by
+              operator: In
+              values:
+                - kubeblocks
+      matchConditions:
+        - name: selected
+          expression: ('app.kubernetes.io/managed-by' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['app.kubernetes.io/managed-by'] in ['kubeblocks'])
+        - name: names-a-parent
+          expression: object.metadata.?labels[?'app.kubernetes.io/instance'].orValue('') != ''
+        - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
+        - name: exposed
+        - name: unguarded
+        - name: not-from-git
+        - name: mergeable
+          expression: ([object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('').split(',').map(option, option.trim()).map(option, option.split('=')[0])].all(names, ['Prune=false', 'Delete=false'].filter(guard, !(guard in object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('').split(',').map(option, option.trim()))).all(guard, !(guard.split('=')[0] in names))) && [object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('').split(',').map(option, option.trim()).map(option, option.split('=')[0])].all(names, ['IgnoreExtraneous'].filter(guard, !(guard in object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('').split(',').map(option, option.trim()))).all(guard, !(guard.split('=')[0] in names))))
+      variables:
+        - name: escapes
+          expression: "{'\"': '\\\\\"', '\\\\': '\\\\\\\\', '\\U00000000': '\\\\u0000', '\\U00000001': '\\\\u0001', '\\U00000002': '\\\\u0002', '\\U00000003': '\\\\u0003', '\\U00000004': '\\\\u0004', '\\U00000005': '\\\\u0005', '\\U00000006': '\\\\u0006', '\\U00000007': '\\\\u0007', '\\U00000008': '\\\\b', '\\U00000009': '\\\\t', '\\U0000000a': '\\\\n', '\\U0000000b': '\\\\u000b', '\\U0000000c': '\\\\f', '\\U0000000d': '\\\\r', '\\U0000000e': '\\\\u000e', '\\U0000000f': '\\\\u000f', '\\U00000010': '\\\\u0010', '\\U00000011': '\\\\u0011', '\\U00000012': '\\\\u0012', '\\U00000013': '\\\\u0013', '\\U00000014': '\\\\u0014', '\\U00000015': '\\\\u0015', '\\U00000016': '\\\\u0016', '\\U00000017': '\\\\u0017', '\\U00000018': '\\\\u0018', '\\U00000019': '\\\\u0019', '\\U0000001a': '\\\\u001a', '\\U0000001b': '\\\\u001b', '\\U0000001c': '\\\\u001c', '\\U0000001d': '\\\\u001d', '\\U0000001e': '\\\\u001e', '\\U0000001f': '\\\\u001f'}"
+        - name: missing
+          expression: "{'argocd.argoproj.io/sync-options': ['Prune=false', 'Delete=false'].filter(guard, !(guard in object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('').split(',').map(option, option.trim()))).join(','), 'argocd.argoproj.io/compare-options': ['IgnoreExtraneous'].filter(guard, !(guard in object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('').split(',').map(option, option.trim()))).join(',')}"
+        - name: changed
+          expression: "['argocd.argoproj.io/sync-options', 'argocd.argoproj.io/compare-options'].filter(key, variables.missing[key] != '')"
+        - name: earlier
+          expression: "(object.metadata.?annotations[?'kinship.dev/link'].orValue('').startsWith('{\"child\":\"' + request.kind.kind + (request.kind.group == '' ? '' : '.' + request.kind.group) + '/' + object.metadata.?namespace.orValue('') + '/' + object.metadata.?name.orValue('') + '\"') ? string(object.metadata.?annotations[?'kinship.dev/link'].orValue('')) : '')"
+        - name: record
+          expression: "['{\"child\":\"' + request.kind.kind + (request.kind.group == '' ? '' : '.' + request.kind.group) + '/' + object.metadata.?namespace.orValue('') + '/' + object.metadata.?name.orValue('') + '\"', '\"policy\":\"kubeblocks\"', variables.earlier.find('\"parent\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"'), variables.earlier.find('\"eventUid\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"'), '\"wrote\":[' + ['argocd.argoproj.io/tracking-id', 'argocd.argoproj.io/installation-id', 'argocd.argoproj.io/sync-options', 'argocd.argoproj.io/compare-options', 'helm.sh/resource-policy', 'argocd.argoproj.io/ignore-healthcheck', 'argocd.argoproj.io/ignore-restart-policy'].filter(key, key in variables.changed || variables.earlier.contains('\"' + key + '\"')).map(key, '\"' + key + '\"').join(',') + ']', variables.earlier.find('\"trackingId\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"'), '\"originals\":{' + [('argocd.argoproj.io/sync-options' in variables.changed ? ('argocd.argoproj.io/sync-options' in object.metadata.?annotations.orValue({}) ? '\"argocd.argoproj.io/sync-options\":\"' + object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('').split('').map(c, variables.escapes[?c].orValue(c)).join('') + '\"' : '') : variables.earlier.find('\"argocd\\\\.argoproj\\\\.io/sync-options\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"')), ('argocd.argoproj.io/compare-options' in variables.changed ? ('argocd.argoproj.io/compare-options' in object.metadata.?annotations.orValue({}) ? '\"argocd.argoproj.io/compare-options\":\"' + object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('').split('').map(c, variables.escapes[?c].orValue(c)).join('') + '\"' : '') : variables.earlier.find('\"argocd\\\\.argoproj\\\\.io/compare-options\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"'))].filter(member, member != '').join(',') + '}}'].filter(member, member != '').join(',')"
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: "(has(object.metadata.annotations) ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}]) + variables.changed.map(key, JSONPatch{op: 'add', path: '/metadata/annotations/' + jsonpatch.escapeKey(key), value: [string(object.metadata.?annotations[?key].orValue('')), string(variables.missing[key])].filter(member, member != '').join(',')}) + (object.metadata.?name.orValue('') == '' ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations/kinship.dev~1link', value: variables.record}])"
+    kinship-anchor.kubeblocks.backups:
+      failurePolicy: Ignore
+      reinvocationPolicy: Never
+      paramKind:
+        apiVersion: v1
+        kind: Namespace
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - dataprotection.kubeblocks.io
+            apiVersions:
+              - "*"
+            resources:
+              - backups
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+        objectSelector:
+          matchExpressions:
+            - key: dataprotection.kubeblocks.io/backup-policy
+              operator: Exists
+      matchConditions:
+        - name: selected
+          expression: "'dataprotection.kubeblocks.io/backup-policy' in object.metadata.?labels.orValue({})"
+        - name: names-a-parent
+          expression: "[dyn({'name': object.metadata.?labels[?'app.kubernetes.io/instance'].orValue(''), 'uid': object.metadata.?labels[?'dataprotection.kubeblocks.io/cluster-uid'].orValue('')})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && (to.?kind.orValue('').lowerAscii() in ['', 'cluster'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'apps.kubeblocks.io'])))"
+        - name: ownerless
+        - name: not-written-by-argocd
+        - name: not-written-by-kinship
+        - name: exposed
+        - name: unguarded
+        - name: not-from-git
+        - name: mergeable
+          expression: ([object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('').split(',').map(option, option.trim()).map(option, option.split('=')[0])].all(names, ['Prune=false', 'Delete=false'].filter(guard, !(guard in object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('').split(',').map(option, option.trim()))).all(guard, !(guard.split('=')[0] in names))) && [object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('').split(',').map(option, option.trim()).map(option, option.split('=')[0])].all(names, ['IgnoreExtraneous'].filter(guard, !(guard in object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('').split(',').map(option, option.trim()))).all(guard, !(guard.split('=')[0] in names))))
+      variables:
+        - name: escapes
+          expression: "{'\"': '\\\\\"', '\\\\': '\\\\\\\\', '\\U00000000': '\\\\u0000', '\\U00000001': '\\\\u0001', '\\U00000002': '\\\\u0002', '\\U00000003': '\\\\u0003', '\\U00000004': '\\\\u0004', '\\U00000005': '\\\\u0005', '\\U00000006': '\\\\u0006', '\\U00000007': '\\\\u0007', '\\U00000008': '\\\\b', '\\U00000009': '\\\\t', '\\U0000000a': '\\\\n', '\\U0000000b': '\\\\u000b', '\\U0000000c': '\\\\f', '\\U0000000d': '\\\\r', '\\U0000000e': '\\\\u000e', '\\U0000000f': '\\\\u000f', '\\U00000010': '\\\\u0010', '\\U00000011': '\\\\u0011', '\\U00000012': '\\\\u0012', '\\U00000013': '\\\\u0013', '\\U00000014': '\\\\u0014', '\\U00000015': '\\\\u0015', '\\U00000016': '\\\\u0016', '\\U00000017': '\\\\u0017', '\\U00000018': '\\\\u0018', '\\U00000019': '\\\\u0019', '\\U0000001a': '\\\\u001a', '\\U0000001b': '\\\\u001b', '\\U0000001c': '\\\\u001c', '\\U0000001d': '\\\\u001d', '\\U0000001e': '\\\\u001e', '\\U0000001f': '\\\\u001f'}"
+        - name: missing
+          expression: "{'argocd.argoproj.io/sync-options': ['Prune=false', 'Delete=false'].filter(guard, !(guard in object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('').split(',').map(option, option.trim()))).join(','), 'argocd.argoproj.io/compare-options': ['IgnoreExtraneous'].filter(guard, !(guard in object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('').split(',').map(option, option.trim()))).join(',')}"
+        - name: changed
+          expression: "['argocd.argoproj.io/sync-options', 'argocd.argoproj.io/compare-options'].filter(key, variables.missing[key] != '')"
+        - name: earlier
+          expression: "(object.metadata.?annotations[?'kinship.dev/link'].orValue('').startsWith('{\"child\":\"' + request.kind.kind + (request.kind.group == '' ? '' : '.' + request.kind.group) + '/' + object.metadata.?namespace.orValue('') + '/' + object.metadata.?name.orValue('') + '\"') ? string(object.metadata.?annotations[?'kinship.dev/link'].orValue('')) : '')"
+        - name: record
+          expression: "['{\"child\":\"' + request.kind.kind + (request.kind.group == '' ? '' : '.' + request.kind.group) + '/' + object.metadata.?namespace.orValue('') + '/' + object.metadata.?name.orValue('') + '\"', '\"policy\":\"kubeblocks\"', variables.earlier.find('\"parent\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"'), variables.earlier.find('\"eventUid\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"'), '\"wrote\":[' + ['argocd.argoproj.io/tracking-id', 'argocd.argoproj.io/installation-id', 'argocd.argoproj.io/sync-options', 'argocd.argoproj.io/compare-options', 'helm.sh/resource-policy', 'argocd.argoproj.io/ignore-healthcheck', 'argocd.argoproj.io/ignore-restart-policy'].filter(key, key in variables.changed || variables.earlier.contains('\"' + key + '\"')).map(key, '\"' + key + '\"').join(',') + ']', variables.earlier.find('\"trackingId\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"'), '\"originals\":{' + [('argocd.argoproj.io/sync-options' in variables.changed ? ('argocd.argoproj.io/sync-options' in object.metadata.?annotations.orValue({}) ? '\"argocd.argoproj.io/sync-options\":\"' + object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('').split('').map(c, variables.escapes[?c].orValue(c)).join('') + '\"' : '') : variables.earlier.find('\"argocd\\\\.argoproj\\\\.io/sync-options\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"')), ('argocd.argoproj.io/compare-options' in variables.changed ? ('argocd.argoproj.io/compare-options' in object.metadata.?annotations.orValue({}) ? '\"argocd.argoproj.io/compare-options\":\"' + object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('').split('').map(c, variables.escapes[?c].orValue(c)).join('') + '\"' : '') : variables.earlier.find('\"argocd\\\\.argoproj\\\\.io/compare-options\":\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"'))].filter(member, member != '').join(',') + '}}'].filter(member, member != '').join(',')"
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: "(has(object.metadata.annotations) ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}]) + variables.changed.map(key, JSONPatch{op: 'add', path: '/metadata/annotations/' + jsonpatch.escapeKey(key), value: [string(object.metadata.?annotations[?key].orValue('')), string(variables.missing[key])].filter(member, member != '').join(',')}) + (object.metadata.?name.orValue('') == '' ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations/kinship.dev~1link', value: variables.record}])"
+    kinship-renew.kubeblocks:
+      failurePolicy: Ignore
+      reinvocationPolicy: Never
+      paramKind:
+        apiVersion: v1
+        kind: Namespace
+      matchConstraints:
+        resourceRules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - "*"
+            resources:
+              - persistentvolumeclaims
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+          - apiGroups:
+              - dataprotection.kubeblocks.io
+            apiVersions:
+              - "*"
+            resources:
+              - backups
+            operations:
+              - CREATE
+              - UPDATE
+            scope: "*"
+      matchConditions:
+        - name: has-a-stale-anchor
+          expression: object.metadata.?ownerReferences.orValue([]).exists(owner, owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == 'kube-system' && !(owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)) && owner.uid != string(params.metadata.uid))
+        - name: may-change-owners
+      mutations:
+        - patchType: JSONPatch
+          jsonPatch:
+            expression: "[JSONPatch{op: 'add', path: '/metadata/ownerReferences', value: dyn(object.metadata.?ownerReferences.orValue([]).filter(owner, (owner.?controller.orValue(false) || owner.?blockOwnerDeletion.orValue(false)))) + dyn([{'apiVersion': 'v1', 'kind': 'Namespace', 'name': 'kube-system', 'uid': string(params.metadata.uid)}])}]"
