@@ -3,6 +3,8 @@
 # Policy: draws them under the Release, and leaves deleting them to Helm. PVCs are guarded and shown at the top level. Helm
 #   records only the release's name, so the Release must have that name too, as it does unless you set an external name.
 #   Do not give one Release's name to another as its external name. Add the other kinds that your charts create.
+#   Argo CD draws children under a cluster-scoped Release only from 3.3. An older one then shows them nowhere, not even as
+#   orphans, so there change `link: Owner` to `Tracking`.
 # Read: provider-helm 1.4.0.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy

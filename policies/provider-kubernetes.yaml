@@ -2,6 +2,8 @@
 #   creates as an orphan.
 # Policy: draws it under the Object, and leaves deleting it to Crossplane. A PVC is guarded and shown at the top level. An
 #   Object that only observes, or that is for another cluster, gets no child. Add the other kinds that your Objects create.
+#   Argo CD draws children under a cluster-scoped Object only from 3.3. An older one then shows them nowhere, not even as
+#   orphans, so there change `link: Owner` to `Tracking`.
 # Read: provider-kubernetes 1.2.1.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy
@@ -15,8 +17,8 @@ spec:
     - name: volumes
       children:
         kinds: [PersistentVolumeClaim]
-      match: &manifest
-        # The manifest in the spec may be for another cluster. The one in the status has the UID of the real object.
+      match:
+        &manifest # The manifest in the spec may be for another cluster. The one in the status has the UID of the real object.
         - parentField:
             expression: >-
               !object.?status.?atProvider.?manifest.?metadata.?uid.hasValue() ? [] : [{

@@ -167,7 +167,7 @@ describe.each([
 
     describe('after the parents leave Git, or the Application is deleted', () => {
       beforeAll(async () => {
-        await argo.commit(pruned.app, [configMap('all-that-is-left', pruned.app)]);
+        await argo.commit(pruned.app, [configMap('all-that-is-left', 'default')]);
         await Promise.all([sync(pruned), argo.delete(deleted.app)]);
         await collected(cluster);
         // Time for a withdrawal, before Argo CD gets another chance.
