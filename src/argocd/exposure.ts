@@ -2,7 +2,7 @@
  * Whether Argo CD prunes an object, or deletes it with the Application, going by the object's own metadata.
  * It looks at the object as Argo CD does: a tracking-id or a guard counts whoever wrote it.
  */
-import { objectKeyOf, type ObjectKey, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
+import { type ObjectKey, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
 import { optionsOf } from '../model/guards.ts';
 import { COMPARE_OPTIONS, RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../model/keys.ts';
 import { CRD, splitKindId } from '../model/kind.ts';
@@ -48,10 +48,13 @@ export function trackedMetadataOf(
   entry: CachedObject,
   desired: DesiredMetadata | undefined = entry.managed,
 ): TrackedMetadata {
+  // This runs for every decision, and V8 is slow to add properties to an object that begins with a spread.
   return {
-    ...objectKeyOf(entry),
+    kindId: entry.kind.id,
+    namespace: entry.namespace,
+    name: entry.name,
     labels: entry.labels,
-    annotations: desired ? { ...entry.annotations, ...desired.annotations } : entry.annotations,
+    annotations: desired ? Object.assign({}, entry.annotations, desired.annotations) : entry.annotations,
     hasOwner: entry.owners.length > 0 || desired?.anchor === true || Boolean(desired?.references.length),
   };
 }

@@ -25,8 +25,10 @@ const TOOL = /^(kubectl|helm$|oc$|terraform|pulumi|argocd)/i;
 const NAME = /^([\w-]{1,63}\/)?[\w.:-]{1,253}$/;
 
 function managersOf(entries: readonly ManagedFieldsEntry[]): readonly string[] {
-  const names = entries.flatMap(({ manager }) => (manager && manager.split('/')[0] !== MANAGER ? manager : []));
-  return intern([...new Set(names)]);
+  const names = new Set<string>();
+  for (const { manager } of entries)
+    if (manager && manager !== MANAGER && !manager.startsWith(`${MANAGER}/`)) names.add(manager);
+  return names.size > 0 ? intern([...names]) : NO_TRACE.writers;
 }
 
 function copyOf(entry: CachedObject, metadata: ObjectMeta): ObjectKey | undefined {

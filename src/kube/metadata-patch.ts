@@ -60,12 +60,13 @@ export class MetadataPatcher {
     const choice = await this.versions.of(kind, options.signal);
     if ('refusal' in choice) throw refusal(kind, choice.refusal);
     const { version, compareAt, advice } = choice;
-    const patchAt = (at: string, query = ''): Request => ({
-      ...options,
+    const patchAt = (at: string, query: string, accept?: string): Request => ({
       method: 'PATCH',
       path: `${pathAt(target, at)}?fieldManager=${encodeURIComponent(fieldManager)}${query}`,
       contentType: 'application/merge-patch+json',
+      accept,
       body: { metadata },
+      ...options,
     });
     const views: Views = {
       read: async (at) => contentOf(await client.transport.json({ path: pathAt(target, at), signal: options.signal })),
@@ -74,7 +75,7 @@ export class MetadataPatcher {
     try {
       const sideEffect = compareAt && (await sideEffectOf(views, version, compareAt));
       if (sideEffect) throw refusal(kind, `${sideEffect}. ${advice}`);
-      return await client.transport.json({ ...patchAt(version), accept: ONE_METADATA });
+      return await client.transport.json(patchAt(version, '', ONE_METADATA));
     } catch (error) {
       // The escalation check answers 404 for a missing role, in words that can be the same as for a missing binding.
       const mayLackRole = hasCode(error, 404) && BINDINGS.includes(kind.id) && 'annotations' in metadata;

@@ -1,5 +1,5 @@
 /** Talks HTTP/1.1 to the API server, because a shared HTTP/2 connection that freezes stops every watch for good. */
-import http, { type ClientRequest, type IncomingMessage } from 'node:http';
+import http, { type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { urlToHttpOptions } from 'node:url';
 import { LRUCache } from 'lru-cache';
@@ -139,17 +139,13 @@ export class Transport {
     if (signal?.aborted) throw this.unreachable(ABORTED);
     // With a string for its body, Node would encode the bytes of the headers as UTF-8 once more.
     const body = request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body));
-    const headers = {
-      ...base.headers,
-      accept,
-      'user-agent': `kinship/${VERSION}`,
-      ...(body !== undefined && { 'content-type': contentType }),
-    };
+    const headers: OutgoingHttpHeaders = { accept, 'user-agent': `kinship/${VERSION}`, ...(base.headers as object) };
+    if (body) headers['content-type'] = contentType;
     const path = this.server.pathname.replace(/\/$/, '') + request.path;
     return new Promise((resolve, reject) => {
       let answer: IncomingMessage | undefined;
       const protocol = this.server.protocol === 'http:' ? http : https;
-      const outgoing = protocol.request({ ...base, ...this.target, method, path, headers });
+      const outgoing = protocol.request({ method, path, ...base, ...this.target, headers });
       const underWay = signal && requestsUnder(signal).add(outgoing);
       const deadline = setTimeout(() => {
         const error = new Error(`no answer within ${Math.round(timeoutMs / 1000)} s`);

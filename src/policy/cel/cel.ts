@@ -66,7 +66,13 @@ function withIntegers(value: unknown): unknown {
   if (typeof value === 'number') return Number.isInteger(value) ? BigInt(value) : value;
   if (Array.isArray(value)) return value.map(withIntegers);
   if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withIntegers(item)]));
+  // Most mappings have no number, and need no copy.
+  let copy: Record<string, unknown> | undefined;
+  for (const key of Object.keys(value)) {
+    const item = withIntegers(value[key]);
+    if (item !== value[key]) (copy ??= { ...value })[key] = item;
+  }
+  return copy ?? value;
 }
 
 /** Returns the error's first line, without the excerpt of the source that the library appends. */
