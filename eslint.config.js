@@ -8,6 +8,7 @@ const LAYERS = [
   'controller',
   'doctor',
   'suggest',
+  'impact',
   'unlink',
   'plan',
   'inventory',

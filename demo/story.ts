@@ -54,6 +54,13 @@ async function doctor(cluster: Cluster): Promise<void> {
   say(stdout);
 }
 
+async function impact(cluster: Cluster): Promise<void> {
+  const args = ['impact', `application/${APP}`, '-n', 'argocd'];
+  const { code, stdout, stderr } = await kinship(args, { kubeconfig: cluster.kubeconfig });
+  if (code !== 0) throw new Error(`kinship impact failed: ${stderr}`);
+  say(`\n$ kinship ${args.join(' ')}\n${stdout}`);
+}
+
 /** The controller runs under its own ServiceAccount, so it may touch only what each policy's RBAC grants. */
 async function startKinship(cluster: Cluster): Promise<Controller> {
   await install(cluster);
@@ -79,10 +86,11 @@ export async function tellStory(cluster: Cluster): Promise<{ argo: ArgoCd; contr
   heading('2. Deploy from Git');
   const composite = await deploy(argo);
 
-  heading("3. Before Kinship: Argo CD's resource tree");
+  heading("3. Before Kinship: Argo CD's resource tree, and what deleting the Application destroys");
   const atRisk = ({ prunable, orphans }: Tree): boolean =>
     prunable.includes(keyOf(composite)) && orphans.includes('Pod/orders-1');
   await showTree(argo, composite, 'Argo CD sees what the operators created', atRisk);
+  await impact(cluster);
 
   heading('4. What `kinship doctor` finds');
   await doctor(cluster);
@@ -90,9 +98,10 @@ export async function tellStory(cluster: Cluster): Promise<{ argo: ArgoCd; contr
   heading('5. Start Kinship');
   const controller = await startKinship(cluster);
 
-  heading("6. With Kinship: Argo CD's resource tree");
+  heading("6. With Kinship: Argo CD's resource tree, and what deleting the Application destroys");
   const mended = ({ sync, orphans }: Tree): boolean => sync === 'Synced' && orphans.length === 0;
   await showTree(argo, composite, 'Argo CD shows every child', mended);
+  await impact(cluster);
 
   heading('7. Sync with pruning');
   const { phase } = await argo.sync(APP);

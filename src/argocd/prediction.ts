@@ -5,6 +5,7 @@ import type { FieldPath } from '../model/object.ts';
 import { LIMITS } from '../policy/limits.ts';
 import { claimOn, isAtLeast, type ArgoCd, type Claim } from './argocd.ts';
 import {
+  hasInstanceLabel,
   HELM_HOOK,
   HOOK,
   isAlwaysExcluded,
@@ -43,6 +44,14 @@ export interface Prediction {
   /** It is not in Git, and makes the Application OutOfSync for that. */
   readonly outOfSync: boolean;
   /** The assumptions behind the prediction, for what could not be read. */
+  readonly assumes: readonly string[];
+}
+
+/** Whether Argo CD prunes an object, or whether it deletes it with the Application. */
+export interface ActionPrediction {
+  readonly claim: Claim;
+  readonly removed: boolean;
+  /** What must be true for the object to be removed, and could not be read. */
   readonly assumes: readonly string[];
 }
 
@@ -85,19 +94,44 @@ export class Predictor {
     return withinProject(inGit ? { ...owned, drawn: 'top', hiddenBy: undefined, claim, inGit, assumes } : owned, entry);
   }
 
+  /** Whether the Application that tracks the object takes the action, supposing that it has no owner and has left Git. */
+  ifUnowned(entry: CachedObject, action: SyncAction): ActionPrediction | undefined {
+    if (isAlwaysExcluded(entry.kind.id) || this.argocd.excludes?.(entry.kind)) return undefined;
+    const metadata = { ...trackedMetadataOf(entry), hasOwner: false };
+    const claim = claimOn(entry, metadata.annotations, this.argocd);
+    if (!claim) return undefined;
+    if (claim.application?.refusal?.(entry)) return { claim, removed: false, assumes: [] };
+    // An Application that lists the object in its status certainly tracks it.
+    const isListed = claim.application?.inGit.has(keyOf(entry)) === true;
+    const assumes = isListed ? [] : [...claim.assumes];
+    if (!isListed && mayHaveInferredOwner(entry, this.store)) assumes.push('it is not the claim of a StatefulSet');
+    const isRemoved = (trackedBy: 'label' | 'annotation'): boolean =>
+      removalWhenTracked(
+        metadata,
+        trackedBy,
+        (asked) => asked === action && this.applicationForbids(claim, asked, assumes),
+      )[action === 'Prune' ? 'pruned' : 'deleted'];
+    if (isRemoved(claim.label === undefined ? 'annotation' : 'label')) return { claim, removed: true, assumes };
+    const mayTrackByLabel = !this.argocd.method && hasInstanceLabel(entry, this.argocd.labelKeys);
+    return { claim, removed: mayTrackByLabel && isRemoved('label'), assumes: ['Argo CD tracks by label'] };
+  }
+
+  /** Whether the Application's own sync options forbid the action. What cannot be checked is added to `assumes`. */
+  private applicationForbids({ application }: Claim, action: SyncAction, assumes: string[]): boolean {
+    if (!application?.syncOptions.includes(`${action}=false`)) return false;
+    const heeded = isAtLeast(this.argocd, 3, 4);
+    if (heeded === undefined) assumes.push(`Argo CD is older than 3.4, and ignores the Application's ${action}=false`);
+    return heeded === true;
+  }
+
   private ofClaimed(entry: CachedObject, metadata: TrackedMetadata, claim: Claim): Prediction {
     const assumes = [...claim.assumes];
     const compared = claim.application?.inGit.get(keyOf(entry));
     const inGit = compared ?? entry.gitOrigin === 'Yes';
     if (compared === undefined && entry.gitOrigin === 'Unsure') assumes.push('it is not in Git');
     if (!inGit && mayHaveInferredOwner(entry, this.store)) assumes.push('it is not the claim of a StatefulSet');
-    const applicationForbids = (action: SyncAction): boolean => {
-      if ((inGit && action === 'Prune') || !claim.application?.syncOptions.includes(`${action}=false`)) return false;
-      const heeded = isAtLeast(this.argocd, 3, 4);
-      if (heeded === undefined)
-        assumes.push(`Argo CD is older than 3.4, and ignores the Application's ${action}=false`);
-      return heeded === true;
-    };
+    const applicationForbids = (action: SyncAction): boolean =>
+      !(inGit && action === 'Prune') && this.applicationForbids(claim, action, assumes);
     const trackedBy = claim.label === undefined ? 'annotation' : 'label';
     const { pruned, deleted, outOfSync } = removalWhenTracked(metadata, trackedBy, applicationForbids);
     return {

@@ -35,6 +35,10 @@ const COMMANDS: Table = {
     'find what Argo CD would prune, delete or hide by mistake',
     async () => (await import('./commands/doctor.ts')).doctorCommand(),
   ],
+  impact: [
+    'say what a deletion or a merge will destroy',
+    async () => (await import('./commands/impact.ts')).impactCommand(),
+  ],
   suggest: [
     'print Audit policies for the families in the cluster',
     async () => (await import('./commands/suggest.ts')).suggestCommand(),

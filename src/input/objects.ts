@@ -78,6 +78,7 @@ function validateObject(item: Item): SavedObject | undefined {
 export async function readObjects(
   paths: readonly string[],
   transform = (object: SavedObject) => object,
+  hint = 'give the output of kubectl get -o yaml or -o json',
 ): Promise<{ objects: SavedObject[]; notes: string[] }> {
   const objects: SavedObject[] = [];
   let [skipped, firstSkipped, empty] = [0, '', true];
@@ -91,7 +92,6 @@ export async function readObjects(
     // An empty List is a valid answer, but an empty file means that the command that wrote it failed.
     empty &&= objects.length === 0 && splitDocuments(source.bytes).next().done === true;
   }
-  const hint = 'give the output of kubectl get -o yaml or -o json';
   if (empty) throw new UsageError(`${paths.map(fileName).join(', ')}: it is empty: ${hint}`);
   if (skipped > 0 && objects.length === 0) throw new UsageError(`${firstSkipped}: not an object with a name: ${hint}`);
   const more = skipped > 1 ? `, and ${skipped - 1} more` : '';

@@ -102,7 +102,7 @@ function namespacesOf(applications: readonly ListedApplication[]): string[] {
   );
 }
 
-function byTrackingName(
+export function byTrackingName(
   listed: readonly ListedApplication[],
   home: string,
   projects: ReadonlyMap<string, Project> | undefined,

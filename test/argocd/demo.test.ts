@@ -31,6 +31,8 @@ test("the demo shows Argo CD's tree before and after Kinship, stays up on reques
     expect(before).toContain('Application/shop  OutOfSync');
     expect(before).toContain('XBucket/invoices-x7k2p  the next sync prunes this');
     expect(before).toMatch(/orphans[^]* StatefulSet\/orders/);
+    expect(before).toMatch(/kinship impact[^]*XBucket invoices-x7k2p {2}Deleted \(data\)/);
+    expect(after).toMatch(/kinship impact[^]*XBucket invoices-x7k2p {2}Kept \(data\)/);
     expect(doctor).toMatch(/Prune[^]*invoices-x7k2p/);
     expect(after).toContain('Application/shop  Synced  Healthy');
     expect(after).toMatch(/^ {2}├─ XBucket\/invoices-x7k2p {2}kept by Prune=false$/m);

@@ -4,7 +4,7 @@ import { harmless } from '../../model/text.ts';
 import { describeName, describeWhose, groupFindings, type FamilySection, type MessageGroup } from './doctor-groups.ts';
 
 /** Nothing in a code span is markup, a link or a mention. Its fence is longer than any run of backticks inside. */
-function code(text: string): string {
+export function code(text: string): string {
   const longest = Math.max(0, ...(text.match(/`+/g) ?? []).map(({ length }) => length));
   const [fence, space] = ['`'.repeat(longest + 1), longest > 0 ? ' ' : ''];
   return `${fence}${space}${harmless(text)}${space}${fence}`;

@@ -40,7 +40,7 @@ function textBelow({ entry, children }: FamilyMember, indent: string): string[] 
 }
 
 /** A name can contain quotes, HTML or Markdown. Entity codes make Mermaid show them as plain text. */
-function mermaidText(text: string): string {
+export function mermaidText(text: string): string {
   return `"${text.replace(/[^A-Za-z0-9 ./,()-]/gu, (character) => `#${character.codePointAt(0)};`)}"`;
 }
 

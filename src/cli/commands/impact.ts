@@ -1,0 +1,91 @@
+import { Command, Option } from 'commander';
+import { assessImpact, readManifests } from '../../impact/impact.ts';
+import {
+  liveImpactSource,
+  readScene,
+  savedImpactSource,
+  type ImpactScene,
+  type ImpactScope,
+  type ImpactSource,
+} from '../../impact/read.ts';
+import { failsOn } from '../../impact/report.ts';
+import { readObjects } from '../../input/objects.ts';
+import { UsageError } from '../../model/errors.ts';
+import { parseObjectArgument, type ObjectArgument } from '../../plan/find-object.ts';
+import { withClient } from '../../source/policies.ts';
+import { withArgoCdFlags } from '../argocd.ts';
+import { OBJECT_ARGUMENT, repeatable } from '../options.ts';
+import { impactLines, impactMarkdown, impactMermaid } from '../render/impact.ts';
+import { outputFlag, print, printData, warn, type Format } from '../render/output.ts';
+import { withProgress } from '../render/progress.ts';
+import { withSourceFlags, type SourceFlags } from '../source.ts';
+
+interface Flags extends SourceFlags<Format | 'markdown' | 'mermaid'>, ImpactScope {
+  readonly syncTo?: readonly string[];
+  readonly cascade?: boolean;
+  readonly failOn?: 'data' | 'any';
+}
+
+async function read(subject: ObjectArgument, flags: Flags, notes: string[]): Promise<ImpactScene> {
+  const scene = (...sources: [ImpactSource, ImpactSource?]): Promise<ImpactScene> =>
+    withProgress((report) => readScene(subject, flags, sources, report));
+  const withHub = (source: ImpactSource): Promise<ImpactScene> =>
+    flags.argocdContext === undefined
+      ? scene(source)
+      : withClient({ ...flags, context: flags.argocdContext }, async (hub) =>
+          hub.transport.server.href === source.client?.transport.server.href
+            ? scene(source)
+            : scene(source, await liveImpactSource(hub)),
+        );
+  if (!flags.from) return withClient(flags, async (client) => withHub(await liveImpactSource(client)));
+  const saved = await readObjects(flags.from);
+  notes.push(...saved.notes);
+  return withHub(savedImpactSource(saved.objects, flags.namespace || undefined));
+}
+
+async function impact(first: string, name: string | undefined, flags: Flags): Promise<void> {
+  const subject = parseObjectArgument(first, name === undefined ? [] : [name]);
+  if (subject.paths.length > 0) throw new UsageError(`name one object at a time: "${name}" is one too many`);
+  if (flags.from?.includes('-') && flags.syncTo?.includes('-'))
+    throw new UsageError('only one of --from and --sync-to can read standard input');
+  const manifests = flags.syncTo && (await readManifests(flags.syncTo));
+  const notes = [...(manifests?.notes ?? [])];
+  const scene = await read(subject, flags, notes);
+  const report = assessImpact(scene, { manifests: manifests?.objects, cascade: flags.cascade });
+  notes.push(...scene.notes);
+
+  if (flags.failOn && failsOn(flags.failOn, report.rows)) process.exitCode = 1;
+  if (flags.output === 'text') print(impactLines(report));
+  else if (flags.output === 'markdown') print(impactMarkdown(report, notes));
+  else if (flags.output === 'mermaid') print(impactMermaid(report));
+  else printData(report.rows, flags.output);
+  notes.forEach(warn);
+}
+
+const EXAMPLES = `
+Example:
+  kinship impact application/shop -n argocd
+  kinship impact application/shop -n argocd --sync-to rendered/ -o markdown --fail-on data
+  kinship impact postgresql/orders -n shop`;
+
+export function impactCommand(): Command {
+  const start = new Command('impact')
+    .description('Say what a deletion, or a sync with pruning, will destroy. It needs no policy, and writes nothing.')
+    .argument('<object>', OBJECT_ARGUMENT)
+    .argument('[name]', 'the name, if the first argument is only a kind')
+    .option(
+      '--sync-to <file>',
+      'sync the Application to these manifests: a file, a folder or -; may be repeated',
+      repeatable,
+    )
+    .addOption(
+      new Option('--cascade', "add the Application's finalizer first, as argocd app delete does").conflicts('syncTo'),
+    )
+    .addOption(
+      new Option('--fail-on <what>', 'exit 1 if this is deleted, or if an outcome is unknown').choices(['data', 'any']),
+    );
+  return withArgoCdFlags(withSourceFlags(start, "the object's namespace (default: the context's)"))
+    .addOption(outputFlag(['text', 'json', 'yaml', 'markdown', 'mermaid']))
+    .addHelpText('after', EXAMPLES)
+    .action(impact);
+}

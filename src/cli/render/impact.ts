@@ -1,0 +1,87 @@
+/** Prints the answer of `impact` for a terminal, for a pull request's comment, and as a Mermaid diagram. */
+import { worstNodes, type ImpactNode, type ImpactReport, type ImpactRow } from '../../impact/report.ts';
+import { counted, harmless } from '../../model/text.ts';
+import { code } from './doctor-markdown.ts';
+import { colors } from './output.ts';
+import { mermaidText } from './tree.ts';
+
+/** GitHub refuses a comment of more than 65,536 characters, and Mermaid a diagram of over 500 edges or 50,000 characters. */
+const [COMMENT_LENGTH, DIAGRAM_LENGTH, DIAGRAM_NODES] = [55_000, 40_000, 400];
+
+function outcomeOf({ outcome, recreated, data }: ImpactRow): string {
+  return `${outcome}${recreated && outcome === 'Deleted' ? ' and created again' : ''}${data ? ' (data)' : ''}`;
+}
+
+function adviceOf({ notes = [], remedy }: ImpactRow): string[] {
+  return [...notes, ...(remedy ? [`To keep it: ${remedy}`] : [])];
+}
+
+function leftOut(count: number): string {
+  return `${counted(count, 'more object does', 'more objects do')} not fit here: -o json lists them all.`;
+}
+
+export function impactLines({ summary, nodes }: ImpactReport): string[] {
+  const paint = { Deleted: colors.red, Unknown: colors.yellow, Kept: colors.green };
+  const lastChild = new Map(nodes.map((node) => [node.parent, node]));
+  const indents = new Map<ImpactNode | undefined, string>();
+  const tree = nodes.flatMap((node) => {
+    const { row, label, parent } = node;
+    const above = indents.get(parent) ?? '';
+    const [fork, stem] = !parent ? ['', ''] : lastChild.get(parent) === node ? ['└─ ', '   '] : ['├─ ', '│  '];
+    indents.set(node, above + stem);
+    const gutter = above + stem + (lastChild.has(node) ? '│  ' : '   ');
+    return [
+      `${above}${fork}${colors.bold(harmless(label))}  ${paint[row.outcome](outcomeOf(row))}: ${harmless(row.reason)}`,
+      ...adviceOf(row).map((advice) => gutter + colors.dim(harmless(advice))),
+    ];
+  });
+  return [colors.bold(harmless(summary)), '', ...tree];
+}
+
+/** Sentences may quote users' text, so every word that is more than letters, digits and hyphens becomes code. */
+function prose(text: string): string {
+  return harmless(text).replace(/\S+/g, (token) => {
+    const mark = /[.,:;]$/.test(token) ? token.slice(-1) : '';
+    const word = token.slice(0, token.length - mark.length);
+    return /^([A-Za-z0-9][A-Za-z0-9'-]*|\d[\d,]*|)$/.test(word) ? token : code(word) + mark;
+  });
+}
+
+function listItem({ row, label, depth }: ImpactNode): string {
+  const outcome = row.outcome === 'Kept' ? outcomeOf(row) : `**${outcomeOf(row)}**`;
+  return `${'  '.repeat(depth)}- ${outcome} ${code(label)}: ${prose([row.reason, ...adviceOf(row)].join(' '))}`;
+}
+
+/** @param warnings They are repeated here, because whoever reads the comment does not see standard error. */
+export function impactMarkdown({ summary, nodes }: ImpactReport, warnings: readonly string[]): string[] {
+  const shown = worstNodes(nodes, COMMENT_LENGTH, (node) => listItem(node).length + 1);
+  return [
+    `### ${prose(summary)}`,
+    '',
+    ...shown.map(listItem),
+    ...(shown.length < nodes.length ? ['', leftOut(nodes.length - shown.length)] : []),
+    ...warnings.flatMap((warning) => ['', `> Warning: ${prose(warning)}`]),
+  ];
+}
+
+export function impactMermaid({ nodes }: ImpactReport): string[] {
+  const textOf = ({ label, row }: ImpactNode): string => mermaidText(`${harmless(label)}, ${outcomeOf(row)}`);
+  const shown = worstNodes(nodes, DIAGRAM_LENGTH, (node) =>
+    Math.max(textOf(node).length + 35, DIAGRAM_LENGTH / DIAGRAM_NODES),
+  );
+  const ids = new Map(shown.map((node, index) => [node, `n${index}`]));
+  const lines = shown.map((node) => {
+    const { parent, row } = node;
+    const edge = parent ? `${ids.get(parent)} ${row.outcome === 'Deleted' ? '-->' : '-.->'} ` : '';
+    const shape = row.data ? `[(${textOf(node)})]` : `[${textOf(node)}]`;
+    return `  ${edge}${ids.get(node)}${shape}:::${row.outcome.toLowerCase()}`;
+  });
+  return [
+    'flowchart LR',
+    ...lines,
+    ...(shown.length < nodes.length ? [`  more[${mermaidText(leftOut(nodes.length - shown.length))}]`] : []),
+    '  classDef deleted fill:#ffebe9,stroke:#cf222e,color:#1f2328',
+    '  classDef unknown fill:#fff8c5,stroke:#9a6700,color:#1f2328',
+    '  classDef kept fill:#dafbe1,stroke:#1a7f37,color:#1f2328',
+  ];
+}

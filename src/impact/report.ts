@@ -1,0 +1,160 @@
+/** Turns the effects of a deletion into what `impact` prints: a tree with data first, and one row for each object. */
+import { ANY_OBJECT, labelOfKey, type Effect, type ImpactOutcome } from '../argocd/deletion/effects.ts';
+import { finalizersOf } from '../argocd/deletion/fields.ts';
+import { isData } from '../inventory/kinds.ts';
+import { groupBy } from '../model/group-by.ts';
+import { defineKind, splitKindId, type Kind } from '../model/kind.ts';
+import { counted } from '../model/text.ts';
+import type { ObjectReference } from '../plan/changes.ts';
+
+/** One item of `-o json`. */
+export interface ImpactRow {
+  readonly object: ObjectReference;
+  readonly outcome: ImpactOutcome;
+  readonly data: boolean;
+  readonly reason: string;
+  readonly remedy?: string;
+  /** The object through which the deletion reaches this one. */
+  readonly via?: ObjectReference;
+  readonly notes?: readonly string[];
+  readonly needsConfirmation?: boolean;
+  readonly recreated?: boolean;
+  /** The context of `--argocd-context`, if the object is in that cluster. */
+  readonly context?: string;
+}
+
+export interface ImpactNode {
+  readonly row: ImpactRow;
+  readonly label: string;
+  readonly parent?: ImpactNode;
+  readonly depth: number;
+  /** Lower is worse: deleted data comes first. */
+  readonly rank: number;
+}
+
+export interface ImpactReport {
+  /** The whole answer in a sentence or two. */
+  readonly summary: string;
+  /** The tree in the order of printing. The first node is the named object. */
+  readonly nodes: readonly ImpactNode[];
+  /** The worst first. The named object is among them only if it goes. */
+  readonly rows: readonly ImpactRow[];
+}
+
+const CROSSPLANE_CATEGORIES = ['managed', 'composite', 'claim'];
+const CROSSPLANE_FINALIZER = /^(finalizer\.(managedresource|apiextensions)|composite\.apiextensions)\.crossplane\.io$/;
+
+function kindOf({ cluster, key, entry }: Effect): Kind {
+  const unserved = { ...splitKindId(key.kindId), version: ANY_OBJECT, plural: '', namespaced: key.namespace !== '' };
+  return entry?.kind ?? cluster.contents.catalog.find(key.kindId) ?? defineKind(unserved);
+}
+
+/** Whether losing the object loses something that Git cannot bring back. */
+function holdsData(effect: Effect): boolean {
+  const kind = kindOf(effect);
+  return (
+    isData(kind) ||
+    kind.id === 'Secret' ||
+    kind.categories.some((category) => CROSSPLANE_CATEGORIES.includes(category)) ||
+    // Saved objects have no categories unless their CRDs were saved too.
+    (effect.entry !== undefined && finalizersOf(effect.entry).some((one) => CROSSPLANE_FINALIZER.test(one)))
+  );
+}
+
+function referenceOf(effect: Effect): ObjectReference {
+  const { apiVersion, kind } = kindOf(effect);
+  return { apiVersion, kind, namespace: effect.key.namespace, name: effect.key.name };
+}
+
+function rowOf(effect: Effect): ImpactRow {
+  const { outcome, reason, remedy, notes, needsConfirmation, recreated } = effect.consequence;
+  return {
+    object: referenceOf(effect),
+    outcome,
+    data: holdsData(effect),
+    reason,
+    remedy,
+    via: effect.cause && referenceOf(effect.cause),
+    notes,
+    needsConfirmation,
+    recreated: recreated || undefined,
+    context: effect.cluster.contents.context,
+  };
+}
+
+function labelOf({ key, cluster }: Effect): string {
+  const { kind } = splitKindId(key.kindId);
+  const any = `Any ${kind === ANY_OBJECT ? 'object' : kind}${key.namespace ? ` in ${key.namespace}` : ''}`;
+  const { context } = cluster.contents;
+  return (key.name === ANY_OBJECT ? any : labelOfKey(key)) + (context ? ` (${context})` : '');
+}
+
+function rankOf({ outcome, data }: ImpactRow): number {
+  return { Deleted: [2, 0], Unknown: [3, 1], Kept: [5, 4] }[outcome][Number(data)] ?? 0;
+}
+
+function summaryOf(action: string, rows: readonly ImpactRow[]): string {
+  const of = (outcome: ImpactOutcome): ImpactRow[] => rows.filter((row) => row.outcome === outcome);
+  const [deleted, unknown, kept] = [of('Deleted'), of('Unknown').length, of('Kept').length];
+  const data = deleted.filter((row) => row.data).length;
+  const nothing = unknown > 0 ? 'nothing for certain' : 'nothing';
+  const some = `${counted(deleted.length, 'object')}, ${data > 0 ? data.toLocaleString('en') : 'none'} with data`;
+  return [
+    `${action} deletes ${deleted.length > 0 ? some : nothing}.`,
+    ...(unknown > 0 ? [`${counted(unknown, 'outcome is', 'outcomes are')} unknown.`] : []),
+    ...(kept > 0 ? [`${counted(kept, 'related object stays', 'related objects stay')}.`] : []),
+  ].join(' ');
+}
+
+/** @param effects The first is that on the named object. */
+export function impactReport(effects: readonly Effect[], verb: 'Deleting' | 'Syncing'): ImpactReport {
+  const items = effects.map((effect) => {
+    const row = rowOf(effect);
+    return { effect, row, label: labelOf(effect), rank: rankOf(row) };
+  });
+  const byLabel = new Intl.Collator('en', { numeric: true });
+  const worstFirst = [...items].sort((a, b) => a.rank - b.rank || byLabel.compare(a.label, b.label));
+  // A branch takes the place of the worst object in it.
+  const places = new Map<Effect, number>();
+  worstFirst.forEach(({ effect }, place) => {
+    for (let step: Effect | undefined = effect; step && !places.has(step); step = step.cause) places.set(step, place);
+  });
+  const lastFirst = [...items].sort((a, b) => (places.get(b.effect) ?? 0) - (places.get(a.effect) ?? 0));
+  const below = groupBy(lastFirst, ({ effect }) => effect.cause);
+
+  const nodes: ImpactNode[] = [];
+  const stack = items.slice(0, 1).map((item) => ({ item, parent: undefined as ImpactNode | undefined }));
+  for (let next; (next = stack.pop());) {
+    const { effect, ...shown } = next.item;
+    const node = { ...shown, parent: next.parent, depth: (next.parent?.depth ?? -1) + 1 };
+    nodes.push(node);
+    for (const item of below.get(effect) ?? []) stack.push({ item, parent: node });
+  }
+  const rows = worstFirst.flatMap(({ effect, row }) => (effect.cause || row.outcome !== 'Kept' ? row : []));
+  return { summary: summaryOf(`${verb} ${nodes[0]?.label}`, rows), nodes, rows };
+}
+
+/** The worst nodes that fit the budget, with the nodes above them, in the order of printing. */
+export function worstNodes(
+  nodes: readonly ImpactNode[],
+  budget: number,
+  costOf: (node: ImpactNode) => number,
+): ImpactNode[] {
+  const chosen = new Set<ImpactNode>();
+  let left = budget;
+  for (const node of [...nodes].sort((a, b) => Number(a.depth > 0) - Number(b.depth > 0) || a.rank - b.rank)) {
+    const path: ImpactNode[] = [];
+    for (let step: ImpactNode | undefined = node; step && !chosen.has(step); step = step.parent) path.push(step);
+    left -= path.reduce((sum, step) => sum + costOf(step), 0);
+    if (left < 0) break;
+    for (const step of path) chosen.add(step);
+  }
+  return nodes.filter((node) => chosen.has(node));
+}
+
+/** What is unknown fails at either level, because an object that was not read may hold data or own some. */
+export function failsOn(level: 'data' | 'any', rows: readonly ImpactRow[]): boolean {
+  return rows.some(
+    ({ outcome, data }) => outcome === 'Unknown' || (outcome === 'Deleted' && (data || level === 'any')),
+  );
+}
