@@ -16,6 +16,7 @@ import { hasKind } from '../match/membership.ts';
 import { allOwners, keyOf, type CachedObject } from '../model/cached-object.ts';
 import { TRACKING_ID } from '../model/keys.ts';
 import type { Kind } from '../model/kind.ts';
+import { own } from '../model/object.ts';
 import { parseTrackingId } from '../model/tracking-id.ts';
 import type { ObjectSource } from '../source/source.ts';
 import { findKind, findObject, type ObjectArgument } from './find-object.ts';
@@ -62,24 +63,29 @@ function dependsOnUnreadPolicy({ child, results }: Decision, { policiesForbidden
   );
 }
 
-function remarksOn(child: CachedObject, predictor: Predictor, store: Store, { installation }: Setup): string[] {
-  const { argocd } = predictor;
-  const { annotations } = trackedMetadataOf(child);
-  const named = parseTrackingId(annotations[TRACKING_ID])?.application;
-  const isForeign = named !== undefined && argocd.applications?.has(named) === false && !predictor.of(child).claim;
-  const isDrawnUnderAnchor = child.managed?.anchor && drawsUnderClusterScoped(argocd, child) !== false;
-  const holders = (isDrawnUnderAnchor ? claimsOnAnchor(predictor, store) : []).filter(
-    ({ application }) => !application?.refusal?.(child),
-  );
+/** The Application that the object's metadata names, if it counts for nothing only because it is not seen here. */
+function foreignApplicationOf(child: CachedObject, predictor: Predictor, { installation }: Setup): string | undefined {
+  const { applications, method, labelKeys } = predictor.argocd;
+  if (predictor.of(child).claim) return undefined;
+  // Helm sets the label too, so its value counts only if Argo CD has such an Application for some cluster.
+  const byLabel = (method ?? 'label') === 'label' ? labelKeys.flatMap((key) => own(child.labels, key) ?? []) : [];
   return [
-    ...(isForeign
-      ? [
-          `Its tracking-id names Application ${named}, which the Argo CD in ${installation.namespace} does not deploy here. If another Argo CD does, give --argocd-context or --argocd-namespace.`,
-        ]
-      : []),
-    ...holders.map(
-      ({ name }) => `Application ${name} manages the anchor, so its users may also see and delete this object.`,
-    ),
+    parseTrackingId(trackedMetadataOf(child).annotations[TRACKING_ID])?.application,
+    ...byLabel.filter((name) => installation.applications?.has(name)),
+  ].find((name) => name !== undefined && applications?.has(name) === false);
+}
+
+function remarksOn(child: CachedObject, predictor: Predictor, store: Store, setup: Setup): string[] {
+  const foreign = foreignApplicationOf(child, predictor, setup);
+  const isDrawnUnderAnchor = child.managed?.anchor && drawsUnderClusterScoped(predictor.argocd, child) !== false;
+  const remarks = (isDrawnUnderAnchor ? claimsOnAnchor(predictor, store) : [])
+    .filter(({ application }) => !application?.refusal?.(child))
+    .map(({ name }) => `Application ${name} manages the anchor, so its users may also see and delete this object.`);
+  if (foreign === undefined) return remarks;
+  return [
+    `It names Application ${foreign}, which the Argo CD in ${setup.installation.namespace} is not seen to deploy here.`,
+    'If another Argo CD does, give --argocd-context or --argocd-namespace.',
+    ...remarks,
   ];
 }
 

@@ -322,6 +322,19 @@ describe('doctor', () => {
     expect(findings).toMatchObject([{ risk: 'Delete', object: { name: 'ours' }, application: 'spoke' }]);
     expect([findings[0]!.assumes, stderr]).toEqual([undefined, '']);
     expect((await doctor(['-n', 'spoke'])).stderr).toMatch(/\(spoke\).*--argocd-context/);
+
+    const [ours, theHubs] = await Promise.all(
+      ['pvc/ours', 'pvc/of-the-hub-itself'].map(async (name) => {
+        const args = ['explain', name, '-n', 'spoke', '--argocd-context', 'hub', '-o', 'json'];
+        return JSON.parse((await kinship(args, { kubeconfig: both })).stdout).argocd;
+      }),
+    );
+    expect(ours.now).toMatchObject({
+      application: 'spoke',
+      deleted: true,
+      message: expect.not.stringContaining('assumes'),
+    });
+    expect([theHubs.now.deleted, theHubs.remarks[0]]).toEqual([false, expect.stringContaining('Application local')]);
   });
 
   test.concurrent.each([
