@@ -1,5 +1,6 @@
 /** Reads the fields of an Application that decide whether Argo CD shows, prunes or deletes an object. */
-import * as z from 'zod';
+// The web extension bundles this file, and zod/mini is a quarter of the size there.
+import * as z from 'zod/mini';
 import { keyOf } from '../model/cached-object.ts';
 import { defineKind, kindId, type Kind } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
@@ -12,11 +13,11 @@ function argoKind(kind: string, plural: string): Kind {
 export const APPLICATION = argoKind('Application', 'applications');
 export const APP_PROJECT = argoKind('AppProject', 'appprojects');
 
-function maybe<S extends z.ZodType>(schema: S): z.ZodType<z.output<S> | undefined> {
-  return schema.optional().catch(undefined);
+function maybe<S extends z.ZodMiniType>(schema: S): z.ZodMiniType<z.output<S> | undefined> {
+  return z.catch(z.optional(schema), undefined);
 }
 
-const [text, flag] = [maybe(z.string().min(1)), maybe(z.boolean())];
+const [text, flag] = [maybe(z.string().check(z.minLength(1))), maybe(z.boolean())];
 const resource = z.object({
   group: text,
   kind: text,

@@ -1,9 +1,19 @@
-/** Marks each resource as kept or deleted, and says why. Where the two guesses disagree, the mark is `unknown`. */
+/**
+ * Marks each resource as kept or deleted, with the model that `kinship impact` uses. The page cannot read everything
+ * that the model needs, so it asks under the worst and the best guess. Where they disagree, the mark is `unknown`.
+ */
+import { APPLICATION } from '../../argocd/application.ts';
+import { Cascade } from '../../argocd/deletion/cascade.ts';
+import type { ClusterView } from '../../argocd/deletion/cluster-view.ts';
+import { labelOfKey, mayGo, type Effect } from '../../argocd/deletion/effects.ts';
+import { trackedConsequence } from '../../argocd/deletion/tracked.ts';
+import { keyOf } from '../../model/cached-object.ts';
 import type { Given } from './given.ts';
-import { isRealOwner, lossesOf, type Loss, type Occasion } from './losses.ts';
-import { predictorFor } from './predictions.ts';
+import { guessedCluster, mayBeInferred, type Guess } from './guessed-cluster.ts';
 import type { TreeResource } from './resources.ts';
 
+export const OCCASIONS = ['prune', 'delete'] as const;
+export type Occasion = (typeof OCCASIONS)[number];
 export type Fate = 'kept' | 'deleted' | 'unknown';
 
 export interface Mark {
@@ -12,53 +22,72 @@ export interface Mark {
 }
 export type Marks = Readonly<Record<Occasion, Mark>>;
 
-function shortName({ node }: TreeResource): string {
-  return `${node.kind} ${node.name}`;
+const ACTIONS = { prune: 'Prune', delete: 'Delete' } as const;
+
+function wordsOf({ consequence: { reason, notes = [] } }: Effect): string {
+  return [reason, ...notes].join(' ');
 }
 
-function whyDeleted(loss: Loss, occasion: Occasion): string {
-  if (loss.by === 'argocd')
-    return occasion === 'prune' ? 'Argo CD prunes it, because it is not in Git.' : 'Argo CD deletes it.';
-  if (loss.by === 'owner') return `The garbage collector deletes it with its owner, ${shortName(loss.cause)}.`;
-  return `Kubernetes deletes it with ${shortName(loss.cause)}, whatever protects it.`;
+/** The cascade has nothing to say about a resource that the occasion does not reach. */
+function whyUnreached(resource: TreeResource, occasion: Occasion, cluster: ClusterView): string {
+  if (occasion === 'prune' && resource.inGit) return 'It is in Git.';
+  if (resource.anchored) return 'The anchor keeps it.';
+  if (resource.owners.length > 0) return 'Its owner stays.';
+  const entry = cluster.get(resource);
+  const prediction = entry && cluster.predictor.ifUnowned(entry, ACTIONS[occasion]);
+  return prediction
+    ? trackedConsequence(entry, prediction, ACTIONS[occasion], cluster.contents.argocd).reason
+    : 'It does not have the tracking metadata of this Application.';
 }
 
-function whyKept(resource: TreeResource, occasion: Occasion): string {
-  const { anchored, owners, inGit, isHook } = resource;
-  if (anchored) return 'The anchor keeps it.';
-  if (owners.some((owner) => isRealOwner(resource, owner))) return 'It has an owner that stays.';
-  if (owners.length > 0) return 'Nothing deletes it with the owner that Argo CD shows.';
-  if (occasion === 'prune' && inGit) return 'It is in Git.';
-  if (occasion === 'prune' && isHook) return 'Argo CD does not prune a hook.';
-  return `Its annotations, its kind or the Application's sync options keep Argo CD from ${occasion === 'prune' ? 'pruning' : 'deleting'} it.`;
-}
-
-/** @param loss What happens under the worst guess. */
-function whyUnknown(resource: TreeResource, loss: Loss, causeGoes: boolean): string {
-  if (loss.by === 'argocd') {
-    return resource.live
-      ? "It depends on Git or on Argo CD's settings, which could not be read."
-      : 'It depends on its annotations, which Argo CD did not list. Its Family tab can tell.';
-  }
-  const cause = shortName(loss.cause);
-  if (!causeGoes || loss.by === 'container') return `It may go with ${cause}, about which too little is known.`;
-  if (resource.owners.some(({ key }) => key === undefined))
-    return `${cause} goes, and it has another owner outside this Application.`;
-  const advice = resource.live ? '' : ' Its Family tab may tell.';
-  return `${cause} goes, and the tree does not say whether Kubernetes, or only Argo CD, counts that as its owner.${advice}`;
+function whyUnknown(resource: TreeResource, { cause, consequence }: Effect, certain?: Effect): string {
+  const { owners, live } = resource;
+  if (owners.some(({ key }) => key === undefined))
+    return "It has an owner that is not in this Application's tree, and may go with it.";
+  if (consequence.outcome === 'Unknown') return consequence.reason;
+  if (cause?.cause && !certain) return `It goes if ${labelOfKey(cause.key)} does.`;
+  if (live) return "It depends on Git or on Argo CD's settings, which could not be read.";
+  const gap = owners.some((owner) => mayBeInferred(resource, owner))
+    ? 'The tree does not say whether its owner is real, or only inferred by Argo CD.'
+    : 'It depends on its annotations, which Argo CD did not list.';
+  return `${gap} Open its Family tab to find out.`;
 }
 
 /** Returns the marks of every resource that is in the cluster, by key. */
 export function marksOf(resources: ReadonlyMap<string, TreeResource>, given: Given): Map<string, Marks> {
   const existing = [...resources.values()].filter(({ node }) => node.uid);
+  const [worst, best] = [guessedCluster(existing, given, 'worst'), guessedCluster(existing, given, 'best')];
+  const { namespace = '', name } = given.application.metadata;
+
+  const follow = (
+    cluster: ClusterView,
+    occasion: Occasion,
+    guess: Guess,
+  ): ((of: TreeResource) => Effect | undefined) => {
+    const cascade = new Cascade({
+      clusters: [cluster],
+      applications: cluster.contents.argocd.applications ?? new Map(),
+    });
+    const application = { kindId: APPLICATION.id, namespace, name };
+    const effect = cascade.effects.add(undefined, cluster.blank(), application, { outcome: 'Kept', reason: '' });
+    const isInGit = (resource?: TreeResource): boolean =>
+      // Where Argo CD has not compared the object with Git, Git may have lost it since it was applied.
+      !resource || (resource.inGit ?? (guess === 'best' && resource.gitOrigin !== 'No'));
+    const wants = (key: Parameters<typeof keyOf>[0]): boolean =>
+      occasion === 'prune' && isInGit(resources.get(keyOf(key)));
+    cascade.operate({ effect, action: ACTIONS[occasion], wants });
+    cascade.finish();
+    return ({ kindId, namespace, name }) => cascade.effects.of(cluster, { kindId, namespace, name });
+  };
   const markerFor = (occasion: Occasion): ((resource: TreeResource) => Mark) => {
-    const possible = lossesOf(existing, occasion, 'worst', predictorFor(given, 'worst'));
-    const certain = lossesOf(existing, occasion, 'best', predictorFor(given, 'best'));
+    const [atWorst, atBest] = [follow(worst, occasion, 'worst'), follow(best, occasion, 'best')];
     return (resource) => {
-      const [may, must] = [possible.get(resource.key), certain.get(resource.key)];
-      if (must) return { fate: 'deleted', why: whyDeleted(must, occasion) };
-      if (!may) return { fate: 'kept', why: whyKept(resource, occasion) };
-      return { fate: 'unknown', why: whyUnknown(resource, may, may.by !== 'argocd' && certain.has(may.cause.key)) };
+      const [possible, certain] = [atWorst(resource), atBest(resource)];
+      if (certain?.consequence.outcome === 'Deleted') return { fate: 'deleted', why: wordsOf(certain) };
+      const why = possible ? wordsOf(possible) : whyUnreached(resource, occasion, worst);
+      return mayGo(possible)
+        ? { fate: 'unknown', why: whyUnknown(resource, possible, certain) }
+        : { fate: 'kept', why };
     };
   };
   const [onPrune, onDelete] = [markerFor('prune'), markerFor('delete')];

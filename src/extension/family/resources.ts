@@ -32,7 +32,7 @@ export function instanceLabelsOf({ settings }: Given): readonly string[] {
   return settings?.appLabelKey ? [settings.appLabelKey] : DEFAULT_INSTANCE_LABELS;
 }
 
-function refersToAnchor({ group, kind, name }: ResourceRef): boolean {
+export function refersToAnchor({ group, kind, name }: ResourceRef): boolean {
   return !group && kind === 'Namespace' && name === ANCHOR_NAMESPACE;
 }
 

@@ -34,6 +34,14 @@ function revisionOf({ status }: ApplicationObject, { nodes = [] }: ResourceTree 
   return [status?.reconciledAt, ...top.sort()].join();
 }
 
+let latest: { readonly inputs: readonly unknown[]; readonly family: ApplicationFamily } | undefined;
+
+/** The view and the status panel ask for the same family one after the other, and it is worked out only once. */
+function shared(inputs: readonly unknown[], build: () => ApplicationFamily): ApplicationFamily {
+  if (!latest?.inputs.every((input, at) => input === inputs[at])) latest = { inputs, family: build() };
+  return latest.family;
+}
+
 /** @param opened A live object that the page has read already. */
 export function useFamily(application: ApplicationObject, tree?: ResourceTree, opened?: KubeObject): FamilyReading {
   const managed = useAnswer<ManagedResources>(
@@ -47,21 +55,30 @@ export function useFamily(application: ApplicationObject, tree?: ResourceTree, o
     if (tree) shareAnswer(treePath, tree);
   }, [treePath, tree]);
 
-  const read = React.useMemo(() => liveObjectsIn(managed.value), [managed]);
-  return React.useMemo(() => {
-    const answers: [Answer<unknown>, string][] = [
-      [managed, "the objects' annotations, so Tracking links are not drawn and some marks are unknown"],
-      [settings, 'its settings, so some marks may be unknown'],
-      [version, 'its version, so some marks may be unknown'],
-    ];
-    const problems = answers.flatMap(([{ failure }, what]) =>
-      failure ? `Argo CD did not give ${what} (${failure}).` : [],
-    );
-    if (!tree || answers.some(([{ value, failure }]) => !value && !failure)) return { problems };
-    const objects = opened ? [...read, opened] : read;
-    const given = { application, tree, objects, settings: settings.value, version: version.value?.Version };
-    return { family: familyOfApplication(given), problems };
-  }, [application, tree, opened, read, managed, settings, version]);
+  const answers: [Answer<unknown>, string][] = [
+    [managed, "the objects' annotations, so Tracking links are not drawn and some marks are unknown"],
+    [settings, 'its settings, so some marks may be unknown'],
+    [version, 'its version, so some marks may be unknown'],
+  ];
+  const problems = answers.flatMap(([{ failure }, what]) =>
+    failure ? `Argo CD did not give ${what} (${failure}).` : [],
+  );
+  const isPending = answers.some(([{ value, failure }]) => !value && !failure);
+  const inputs = [application, tree, opened, managed, settings, version];
+  const family = React.useMemo(() => {
+    if (!tree || isPending) return undefined;
+    return shared(inputs, () => {
+      const objects = [...liveObjectsIn(managed.value), ...(opened ? [opened] : [])];
+      return familyOfApplication({
+        application,
+        tree,
+        objects,
+        settings: settings.value,
+        version: version.value?.Version,
+      });
+    });
+  }, inputs);
+  return { family, problems };
 }
 
 export function useResourceTree(application: ApplicationObject): Answer<ResourceTree> {

@@ -1,8 +1,7 @@
 /** The small signs that the views share. None depends on colour alone. */
 import React from 'react';
 import type { ResourceHealth } from '../family/given.ts';
-import { OCCASIONS } from '../family/losses.ts';
-import type { Marks } from '../family/marks.ts';
+import { OCCASIONS, type Marks } from '../family/marks.ts';
 import { OCCASION_WORDS } from './words.ts';
 
 export function HealthBadge({ health }: { health?: ResourceHealth }): React.ReactElement | null {

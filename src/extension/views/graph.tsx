@@ -3,7 +3,7 @@ import React from 'react';
 import type { Member } from '../family/family.ts';
 import { effectOfKey, type KeyEffect } from '../family/keyboard.ts';
 import { CARD, GAP, type Placed } from '../family/layout.ts';
-import type { Occasion } from '../family/losses.ts';
+import type { Occasion } from '../family/marks.ts';
 import { Card, cardId } from './card.tsx';
 import { Branch, Trunk } from './edges.tsx';
 import { useViewport, type Scene } from './use-viewport.ts';

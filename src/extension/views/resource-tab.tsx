@@ -5,7 +5,7 @@ import { splitKindId } from '../../model/kind.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { Member } from '../family/family.ts';
 import { keyOfRef, refOfObject } from '../family/given.ts';
-import { OCCASIONS } from '../family/losses.ts';
+import { OCCASIONS } from '../family/marks.ts';
 import { rolledUpHealthOf, writtenLinkOf, type WrittenLink } from '../family/written.ts';
 import { useFamily } from '../page/use-family.ts';
 import { HealthBadge, Problems } from './badges.tsx';

@@ -1,5 +1,5 @@
 import React from 'react';
-import { OCCASIONS, type Occasion } from '../family/losses.ts';
+import { OCCASIONS, type Occasion } from '../family/marks.ts';
 import { OCCASION_WORDS } from './words.ts';
 
 interface Props {

@@ -1,6 +1,6 @@
 /** The words that more than one view uses. */
 import type { Member } from '../family/family.ts';
-import type { Occasion } from '../family/losses.ts';
+import type { Occasion } from '../family/marks.ts';
 import type { LinkSort } from '../family/parents.ts';
 
 export const LINK_WORDS: Readonly<Record<LinkSort, { readonly label: string; readonly meaning: string }>> = {

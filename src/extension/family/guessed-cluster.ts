@@ -1,0 +1,141 @@
+/** Describes the cluster to the project's model of Argo CD, filling in what the page could not read. */
+import { readApplication } from '../../argocd/application.ts';
+import { trackingMethodOf, type ArgoCd } from '../../argocd/argocd.ts';
+import { ClusterView, type ClusterContents } from '../../argocd/deletion/cluster-view.ts';
+import { stringAt } from '../../argocd/deletion/fields.ts';
+import { HOOK } from '../../argocd/exposure.ts';
+import { STATEFUL_SET } from '../../argocd/inferred-owners.ts';
+import { keyOf, NO_METADATA, parseKey, type CachedObject } from '../../model/cached-object.ts';
+import { Catalog } from '../../model/catalog.ts';
+import { groupBy } from '../../model/group-by.ts';
+import { INSTALLATION_ID, SYNC_OPTIONS, TRACKING_ID } from '../../model/keys.ts';
+import { CRD, defineKind, type Kind } from '../../model/kind.ts';
+import type { Dictionary, OwnerReference } from '../../model/object.ts';
+import { keyOfRef, type Given } from './given.ts';
+import { instanceLabelsOf, refersToAnchor, type TreeOwner, type TreeResource } from './resources.ts';
+
+/** Each gap is filled once with what deletes the most, and once with what deletes the least. */
+export type Guess = 'worst' | 'best';
+
+/** The older one tracks by label, and ignores an Application's own `Prune=false` and `Delete=false`. */
+const GUESSED_VERSIONS = { worst: [2, 0], best: [3, 4] } as const;
+
+/**
+ * By a child's kind, the owner that Argo CD may have inferred. It also infers owners for Endpoints and token Secrets,
+ * but Kubernetes deletes those with their owner either way.
+ */
+const INFERRED = new Map([
+  ['PersistentVolumeClaim', STATEFUL_SET],
+  ['ClusterServiceVersion.operators.coreos.com', 'OperatorGroup.operators.coreos.com'],
+]);
+
+export function mayBeInferred({ kindId }: TreeResource, { ref }: TreeOwner): boolean {
+  return INFERRED.get(kindId) === keyOfRef(ref).kindId;
+}
+
+/** The name by which tracking metadata refers to the Application. */
+function trackingNameOf({ application, settings }: Given): string {
+  const { name, namespace, controllerNamespace } = readApplication(application);
+  return namespace === (controllerNamespace ?? settings?.controllerNamespace ?? namespace)
+    ? name
+    : `${namespace}_${name}`;
+}
+
+function argoCdOf(given: Given, trackingName: string, guess: Guess): ArgoCd {
+  const { application, settings } = given;
+  const [, major, minor] = /^v?(\d+)\.(\d+)/.exec(given.version ?? '') ?? [];
+  const version = major ? ([Number(major), Number(minor)] as const) : GUESSED_VERSIONS[guess];
+  return {
+    method: trackingMethodOf(settings?.trackingMethod, settings ? version : GUESSED_VERSIONS[guess]),
+    labelKeys: instanceLabelsOf(given),
+    installationId: settings?.installationID,
+    version,
+    applications: new Map([[trackingName, readApplication(application)]]),
+  };
+}
+
+/** The model needs a kind's plural only to find the objects of a CRD that goes. */
+function kindOf({ node, namespace }: TreeResource, definitions: readonly TreeResource[]): Kind {
+  const { group = '', version = '', kind = '' } = node;
+  const definition = definitions.find(({ name, live }) => {
+    if (name.slice(name.indexOf('.') + 1) !== group) return false;
+    return live ? stringAt(live, ['spec', 'names', 'kind']) === kind : name.startsWith(kind.toLowerCase().slice(0, -1));
+  });
+  const [plural = ''] = definition?.name.split('.') ?? [];
+  return defineKind({ group, version, kind, plural, namespaced: namespace !== '' });
+}
+
+function ownersOf(resource: TreeResource, guess: Guess): OwnerReference[] {
+  const { live, owners } = resource;
+  const isReal = (owner: TreeOwner): boolean =>
+    !mayBeInferred(resource, owner) ||
+    (live ? live.metadata.ownerReferences?.some(({ uid }) => uid === owner.ref.uid) === true : guess === 'worst');
+  // Argo CD gives no UID for some of the owners that it infers, and the model then goes by the name.
+  return owners
+    .filter(isReal)
+    .map(
+      ({ ref: { group, kind, name, uid } }) => ({ apiVersion: `${group ?? ''}/`, kind, name, uid }) as OwnerReference,
+    );
+}
+
+function storeOf(entries: readonly CachedObject[], resources: readonly TreeResource[]): ClusterContents['store'] {
+  const byKey = new Map(entries.map((entry) => [keyOf(entry), entry]));
+  // The model looks a claim's StatefulSet up by the claim's name without its ordinal. The tree has that answer already.
+  const setsByStem = new Map(
+    resources.map((resource) => [
+      `${resource.kindId}/${resource.namespace}/${resource.name.replace(/-\d+$/, '')}`,
+      resource.owners.flatMap((owner) => (mayBeInferred(resource, owner) && byKey.get(owner.key ?? '')) || []),
+    ]),
+  );
+  return {
+    entries: () => entries,
+    get: (kindId, namespace, name) =>
+      byKey.get(keyOf({ kindId, namespace, name })) ?? byKey.get(keyOf({ kindId, namespace: '', name })),
+    indexer: () => ({ lookUp: (_identity, _keysOf, stem) => setsByStem.get(`PersistentVolumeClaim/${stem}`) ?? [] }),
+    whyUnknown: () => undefined,
+  };
+}
+
+export function guessedCluster(resources: readonly TreeResource[], given: Given, guess: Guess): ClusterView {
+  const trackingName = trackingNameOf(given);
+  const argocd = argoCdOf(given, trackingName, guess);
+  const trackingLabels = Object.fromEntries(argocd.labelKeys.map((key) => [key, trackingName]));
+  const guessedAnnotations = ({ node, namespace, name, isHook }: TreeResource): Dictionary => ({
+    [TRACKING_ID]: `${trackingName}:${node.group ?? ''}/${node.kind}:${namespace}/${name}`,
+    [INSTALLATION_ID]: argocd.installationId ?? '',
+    ...(isHook && { [HOOK]: 'Sync' }),
+    ...(guess === 'best' && { [SYNC_OPTIONS]: 'Prune=false,Delete=false' }),
+  });
+  const definitions = resources.filter(({ kindId }) => kindId === CRD.id);
+  const byKind = groupBy(resources, ({ kindId }) => kindId);
+  const kinds = [...byKind.values()].map((all) => [kindOf(all[0], definitions), all] as const);
+  const entryOf = (resource: TreeResource, kind: Kind): CachedObject => {
+    const { namespace, name, node, live, anchored, record, gitOrigin } = resource;
+    const parent = record?.parent === undefined ? undefined : parseKey(record.parent);
+    const anchorUids = node.parentRefs?.filter(refersToAnchor).map(({ uid = '' }) => uid) ?? [];
+    const managed = { ...NO_METADATA, anchor: anchored, anchorUids, parent, hasLinkRecord: false, copied: false };
+    // At best, an unread child has no tracking metadata at all.
+    const isUntracked = !live && guess === 'best' && resource.owners.length > 0;
+    const guessed = isUntracked ? {} : { labels: trackingLabels, annotations: guessedAnnotations(resource) };
+    return {
+      kind,
+      namespace,
+      name,
+      uid: node.uid ?? '',
+      resourceVersion: '',
+      generation: undefined,
+      deleting: false,
+      gitOrigin,
+      labels: (live && given.settings ? live.metadata : guessed).labels ?? {},
+      annotations: (live?.metadata ?? guessed).annotations ?? {},
+      owners: ownersOf(resource, guess),
+      ownerUnclaimed: false,
+      managed: anchored || parent ? managed : undefined,
+      fields: live,
+    };
+  };
+  const entries = kinds.flatMap(([kind, all]) => all.map((resource) => entryOf(resource, kind)));
+  const catalog = new Catalog(kinds.map(([kind]) => kind));
+  // As with saved objects, an owner that is not in the tree may exist all the same.
+  return new ClusterView({ store: storeOf(entries, resources), catalog, argocd, saved: true });
+}
