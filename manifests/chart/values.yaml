@@ -68,6 +68,26 @@ serviceAccount:
 #       policySelector: kinship.dev/operator notin (zalando-postgres, clickhouse)
 shards: []
 
+# A CronJob that runs `kinship doctor`, so that you notice a new operator before Argo CD prunes its children. It has an
+# account of its own, which can list everything in the cluster, Secrets included, whatever `namespaces` says.
+doctor:
+  enabled: false
+  schedule: '17 * * * *'
+  # The risks that fail the Job, and so raise the alert KinshipDoctorFailing.
+  failOn: [Prune, Delete]
+  # Also fail if some kind cannot be read.
+  strict: true
+  # The findings that you accept, as `kinship doctor -o yaml` lists them.
+  baseline: []
+  # More flags of `kinship doctor`.
+  extraArgs: []
+  resources:
+    requests:
+      cpu: 50m
+      memory: 128Mi
+    limits:
+      memory: 512Mi
+
 # A release's chart names the release's image. With the chart from a clone, build the Dockerfile, and name it here.
 image:
   repository: argocd-kinship

@@ -1,5 +1,6 @@
 /** The chart's values.schema.json. Its objects are closed, so that a misspelt key is refused and not ignored. */
 import { z } from 'zod';
+import { RISKS } from '../../src/doctor/finding.ts';
 import { ADMISSION_VERSIONS } from '../../src/generate/admission/admission.ts';
 
 const open = z.record(z.string(), z.unknown());
@@ -52,6 +53,14 @@ export function valuesSchema(policyNames: readonly string[]): object {
     labels: strings,
     annotations: strings,
   };
+  const doctor = {
+    schedule: z.string().min(1),
+    failOn: z.array(z.enum([...RISKS, 'any', 'none'])).min(1),
+    strict: z.boolean(),
+    baseline: z.array(open),
+    extraArgs: z.array(z.string()),
+    resources,
+  };
   const sections = {
     audit: z.boolean(),
     openshift: z.boolean(),
@@ -81,6 +90,8 @@ export function valuesSchema(policyNames: readonly string[]): object {
     categoryGroups: set(z.string().regex(/^[a-z0-9][-a-z0-9]*(\.[a-z0-9][-a-z0-9]*)+$/)),
     shards: z.array(fields(shard, 'name')),
     ...sections,
+    // It is optional, because `helm upgrade --reuse-values` does not add the defaults of a newer chart.
+    doctor: feature(doctor, 'schedule', 'failOn'),
     imagePullSecrets: z.array(fields({ name: z.string() }, 'name')),
     extraArgs: z.array(z.string()),
     extraEnv: z.array(fields({ name: z.string(), value: z.string(), valueFrom: open }, 'name')),

@@ -3,6 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { generateConfinement } from '../../src/generate/rbac/confinement.ts';
+import { generateDoctorRbac } from '../../src/generate/rbac/doctor.ts';
+import { KNOWN_KINDS } from '../../src/generate/resources/known.ts';
 import { prefixFor } from '../../src/generate/resources/output.ts';
 import { readPolicies } from '../../src/input/policies.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
@@ -40,7 +42,8 @@ function confinement(): unknown {
 
 export async function chartFiles(): Promise<Record<string, string>> {
   const names = readdirSync('policies').flatMap((file) => (file.endsWith('.yaml') ? basename(file, '.yaml') : []));
-  const base = { ...fromBase(), admission: sharedAdmission(await readPolicies(['policies'])) };
+  const doctorRules = generateDoctorRbac(KNOWN_KINDS, {}).objects[0]?.rules;
+  const base = { ...fromBase(), doctorRules, admission: sharedAdmission(await readPolicies(['policies'])) };
   const files: Record<string, string> = {
     [`${CHART}/crds/linkagepolicies.yaml`]: generatedYaml('src/policy/schema/schema.ts', customResourceDefinition()),
     [`${CHART}/values.schema.json`]: `${JSON.stringify(valuesSchema(names.sort()), null, 2)}\n`,

@@ -1,7 +1,8 @@
 /** Argo CD installs Kinship from Git, and removes it. The test stands in for the kubelet. */
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { startApplicationSetController } from '../support/argocd-servers.ts';
 import { CHART, runDeployment, ZALANDO_OPERATOR } from '../support/chart.ts';
 import {
   application,
@@ -19,6 +20,8 @@ import {
   policy,
   program,
   projectPath,
+  readObjects,
+  secret,
   service,
   settle,
   untouched,
@@ -181,4 +184,37 @@ describe('the Kustomize base with a bundle', () => {
     await expectOrderly(() => cluster.delete(application('plain')));
     await gone(cluster, DEPLOYMENT);
   });
+});
+
+describe('the ApplicationSet', () => {
+  let edge: Cluster;
+  afterAll(() => edge?.stop());
+
+  test("installs Kinship in a cluster that is added later, with that cluster's values, and leaves it there", async () => {
+    const starting = Cluster.start({ policyCrd: false, controllers: false, crds: [crd('acid.zalan.do', 'postgresql')] });
+    const values = { policies: ['zalando-postgres'], modes: { 'zalando-postgres': 'Audit' } };
+    const folder = dirname(dirname(cluster.save('fleet/values/all.yaml', values)));
+    cluster.save('fleet/values/clusters/edge-1.yaml', { modes: { 'zalando-postgres': 'Enforce' } });
+    cpSync(CHART, join(folder, 'kinship'), { recursive: true });
+    const [set] = readObjects('manifests/optional/applicationset.yaml') as [Obj];
+    set.spec.template.spec.source.repoURL = await argo.commit('fleet', folder);
+    await cluster.create(set);
+    await startApplicationSetController(cluster, argo.version);
+    edge = await starting;
+    await eventually(async () => expect((await cluster.get(POLICY))?.spec.mode).toBe('Audit'), undefined, 120);
+
+    await edge.createAll(ZALANDO_OPERATOR, obj('acid.zalan.do/v1', 'postgresql', 'shop', 'default'), CHILD);
+    const tlsClientConfig = { caData: readFileSync(edge.certFile, 'base64') };
+    const stringData = { name: 'Edge_1', server: edge.url, config: JSON.stringify({ bearerToken: edge.token, tlsClientConfig }) };
+    const labels = { 'argocd.argoproj.io/secret-type': 'cluster' };
+    const registration = await cluster.create(secret('edge', 'argocd', { labels }, { stringData }));
+    await waitFor(async () => (await edge.get(DEPLOYMENT)) && edge.get(POLICY), 'Kinship is installed in the new cluster', 120);
+    await runDeployment(edge);
+    await linked(edge, CHILD, 'postgresql/shop');
+    await eventually(async () => expect((await argo.refresh('kinship-edge-1')).sync.status).toBe('Synced'));
+
+    await cluster.delete(registration);
+    await gone(cluster, application('kinship-edge-1'));
+    expect((await edge.get(DEPLOYMENT))!.metadata.deletionTimestamp).toBeUndefined();
+  }, 400_000);
 });

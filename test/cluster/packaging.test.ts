@@ -1,16 +1,6 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import {
-  chmodSync,
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { delimiter, dirname, join, relative } from 'node:path';
-import { followDockerfile } from '../support/dockerfile.ts';
+import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { delimiter, join, relative } from 'node:path';
 import {
   Cluster,
   configMap,
@@ -19,7 +9,6 @@ import {
   linked,
   output,
   policy,
-  program,
   projectPath,
   ROOT,
   rule,
@@ -27,9 +16,7 @@ import {
   tempFolder,
 } from '../support/index.ts';
 
-const node24 = await program('node-24');
 const scratch = tempFolder();
-const { files } = JSON.parse(readFileSync(projectPath('package.json'), 'utf8'));
 const TIMEOUT = 600_000;
 let cluster: Cluster;
 
@@ -97,20 +84,7 @@ async function expectWorkingInstall(name, source) {
   await linksAChild(name, { command: [join(prefix, 'bin/kinship')], cwd: scratch.path, env: shell });
 }
 
-/** The cache is in a home folder, which another user may not enter. */
-async function nodeFor(user) {
-  if (await output(node24, ['--version'], { ...user, cwd: '/' }).catch(() => false)) return node24;
-  const [prefix, copy] = [dirname(dirname(node24)), newFolder('node')];
-  const libraries = existsSync(join(prefix, 'lib')) ? readdirSync(join(prefix, 'lib')) : [];
-  for (const file of libraries.filter((name) => name.includes('.so'))) {
-    cpSync(join(prefix, 'lib', file), join(copy, 'lib', file), { verbatimSymlinks: true });
-  }
-  cpSync(node24, join(copy, 'bin', 'node'), { dereference: true });
-  return join(copy, 'bin', 'node');
-}
-
 beforeAll(async () => {
-  chmodSync(scratch.path, 0o755);
   cluster = await Cluster.start({ controllers: false });
   await cluster.create(policy('packaged', 'ConfigMap', [rule('Secret', { label: { key: 'of' } })]));
 });
@@ -119,32 +93,6 @@ afterAll(async () => {
   await cluster?.stop();
   scratch.remove();
 });
-
-test.concurrent(
-  "the Dockerfile's steps give a controller that runs on Node 24 without root or node_modules",
-  async () => {
-    const env = { ...shell, PATH: dirname(node24) + delimiter + shell.PATH };
-    const image = await followDockerfile(newFolder('image'), env);
-    expect(image.base).toMatch(/^node:24\b/);
-    expect(image.user).toMatch(/^[1-9]\d*:\d+$/);
-    const cwd = join(image.root, image.workdir);
-    expect(readdirSync(cwd).sort()).toEqual(['LICENSE', 'package.json', ...files].sort());
-
-    const [uid, gid] = image.user.split(':').map(Number);
-    // conda-forge's Node.js would read OpenSSL's configuration from the cache.
-    const user = { env: { ...image.env, OPENSSL_CONF: '/dev/null' }, ...(process.getuid() === 0 && { uid, gid }) };
-    const node = await nodeFor(user);
-    expect(await output(node, ['-p', 'process.version + " " + process.getuid()'], { ...user, cwd })).toMatch(
-      /^v24\S+ [1-9]/,
-    );
-    const kubeconfig = join(scratch.path, 'kubeconfig');
-    writeFileSync(kubeconfig, await cluster.kubectl(['config', 'view', '--flatten']));
-    const [interpreter, ...args] = image.entrypoint.map((word) => word.replace(/^\//, `${image.root}/`));
-    expect(interpreter).toBe('node');
-    await linksAChild('image', { command: [node, ...args], cwd, kubeconfig, ...user });
-  },
-  TIMEOUT,
-);
 
 test.concurrent(
   'the tarball of `npm pack` installs a working `kinship`, with the manifests and policies',

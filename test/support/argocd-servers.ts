@@ -49,15 +49,8 @@ async function listens(port: number): Promise<boolean> {
   return true;
 }
 
-/** Starts Redis and Argo CD's three servers, and returns the URL of its API. */
-export async function startArgoCdServers(cluster: Cluster, version: ArgoCdVersion): Promise<string> {
-  const binary = await program(`argocd-${version}`);
-  const [redisPort, repoPort, apiPort] = [await freePort(), await freePort(), await freePort()];
-  const redisFlags = ['--bind', '127.0.0.1', '--port', String(redisPort), '--save', '', '--dir', cluster.dir];
-  const redis = cluster.spawn('redis', await program('redis-server'), redisFlags);
-  await redis.until(() => listens(redisPort), 'Redis listens');
-
-  const env: Env = {
+function environmentFor(cluster: Cluster): Env {
+  return {
     ...Object.fromEntries(Object.keys(process.env).flatMap((key) => (/^(ARGOCD|REDIS)_/.test(key) ? [[key]] : []))),
     ...GO_ENV,
     ...GIT_ENV,
@@ -71,6 +64,26 @@ export async function startArgoCdServers(cluster: Cluster, version: ArgoCdVersio
     ARGOCD_SSH_DATA_PATH: cluster.dir,
     ARGOCD_TLS_DATA_PATH: cluster.dir,
   };
+}
+
+/** Only its cluster and list generators work, because it is given no repository server. */
+export async function startApplicationSetController(cluster: Cluster, version: ArgoCdVersion): Promise<Daemon> {
+  const name = 'argocd-applicationset-controller';
+  const flags = ['--namespace=argocd', '--argocd-repo-server=127.0.0.1:1', '--loglevel=warn'];
+  for (const server of ['metrics', 'probe', 'webhook']) flags.push(`--${server}-addr=127.0.0.1:${await freePort()}`);
+  const env = { ...environmentFor(cluster), ARGOCD_BINARY_NAME: name };
+  return cluster.spawn(name, await program(`argocd-${version}`), flags, { env });
+}
+
+/** Starts Redis and Argo CD's three servers, and returns the URL of its API. */
+export async function startArgoCdServers(cluster: Cluster, version: ArgoCdVersion): Promise<string> {
+  const binary = await program(`argocd-${version}`);
+  const [redisPort, repoPort, apiPort] = [await freePort(), await freePort(), await freePort()];
+  const redisFlags = ['--bind', '127.0.0.1', '--port', String(redisPort), '--save', '', '--dir', cluster.dir];
+  const redis = cluster.spawn('redis', await program('redis-server'), redisFlags);
+  await redis.until(() => listens(redisPort), 'Redis listens');
+
+  const env = environmentFor(cluster);
   const component = async (name: string, ...flags: string[]): Promise<Daemon> => {
     const common = [`--redis=127.0.0.1:${redisPort}`, `--metrics-port=${await freePort()}`, '--loglevel=warn'];
     return cluster.spawn(name, binary, [...common, ...flags], { env: { ...env, ARGOCD_BINARY_NAME: name } });

@@ -1,7 +1,7 @@
 /** The Helm chart, through the real `helm`. */
 import { join } from 'node:path';
 import { GO_ENV, type Cluster } from './cluster.ts';
-import { Controller, productEnv } from './kinship.ts';
+import { Controller, productEnv, type ControllerOptions } from './kinship.ts';
 import { obj, workload, type Fields, type Obj } from './objects.ts';
 import { output, type Env } from './processes.ts';
 import { parseObjects, projectPath } from './project.ts';
@@ -40,6 +40,7 @@ export async function runDeployment(
   cluster: Cluster,
   name = 'kinship',
   namespace = 'kinship-system',
+  kinship?: ControllerOptions['command'],
 ): Promise<Controller> {
   const deployment = await cluster.get(obj('apps/v1', 'Deployment', name, namespace));
   const { containers, serviceAccountName } = deployment!.spec.template.spec;
@@ -47,6 +48,7 @@ export async function runDeployment(
   if (command !== 'run') throw new Error(`Deployment ${name} runs ${command}`);
   return Controller.start(cluster, {
     flags,
+    command: kinship,
     kubeconfig: await cluster.serviceAccountKubeconfig(namespace, serviceAccountName),
   });
 }

@@ -6,7 +6,7 @@ import { tryLock } from './ports.ts';
 import { spawnOwned } from './processes.ts';
 import { waitFor } from './wait.ts';
 
-/** Each program's conda-forge package, and its file name there if that differs. */
+/** Each program's conda-forge package, and its path from bin/ there if that is not its name. */
 const PROGRAMS = {
   etcd: ['etcd=3.4.16'],
   'kube-apiserver': ['kubernetes-server=1.34.3'],
@@ -23,6 +23,7 @@ const PROGRAMS = {
   kyverno: ['kyverno-cli=1.17.1'],
   'node-24': ['nodejs=24.16.0', 'node'],
   buildah: ['buildah=1.43.0'],
+  netavark: ['netavark=1.17.2', '../lib/podman/netavark'],
   zsh: ['zsh=5.9'],
   fish: ['fish=4.6.0'],
 } satisfies Record<string, [string, string?]>;

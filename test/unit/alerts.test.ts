@@ -46,6 +46,12 @@ const noLeader = (lease: string): Case['firing'][0][0] => [
   { namespace, lease },
   `No replica holds Lease ${lease}, so new children are neither linked nor protected.`,
 ];
+const DOCTOR = '{cronjob="kinship-doctor"}';
+const doctorFailing: Case['firing'][0][0] = [
+  'KinshipDoctorFailing',
+  { namespace, cronjob: 'kinship-doctor' },
+  'The last run of CronJob kinship-doctor did not succeed. Its log lists the objects.',
+];
 const everywhere = (values: string): Record<string, string> => ({ a0: values, a1: values, b0: values, b1: values });
 
 const CASES: Record<string, Case> = {
@@ -134,6 +140,18 @@ const CASES: Record<string, Case> = {
   'a Kinship that was never scraped is missed': {
     leaders: { a0: undefined, a1: undefined, b0: undefined, b1: undefined },
     firing: { 5: [['KinshipAbsent', {}, 'Prometheus sees no replica.']] },
+  },
+  'a doctor run that failed is reported until a later one succeeds': {
+    series: {
+      [`kube_cronjob_status_last_schedule_time${DOCTOR}`]: { ksm: '0x4 300x19 1500x5' },
+      [`kube_cronjob_status_last_successful_time${DOCTOR}`]: { ksm: '20x25 1560x4' },
+      'kube_cronjob_status_last_schedule_time{cronjob="backup"}': { ksm: '0x30' },
+    },
+    firing: { 19: [], 20: [doctorFailing], 25: [doctorFailing], 26: [] },
+  },
+  'a doctor that has never succeeded is reported too': {
+    series: { [`kube_cronjob_status_last_schedule_time${DOCTOR}`]: { ksm: '0x30' } },
+    firing: { 14: [], 15: [doctorFailing] },
   },
   'a stalled watch is reported on a standby too, and a brief one is not': {
     series: { [IN_STEP]: { a0: '1x3 0x5 1x20', a1: '0x30' } },

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { generateAdmission } from '../../src/generate/admission/admission.ts';
 import { generateConfinement } from '../../src/generate/rbac/confinement.ts';
+import { generateDoctorRbac } from '../../src/generate/rbac/doctor.ts';
 import { generateRbac } from '../../src/generate/rbac/rbac.ts';
 import { KNOWN_KINDS } from '../../src/generate/resources/known.ts';
 import { generateValues } from '../../src/generate/values/values.ts';
@@ -319,6 +320,23 @@ test.concurrent.each<Fields>([
   ]);
 });
 
+test.concurrent("the doctor CronJob has the role of `generate rbac --doctor`, and is not taken for a controller", async () => {
+  const objects = await render(helm3, { ...EVERYTHING, doctor: { enabled: true } });
+  const roles = objects.filter(({ metadata }) => metadata.name === 'kinship:doctor');
+  const unlabelled = (all: readonly any[]): Fields => comparable(all.map((one) => ({ ...one, metadata: { name: one.metadata.name } })));
+  expect(unlabelled(roles)).toEqual(unlabelled(generateDoctorRbac(KNOWN_KINDS, {}).objects));
+  const { metadata, spec } = ofKind(objects, /CronJob/)[0]!.spec.jobTemplate.spec.template;
+  const [deployment] = ofKind(objects, /Deployment/) as [Obj];
+  const { image, securityContext } = containerOf(deployment);
+  const containers = [{ image, securityContext, args: ['doctor', '--fail-on=Prune,Delete', '--strict'] }];
+  expect(spec).toMatchObject({ serviceAccountName: 'kinship-doctor', tolerations: EVERYTHING.tolerations, containers });
+  expect(metadata.labels).not.toMatchObject(ofKind(objects, /^Service$/)[0]!.spec.selector);
+  const network = objects.find((object) => keyOf(object) === 'NetworkPolicy/kinship-doctor')!;
+  expect(metadata.labels).toMatchObject(network.spec.podSelector.matchLabels);
+  const renamed = await render(helm, { ...MONITORING, fullnameOverride: 'kin' });
+  expect(JSON.stringify(ofKind(renamed, /PrometheusRule/))).toContain('"kin-doctor');
+});
+
 test.concurrent('every example in values.yaml does what it says', async () => {
   const text = read('manifests/chart/values.yaml');
   const examples = [...text.matchAll(/For example:\n((?: *#   .*\n)+)/g)];
@@ -367,6 +385,7 @@ test.concurrent.each<[Fields, RegExp]>([
   [{ customPolicies: { mine: { kind: 'LinkagePolicy' } } }, /customPolicies\/mine.*want array/],
   [{ policies: ['velero'], ...OWN_VELERO }, /velero is in `customPolicies`, and also comes with velero/],
   [{ customPolicies: { other: OWN_VELERO.customPolicies.velero } }, /customPolicies.other holds the policy velero/],
+  [{ doctor: { failOn: ['Pruned'] } }, /doctor\/failOn\/0.*must be one of .*'Prune'/],
   [{ polices: ['velero'] }, /'polices' not allowed/],
   [{ admission: { enable: true } }, /admission.*'enable' not allowed/],
   [{ audit: 'false' }, /audit.*want boolean/],

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { projectPath } from '../support/project.ts';
 
-const PAGES = ['README.md', ...readdirSync(projectPath('docs')).map((name) => `docs/${name}`)].filter((name) =>
+const PAGES = ['README.md', 'CONTRIBUTING.md', 'SECURITY.md', ...readdirSync(projectPath('docs')).map((name) => `docs/${name}`)].filter((name) =>
   name.endsWith('.md'),
 );
 

@@ -24,3 +24,11 @@ test('the workflow runs every check, also on the oldest Node.js that the package
   expect(jobs.test.strategy.matrix.node).toContain(engines.node.replace('>=', ''));
   expect(jobs.image.steps).toContainEqual({ run: expect.stringMatching(/^docker build /) });
 });
+
+test('a release waits for every check, and only then builds, signs and publishes', () => {
+  const { jobs } = parse(readFileSync(projectPath('.github/workflows/release.yaml'), 'utf8'));
+  expect([jobs.check.uses, jobs.publish.needs]).toEqual(['./.github/workflows/ci.yaml', 'check']);
+  expect(JSON.stringify(jobs.publish.steps)).toMatch(
+    /npm run release.*linux\/amd64,linux\/arm64.*cosign sign .*helm push.*gh release create/,
+  );
+});

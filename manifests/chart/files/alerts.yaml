@@ -91,3 +91,17 @@ groups:
           summary: Kinship no longer sees changes to a kind.
           description: The watch of {{ $labels.kind }} on {{ $labels.instance }} is out of step with the cluster.
           runbook: docs/monitoring.md#kinshipwatchstalled
+      - alert: KinshipDoctorFailing
+        expr: |-
+          max by (cluster, namespace, cronjob) (kube_cronjob_status_last_schedule_time{cronjob=~".*kinship.*-doctor"})
+          unless (
+            max by (cluster, namespace, cronjob) (kube_cronjob_status_last_successful_time)
+            >= max by (cluster, namespace, cronjob) (kube_cronjob_status_last_schedule_time)
+          )
+        for: "15m"
+        labels:
+          severity: warning
+        annotations:
+          summary: kinship doctor found objects that Argo CD could prune or delete, or could not finish.
+          description: The last run of CronJob {{ $labels.cronjob }} did not succeed. Its log lists the objects.
+          runbook: docs/monitoring.md#kinshipdoctorfailing

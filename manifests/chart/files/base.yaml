@@ -79,6 +79,29 @@ container:
 instanceLabels:
   - app.kubernetes.io/instance
   - argocd.argoproj.io/instance
+doctorRules:
+  - apiGroups:
+      - "*"
+    resources:
+      - "*"
+    verbs:
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    resourceNames:
+      - kube-system
+    verbs:
+      - get
+  - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    resourceNames:
+      - argocd-cm
+    verbs:
+      - get
 admission:
   conditions:
     fixed:

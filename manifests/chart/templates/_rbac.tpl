@@ -1,4 +1,7 @@
-{{/* Binds a role to Kinship's account. Takes `root`, `kind`, `name`, `namespace` ("" for the cluster) and `labels`. */}}
+{{/*
+Binds a role to an account. Takes `root`, `kind`, `name`, `namespace` ("" for the cluster), `labels` and `account`
+(default: the controller's).
+*/}}
 {{- define "kinship.binding" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -10,14 +13,14 @@ roleRef:
   name: {{ .name | quote }}
 subjects:
   - kind: ServiceAccount
-    name: {{ include "kinship.serviceAccountName" .root | quote }}
+    name: {{ .account | default (include "kinship.serviceAccountName" .root) | quote }}
     namespace: {{ .root.Release.Namespace | quote }}
 {{- end }}
 
-{{/* A role and its binding, or nothing without rules. Takes `root`, `name`, `namespace`, `labels` and `rules`. */}}
+{{/* A role and its binding, or nothing without rules. Takes `root`, `name`, `namespace`, `labels`, `account` and `rules`. */}}
 {{- define "kinship.grant" }}
 {{- if .rules }}
-{{- $role := dict "root" .root "name" .name "namespace" .namespace "labels" .labels "wave" -1 }}
+{{- $role := dict "root" .root "name" .name "namespace" .namespace "labels" .labels "account" .account "wave" -1 }}
 {{- $_ := set $role "kind" (ternary "ClusterRole" "Role" (empty .namespace)) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

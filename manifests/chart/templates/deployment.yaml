@@ -1,6 +1,5 @@
 {{- $defaults := .Files.Get "files/base.yaml" | fromYaml }}
 {{- $instanceLabels := .Values.instanceLabels | default list | compact | join "," }}
-{{- $image := printf "%s:%v" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) }}
 {{- range $shard := include "kinship.shards" . | fromYamlArray }}
 ---
 apiVersion: apps/v1
@@ -12,22 +11,10 @@ spec:
     matchLabels: {{- toYaml .selector | nindent 6 }}
   template:
     metadata:
-      labels: {{- merge dict .selector ($.Values.podLabels | default dict) ($.Values.commonLabels | default dict) | toYaml | nindent 8 }}
-      {{- with $.Values.podAnnotations }}
-      annotations: {{- toYaml . | nindent 8 }}
-      {{- end }}
+      {{- include "kinship.podMetadata" (dict "root" $ "selector" .selector) | nindent 6 }}
     spec:
       serviceAccountName: {{ include "kinship.serviceAccountName" $ | quote }}
-      {{- /* A Service named kinship would otherwise set KINSHIP_* variables, which are read as flags. */}}
-      enableServiceLinks: false
-      {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
-      {{- with get $.Values $field }}
-      {{- dict $field . | toYaml | nindent 6 }}
-      {{- end }}
-      {{- end }}
-      {{- with $.Values.podSecurityContext }}
-      securityContext: {{- toYaml . | nindent 8 }}
-      {{- end }}
+      {{- include "kinship.podSettings" $ | nindent 6 }}
       {{- with $.Values.topologySpreadConstraints }}
       topologySpreadConstraints:
         {{- range . }}
@@ -37,10 +24,7 @@ spec:
       {{- end }}
       containers:
         - name: kinship
-          image: {{ list $image $.Values.image.digest | compact | join "@" | quote }}
-          {{- with $.Values.image.pullPolicy }}
-          imagePullPolicy: {{ . }}
-          {{- end }}
+          {{- include "kinship.containerSettings" $ | nindent 10 }}
           args:
             - run
             {{- /* Also for one replica, since a rolling update runs two. */}}
@@ -69,9 +53,6 @@ spec:
           {{- omit $defaults.container "env" | toYaml | nindent 10 }}
           {{- with .resources }}
           resources: {{- toYaml . | nindent 12 }}
-          {{- end }}
-          {{- with $.Values.securityContext }}
-          securityContext: {{- toYaml . | nindent 12 }}
           {{- end }}
 {{- if $.Values.podDisruptionBudget.enabled }}
 ---

@@ -21,6 +21,9 @@ spec:
   {{- if eq .alert "KinshipAbsent" }}
     {{- $_ := set . "expr" (include "kinship.absence" $) }}
   {{- end }}
+  {{- if and (eq .alert "KinshipDoctorFailing") (not (contains "kinship" (include "kinship.fullname" $))) }}
+    {{- $_ := set . "expr" (replace ".*kinship.*" (include "kinship.fullname" $) .expr) }}
+  {{- end }}
   {{- with $.Values.prometheusRule.runbookUrl }}
     {{- $_ := set $rule.annotations "runbook_url" (printf "%s#%s" . (lower $rule.alert)) }}
   {{- end }}
