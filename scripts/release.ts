@@ -85,9 +85,13 @@ async function build(flags: Flags, stage: string): Promise<void> {
 
 /** npm's own SBOM, narrowed to the libraries that the build put into the program and the extension. */
 function sbom(): string {
-  const notices = ['THIRD-PARTY-NOTICES.txt', 'extension-kinship.js'].map((file) => readFileSync(`dist/${file}`, 'utf8'));
+  const notices = ['THIRD-PARTY-NOTICES.txt', 'extension-kinship.js'].map((file) =>
+    readFileSync(`dist/${file}`, 'utf8'),
+  );
   const bundled = new Set([...notices.join('\n').matchAll(/^(\S+) (\d\S*) \(.*\)$/gm)].map(([, a, b]) => `${a}@${b}`));
-  const all = JSON.parse(run('npm', 'sbom', '--sbom-format=cyclonedx', '--sbom-type=application', '--package-lock-only')) as {
+  const all = JSON.parse(
+    run('npm', 'sbom', '--sbom-format=cyclonedx', '--sbom-type=application', '--package-lock-only'),
+  ) as {
     metadata: { component: { 'bom-ref': string } };
     components: { 'bom-ref': string }[];
   };

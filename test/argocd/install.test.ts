@@ -191,7 +191,11 @@ describe('the ApplicationSet', () => {
   afterAll(() => edge?.stop());
 
   test("installs Kinship in a cluster that is added later, with that cluster's values, and leaves it there", async () => {
-    const starting = Cluster.start({ policyCrd: false, controllers: false, crds: [crd('acid.zalan.do', 'postgresql')] });
+    const starting = Cluster.start({
+      policyCrd: false,
+      controllers: false,
+      crds: [crd('acid.zalan.do', 'postgresql')],
+    });
     const values = { policies: ['zalando-postgres'], modes: { 'zalando-postgres': 'Audit' } };
     const folder = dirname(dirname(cluster.save('fleet/values/all.yaml', values)));
     cluster.save('fleet/values/clusters/edge-1.yaml', { modes: { 'zalando-postgres': 'Enforce' } });
@@ -205,10 +209,18 @@ describe('the ApplicationSet', () => {
 
     await edge.createAll(ZALANDO_OPERATOR, obj('acid.zalan.do/v1', 'postgresql', 'shop', 'default'), CHILD);
     const tlsClientConfig = { caData: readFileSync(edge.certFile, 'base64') };
-    const stringData = { name: 'Edge_1', server: edge.url, config: JSON.stringify({ bearerToken: edge.token, tlsClientConfig }) };
+    const stringData = {
+      name: 'Edge_1',
+      server: edge.url,
+      config: JSON.stringify({ bearerToken: edge.token, tlsClientConfig }),
+    };
     const labels = { 'argocd.argoproj.io/secret-type': 'cluster' };
     const registration = await cluster.create(secret('edge', 'argocd', { labels }, { stringData }));
-    await waitFor(async () => (await edge.get(DEPLOYMENT)) && edge.get(POLICY), 'Kinship is installed in the new cluster', 120);
+    await waitFor(
+      async () => (await edge.get(DEPLOYMENT)) && edge.get(POLICY),
+      'Kinship is installed in the new cluster',
+      120,
+    );
     await runDeployment(edge);
     await linked(edge, CHILD, 'postgresql/shop');
     await eventually(async () => expect((await argo.refresh('kinship-edge-1')).sync.status).toBe('Synced'));

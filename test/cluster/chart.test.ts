@@ -100,8 +100,8 @@ test('the quick start leads from nothing to a linked child', async () => {
   expect(blocks).toHaveLength(4);
   await shell(install);
   const [{ spec }] = (await cluster.list('apps/v1', 'Deployment', 'kinship-system')) as [Obj];
-  expect(build.replaceAll('${IMAGE}', 'example.com/kinship')).toContain(
-    `push "${spec.template.spec.containers[0].image}"`,
+  expect(await shell(`docker() { echo "$@"; }\n${build}`)).toContain(
+    `push ${spec.template.spec.containers[0].image}\n`,
   );
   controller = await runDeployment(cluster);
   await linked(cluster, STATEFULSET, 'postgresql/shop');

@@ -84,7 +84,9 @@ afterAll(() => cluster?.stop());
 test('every metric and label that an alert or the dashboard names exists', async () => {
   const texts: string[] = [
     // The doctor's alert reads kube-state-metrics, which does not run here.
-    ...rules.filter(({ alert }) => alert !== 'KinshipDoctorFailing').map(({ expr, annotations }) => `${expr} ${annotations.description.match(/\$labels\.\w+/g)}`),
+    ...rules
+      .filter(({ alert }) => alert !== 'KinshipDoctorFailing')
+      .map(({ expr, annotations }) => `${expr} ${annotations.description.match(/\$labels\.\w+/g)}`),
     ...targets.map(({ expr, legendFormat }) => `${expr} ${legendFormat}`),
     ...dashboard.templating.list.slice(1).map(({ query }: Fields) => query),
   ];

@@ -138,9 +138,15 @@ describe('the files', () => {
 
   test("the SBOM has every bundled library, the extension's too, and no build tool", () => {
     const { bomFormat, metadata, components } = JSON.parse(read('sbom.cdx.json'));
-    expect([bomFormat, metadata.component.name, metadata.component.version]).toEqual(['CycloneDX', 'argocd-kinship', version]);
+    expect([bomFormat, metadata.component.name, metadata.component.version]).toEqual([
+      'CycloneDX',
+      'argocd-kinship',
+      version,
+    ]);
     const names = components.map(({ name }: Fields) => name);
-    const notices = readFileSync(projectPath('dist/THIRD-PARTY-NOTICES.txt'), 'utf8').split(`\n\n${'-'.repeat(80)}\n\n`);
+    const notices = readFileSync(projectPath('dist/THIRD-PARTY-NOTICES.txt'), 'utf8').split(
+      `\n\n${'-'.repeat(80)}\n\n`,
+    );
     expect(names).toEqual(expect.arrayContaining(['d3-hierarchy', ...notices.map((text) => text.split(' ')[0])]));
     expect(names).not.toContain('esbuild');
   });
@@ -188,7 +194,11 @@ describe('the files', () => {
     const { spec } = (await cluster.get(obj('batch/v1', 'CronJob', 'kinship-doctor', NAMESPACE)))!;
     const pod = spec.jobTemplate.spec.template.spec;
     // The Namespace enforces the restricted Pod Security Standard.
-    await cluster.request('POST', `/api/v1/namespaces/${NAMESPACE}/pods?dryRun=All`, obj('v1', 'Pod', 'job', NAMESPACE, {}, { spec: pod }));
+    await cluster.request(
+      'POST',
+      `/api/v1/namespaces/${NAMESPACE}/pods?dryRun=All`,
+      obj('v1', 'Pod', 'job', NAMESPACE, {}, { spec: pod }),
+    );
     const [file, ...args] = (await image.container(cluster, NAMESPACE, pod)).command;
     return run(file, [...args, ...pod.containers[0].args]);
   }
@@ -213,7 +223,10 @@ describe('the files', () => {
     const families = [await queue('orders'), await queue('billing')];
     const [doctor, ...commands] = documented()[1]!.replaceAll('\\\n', '').trim().split('\n');
     expect(commands.length).toBeLessThan(5);
-    expect(await shell(doctor!)).toMatchObject({ code: 1, stdout: expect.stringMatching(/orders-data[^]*kinship suggest/) });
+    expect(await shell(doctor!)).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/orders-data[^]*kinship suggest/),
+    });
     for (const command of commands) await succeeds(command);
 
     const pod = (await cluster.get(obj('apps/v1', 'Deployment', 'kinship', NAMESPACE)))!.spec.template.spec;

@@ -41,7 +41,10 @@ async function writeBase(root: string, node: string): Promise<void> {
   const { NODE_EXTRA_CA_CERTS: authorities } = process.env;
   if (authorities) copy(authorities, '/etc/authorities.pem');
   const registry = (await output('npm', ['config', 'get', 'registry'])).trim();
-  writeFileSync(join(root, 'root/.npmrc'), `registry=${registry}\n${authorities ? 'cafile=/etc/authorities.pem\n' : ''}`);
+  writeFileSync(
+    join(root, 'root/.npmrc'),
+    `registry=${registry}\n${authorities ? 'cafile=/etc/authorities.pem\n' : ''}`,
+  );
   await output('chmod', ['-R', 'a+rX', root]);
 }
 
@@ -69,7 +72,10 @@ export class Image {
     const env: Env = {
       HOME: folder,
       TMPDIR: folder,
-      CONTAINERS_CONF: save('containers.conf', `[engine]\nhelper_binaries_dir = ["${dirname(programs.netavark)}"]\n[network]\nnetwork_config_dir = "${folder}/networks"\n`),
+      CONTAINERS_CONF: save(
+        'containers.conf',
+        `[engine]\nhelper_binaries_dir = ["${dirname(programs.netavark)}"]\n[network]\nnetwork_config_dir = "${folder}/networks"\n`,
+      ),
       CONTAINERS_REGISTRIES_CONF: save('registries.conf', ''),
     };
     const storage = [`--root=${folder}/storage`, `--runroot=${folder}/run`, '--storage-driver=vfs'];

@@ -320,22 +320,30 @@ test.concurrent.each<Fields>([
   ]);
 });
 
-test.concurrent("the doctor CronJob has the role of `generate rbac --doctor`, and is not taken for a controller", async () => {
-  const objects = await render(helm3, { ...EVERYTHING, doctor: { enabled: true } });
-  const roles = objects.filter(({ metadata }) => metadata.name === 'kinship:doctor');
-  const unlabelled = (all: readonly any[]): Fields => comparable(all.map((one) => ({ ...one, metadata: { name: one.metadata.name } })));
-  expect(unlabelled(roles)).toEqual(unlabelled(generateDoctorRbac(KNOWN_KINDS, {}).objects));
-  const { metadata, spec } = ofKind(objects, /CronJob/)[0]!.spec.jobTemplate.spec.template;
-  const [deployment] = ofKind(objects, /Deployment/) as [Obj];
-  const { image, securityContext } = containerOf(deployment);
-  const containers = [{ image, securityContext, args: ['doctor', '--fail-on=Prune,Delete', '--strict'] }];
-  expect(spec).toMatchObject({ serviceAccountName: 'kinship-doctor', tolerations: EVERYTHING.tolerations, containers });
-  expect(metadata.labels).not.toMatchObject(ofKind(objects, /^Service$/)[0]!.spec.selector);
-  const network = objects.find((object) => keyOf(object) === 'NetworkPolicy/kinship-doctor')!;
-  expect(metadata.labels).toMatchObject(network.spec.podSelector.matchLabels);
-  const renamed = await render(helm, { ...MONITORING, fullnameOverride: 'kin' });
-  expect(JSON.stringify(ofKind(renamed, /PrometheusRule/))).toContain('"kin-doctor');
-});
+test.concurrent(
+  'the doctor CronJob has the role of `generate rbac --doctor`, and is not taken for a controller',
+  async () => {
+    const objects = await render(helm3, { ...EVERYTHING, doctor: { enabled: true } });
+    const roles = objects.filter(({ metadata }) => metadata.name === 'kinship:doctor');
+    const unlabelled = (all: readonly any[]): Fields =>
+      comparable(all.map((one) => ({ ...one, metadata: { name: one.metadata.name } })));
+    expect(unlabelled(roles)).toEqual(unlabelled(generateDoctorRbac(KNOWN_KINDS, {}).objects));
+    const { metadata, spec } = ofKind(objects, /CronJob/)[0]!.spec.jobTemplate.spec.template;
+    const [deployment] = ofKind(objects, /Deployment/) as [Obj];
+    const { image, securityContext } = containerOf(deployment);
+    const containers = [{ image, securityContext, args: ['doctor', '--fail-on=Prune,Delete', '--strict'] }];
+    expect(spec).toMatchObject({
+      serviceAccountName: 'kinship-doctor',
+      tolerations: EVERYTHING.tolerations,
+      containers,
+    });
+    expect(metadata.labels).not.toMatchObject(ofKind(objects, /^Service$/)[0]!.spec.selector);
+    const network = objects.find((object) => keyOf(object) === 'NetworkPolicy/kinship-doctor')!;
+    expect(metadata.labels).toMatchObject(network.spec.podSelector.matchLabels);
+    const renamed = await render(helm, { ...MONITORING, fullnameOverride: 'kin' });
+    expect(JSON.stringify(ofKind(renamed, /PrometheusRule/))).toContain('"kin-doctor');
+  },
+);
 
 test.concurrent('every example in values.yaml does what it says', async () => {
   const text = read('manifests/chart/values.yaml');

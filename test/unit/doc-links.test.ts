@@ -3,9 +3,12 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { projectPath } from '../support/project.ts';
 
-const PAGES = ['README.md', 'CONTRIBUTING.md', 'SECURITY.md', ...readdirSync(projectPath('docs')).map((name) => `docs/${name}`)].filter((name) =>
-  name.endsWith('.md'),
-);
+const PAGES = [
+  'README.md',
+  'CONTRIBUTING.md',
+  'SECURITY.md',
+  ...readdirSync(projectPath('docs')).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith('.md'));
 
 function withoutCodeBlocks(path) {
   return readFileSync(path, 'utf8').replace(/^ *```[^]*?^ *```/gm, '');
