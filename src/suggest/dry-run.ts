@@ -39,8 +39,9 @@ export function dryRun(policies: readonly Policy[], snapshot: Snapshot): Map<Cac
   const results = new Map<CachedObject, PolicyResult>();
   for (const id of new Set(kinds.map((kind) => kind.id))) {
     for (const entry of snapshot.store.indexer(id)?.entries() ?? []) {
-      const [result] = tryDecide(entry, cache).results;
-      if (result) results.set(entry, result);
+      const decision = tryDecide(entry, cache);
+      const [result] = decision.results;
+      if (result) results.set(entry, { ...result, desired: decision.desired });
     }
   }
   return results;

@@ -1,74 +1,106 @@
-/** Gathers evidence/ for the parent of each ownerless object. Of bodies, it reads custom resources and Events only. */
+/** Gathers evidence/ for the parent of each ownerless object. It reads whole only custom resources, volumes and Events. */
 import PQueue from 'p-queue';
-import type { Client, Collection } from '../kube/client.ts';
-import { ApiError } from '../kube/errors.ts';
-import type { CachedObject } from '../model/cached-object.ts';
-import { EVENT, resourceName } from '../model/kind.ts';
-import type { KubeObject } from '../model/object.ts';
-import { ByName, type Evidence } from './evidence/evidence.ts';
-import { eventEvidence } from './evidence/events.ts';
-import { childFieldEvidence, parentFieldEvidence } from './evidence/fields.ts';
-import { metadataEvidence } from './evidence/metadata.ts';
-import { chooseParents, type InferredParent } from './inferred-parent.ts';
-import { isCustom, isSystemObject } from '../inventory/kinds.ts';
-import { collect } from '../inventory/reading.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-
-export interface InferenceOptions {
-  /** Whether to also read Events, and to consider parents that no Application shows. */
-  readonly thorough: boolean;
-  readonly onSkip: (note: string) => void;
-}
+import { isCustom, isSystemObject } from '../inventory/kinds.ts';
+import { isAppliedByArgoCd, isHandMade } from '../inventory/traces.ts';
+import type { CachedObject, DesiredMetadata } from '../model/cached-object.ts';
+import { groupBy } from '../model/group-by.ts';
+import { EVENT } from '../model/kind.ts';
+import { sourceEvidence, statefulSetEvidence, workloadEvidence } from './evidence/built-in.ts';
+import { eventEvidence } from './evidence/events.ts';
+import { ByName, type Evidence } from './evidence/evidence.ts';
+import { childFieldEvidence, parentFieldEvidence } from './evidence/fields.ts';
+import { keyEvidence } from './evidence/keys.ts';
+import { copyEvidence, nameEvidence } from './evidence/metadata.ts';
+import { byRelease, releaseEvidence } from './evidence/release.ts';
+import { chooseParents, type InferredParent } from './inferred-parent.ts';
+import type { ObjectReader } from './reader.ts';
 
 const CONCURRENT_LISTS = 4;
+const VOLUME = 'PersistentVolume';
+const PURPOSE = 'evidence in';
 
-function mayBeChild(entry: CachedObject, inventory: Inventory): boolean {
+/**
+ * Whether Argo CD would prune the object or delete it with the Application, although it never came from Git.
+ *
+ * @param desired Kinship's metadata on it. Default: what it has now.
+ */
+export function isAtRisk(entry: CachedObject, inventory: Inventory, desired?: DesiredMetadata): boolean {
+  const { inGit, collected, pruned, deleted } = inventory.predictor.of(entry, desired);
+  if (entry.deleting || inGit || collected || !(pruned || deleted)) return false;
+  return !isAppliedByArgoCd(entry, inventory.traceOf(entry));
+}
+
+function mayBeChild(entry: CachedObject, inventory: Inventory, thorough: boolean): boolean {
   if (entry.gitOrigin !== 'No' || entry.owners.length > 0 || entry.deleting || entry.managed?.parent) return false;
   const [trace, prediction] = [inventory.traceOf(entry), inventory.predictor.of(entry)];
   if (prediction.inGit || prediction.hiddenBy === 'exclusion') return false;
-  return prediction.drawn === 'top' || !isSystemObject(entry, trace);
+  if (prediction.drawn === 'top' || prediction.deleted) return true;
+  // Nearly every claim has a volume that Argo CD does not show, so `doctor` does not report them.
+  return entry.kind.id === VOLUME ? thorough && !isHandMade(trace) : !isSystemObject(entry, trace);
 }
 
+function mayBeParent(entry: CachedObject, { predictor }: Inventory, thorough: boolean): boolean {
+  if (entry.deleting) return false;
+  if (isCustom(entry.kind)) return thorough || predictor.of(entry).drawn !== 'nowhere';
+  if (entry.gitOrigin !== 'No') return true;
+  // These are often made by an operator, and have children of their own all the same.
+  return ['PersistentVolumeClaim', 'Secret', 'ConfigMap'].includes(entry.kind.id) && predictor.of(entry).drawn === 'under';
+}
+
+function metadataEvidence(children: ByName, parents: ByName, inventory: Inventory): Evidence[] {
+  const operated = parents.all.filter(({ kind }) => isCustom(kind) || kind.group === 'apps');
+  const workloads = groupBy(
+    operated.filter(({ kind }) => !isCustom(kind)),
+    ({ namespace }) => namespace,
+  );
+  // All the resources of one kind have the same operator, so one stands for them.
+  const samples = [...groupBy(operated, ({ kind, namespace }) => `${kind.id}/${namespace}`).values()]
+    .map(([first]) => first)
+    .filter(({ kind }) => isCustom(kind));
+  const custom = groupBy(samples, ({ namespace }) => namespace);
+  const neighbors = ({ namespace }: CachedObject): CachedObject[] =>
+    workloads.has(namespace) ? [workloads.get(namespace), custom.get(namespace), custom.get('')].flatMap((some) => some ?? []) : [];
+  return children.all.flatMap((child) => [
+    ...copyEvidence(child, inventory),
+    ...keyEvidence(child, parents, inventory),
+    ...nameEvidence(child, parents),
+    ...statefulSetEvidence(child, inventory),
+    ...sourceEvidence(child, parents, inventory),
+    ...workloadEvidence(child, neighbors(child), inventory),
+  ]);
+}
+
+/** @param thorough Whether to also read Events, and to consider parents that no Application shows. */
 export async function inferParents(
   inventory: Inventory,
-  client: Client,
-  search: InferenceOptions,
+  reader: ObjectReader,
+  thorough: boolean,
 ): Promise<Map<CachedObject, InferredParent>> {
-  const { snapshot, predictor, namespace } = inventory;
+  const { snapshot, namespace } = inventory;
   const entries = [...snapshot.store.entries()];
-  const children = new ByName(entries.filter((entry) => mayBeChild(entry, inventory)));
-  const mayBeParent = (entry: CachedObject): boolean =>
-    isCustom(entry.kind) ? search.thorough || predictor.of(entry).drawn !== 'nowhere' : entry.gitOrigin !== 'No';
-  const parents = new ByName(entries.filter((entry) => !entry.deleting && mayBeParent(entry)));
-  const evidence = children.all.flatMap((child) => metadataEvidence(child, parents, inventory));
+  const children = new ByName(entries.filter((entry) => mayBeChild(entry, inventory, thorough)));
+  const parents = new ByName(entries.filter((entry) => mayBeParent(entry, inventory, thorough)));
+  const evidence = metadataEvidence(children, parents, inventory);
+  const add = (found: readonly Evidence[]): void => found.forEach((one) => evidence.push(one));
 
   const unmatched = children.all.filter((child) => !inventory.resultsFor(child).some(({ parent }) => parent));
-  const namespaces = new Set(unmatched.map((child) => child.namespace));
-  const readAsParent = new Set(
-    parents.all.filter((parent) => isCustom(parent.kind) && (!parent.namespace || namespaces.has(parent.namespace))),
-  );
-  const readAsChild = new Set(readAsParent.size > 0 ? unmatched.filter(({ kind }) => isCustom(kind)) : []);
-  const read = async (collection: Collection, evidenceIn: (object: KubeObject) => Evidence[]): Promise<void> => {
-    const result = await collect(client, collection, (object) =>
-      evidenceIn(object).forEach((one) => evidence.push(one)),
-    );
-    if (result instanceof ApiError)
-      search.onSkip(`skipped evidence in ${resourceName(collection.kind)}: ${result.message}`);
-  };
+  const releases = byRelease(children.all, inventory);
+  const readAsParent = new Set(unmatched.length > 0 ? parents.all.filter(({ kind }) => isCustom(kind)) : []);
+  const readAsChild = new Set(unmatched.filter(({ kind }) => kind.id === VOLUME || (isCustom(kind) && readAsParent.size > 0)));
   const reads = [...new Set([...readAsParent, ...readAsChild].map(({ kind }) => kind))].map(
     (kind) => () =>
-      read({ kind, namespace }, (object) => {
+      reader.each({ kind, namespace }, PURPOSE, (object) => {
         const entry = snapshot.store.get(kind.id, object.metadata.namespace ?? '', object.metadata.name);
-        if (!entry) return [];
-        return [
-          ...(readAsParent.has(entry) ? parentFieldEvidence(entry, object, children) : []),
-          ...(readAsChild.has(entry) ? childFieldEvidence(entry, object, parents) : []),
-        ];
+        if (entry && readAsChild.has(entry)) add(childFieldEvidence(entry, object, parents));
+        if (!entry || !readAsParent.has(entry)) return;
+        add(parentFieldEvidence(entry, object, children));
+        add(releaseEvidence(entry, object, releases, inventory));
       }),
   );
-  if (search.thorough && readAsParent.size > 0) {
+  if (thorough && readAsParent.size > 0) {
     const events = { kind: EVENT, namespace, fieldSelector: 'type!=Warning,involvedObject.kind!=Pod' };
-    reads.push(() => read(events, (event) => eventEvidence(event, parents, children)));
+    reads.push(() => reader.each(events, PURPOSE, (event) => add(eventEvidence(event, parents, children))));
   }
   await new PQueue({ concurrency: CONCURRENT_LISTS }).addAll(reads);
   return chooseParents(evidence, inventory);

@@ -1,11 +1,14 @@
 /** Weighs the evidence for each child, and chooses its parent if the evidence is strong enough. */
+import type { Inventory } from '../inventory/inventory.ts';
+import { isCustom } from '../inventory/kinds.ts';
+import { isHandMade } from '../inventory/traces.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
 import { own } from '../model/object.ts';
-import { matcherType } from './draft.ts';
-import { mentionsKind, patternOf, WEIGHT, wordsOf, type Evidence } from './evidence/evidence.ts';
-import type { Inventory } from '../inventory/inventory.ts';
-import { isHandMade } from '../inventory/traces.ts';
+import { mentionsKind, patternOf, WEIGHT, type Evidence } from './evidence/evidence.ts';
+import { isOutputPath } from './evidence/fields.ts';
+import { RELEASE_NAME } from './evidence/release.ts';
+import { compareWriters, hasKeyOfOperator, isCommonManager, isLabelledByOperator, operatorManager } from './writers.ts';
 
 export interface InferredParent {
   readonly child: CachedObject;
@@ -25,45 +28,66 @@ interface Candidate extends Pick<InferredParent, 'evidence' | 'operator'> {
 
 type Context = Pick<Inventory, 'traceOf' | 'predictor'>;
 
-const HELM_RELEASE = 'meta.helm.sh/release-name';
-
-/** Finds a field manager of the child that also writes the parent's status, or is named after its kind or vendor. */
-function operatorManager(child: CachedObject, parent: CachedObject, { traceOf }: Context): string | undefined {
-  const vendor = parent.kind.group.split('.').at(-2) ?? '';
-  return traceOf(child).writers.find(
-    (writer) =>
-      traceOf(parent).statusWriters.includes(writer) ||
-      mentionsKind(writer, parent) ||
-      wordsOf(writer).includes(vendor),
-  );
-}
+/** All the evidence that one object is the child of another. */
+type Case = readonly [Evidence, ...Evidence[]];
 
 /** An operator may copy Helm's annotations from its parent, so they count only if the parent's differ. */
 function isCreatedByHelm(child: CachedObject, parent: CachedObject, { traceOf }: Context): boolean {
   const { writers, annotations } = traceOf(child);
-  const release = own(annotations, HELM_RELEASE);
+  const release = own(annotations, RELEASE_NAME);
   if (release === undefined) return false;
-  return writers.includes('helm') || release !== own(traceOf(parent).annotations, HELM_RELEASE);
+  return writers.includes('helm') || release !== own(traceOf(parent).annotations, RELEASE_NAME);
 }
 
-function candidateFrom(all: [Evidence, ...Evidence[]], recurring: Set<Evidence>, context: Context): Candidate[] {
+/** Leaves out the evidence that the object's origin speaks against. @param made The parent's operator wrote it. */
+function admissible(all: Case, made: boolean, context: Context): readonly Evidence[] {
   const [{ child, parent }] = all;
-  if (isCreatedByHelm(child, parent, context)) return [];
-  const [trace, parentTrace] = [context.traceOf(child), context.traceOf(parent)];
-  const handMade = isHandMade(trace);
-  const operator = handMade ? undefined : operatorManager(child, parent, context);
-  const evidence = all.filter(({ weight }) => weight > WEIGHT.doubtful || operator !== undefined);
-  const weight = Math.max(-1, ...evidence.map((one) => one.weight));
-  const matcherTypes = new Set(evidence.map(({ matcher }) => matcherType(matcher))).size;
-  const repeated = evidence.some((one) => recurring.has(one));
+  const isOfRelease = all.some(({ place }) => place === 'release');
+  // A chart's names and labels follow the release's name, so only a key about the parent itself says more.
+  const isStrong = ({ weight, place }: Evidence): boolean => place === 'key' && weight >= WEIGHT.related;
+  if (isOfRelease) return all.filter((one) => one.place === 'release' || isStrong(one));
+  if (isCreatedByHelm(child, parent, context)) return made ? all.filter(isStrong) : [];
+  const isInput = all.some(({ place, weight }) => place === 'parent' && weight === WEIGHT.doubtful);
+  if (isHandMade(context.traceOf(child))) return isInput ? [] : all.filter(({ weight }) => weight >= WEIGHT.related);
+  if (made) return all;
+  // People name an input after what reads it, and a status often repeats the spec, so neither says more.
+  return all.filter(({ weight }) => weight >= (isInput ? WEIGHT.related : WEIGHT.weak));
+}
 
+/** Whether something supports evidence that could be a coincidence, where no field manager proves the operator. */
+function isCorroborated(evidence: Case, repeated: boolean, context: Context): boolean {
+  const [{ child, parent }] = evidence;
+  // Many things are named and labelled after a workload without being its children.
+  if (!isCustom(parent.kind) && parent.kind !== child.kind) return false;
+  const writers = compareWriters(child, parent, context);
+  if (writers === 'different') return false;
   const application = context.predictor.of(child).claim?.name;
-  const corroborated =
-    operator !== undefined || (!!application && application === context.predictor.of(parent).claim?.name);
-  const uncontradicted = parentTrace.statusWriters.length === 0 && trace.created >= parentTrace.created;
-  const enough = weight > WEIGHT.weak || corroborated || (uncontradicted && (repeated || matcherTypes > 1));
-  if (evidence.length === 0 || !enough || (handMade && weight < WEIGHT.related)) return [];
-  const score = weight * 100 + (operator ? 20 : 0) + matcherTypes * 2 + Number(repeated);
+  if (application !== undefined && application === context.predictor.of(parent).claim?.name) return true;
+  if (!isCustom(parent.kind) || context.traceOf(child).created < context.traceOf(parent).created) return false;
+  if (hasKeyOfOperator(child, parent, context)) return true;
+  const isNamedProgram = context.traceOf(child).writers.some((writer) => !isCommonManager(writer));
+  const isOutput = evidence.some(({ path }) => path !== undefined && isOutputPath(path));
+  // What the parent names may be an input however often that recurs, and whatever it is called.
+  if (evidence.some(({ place }) => place === 'parent')) return isOutput && (writers === 'same' || isNamedProgram);
+  const isLabelledAndNamed = new Set(evidence.map(({ place }) => place)).size > 1;
+  return writers === 'same' ? repeated || isLabelledAndNamed : repeated && isNamedProgram;
+}
+
+function candidateFrom(all: Case, recurring: Set<Evidence>, context: Context): Candidate[] {
+  const [{ child, parent }] = all;
+  const handMade = isHandMade(context.traceOf(child));
+  const operator = handMade ? undefined : operatorManager(child, parent, context);
+  const made = operator !== undefined || (!handMade && isLabelledByOperator(child, parent));
+  const [first, ...rest] = admissible(all, made, context);
+  if (!first) return [];
+  const evidence: Case = [first, ...rest];
+  const weight = Math.max(...evidence.map((one) => one.weight));
+  const repeated = evidence.some((one) => recurring.has(one));
+  if (weight <= WEIGHT.weak && !made && !isCorroborated(evidence, repeated, context)) return [];
+
+  const places = new Set(evidence.map(({ place }) => place)).size;
+  const signs = [made, isCustom(parent.kind), mentionsKind(child.name, parent), repeated];
+  const score = weight * 100 + places * 4 + [40, 20, 2, 1].reduce((sum, worth, i) => sum + (signs[i] ? worth : 0), 0);
   return [{ parent, evidence, operator, weight, score }];
 }
 

@@ -1,145 +1,81 @@
-/** Builds policies from the draft rules that, in a dry run, link exactly the children they were inferred from. */
-import { isEmpty } from '../link/patch.ts';
+/** Drafts policies: links where a parent can be told, roll-ups over failed children, and protection for the rest. */
+import type { Snapshot } from '../evaluator/snapshot.ts';
+import type { Inventory } from '../inventory/inventory.ts';
 import type { PolicyResult } from '../link/context.ts';
 import { keyOf, type CachedObject } from '../model/cached-object.ts';
-import type { Kind } from '../model/kind.ts';
-import { compilePolicy } from '../policy/compile.ts';
-import { LIMITS } from '../policy/limits.ts';
-import type { Policy } from '../policy/policy.ts';
-import type { Snapshot } from '../evaluator/snapshot.ts';
-import { WEIGHT, type Evidence } from './evidence/evidence.ts';
-import { documentOf, matcherType, patternsIn, type Pattern, type RuleDraft } from './draft.ts';
 import { groupBy } from '../model/group-by.ts';
-import { type InferredParent } from './inferred-parent.ts';
+import type { Kind } from '../model/kind.ts';
+import { policiesIn, suggestionOf, type SuggestedRule, type Suggestion } from './document.ts';
+import { patternsIn } from './draft.ts';
 import { dryRun } from './dry-run.ts';
+import type { FailedChild } from './failed-children.ts';
+import { isAtRisk } from './infer-parents.ts';
+import type { InferredParent } from './inferred-parent.ts';
+import { isExact, linkRules, loadFor, type Parentage } from './link-rules.ts';
+import { protectRules } from './protect.ts';
+import type { ObjectReader } from './reader.ts';
+import { ownerRollUps, withRollUp } from './roll-up.ts';
 
-export interface SuggestedRule {
-  readonly draft: RuleDraft;
-  readonly evidence: readonly Evidence[];
-  /** The dry run's result for each object that the rule matches. */
-  readonly results: readonly PolicyResult[];
-}
-
-export interface Suggestion {
-  readonly name: string;
-  readonly parentKind: Kind;
-  readonly rules: readonly (SuggestedRule & { readonly name: string })[];
-  readonly document: object;
-}
-
-export interface SuggestOptions {
-  /** The children for which exactly one parent was inferred. */
+export interface Brief {
+  /** The children that may be linked, for each of which exactly one parent was inferred. */
   readonly inferred: readonly InferredParent[];
-  /** Whether the child justifies a rule. A rule may link other children too, but none is drafted for them. */
+  /** Whether the child justifies a link. A rule may link other children too, but none is drafted for them. */
   readonly needsLink: (child: CachedObject) => boolean;
-  readonly takenNames: ReadonlySet<string>;
-  /** Loads a snapshot with the kinds and fields that these policies need. */
-  readonly load: (policies: readonly Policy[]) => Promise<Snapshot>;
+  /** The children that get a `Protect` rule unless a link makes them safe. */
+  readonly atRisk: readonly CachedObject[];
+  readonly failed: readonly FailedChild[];
+  /** The parent's UID for each child that an installed or shipped policy links, by the child's key. */
+  readonly covered: ReadonlyMap<string, string | undefined>;
 }
 
-/** The reasons that mean the parent was found, even if Argo CD's tracking does not let a link show the child. */
-const FOUND = ['Linked', 'Protected', 'LabelTracking', 'ParentNotTracked'];
-const LEFT_ALONE = ['ManagedByGit', 'AlreadyOwned'];
-
-function compiled(name: string, parent: Kind, draft: RuleDraft): Policy[] {
-  return [compilePolicy(documentOf(name, parent, [{ name: 'draft', ...draft }])).policy ?? []].flat();
+export interface Drafts {
+  readonly suggestions: readonly Suggestion[];
+  /** What the policies together would do to each object, by its key. */
+  readonly results: ReadonlyMap<string, PolicyResult>;
 }
 
-/** @param parents The UID of each known child's parent, by the child's key. */
-function isExact(
-  results: ReadonlyMap<CachedObject, PolicyResult>,
-  evidence: readonly Evidence[],
-  parents: ReadonlyMap<string, string | undefined>,
-): boolean {
-  // With strong evidence an object is a child even after its parent has gone, so a rule is right to protect it.
-  const isStrong = evidence.every(({ weight }) => weight >= WEIGHT.related);
-  const found = new Set<string>();
-  for (const [entry, { reason, parent, desired }] of results) {
-    if (LEFT_ALONE.includes(reason) || entry.deleting) continue;
-    if (parent ? parent.uid !== parents.get(keyOf(entry)) : !isEmpty(desired) && !isStrong) return false;
-    if (FOUND.includes(reason)) found.add(keyOf(entry));
-  }
-  return evidence.every(({ child }) => found.has(keyOf(child)));
+function resultsOf(suggestions: readonly Suggestion[], snapshot: Snapshot): Map<string, PolicyResult> {
+  return new Map([...dryRun(policiesIn(suggestions), snapshot)].map(([entry, result]) => [keyOf(entry), result]));
 }
 
-/** Merges rules that differ only in the children's kinds. */
-function merged(rules: readonly SuggestedRule[]): SuggestedRule[] {
-  const apartFromKinds = ({ draft }: SuggestedRule): string =>
-    JSON.stringify({ ...draft, children: draft.children.selector });
-  return [...groupBy(rules, apartFromKinds).values()].map((alike) => {
-    const [{ draft }] = alike;
-    const kinds = alike.flatMap((one) => one.draft.children.kinds).sort();
-    return {
-      draft: { ...draft, children: { ...draft.children, kinds } },
-      evidence: alike.flatMap(({ evidence }) => evidence),
-      results: alike.flatMap(({ results }) => results),
-    };
-  });
+/** A Protect rule with a matcher does nothing for a child that Argo CD does not track. */
+function isWorthLinking(link: string | undefined, child: CachedObject, inventory: Inventory): boolean {
+  return link !== 'Protect' || isAtRisk(child, inventory);
 }
 
-function freeName(preferred: string, taken: Set<string>): string {
-  const stem = preferred
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, '-')
-    .slice(0, LIMITS.nameLength - 4)
-    .replace(/-$/, '');
-  let name = stem;
-  for (let n = 2; taken.has(name); n++) name = `${stem}-${n}`;
-  taken.add(name);
-  return name;
-}
-
-function suggestionOf(parentKind: Kind, all: readonly SuggestedRule[], taken: Set<string>): Suggestion {
-  const ruleNames = new Set<string>();
-  const rules = merged(all)
-    .slice(0, LIMITS.rules)
-    .map((rule) => {
-      const { children, match } = rule.draft;
-      const subject = children.kinds.length === 1 ? children.kinds[0]?.split('.')[0] : 'children';
-      return { ...rule, name: freeName(`${subject}-by-${matcherType(match[0])}`, ruleNames) };
-    });
-  const name = freeName(parentKind.id, taken);
-  const specs = rules.map(({ name, draft }) => ({ name, ...draft }));
-  return { name, parentKind, rules, document: documentOf(name, parentKind, specs) };
-}
-
-export async function suggestPolicies(options: SuggestOptions): Promise<Suggestion[]> {
-  const { inferred, needsLink, takenNames, load } = options;
-  const patterns = patternsIn(inferred.flatMap(({ evidence }) => evidence)).filter(({ evidence }) =>
-    evidence.some(({ child }) => needsLink(child)),
+export async function draftPolicies(brief: Brief, inventory: Inventory, reader: ObjectReader): Promise<Drafts> {
+  const { inferred, needsLink, atRisk, failed, covered } = brief;
+  const patterns = patternsIn(inferred.flatMap(({ evidence }) => evidence), inventory).filter(({ evidence, drafts }) =>
+    evidence.some(({ child }) => needsLink(child) && isWorthLinking(drafts[0]?.link, child, inventory)),
   );
-  if (patterns.length === 0) return [];
-  const snapshot = await load(
-    patterns.flatMap(({ parentKind, drafts }, i) =>
-      drafts.flatMap((one) => compiled(`draft-${i}`, parentKind, one)).slice(0, 1),
-    ),
-  );
-  const parents = new Map(inferred.map(({ child, parents: [parent] }) => [keyOf(child), parent?.uid]));
-  const firstExact = ({ parentKind, drafts, evidence }: Pattern): SuggestedRule | undefined => {
-    for (const draft of drafts) {
-      const results = dryRun(compiled('draft', parentKind, draft), snapshot);
-      if (isExact(results, evidence, parents)) return { draft, evidence, results: [...results.values()] };
-    }
-    return undefined;
+  if (patterns.length + atRisk.length + failed.length === 0) return { suggestions: [], results: new Map() };
+  const snapshot = await loadFor(patterns, reader);
+  const parentage: Parentage = {
+    inferred: new Map(inferred.map(({ child, parents: [parent] }) => [keyOf(child), parent?.uid])),
+    covered,
   };
-
-  const covered = new Set<CachedObject>();
-  const kept = new Map<Kind, SuggestedRule[]>();
-  for (const pattern of patterns) {
-    const rule = pattern.evidence.some(({ child }) => needsLink(child) && !covered.has(child)) && firstExact(pattern);
-    if (!rule) continue;
-    rule.evidence.forEach(({ child }) => covered.add(child));
-    kept.set(pattern.parentKind, [...(kept.get(pattern.parentKind) ?? []), rule]);
-  }
+  const links = linkRules(patterns, snapshot, { parentage, needsLink, inventory });
 
   // Rules that are correct alone can still conflict, so each policy is tried together with those accepted before it.
-  const [suggestions, taken]: [Suggestion[], Set<string>] = [[], new Set(takenNames)];
-  for (const [parentKind, rules] of [...kept].sort(([a], [b]) => (a.id < b.id ? -1 : 1))) {
-    const all = [...suggestions, suggestionOf(parentKind, rules, taken)];
-    const policies = all.flatMap(({ document }) => compilePolicy(document).policy ?? []);
-    const evidence = all.flatMap((one) => one.rules.flatMap((rule) => rule.evidence));
-    const results = [...dryRun(policies, snapshot)].filter(([, { parent }]) => parent);
-    if (isExact(new Map(results), evidence, parents)) suggestions.push(...all.slice(-1));
+  const taken = new Set([...inventory.installed, ...inventory.shipped.keys()]);
+  const byParent = (rules: readonly [Kind, SuggestedRule][], names: Set<string>): Suggestion[] =>
+    [...groupBy(rules, ([kind]) => kind)]
+      .sort(([a], [b]) => (a.id < b.id ? -1 : 1))
+      .map(([kind, ofKind]) => suggestionOf(kind, ofKind.map(([, rule]) => rule), names, inventory));
+  let accepted: [Kind, SuggestedRule][] = [];
+  for (const ofKind of groupBy(links, ([kind]) => kind).values()) {
+    const all = [...accepted, ...ofKind];
+    const results = [...dryRun(policiesIn(byParent(all, new Set(taken))), snapshot)].filter(([, { parent }]) => parent);
+    if (isExact(new Map(results), all.flatMap(([, { evidence }]) => evidence), parentage, inventory)) accepted = all;
   }
-  return suggestions;
+
+  const linked = resultsOf(byParent(accepted, new Set(taken)), snapshot);
+  const unsafe = atRisk.filter((child) => isAtRisk(child, inventory, linked.get(keyOf(child))?.desired));
+  const rules = accepted.map(([kind, rule]): [Kind, SuggestedRule] => [kind, withRollUp(rule, failed)]);
+  const suggestions = [
+    ...byParent([...rules, ...ownerRollUps(failed, inventory)], taken),
+    ...(unsafe.length > 0 ? [suggestionOf(undefined, protectRules(unsafe, inventory), taken, inventory)] : []),
+  ].filter((one) => policiesIn([one]).length > 0);
+  const isLinksOnly = unsafe.length + failed.length === 0;
+  return { suggestions, results: isLinksOnly ? linked : resultsOf(suggestions, await reader.load(policiesIn(suggestions))) };
 }

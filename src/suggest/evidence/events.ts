@@ -31,10 +31,11 @@ export function eventEvidence(event: KubeObject, parents: ByName, children: ByNa
       const after = /^\W*[A-Za-z]*/.exec(message.slice(index + name.length))?.[0] ?? '';
       const pattern = `^${asPattern(message.slice(0, index), parent)}(?P<name>${NAME})${asPattern(after, parent)}`;
       const only = found.length === 1 && name !== parent.name;
-      return (meant.length > 0 || !only ? meant : found).map((child) => ({
+      return (meant.length > 0 || !only ? meant : found).map((child): Evidence => ({
         child,
         parent,
         weight: WEIGHT.reported,
+        place: 'event',
         matcher: { event: { ...(reason && { reason }), pattern } },
         description: `an Event of the ${parent.kind.kind}, with the reason "${reason}", names it`,
       }));

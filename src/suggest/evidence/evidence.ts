@@ -1,4 +1,5 @@
 import type { CachedObject } from '../../model/cached-object.ts';
+import type { Dictionary } from '../../model/object.ts';
 import type { MatcherSpec } from '../../policy/schema/matchers.ts';
 import { Multimap } from '../../cache/multimap.ts';
 
@@ -18,20 +19,39 @@ export const WEIGHT = {
   doubtful: 0,
 } as const;
 
+/** Where evidence was found. Two signs from different places are independent of each other. */
+export type Place = 'copy' | 'key' | 'name' | 'parent' | 'child' | 'event' | 'release' | 'writer';
+
+/** What a rule must ask of its children besides their kind. */
+export interface Narrowing {
+  readonly labels?: Dictionary;
+  /** The keys of labels that must be present, with any value. */
+  readonly labelKeys?: readonly string[];
+  /** A CEL condition. */
+  readonly where?: string;
+}
+
 /** One indication that an object is the child of a parent. */
 export interface Evidence {
   readonly child: CachedObject;
   readonly parent: CachedObject;
   readonly weight: number;
+  readonly place: Place;
+  /** The parent's field in which it was found. */
+  readonly path?: string;
   /** The matcher that would find the parent from this evidence, if there is one. */
   readonly matcher?: MatcherSpec;
+  /** What the matcher is only right together with. */
+  readonly narrowing?: Narrowing;
+  /** The matcher would also fit an object that merely has a certain name, so the rule needs a mark of the operator. */
+  readonly needsMark?: boolean;
   /** Shown to the user, such as "the label example.com/db names the Db". */
   readonly description: string;
 }
 
 /** Evidence with the same pattern can be covered by one rule. */
-export function patternOf({ child, parent, matcher }: Evidence): string {
-  return `${parent.kind.id} ${child.kind.id} ${JSON.stringify(matcher)}`;
+export function patternOf({ child, parent, matcher, narrowing }: Evidence): string {
+  return `${parent.kind.id} ${child.kind.id} ${JSON.stringify([matcher, narrowing])}`;
 }
 
 export class ByName {
@@ -68,4 +88,24 @@ export function mentionsKind(text: string, { kind: { kind, plural, shortNames } 
   if (kind === 'PersistentVolumeClaim') spellings.push('claim', 'volume');
   const words = wordsOf(text);
   return words.some((_, from) => [1, 2, 3, 4].some((n) => spellings.includes(words.slice(from, from + n).join(''))));
+}
+
+export function hasWord(text: string, words: readonly string[]): boolean {
+  return wordsOf(text).some((word) => words.includes(word));
+}
+
+/** The part of a label's or annotation's key before the slash, or '' if it has none. */
+export function domainOf(key: string): string {
+  return key.slice(0, Math.max(0, key.indexOf('/')));
+}
+
+/** Whether Kubernetes, Argo CD, Helm or Kinship defines the key, so that it says nothing about an operator. */
+export function isCommonKey(key: string): boolean {
+  return /(^|\.)(kubernetes\.io|helm\.sh|argocd\.argoproj\.io|kinship\.dev)$/.test(domainOf(key));
+}
+
+/** Whether the key's domain is the object's API group, or lies above or below it. */
+export function isInGroupOf(key: string, { kind: { group } }: CachedObject): boolean {
+  const domain = domainOf(key);
+  return domain !== '' && group !== '' && (`.${group}`.endsWith(`.${domain}`) || domain.endsWith(`.${group}`));
 }

@@ -1,34 +1,19 @@
-/** Finds evidence in the spec and status of a custom resource: a field that names its child or its parent. */
-import type { Pointer } from '../../match/result.ts';
-import { fitsKind, pointerFrom } from '../../match/pointer.ts';
-import type { CachedObject } from '../../model/cached-object.ts';
-import { isRecord, type KubeObject } from '../../model/object.ts';
-import { mentionsKind, WEIGHT, wordsOf, type ByName, type Evidence } from './evidence.ts';
+/** Finds evidence in an object's spec and status: a field that names its child or its parent. */
 import { isCustom } from '../../inventory/kinds.ts';
+import { fitsKind } from '../../match/pointer.ts';
+import type { CachedObject } from '../../model/cached-object.ts';
+import type { KubeObject } from '../../model/object.ts';
+import { hasWord, mentionsKind, WEIGHT, type ByName, type Evidence } from './evidence.ts';
+import { fieldsOf, type Field } from './references.ts';
 
-interface Field {
-  readonly path: string;
-  readonly pointer: Pointer;
-}
-
-const MAX_DEPTH = 6;
 /** Words in the names of fields that refer to what a resource uses, rather than to what it creates. */
-const INPUT_WORDS = ['ref', 'refs', 'from', 'source', 'existing', 'pull', 'volumes', 'env'];
+const INPUT_WORDS = [
+  ...['ref', 'refs', 'reference', 'references', 'from', 'source', 'existing', 'external', 'pull', 'volumes', 'env'],
+  ...['auth', 'authentication', 'credentials', 'password', 'token', 'selector'],
+];
+/** Words that say that the resource creates the object, even beside one of the words above. */
+const OUTPUT_WORDS = ['managed', 'output', 'outputs', 'write', 'destination', 'generated', 'created'];
 const OWNER_WORDS = ['claim', 'owner', 'parent'];
-
-function* fieldsIn(value: unknown, path: readonly string[]): Generator<Field, void, void> {
-  if (Array.isArray(value)) {
-    for (const item of value) yield* fieldsIn(item, path);
-    return;
-  }
-  const pointer = pointerFrom(value);
-  if (pointer) yield { path: path.join('.'), pointer };
-  if (!isRecord(value) || path.length === MAX_DEPTH) return;
-  const partOfPointer = pointer ? ['name', 'namespace', 'kind'] : [];
-  for (const [field, inner] of Object.entries(value)) {
-    if (/^[\w-]+$/.test(field) && !partOfPointer.includes(field)) yield* fieldsIn(inner, [...path, field]);
-  }
-}
 
 /** A bare name could be of any kind, so either the field's path names the kind or only one object has that name. */
 function targetsOf({ path, pointer }: Field, holder: CachedObject, among: ByName): CachedObject[] {
@@ -42,39 +27,54 @@ function targetsOf({ path, pointer }: Field, holder: CachedObject, among: ByName
   return meant.length > 0 || !vague ? meant : found;
 }
 
-function fieldsOf(object: KubeObject): Field[] {
-  return ['spec', 'status']
-    .flatMap((top) => [...fieldsIn(object[top], [top])])
-    .filter(({ path }) => path.includes('.'));
+export function isOutputPath(path: string): boolean {
+  return hasWord(path, OUTPUT_WORDS) || (hasWord(path, ['target']) && !hasWord(path, INPUT_WORDS));
+}
+
+function weightOfField({ path, pointer, embeds }: Field, child: CachedObject): number {
+  const isReported = path.startsWith('status.') && (pointer.kind !== undefined || mentionsKind(path, child));
+  if (embeds === true || isReported) return WEIGHT.reported;
+  return hasWord(path, INPUT_WORDS) && !isOutputPath(path) ? WEIGHT.doubtful : WEIGHT.weak;
 }
 
 export function parentFieldEvidence(parent: CachedObject, object: KubeObject, children: ByName): Evidence[] {
   return fieldsOf(object).flatMap((field) => {
-    const { path, pointer } = field;
-    const words = wordsOf(path);
-    const isInput = words.some((word) => INPUT_WORDS.includes(word));
+    const { path, expression, embeds } = field;
     return targetsOf(field, parent, children)
-      .filter((child) => !child.namespace || !parent.namespace || child.namespace === parent.namespace)
-      .filter((child) => mentionsKind(path, child) || !words.some((word) => OWNER_WORDS.includes(word)))
-      .map((child) => {
-        const reported = words[0] === 'status' && (pointer.kind !== undefined || mentionsKind(path, child));
-        const weight = reported ? WEIGHT.reported : isInput ? WEIGHT.doubtful : WEIGHT.weak;
-        const description = `${path} of the ${parent.kind.kind} names it`;
-        return { child, parent, weight, matcher: { parentField: { path } }, description };
+      .filter((child) => embeds ?? (mentionsKind(path, child) || !hasWord(path, OWNER_WORDS)))
+      .map((child): Evidence => {
+        // A namespaced parent may not claim an object in another namespace, so no matcher can follow such a field.
+        const isInReach = !child.namespace || !parent.namespace || child.namespace === parent.namespace;
+        const weight = weightOfField(field, child);
+        return {
+          child,
+          parent,
+          weight,
+          place: 'parent',
+          path,
+          matcher: isInReach ? { parentField: expression ? { expression } : { path } } : undefined,
+          needsMark: weight <= WEIGHT.weak,
+          description: `${path} of the ${parent.kind.kind} ${embeds ? 'holds its manifest' : 'names it'}`,
+        };
       });
   });
 }
 
+/** A parent of a built-in kind counts only if the field is about an owner or a claim, and says which kind it means. */
 export function childFieldEvidence(child: CachedObject, object: KubeObject, parents: ByName): Evidence[] {
   return fieldsOf(object).flatMap((field) => {
-    const { path } = field;
-    const ofOwner = wordsOf(path).some((word) => OWNER_WORDS.includes(word));
+    const { path, pointer, expression, embeds } = field;
+    const ofOwner = hasWord(path.split('.').at(-1) ?? '', OWNER_WORDS);
+    if (embeds === true || expression?.includes('.map(')) return [];
+    const isVolumeClaim = !isCustom(child.kind) && path === 'spec.claimRef';
+    const isExplicit = ({ kind }: CachedObject): boolean =>
+      isVolumeClaim ? kind.id === 'PersistentVolumeClaim' : hasWord(path, ['owner', 'parent']) && Boolean(pointer.kind);
     return targetsOf(field, child, parents)
-      .filter(({ kind }) => isCustom(kind))
-      .map((parent) => {
+      .filter((parent) => (isCustom(parent.kind) && isCustom(child.kind)) || (ofOwner && isExplicit(parent)))
+      .map((parent): Evidence => {
         const weight = ofOwner ? WEIGHT.named : parent.kind.group === child.kind.group ? WEIGHT.weak : WEIGHT.doubtful;
-        const description = `its ${path} names the ${parent.kind.kind}`;
-        return { child, parent, weight, matcher: { claimRef: { path } }, description };
+        const matcher = expression ? { expression } : { claimRef: { path } };
+        return { child, parent, weight, place: 'child', matcher, description: `its ${path} names the ${parent.kind.kind}` };
       });
   });
 }

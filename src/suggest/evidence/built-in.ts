@@ -1,0 +1,73 @@
+/** Finds parents of built-in kinds: a claim's StatefulSet, a copy's source, and an operator's own workload. */
+import { STATEFUL_SET, CLAIM_TEMPLATES } from '../../argocd/inferred-owners.ts';
+import { quote } from '../../generate/admission/cel.ts';
+import { objectAt, type Inventory } from '../../inventory/inventory.ts';
+import { isCustom } from '../../inventory/kinds.ts';
+import type { CachedObject } from '../../model/cached-object.ts';
+import { valuesAt } from '../../model/object.ts';
+import { fixedParent, mapOf } from '../expressions.ts';
+import { operatorManager } from '../writers.ts';
+import { isCommonKey, WEIGHT, type ByName, type Evidence } from './evidence.ts';
+
+const COPY_WORD = /replicat|reflect|cop(y|ie)|clone|mirror|propagat/i;
+
+export function statefulSetEvidence(child: CachedObject, inventory: Inventory): Evidence[] {
+  const { owner } = inventory.predictor.of(child);
+  const parent = owner?.kindId === STATEFUL_SET ? objectAt(inventory, owner) : undefined;
+  if (!parent) return [];
+  return valuesAt(parent.fields, CLAIM_TEMPLATES)
+    .map(String)
+    .filter((template) => child.name.replace(/-\d+$/, '') === `${template}-${parent.name}`)
+    .map((template) => ({
+      child,
+      parent,
+      weight: WEIGHT.named,
+      place: 'name',
+      matcher: { name: { templates: [`${template}-{parent}-{n}`] } },
+      needsMark: true,
+      description: `it is named after the StatefulSet's volumeClaimTemplate ${template}`,
+    }));
+}
+
+/** A Secret or ConfigMap that has the name of one in another namespace may be a copy of it. */
+export function sourceEvidence(child: CachedObject, parents: ByName, { traceOf }: Inventory): Evidence[] {
+  if (!['Secret', 'ConfigMap'].includes(child.kind.id)) return [];
+  const keysOf = (entry: CachedObject): string[] => Object.keys({ ...entry.labels, ...traceOf(entry).annotations });
+  return parents
+    .in('*', child.name)
+    .filter(({ kind, namespace }) => kind === child.kind && namespace !== child.namespace)
+    .map((parent) => {
+      const saysSo = keysOf(child).some(
+        (key) => COPY_WORD.test(key) && !isCommonKey(key) && !keysOf(parent).includes(key),
+      );
+      return {
+        child,
+        parent,
+        weight: saysSo ? WEIGHT.reported : WEIGHT.weak,
+        place: 'name',
+        matcher: { expression: mapOf({ name: 'object.metadata.name', namespace: quote(parent.namespace) }) },
+        needsMark: true,
+        description: `it has the name of a ${parent.kind.kind} in ${parent.namespace}, and looks like a copy of it`,
+      };
+    });
+}
+
+/**
+ * What an operator writes in its own namespace belongs to its workload, unless it may be for one of its custom resources.
+ *
+ * @param neighbors The possible parents in the child's namespace and at cluster scope.
+ */
+export function workloadEvidence(child: CachedObject, neighbors: readonly CachedObject[], inventory: Inventory): Evidence[] {
+  const served = neighbors.filter((one) => operatorManager(child, one, inventory) !== undefined);
+  if (served.some(({ kind }) => isCustom(kind))) return [];
+  return served.map((parent) => ({
+    child,
+    parent,
+    weight: WEIGHT.doubtful,
+    place: 'writer',
+    matcher: fixedParent(parent),
+    narrowing: { where: `object.metadata.namespace == ${quote(parent.namespace)}` },
+    needsMark: true,
+    description: `its field manager is the program of the ${parent.kind.kind} ${parent.name}`,
+  }));
+}

@@ -1,0 +1,92 @@
+/** Finds children that have failed while their Application is Healthy. Argo CD does not count a child's health. */
+import PQueue from 'p-queue';
+import { healthOf } from '../health/builtin/builtin.ts';
+import { objectAt, type Inventory } from '../inventory/inventory.ts';
+import { isCustom } from '../inventory/kinds.ts';
+import type { CachedObject } from '../model/cached-object.ts';
+import { groupBy } from '../model/group-by.ts';
+import { kindIdOf } from '../model/kind.ts';
+import { valuesAt, type KubeObject } from '../model/object.ts';
+import { LIMITS } from '../policy/limits.ts';
+import { soleParent, type InferredParent } from './inferred-parent.ts';
+import type { ObjectReader } from './reader.ts';
+
+export interface FailedChild {
+  readonly child: CachedObject;
+  /** The custom resource whose health Argo CD counts. */
+  readonly parent: CachedObject;
+  /** Such as "failed: BackoffLimitExceeded". */
+  readonly cause: string;
+  /** The field of its status that says so, for a kind whose health Kinship cannot otherwise tell. */
+  readonly field?: string;
+}
+
+export const FAILED_STATES = ['Failed', 'Error'];
+const STATE_FIELDS = ['phase', 'state'];
+const JUDGED_KINDS = ['Job.batch', 'Deployment.apps', 'Pod', 'PersistentVolumeClaim'];
+/** These owners replace or retry what fails, and are judged in its place, if at all. */
+const RETRYING_OWNERS = ['Job.batch', 'CronJob.batch', 'ReplicaSet.apps'];
+const CONCURRENT_LISTS = 4;
+
+/** The object at the top level of the Application that the given one is drawn under, or that object itself. */
+function topOf(entry: CachedObject | undefined, inventory: Inventory, depth = 0): CachedObject | undefined {
+  const prediction = entry && depth < LIMITS.ownerDepth ? inventory.predictor.of(entry) : undefined;
+  if (prediction?.drawn === 'under') return topOf(objectAt(inventory, prediction.owner), inventory, depth + 1);
+  return prediction?.drawn === 'top' ? entry : undefined;
+}
+
+function healthyParentOf(child: CachedObject, inferred: InferredParent | undefined, inventory: Inventory): CachedObject | undefined {
+  if (child.deleting || !(isCustom(child.kind) || JUDGED_KINDS.includes(child.kind.id))) return undefined;
+  if (child.gitOrigin !== 'No' || child.owners.some((owner) => RETRYING_OWNERS.includes(kindIdOf(owner)))) return undefined;
+  const matched = inventory.resultsFor(child).find(({ parent }) => parent)?.parent;
+  const isOwned = child.owners.length > 0 && inventory.predictor.of(child).drawn === 'under';
+  const parent = topOf(isOwned ? child : (matched ?? soleParent(inferred)), inventory);
+  const isHealthy = parent && inventory.predictor.of(parent).claim?.application?.health === 'Healthy';
+  return isHealthy && isCustom(parent.kind) ? parent : undefined;
+}
+
+function failureOf({ kind }: CachedObject, object: KubeObject): Pick<FailedChild, 'cause' | 'field'> | undefined {
+  const { status, message } = healthOf(kind.id, object, false);
+  if (status === 'Degraded') return { cause: message };
+  for (const field of isCustom(kind) ? STATE_FIELDS : []) {
+    const state = FAILED_STATES.find((one) => valuesAt(object, ['status', field]).includes(one));
+    if (state) return { cause: `status.${field} is ${state}`, field };
+  }
+  return undefined;
+}
+
+/** A run that failed is history once a later one of the same name, apart from its suffix, has not. */
+function seriesOf({ kind, name, owners }: CachedObject, parent: CachedObject): string {
+  const isRun = kind.id === 'Job.batch' || isCustom(kind);
+  return `${owners[0]?.uid ?? parent.uid} ${kind.id} ${isRun ? name.replace(/-([a-z0-9]{5}|[a-z]*\d[a-z0-9]*)$/, '') : name}`;
+}
+
+export async function failedChildren(
+  inventory: Inventory,
+  reader: ObjectReader,
+  inferred: ReadonlyMap<CachedObject, InferredParent>,
+): Promise<FailedChild[]> {
+  const { snapshot, namespace } = inventory;
+  const parents = new Map<CachedObject, CachedObject>();
+  for (const entry of snapshot.store.entries()) {
+    const parent = healthyParentOf(entry, inferred.get(entry), inventory);
+    if (parent) parents.set(entry, parent);
+  }
+  const [failed, latestSuccess] = [new Map<FailedChild, string>(), new Map<string, string>()];
+  const reads = [...groupBy([...parents.keys()], ({ kind }) => kind).keys()].map(
+    (kind) => () =>
+      reader.each({ kind, namespace }, 'the health of', (object) => {
+        const { name, creationTimestamp: created = '' } = object.metadata;
+        const child = snapshot.store.get(kind.id, object.metadata.namespace ?? '', name);
+        const parent = child && parents.get(child);
+        if (!parent) return;
+        const [failure, series] = [failureOf(child, object), seriesOf(child, parent)];
+        if (failure) failed.set({ child, parent, ...failure }, created);
+        else if (created > (latestSuccess.get(series) ?? '')) latestSuccess.set(series, created);
+      }),
+  );
+  await new PQueue({ concurrency: CONCURRENT_LISTS }).addAll(reads);
+  return [...failed]
+    .filter(([{ child, parent }, created]) => created >= (latestSuccess.get(seriesOf(child, parent)) ?? ''))
+    .map(([one]) => one);
+}

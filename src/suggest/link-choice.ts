@@ -1,0 +1,60 @@
+/** Chooses the link for children of one kind, and says why. */
+import { isAtLeast } from '../argocd/argocd.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import { isData } from '../inventory/kinds.ts';
+import type { CachedObject } from '../model/cached-object.ts';
+import type { Kind } from '../model/kind.ts';
+import type { RuleSpec } from '../policy/schema/schema.ts';
+import type { Evidence } from './evidence/evidence.ts';
+
+export interface LinkChoice {
+  readonly fields: Pick<RuleSpec, 'link' | 'onGuardTaken' | 'recreated'>;
+  /** A sentence for the user. */
+  readonly why: string;
+}
+
+/** The API server lets only someone who holds a role's rights annotate it or its binding, but anyone add an owner. */
+export function refusesAnnotations({ group }: Kind): boolean {
+  return group === 'rbac.authorization.k8s.io';
+}
+
+export function isOwnable({ child, parent }: Evidence): boolean {
+  return !parent.namespace || parent.namespace === child.namespace;
+}
+
+/** An update that carries the parent's annotations is likely to drop all others. A server-side apply never does. */
+function replacesAnnotations(child: CachedObject, { traceOf }: Inventory): boolean {
+  return traceOf(child).updated && traceOf(child).copyOf !== undefined;
+}
+
+function choice(link: RuleSpec['link'], why: string, more?: Omit<LinkChoice['fields'], 'link'>): LinkChoice {
+  return { fields: { link, ...more }, why };
+}
+
+export function chooseLink(kind: Kind, evidence: readonly Evidence[], inventory: Inventory): LinkChoice {
+  const { predictor } = inventory;
+  // A backup's own manifest is stored with it and re-created in other clusters, where any owner gets it collected.
+  if (isData(kind))
+    return choice('Tracking', 'Tracking, because data must survive a restore.', kind.group ? { onGuardTaken: 'Merge' } : {});
+  if (kind.id === 'Pod')
+    return choice('Tracking', 'Tracking, because Argo CD cannot draw a Pod that has the anchor.', { recreated: 'Expected' });
+  const ownable = evidence.filter(isOwnable);
+  const isDrawn = ({ child, parent }: Evidence): boolean =>
+    parent.namespace !== '' || !child.namespace || isAtLeast(predictor.argocd, 3, 3) !== false;
+  const replaces = evidence.some(({ child }) => replacesAnnotations(child, inventory));
+  if (ownable.some(isDrawn) || (ownable.length > 0 && refusesAnnotations(kind))) {
+    const lasts = replaces ? ' It also outlasts an update in which the operator replaces the annotations.' : '';
+    const rest = ownable.length < evidence.length ? ' Those in another namespace get a Tracking link.' : '';
+    return choice('Owner', `Owner draws them under the parent, and they are kept when it goes.${lasts}${rest}`);
+  }
+  if (refusesAnnotations(kind))
+    return choice('Protect', 'Protect, because they cannot have this owner, and Kinship may not annotate roles or bindings.');
+  if (replaces && evidence.some(({ child }) => predictor.of(child).pruned)) {
+    const why =
+      "Protect, because they cannot have this owner, and the operator writes the parent's annotations onto them, which may replace a Tracking link. If it only adds annotations, Tracking would also show them.";
+    return choice('Protect', why);
+  }
+  return ownable.length > 0
+    ? choice('Tracking', 'Tracking, because Argo CD draws them under a cluster-scoped owner only from release 3.3.')
+    : choice('Tracking', 'Tracking, because an Owner link is not possible here.');
+}

@@ -1,0 +1,97 @@
+/** Keeps the draft rules that, in a dry run, link the children that they were inferred from, and nothing else. */
+import type { KindFields } from '../cache/watch-plan.ts';
+import type { Snapshot } from '../evaluator/snapshot.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import type { PolicyResult } from '../link/context.ts';
+import { isEmpty } from '../link/patch.ts';
+import { keyOf, type CachedObject } from '../model/cached-object.ts';
+import type { Kind } from '../model/kind.ts';
+import { compileDraft, type SuggestedRule } from './document.ts';
+import type { Pattern } from './draft.ts';
+import { dryRun } from './dry-run.ts';
+import { WEIGHT, type Evidence } from './evidence/evidence.ts';
+import { isAtRisk } from './infer-parents.ts';
+import type { ObjectReader } from './reader.ts';
+
+/** What is known of each object's parent. Both maps go from a child's key to its parent's UID. */
+export interface Parentage {
+  readonly inferred: ReadonlyMap<string, string | undefined>;
+  /** The children that an installed or shipped policy links. */
+  readonly covered: ReadonlyMap<string, string | undefined>;
+}
+
+/** The reasons that mean the parent was found, even if Argo CD's tracking does not let a link show the child. */
+const FOUND = ['Linked', 'Protected', 'LabelTracking', 'ParentNotTracked', 'StaleTrackingId'];
+const LEFT_ALONE = ['ManagedByGit', 'AlreadyOwned'];
+
+export function isExact(
+  results: ReadonlyMap<CachedObject, PolicyResult>,
+  evidence: readonly Evidence[],
+  { inferred, covered }: Parentage,
+  inventory: Inventory,
+): boolean {
+  // With strong evidence an object is a child even after its parent has gone, so a rule is right to protect it.
+  const isStrong = evidence.every(({ weight, needsMark }) => weight >= WEIGHT.related && !needsMark);
+  const needsProtection = ({ kind, namespace, name }: CachedObject): boolean => {
+    const entry = inventory.snapshot.store.get(kind.id, namespace, name);
+    return entry !== undefined && isAtRisk(entry, inventory);
+  };
+  const found = new Set<string>();
+  for (const [entry, { reason, parent, desired }] of results) {
+    if (LEFT_ALONE.includes(reason) || entry.deleting) continue;
+    const key = keyOf(entry);
+    if (parent && parent.uid !== (inferred.get(key) ?? covered.get(key))) return false;
+    if (!parent && !isEmpty(desired) && !isStrong && !needsProtection(entry)) return false;
+    if (FOUND.includes(reason)) found.add(key);
+  }
+  return evidence.every(({ child }) => found.has(keyOf(child)));
+}
+
+/** Loads what any of the drafts reads. They differ only in how they narrow their children, so one of each is evaluated. */
+export function loadFor(patterns: readonly Pattern[], reader: ObjectReader): Promise<Snapshot> {
+  const compiled = patterns.map(({ parentKind, drafts }, i) =>
+    drafts.flatMap((draft) => compileDraft(`draft-${i}`, parentKind, draft)),
+  );
+  const extra = patterns.flatMap(({ evidence }, i): KindFields[] => {
+    const paths = (compiled[i] ?? []).flatMap(({ rules }) => rules.flatMap(({ children }) => children.where?.reads ?? []));
+    return evidence.slice(0, 1).map(({ child }) => ({ kind: child.kind, paths }));
+  });
+  return reader.load(compiled.flatMap((policies) => policies.slice(0, 1)), extra);
+}
+
+function firstExact(pattern: Pattern, snapshot: Snapshot, parentage: Parentage, inventory: Inventory): SuggestedRule | undefined {
+  const { parentKind, drafts, evidence, why } = pattern;
+  for (const draft of drafts) {
+    const results = dryRun(compileDraft('draft', parentKind, draft), snapshot);
+    if (!isExact(results, evidence, parentage, inventory)) continue;
+    const children = evidence.map(({ child }) => child);
+    const overlaps = [...results.keys()].some((entry) => parentage.covered.has(keyOf(entry)));
+    return { draft, children, evidence, remarks: [why], results: [...results.values()], overlaps };
+  }
+  return undefined;
+}
+
+/** @param needsLink Whether the child justifies a rule. A rule may link other children too. */
+export function linkRules(
+  patterns: readonly Pattern[],
+  snapshot: Snapshot,
+  { parentage, needsLink, inventory }: { parentage: Parentage; needsLink: (child: CachedObject) => boolean; inventory: Inventory },
+): [Kind, SuggestedRule][] {
+  const ruleCounts = new Map<CachedObject, number>();
+  const count = ({ children }: SuggestedRule, step: number): void =>
+    children.forEach((child) => ruleCounts.set(child, (ruleCounts.get(child) ?? 0) + step));
+  const kept: [Kind, SuggestedRule][] = [];
+  for (const pattern of patterns) {
+    const isNeeded = pattern.evidence.some(({ child }) => needsLink(child) && !ruleCounts.has(child));
+    const rule = isNeeded && firstExact(pattern, snapshot, parentage, inventory);
+    if (!rule) continue;
+    count(rule, 1);
+    kept.push([pattern.parentKind, rule]);
+  }
+  // A later rule may have turned out to match all that an earlier one does.
+  return kept.filter(([, rule]) => {
+    const isRedundant = rule.children.every((child) => !needsLink(child) || (ruleCounts.get(child) ?? 0) > 1);
+    if (isRedundant) count(rule, -1);
+    return !isRedundant;
+  });
+}
