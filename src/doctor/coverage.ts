@@ -1,4 +1,5 @@
 /** Judges, child by child, whether a policy already deals with it, or leaves it alone on purpose. */
+import { isHandMade, type Trace } from '../inventory/traces.ts';
 import type { PolicyResult } from '../link/context.ts';
 import { hasKind, meetsWhere } from '../match/membership.ts';
 import { satisfies } from '../policy/selector.ts';
@@ -27,4 +28,9 @@ export function whyWithheld({ entry, operatorRules, inventory }: Subject): strin
   // Without a selector, `where` is how a rule finds its children rather than how it makes an exception.
   const excepting = about.find(({ children }) => children.selector.length > 0 && meetsWhere(children, entry) === false);
   return excepting && `rule ${excepting.name} of policy ${excepting.policy} makes an exception for such objects`;
+}
+
+/** Controllers run Helm too, so what Helm has written may be an operator's child. */
+export function isMadeByPerson(trace: Trace): boolean {
+  return isHandMade(trace) && !trace.writers.includes('helm');
 }

@@ -4,13 +4,16 @@ import type { Inspection } from '../inventory/inventory.ts';
 import { discover } from '../kube/discovery.ts';
 import { ApiError } from '../kube/errors.ts';
 import type { CachedObject } from '../model/cached-object.ts';
+import { failedChildren } from '../suggest/failed-children.ts';
 import { inferParents } from '../suggest/infer-parents.ts';
+import { clusterReader } from '../suggest/reader.ts';
 import { anchorRisks, hasOrGetsAnchor } from './checks/anchor.ts';
 import { admissionRisks, isCreatedExposed, staleOperation } from './checks/argocd.ts';
 import { childRisks } from './checks/children.ts';
 import { controllerRisks } from './checks/controller.ts';
 import { ownerRisks, suspectReferences, type Suspect } from './checks/owners.ts';
 import { podRisks } from './checks/pods.ts';
+import { unhealthyChildren } from './checks/unhealthy.ts';
 import { worstFirst, type Finding } from './finding.ts';
 import { Subject } from './subject.ts';
 
@@ -45,7 +48,8 @@ async function staleOperations({ inventory, client, argoCdClient }: Inspection):
 
 export async function diagnose(inspection: Inspection): Promise<Finding[]> {
   const { inventory, client, onSkip } = inspection;
-  const inferred = await inferParents(inventory, client, { thorough: false, onSkip });
+  const reader = clusterReader(inspection);
+  const inferred = await inferParents(inventory, reader, false);
   const subjectOf = (entry: CachedObject): Subject => new Subject(entry, inventory, inferred.get(entry));
   const [findings, suspects]: [Finding[], Suspect[]] = [[], []];
   const [exposed, anchored]: [CachedObject[], CachedObject[]] = [[], []];
@@ -64,6 +68,7 @@ export async function diagnose(inspection: Inspection): Promise<Finding[]> {
     staleOperations(inspection),
     controllerRisks(inspection),
     anchorRisks(anchored, inventory),
+    failedChildren(inventory, reader, inferred).then((failed) => unhealthyChildren(failed, subjectOf)),
   ]);
   if (pods instanceof ApiError) onSkip(`skipped the health of Pods: ${pods.message}`);
   return worstFirst([findings, pods instanceof ApiError ? [] : pods, ...others].flat());

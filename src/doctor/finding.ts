@@ -14,6 +14,7 @@ export const RISKS = [
   'StaleOperation',
   'NeverPruned',
   'ExtraInstanceLabel',
+  'UnhealthyChild',
   'HiddenByProject',
   'Hidden',
   'StuckProgressing',

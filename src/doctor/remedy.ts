@@ -3,9 +3,12 @@ import type { PolicyResult } from '../link/context.ts';
 import { CHILD_ANNOTATIONS, SYNC_OPTIONS } from '../model/keys.ts';
 import type { Remedy } from './finding.ts';
 import { soleParent } from '../suggest/inferred-parent.ts';
+import { isAtRisk } from '../suggest/infer-parents.ts';
+import { isMadeByPerson, whyWithheld } from './coverage.ts';
 import type { Subject } from './subject.ts';
 
 const GUARDS = `${SYNC_OPTIONS}: ${CHILD_ANNOTATIONS[SYNC_OPTIONS]}`;
+const NO_LINK = 'No link is safe with this operator.';
 const BY_ANNOTATION = 'Have Argo CD track by annotation: under label tracking, Kinship cannot show it safely.';
 
 function byInstalled({ rule, reason }: PolicyResult, { inventory }: Subject): string {
@@ -24,9 +27,19 @@ function byPolicy(result: PolicyResult, subject: Subject): Remedy {
   return { remedy: blocked ? `${install} ${BY_ANNOTATION}` : install, policy };
 }
 
+function bySuggestion({ entry, inferred, inventory, prediction }: Subject, mayLink: boolean): string {
+  if (mayLink && soleParent(inferred) && inferred?.evidence.some(({ matcher }) => matcher))
+    return '`kinship suggest` drafts a policy for it.';
+  if (!isAtRisk(entry, inventory)) return mayLink ? 'Write a policy that matches it to its parent.' : '';
+  if (!inferred && isMadeByPerson(inventory.traceOf(entry)))
+    return `Put it in Git, remove its tracking ${prediction.claim?.label ? 'label' : 'annotation'}, or set \`${GUARDS}\`.`;
+  const label = prediction.claim?.label ? 'have Argo CD track by annotation, or ' : '';
+  return `\`kinship suggest\` drafts a \`link: Protect\` rule for it. Otherwise ${label}have whatever makes it set \`${GUARDS}\`.`;
+}
+
 /** @param fallback The advice to give if no policy or known operator covers the object. */
 export function remedyFor(subject: Subject, fallback?: string): Remedy {
-  const { result, operator, inferred, prediction } = subject;
+  const { result, operator, prediction } = subject;
   const setting = operator?.setting;
   const withSetting = (first: Remedy, lead = ''): Remedy =>
     setting ? { ...first, remedy: `${first.remedy} ${lead}${setting}`, setting } : first;
@@ -36,17 +49,14 @@ export function remedyFor(subject: Subject, fallback?: string): Remedy {
     return withSetting({ remedy: `${cause}: ${action}.` });
   }
   if (result) return withSetting(byPolicy(result, subject), "The operator's own way: ");
-  if (operator?.policy) {
-    const { policy } = operator;
-    const notCovered = `The shipped policy ${policy} leaves it alone: its opening comment says what it covers.`;
-    if (subject.operatorRules.length > 0) return withSetting({ remedy: notCovered });
+  const withheld = whyWithheld(subject);
+  if (withheld) return withSetting({ remedy: `No link is safe for it: ${withheld}.` });
+  const policy = operator?.policy;
+  if (policy && subject.operatorRules.length === 0)
     return withSetting({ remedy: `See the shipped policy ${policy} (\`kinship policies ${policy}\`).`, policy });
-  }
-  if (operator) return withSetting({ remedy: 'No policy is safe with this operator.' });
-  if (fallback) return { remedy: fallback };
-  if (soleParent(inferred) && inferred?.evidence.some(({ matcher }) => matcher))
-    return { remedy: '`kinship suggest` prints a policy for it.' };
-  if (prediction.drawn === 'nowhere') return { remedy: 'Write a policy that matches it to its parent.' };
-  const label = prediction.claim?.label ? 'Have Argo CD track by annotation, select' : 'Select';
-  return { remedy: `${label} it with a \`link: Protect\` rule, or have whatever makes it set \`${GUARDS}\`.` };
+  if (fallback && !operator) return { remedy: fallback };
+  const missed = policy ? `The shipped policy ${policy} leaves it alone: its opening comment says what it covers.` : '';
+  if (fallback) return withSetting({ remedy: missed || NO_LINK });
+  const mayLink = !operator || policy !== undefined;
+  return withSetting({ remedy: `${mayLink ? missed : NO_LINK} ${bySuggestion(subject, mayLink)}`.trim() });
 }

@@ -1,6 +1,5 @@
 /** Picks the children that no policy covers, has suggest/ draft policies for them, and says what was left out. */
 import type { Inventory } from '../inventory/inventory.ts';
-import { isHandMade } from '../inventory/traces.ts';
 import type { PolicyResult } from '../link/context.ts';
 import { keyOf, nameOf, type CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
@@ -12,7 +11,7 @@ import { soleParent, type InferredParent } from '../suggest/inferred-parent.ts';
 import { refusesAnnotations } from '../suggest/link-choice.ts';
 import type { ObjectReader } from '../suggest/reader.ts';
 import { draftPolicies } from '../suggest/suggest.ts';
-import { coveringResult, whyWithheld } from './coverage.ts';
+import { coveringResult, isMadeByPerson, whyWithheld } from './coverage.ts';
 import { Subject } from './subject.ts';
 
 /** Objects that get no rule, all for the same cause. */
@@ -27,7 +26,6 @@ export interface SuggestReport {
   readonly omissions: readonly Omission[];
   /** The shipped policy of the child's operator, for each child that gets a rule although there is one. */
   readonly missedBy: ReadonlyMap<CachedObject, string>;
-  readonly namespace?: string;
 }
 
 /** An object that may be lost is always named, because the sentence is all that the user gets for it. */
@@ -61,7 +59,7 @@ function whyExempt(subject: Subject): string | undefined {
   if (operator && !operator.policy && !isAtRisk(entry, inventory))
     return `no link is safe with ${operator.name}. ${operator.setting ?? ''}`.trim();
   const trace = inventory.traceOf(entry);
-  if (!inferred && isHandMade(trace) && !trace.writers.includes('helm'))
+  if (!inferred && isMadeByPerson(trace))
     return `it was made with ${trace.writers.join(' and ')}, not by an operator. Put it in Git, or remove its tracking label or tracking-id.`;
   return undefined;
 }
@@ -134,5 +132,5 @@ export async function suggestFor(inventory: Inventory, reader: ObjectReader): Pr
     cause === undefined ? [] : { cause, objects: those.map(([entry]) => entry) },
   );
   const missedBy = new Map(open.flatMap(({ entry, operator }) => (operator?.policy ? [[entry, operator.policy] as const] : [])));
-  return { suggestions, inferred, omissions, missedBy, namespace: inventory.namespace };
+  return { suggestions, inferred, omissions, missedBy };
 }

@@ -28,12 +28,14 @@ export interface SuggestedRule {
 
 export interface Suggestion {
   readonly name: string;
+  /** Its name was chosen to sort after those of other policies. */
+  readonly yields: boolean;
   readonly rules: readonly (SuggestedRule & { readonly name: string })[];
   readonly document: object;
 }
 
 /** Of two policies that match a child, the first by name wins, so this prefix lets every other one go first. */
-export const YIELDING_PREFIX = 'zz-';
+const YIELDING_PREFIX = 'zz-';
 /** This sorts after those too, because any link is better than protection alone. */
 const PROTECT_POLICY = 'zzz-protect';
 
@@ -122,5 +124,5 @@ export function suggestionOf(
   const ancestors = ancestorKindsOf([...parents, ...all.flatMap(({ walksFrom = [] }) => walksFrom)], inventory);
   const ancestorKinds = [...ancestors].filter((id) => id !== parentKind?.id).sort();
   const specs = rules.map(({ name, draft }) => ({ name, ...draft }));
-  return { name, rules, document: documentOf(name, parentKind, specs, ancestorKinds.slice(0, LIMITS.kinds)) };
+  return { name, yields: prefix !== '' || !parentKind, rules, document: documentOf(name, parentKind, specs, ancestorKinds.slice(0, LIMITS.kinds)) };
 }

@@ -46,15 +46,15 @@ function patternFrom(evidence: readonly Evidence[], first: Evidence, inventory: 
   return { evidence, parentKind: parent.kind, drafts: [...distinct.values()], why };
 }
 
-/** An Owner rule would give a role in another namespace a Tracking link, which the API server refuses. */
-function groupOf(evidence: Evidence): string {
-  return `${patternOf(evidence)} ${refusesAnnotations(evidence.child.kind) && !isOwnable(evidence)}`;
+/** An Owner rule would give a Role in another namespace a Tracking link, which the API server refuses. */
+function isUsable(evidence: Evidence): boolean {
+  const { child, matcher } = evidence;
+  return matcher !== undefined && (!refusesAnnotations(child.kind) || !child.namespace || isOwnable(evidence));
 }
 
 /** Sorts patterns with strong evidence first, and then by how many children they match. */
 export function patternsIn(evidence: readonly Evidence[], inventory: Inventory): Pattern[] {
-  const usable = evidence.filter(({ matcher }) => matcher);
-  const ranked = [...groupBy(usable, groupOf)].flatMap(([key, all]) => {
+  const ranked = [...groupBy(evidence.filter(isUsable), patternOf)].flatMap(([key, all]) => {
     const alike = [...new Map<CachedObject, Evidence>(all.map((one) => [one.child, one])).values()];
     const [first] = alike;
     if (!first) return [];

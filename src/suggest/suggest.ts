@@ -56,18 +56,17 @@ export async function draftPolicies(brief: Brief, inventory: Inventory, reader: 
   };
   const links = linkRules(patterns, snapshot, { parentage, needsLink, inventory });
 
-  // Rules that are correct alone can still conflict, so each policy is tried together with those accepted before it.
   const taken = new Set([...inventory.installed, ...inventory.shipped.keys()]);
   const byParent = (rules: readonly [Kind, SuggestedRule][], names: Set<string>): Suggestion[] =>
     [...groupBy(rules, ([kind]) => kind)]
       .sort(([a], [b]) => (a.id < b.id ? -1 : 1))
       .map(([kind, ofKind]) => suggestionOf(kind, ofKind.map(([, rule]) => rule), names, inventory));
-  let accepted: [Kind, SuggestedRule][] = [];
-  for (const ofKind of groupBy(links, ([kind]) => kind).values()) {
-    const all = [...accepted, ...ofKind];
-    const results = [...dryRun(policiesIn(byParent(all, new Set(taken))), snapshot)].filter(([, { parent }]) => parent);
-    if (isExact(new Map(results), all.flatMap(([, { evidence }]) => evidence), parentage, inventory)) accepted = all;
-  }
+  const agree = (rules: readonly [Kind, SuggestedRule][]): boolean => {
+    const results = [...dryRun(policiesIn(byParent(rules, new Set(taken))), snapshot)].filter(([, { parent }]) => parent);
+    return isExact(new Map(results), rules.flatMap(([, { evidence }]) => evidence), parentage, inventory);
+  };
+  // Rules that are correct alone can still conflict. If they do, each is tried with those accepted before it.
+  const accepted = agree(links) ? links : links.reduce<typeof links>((kept, rule) => (agree([...kept, rule]) ? [...kept, rule] : kept), []);
 
   const linked = resultsOf(byParent(accepted, new Set(taken)), snapshot);
   const unsafe = atRisk.filter((child) => isAtRisk(child, inventory, linked.get(keyOf(child))?.desired));

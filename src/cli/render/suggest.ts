@@ -1,22 +1,19 @@
 /** A suggestion as YAML, with the evidence for each rule as a comment. */
 import { isNode, isSeq, type Document } from 'yaml';
-import { isData } from '../../inventory/kinds.ts';
-import { nameOf, type CachedObject } from '../../model/cached-object.ts';
+import type { SuggestReport } from '../../doctor/suggestions.ts';
+import { selectionFor } from '../../generate/admission/rule.ts';
+import type { Inventory } from '../../inventory/inventory.ts';
+import { nameOf } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
-import { counted, harmless } from '../../model/text.ts';
+import { counted, harmless, listed } from '../../model/text.ts';
+import { policiesIn, type SuggestedRule, type Suggestion } from '../../suggest/document.ts';
 import { matcherType } from '../../suggest/draft.ts';
-import type { InferredParent } from '../../suggest/inferred-parent.ts';
-import type { SuggestedRule, Suggestion } from '../../suggest/suggest.ts';
 import { yamlDocument } from './output.ts';
 
 const EXAMPLES = 3;
-
-function whyLink({ draft, evidence }: SuggestedRule): string {
-  if (draft.link === 'Owner') return 'Owner draws them under the parent, and they are kept when it goes.';
-  if (evidence.some(({ child }) => isData(child.kind) || child.kind.id === 'Secret'))
-    return 'Tracking, because data must survive a restore.';
-  return 'Tracking, because an Owner link is not possible here.';
-}
+const YIELDS = ' Of two policies that match a child the first by name wins, so this name lets the others go first.';
+const NO_ADMISSION =
+  'They have no label or annotation by which an admission policy could know them, so an automatic sync can prune a new one before Kinship protects it.';
 
 function caveats({ draft, results }: SuggestedRule): string[] {
   const count = (reason: string, text: string): string[] => {
@@ -27,40 +24,62 @@ function caveats({ draft, results }: SuggestedRule): string[] {
     ...count('LabelTracking', 'can be shown only once Argo CD tracks by annotation.'),
     ...count('ParentNotTracked', 'will be linked only once the parent is in an Application.'),
     ...count('NoParent', 'with a parent that does not exist will be protected if exposed, and not linked.'),
-    ...(matcherType(draft.match[0]) === 'event' ? ['Events expire: Kinship must run when a child is made.'] : []),
+    ...(matcherType(draft.match?.[0]) === 'event' ? ['Events expire: Kinship must run when a child is made.'] : []),
   ];
 }
 
-function evidenceFor(rule: SuggestedRule, inferred: ReadonlyMap<CachedObject, InferredParent>): string[] {
-  const { evidence } = rule;
+function evidenceFor({ draft, evidence, children }: SuggestedRule, { inferred }: SuggestReport): string[] {
+  const [first] = evidence;
+  if (!first && draft.link !== 'Protect') return [];
+  if (!first) {
+    const heading = `Argo CD would prune or delete ${counted(children.length, 'object')} that no rule can link to a parent.`;
+    return [heading, ...children.slice(0, EXAMPLES).map((child) => `  ${nameOf(child)}`)];
+  }
   const parents = new Set(evidence.map(({ parent }) => parent));
   const allEvidence = evidence.flatMap(({ child }) => inferred.get(child)?.evidence ?? []);
   const further = [...groupBy(allEvidence, ({ description }) => description)]
-    .filter(([description, { length }]) => length >= evidence.length && description !== evidence[0]?.description)
+    .filter(([description, { length }]) => length >= evidence.length && description !== first.description)
     .map(([description]) => description);
   const operators = new Set(evidence.flatMap(({ child }) => inferred.get(child)?.operator ?? []));
   return [
-    `Evidence, on ${counted(evidence.length, 'child', 'children')} of ${counted(parents.size, 'parent')}: ${evidence[0]?.description}.`,
+    `Evidence, on ${counted(evidence.length, 'child', 'children')} of ${counted(parents.size, 'parent')}: ${first.description}.`,
     ...evidence.slice(0, EXAMPLES).map(({ child, parent }) => `  ${nameOf(child)} -> ${nameOf(parent)}`),
     ...further.slice(0, EXAMPLES).map((description) => `Also, ${description}.`),
-    ...(operators.size > 0 ? [`Written by ${[...operators].join(', ')}, which looks like the parent's operator.`] : []),
-    whyLink(rule),
-    ...caveats(rule),
+    ...(operators.size > 0 ? [`Written by ${listed(operators)}, which looks like the parent's operator.`] : []),
   ];
 }
 
-export function documentWithEvidence(
-  { document, rules }: Suggestion,
-  inferred: ReadonlyMap<CachedObject, InferredParent>,
-): Document {
-  const yaml = yamlDocument(document);
-  const list = yaml.getIn(['spec', 'rules']);
-  rules.forEach((rule, i) => {
+function missedByShipped({ children, draft }: SuggestedRule, { missedBy }: SuggestReport): string[] {
+  const names = new Set(children.flatMap((child) => (draft.link !== 'None' && missedBy.get(child)) || []));
+  return [...names].map(
+    (name) => `The shipped policy ${name} leaves these out, perhaps on purpose: read \`kinship policies ${name}\` first.`,
+  );
+}
+
+/** Whether a sync prunes the rule's children, and `generate admission` would skip the rule. */
+function lacksAdmission(suggestion: Suggestion, index: number, { predictor, snapshot }: Inventory): boolean {
+  const [policy] = policiesIn([suggestion]);
+  const rule = policy?.rules[index];
+  if (!rule || !suggestion.rules[index]?.children.some((child) => predictor.of(child).pruned)) return false;
+  const { instanceLabels } = snapshot.cache;
+  return selectionFor(rule, { policy, instanceLabels, resourcesOf: () => [] }).conditions === undefined;
+}
+
+export function documentWithEvidence(suggestion: Suggestion, report: SuggestReport, inventory: Inventory): Document {
+  const yaml = yamlDocument(suggestion.document);
+  const [name, list] = [yaml.getIn(['metadata', 'name'], true), yaml.getIn(['spec', 'rules'])];
+  if (isNode(name) && suggestion.yields) name.comment = YIELDS;
+  suggestion.rules.forEach((rule, i) => {
     const node = isSeq(list) ? list.items[i] : undefined;
     if (!isNode(node)) return;
-    node.commentBefore = evidenceFor(rule, inferred)
-      .map((line) => ` ${harmless(line)}`)
-      .join('\n');
+    const lines = [
+      ...evidenceFor(rule, report),
+      ...rule.remarks,
+      ...caveats(rule),
+      ...missedByShipped(rule, report),
+      ...(lacksAdmission(suggestion, i, inventory) ? [NO_ADMISSION] : []),
+    ];
+    node.commentBefore = lines.map((line) => ` ${harmless(line)}`).join('\n');
     node.spaceBefore = i > 0;
   });
   return yaml;

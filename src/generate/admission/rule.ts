@@ -40,6 +40,12 @@ function requiresOperatorLabel({ selector }: ObjectSet, instanceLabels: readonly
   );
 }
 
+/** A `where` that only asks for one annotation identifies the children as well as a label does. */
+function requiresOperatorAnnotation({ where }: ObjectSet): boolean {
+  const [, key] = /^'([\w./-]+)' in object\.metadata\.annotations$/.exec(where?.source.trim() ?? '') ?? [];
+  return key !== undefined && !/(argocd\.argoproj\.io|kubernetes\.io|helm\.sh|kinship\.dev)\//.test(key);
+}
+
 /** CEL that is true for every object that the rule may apply to, and for more where admission cannot tell. */
 function mayDecide(rule: Rule, resources: readonly Resource[], policy: Policy): string {
   const { selector, where } = rule.children;
@@ -89,7 +95,7 @@ export function selectionFor(rule: Rule, context: SelectionContext): Selection {
 
   const tests = matcherConditions(rule, policy);
   const doubts = [...new Set(tests.flatMap(({ doubt }) => doubt ?? []))].join(', and ');
-  const trusted = requiresOperatorLabel(rule.children, instanceLabels);
+  const trusted = requiresOperatorLabel(rule.children, instanceLabels) || requiresOperatorAnnotation(rule.children);
   const names = anyOf(tests.filter(({ doubt }) => trusted || !doubt).map(({ text }) => text));
   const withoutLabel = `${doubts}, and children.selector demands no label that could stand in`;
   if (names === 'false') return doubts ? skipped(withoutLabel) : { remarks: [] };
@@ -102,7 +108,7 @@ export function selectionFor(rule: Rule, context: SelectionContext): Selection {
     'names-a-parent': names,
     'no-earlier-rule': earlier.length > 0 ? `!(${anyOf(earlier.map(({ text }) => text))})` : 'true',
   };
-  const standIn = `${doubts}, so children.selector stands in: an exposed object that it selects is protected even if it has no parent`;
+  const standIn = `${doubts}, so children.${requiresOperatorLabel(rule.children, instanceLabels) ? 'selector' : 'where'} stands in: an exposed object that it selects is protected even if it has no parent`;
   return {
     conditions: Object.fromEntries(Object.entries(conditions).filter(([, text]) => text !== 'true')),
     remarks: [
