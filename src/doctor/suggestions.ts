@@ -66,7 +66,8 @@ function whyExempt(subject: Subject): string | undefined {
 
 /** Why the drafts leave the child as it is, if they do. */
 function whyUnmended({ entry, inferred, inventory }: Subject, result: PolicyResult | undefined): string | undefined {
-  if (isAtRisk(entry, inventory, result?.desired)) return `no rule can protect it${result ? `: ${result.message}` : ''}.`;
+  if (isAtRisk(entry, inventory, result?.desired))
+    return `no rule can protect it${result ? `: ${result.message}` : ''}.`;
   if (result?.parent ?? isAtRisk(entry, inventory)) return undefined;
   const parent = soleParent(inferred);
   if (!parent) return 'more than one parent fits.';
@@ -96,14 +97,17 @@ export async function suggestFor(inventory: Inventory, reader: ObjectReader): Pr
     .filter(isInNamespace);
   const exempt = new Map(subjects.map((subject) => [subject.entry, whyExempt(subject)]));
   const open = subjects.filter(({ entry }) => exempt.get(entry) === undefined);
-  const needsLink = (child: CachedObject): boolean => !inventory.predictor.of(child).owned || isAtRisk(child, inventory);
+  const needsLink = (child: CachedObject): boolean =>
+    !inventory.predictor.of(child).owned || isAtRisk(child, inventory);
   const rollsUp = (child: CachedObject): PolicyResult | undefined =>
     inventory.resultsFor(child).find(({ rule, parent }) => rule.rollUp && parent);
 
   const { suggestions, results } = await draftPolicies(
     {
       // An operator for which no policy is shipped is known to fight links, so its children are only protected.
-      inferred: open.flatMap(({ inferred, operator }) => (inferred && soleParent(inferred) && (!operator || operator.policy) ? inferred : [])),
+      inferred: open.flatMap(({ inferred, operator }) =>
+        inferred && soleParent(inferred) && (!operator || operator.policy) ? inferred : [],
+      ),
       needsLink,
       atRisk: open.map(({ entry }) => entry).filter((entry) => isAtRisk(entry, inventory)),
       failed: failed.filter(({ child }) => !rollsUp(child)),
@@ -120,17 +124,25 @@ export async function suggestFor(inventory: Inventory, reader: ObjectReader): Pr
 
   const causes = subjects
     .filter(({ entry }) => needsLink(entry) && (!entry.managed || isAtRisk(entry, inventory)))
-    .map((subject) => [subject.entry, exempt.get(subject.entry) ?? whyUnmended(subject, results.get(keyOf(subject.entry)))] as const);
+    .map(
+      (subject) =>
+        [subject.entry, exempt.get(subject.entry) ?? whyUnmended(subject, results.get(keyOf(subject.entry)))] as const,
+    );
   for (const { child } of failed.filter((one) => !results.get(keyOf(one.child))?.rule.rollUp)) {
     const [rolling, linking] = [rollsUp(child), inventory.resultsFor(child).find(({ parent }) => parent)];
     const advice = linking
       ? `add \`health: {rollUp: {}}\` to rule ${linking.rule.name} of ${policyNamed(linking.rule.policy, inventory)}.`
       : 'no rule finds it and nothing else, so its health cannot be rolled up.';
-    causes.push([child, `it has failed, and ${rolling ? `${policyNamed(rolling.rule.policy, inventory)} already rolls its health up.` : advice}`]);
+    causes.push([
+      child,
+      `it has failed, and ${rolling ? `${policyNamed(rolling.rule.policy, inventory)} already rolls its health up.` : advice}`,
+    ]);
   }
   const omissions = [...groupBy(causes, ([, cause]) => cause)].flatMap(([cause, those]) =>
     cause === undefined ? [] : { cause, objects: those.map(([entry]) => entry) },
   );
-  const missedBy = new Map(open.flatMap(({ entry, operator }) => (operator?.policy ? [[entry, operator.policy] as const] : [])));
+  const missedBy = new Map(
+    open.flatMap(({ entry, operator }) => (operator?.policy ? [[entry, operator.policy] as const] : [])),
+  );
   return { suggestions, inferred, omissions, missedBy };
 }

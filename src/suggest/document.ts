@@ -39,7 +39,12 @@ const YIELDING_PREFIX = 'zz-';
 /** This sorts after those too, because any link is better than protection alone. */
 const PROTECT_POLICY = 'zzz-protect';
 
-function documentOf(name: string, parent: Kind | undefined, rules: readonly object[], ancestorKinds: string[] = []): object {
+function documentOf(
+  name: string,
+  parent: Kind | undefined,
+  rules: readonly object[],
+  ancestorKinds: string[] = [],
+): object {
   const spec = {
     mode: 'Audit',
     ...(parent && { parent: { kinds: [parent.id] } }),
@@ -124,5 +129,10 @@ export function suggestionOf(
   const ancestors = ancestorKindsOf([...parents, ...all.flatMap(({ walksFrom = [] }) => walksFrom)], inventory);
   const ancestorKinds = [...ancestors].filter((id) => id !== parentKind?.id).sort();
   const specs = rules.map(({ name, draft }) => ({ name, ...draft }));
-  return { name, yields: prefix !== '' || !parentKind, rules, document: documentOf(name, parentKind, specs, ancestorKinds.slice(0, LIMITS.kinds)) };
+  return {
+    name,
+    yields: prefix !== '' || !parentKind,
+    rules,
+    document: documentOf(name, parentKind, specs, ancestorKinds.slice(0, LIMITS.kinds)),
+  };
 }

@@ -1,4 +1,5 @@
 /** Drafts the rules that might match children with the same kind of evidence, in the order in which to try them. */
+import { listOf } from '../generate/admission/cel.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
@@ -36,8 +37,13 @@ function patternFrom(evidence: readonly Evidence[], first: Evidence, inventory: 
   const prefersMark = ['parentField', 'event'].includes(matcherType(matcher));
   const labelled = others.filter(({ where }) => where === undefined);
   const unmarked = evidence.some(({ needsMark }) => needsMark) ? [] : [...(prefersMark ? labelled : []), {}];
-  const drafts = [...maker, ...unmarked, ...others].map((mark): RuleDraft => ({
-    children: childrenSpec(child.kind.id, narrowing, mark),
+  const marks = [...maker, ...unmarked, ...others].map((mark) => [mark]);
+  // Copies have their source's name, which tells them from the copies of a source in another namespace.
+  const names = listOf([...new Set(evidence.map((one) => one.child.name))].sort());
+  const isCopy = child.kind === parent.kind && first.place === 'name';
+  const named = isCopy ? marks.map((mark) => [...mark, { where: `object.metadata.name in ${names}` }]) : [];
+  const drafts = [...marks, ...named].map((mark): RuleDraft => ({
+    children: childrenSpec(child.kind.id, narrowing, ...mark),
     match: [matcher],
     ...fields,
     ...(crosses && { crossNamespace: true }),

@@ -3,7 +3,8 @@ import { quote } from '../generate/admission/cel.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import type { MatcherSpec } from '../policy/schema/matchers.ts';
 
-const RESERVED = /^(in|true|false|null|as|break|const|continue|else|for|function|if|import|let|loop|package|return|var|void|while)$/;
+const RESERVED =
+  /^(in|true|false|null|as|break|const|continue|else|for|function|if|import|let|loop|package|return|var|void|while)$/;
 
 /** Reads a field that may be absent. */
 export function optionalAt(from: string, path: readonly string[], otherwise = "''"): string {

@@ -35,9 +35,14 @@ function topOf(entry: CachedObject | undefined, inventory: Inventory, depth = 0)
   return prediction?.drawn === 'top' ? entry : undefined;
 }
 
-function healthyParentOf(child: CachedObject, inferred: InferredParent | undefined, inventory: Inventory): CachedObject | undefined {
+function healthyParentOf(
+  child: CachedObject,
+  inferred: InferredParent | undefined,
+  inventory: Inventory,
+): CachedObject | undefined {
   if (child.deleting || !(isCustom(child.kind) || JUDGED_KINDS.includes(child.kind.id))) return undefined;
-  if (child.gitOrigin !== 'No' || child.owners.some((owner) => RETRYING_OWNERS.includes(kindIdOf(owner)))) return undefined;
+  if (child.gitOrigin !== 'No' || child.owners.some((owner) => RETRYING_OWNERS.includes(kindIdOf(owner))))
+    return undefined;
   const matched = inventory.resultsFor(child).find(({ parent }) => parent)?.parent;
   const isOwned = child.owners.length > 0 && inventory.predictor.of(child).drawn === 'under';
   const parent = topOf(isOwned ? child : (matched ?? soleParent(inferred)), inventory);

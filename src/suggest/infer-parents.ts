@@ -45,7 +45,9 @@ function mayBeParent(entry: CachedObject, { predictor }: Inventory, thorough: bo
   if (isCustom(entry.kind)) return thorough || predictor.of(entry).drawn !== 'nowhere';
   if (entry.gitOrigin !== 'No') return true;
   // These are often made by an operator, and have children of their own all the same.
-  return ['PersistentVolumeClaim', 'Secret', 'ConfigMap'].includes(entry.kind.id) && predictor.of(entry).drawn === 'under';
+  return (
+    ['PersistentVolumeClaim', 'Secret', 'ConfigMap'].includes(entry.kind.id) && predictor.of(entry).drawn === 'under'
+  );
 }
 
 function metadataEvidence(children: ByName, parents: ByName, inventory: Inventory): Evidence[] {
@@ -60,7 +62,9 @@ function metadataEvidence(children: ByName, parents: ByName, inventory: Inventor
     .filter(({ kind }) => isCustom(kind));
   const custom = groupBy(samples, ({ namespace }) => namespace);
   const neighbors = ({ namespace }: CachedObject): CachedObject[] =>
-    workloads.has(namespace) ? [workloads.get(namespace), custom.get(namespace), custom.get('')].flatMap((some) => some ?? []) : [];
+    workloads.has(namespace)
+      ? [workloads.get(namespace), custom.get(namespace), custom.get('')].flatMap((some) => some ?? [])
+      : [];
   return children.all.flatMap((child) => [
     ...copyEvidence(child, inventory),
     ...keyEvidence(child, parents, inventory),
@@ -87,7 +91,9 @@ export async function inferParents(
   const unmatched = children.all.filter((child) => !inventory.resultsFor(child).some(({ parent }) => parent));
   const releases = byRelease(children.all, inventory);
   const readAsParent = new Set(unmatched.length > 0 ? parents.all.filter(({ kind }) => isCustom(kind)) : []);
-  const readAsChild = new Set(unmatched.filter(({ kind }) => kind.id === VOLUME || (isCustom(kind) && readAsParent.size > 0)));
+  const readAsChild = new Set(
+    unmatched.filter(({ kind }) => kind.id === VOLUME || (isCustom(kind) && readAsParent.size > 0)),
+  );
   const reads = [...new Set([...readAsParent, ...readAsChild].map(({ kind }) => kind))].map(
     (kind) => () =>
       reader.each({ kind, namespace }, PURPOSE, (object) => {

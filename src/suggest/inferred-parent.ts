@@ -91,9 +91,10 @@ function candidateFrom(all: Case, recurring: Set<Evidence>, context: Context): C
   return [{ parent, evidence, operator, weight, score }];
 }
 
-/** A candidate competes with the best one if it ties, or if it has the same kind and more than weak evidence. */
+/** A candidate competes with the best one if it ties, or if it has the same kind and evidence that is strong, or as strong. */
 function competes(best: Candidate, other: Candidate): boolean {
-  return other.score === best.score || (other.parent.kind === best.parent.kind && other.weight > WEIGHT.weak);
+  const isStrong = other.weight > WEIGHT.weak && other.weight >= Math.min(best.weight, WEIGHT.related);
+  return other.score === best.score || (other.parent.kind === best.parent.kind && isStrong);
 }
 
 export function chooseParents(evidence: readonly Evidence[], context: Context): Map<CachedObject, InferredParent> {

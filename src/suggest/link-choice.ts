@@ -1,5 +1,5 @@
 /** Chooses the link for children of one kind, and says why. */
-import { isAtLeast } from '../argocd/argocd.ts';
+import { drawsUnderClusterScoped, firstReleaseWith } from '../argocd/releases.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { isData } from '../inventory/kinds.ts';
 import type { CachedObject } from '../model/cached-object.ts';
@@ -35,12 +35,18 @@ export function chooseLink(kind: Kind, evidence: readonly Evidence[], inventory:
   const { predictor } = inventory;
   // A backup's own manifest is stored with it and re-created in other clusters, where any owner gets it collected.
   if (isData(kind))
-    return choice('Tracking', 'Tracking, because data must survive a restore.', kind.group ? { onGuardTaken: 'Merge' } : {});
+    return choice(
+      'Tracking',
+      'Tracking, because data must survive a restore.',
+      kind.group ? { onGuardTaken: 'Merge' } : {},
+    );
   if (kind.id === 'Pod')
-    return choice('Tracking', 'Tracking, because Argo CD cannot draw a Pod that has the anchor.', { recreated: 'Expected' });
+    return choice('Tracking', 'Tracking, because Argo CD cannot draw a Pod that has the anchor.', {
+      recreated: 'Expected',
+    });
   const ownable = evidence.filter(isOwnable);
   const isDrawn = ({ child, parent }: Evidence): boolean =>
-    parent.namespace !== '' || !child.namespace || isAtLeast(predictor.argocd, 3, 3) !== false;
+    parent.namespace !== '' || drawsUnderClusterScoped(predictor.argocd, child) !== false;
   const replaces = evidence.some(({ child }) => replacesAnnotations(child, inventory));
   if (ownable.some(isDrawn) || (ownable.length > 0 && refusesAnnotations(kind))) {
     const lasts = replaces ? ' It also outlasts an update in which the operator replaces the annotations.' : '';
@@ -48,13 +54,19 @@ export function chooseLink(kind: Kind, evidence: readonly Evidence[], inventory:
     return choice('Owner', `Owner draws them under the parent, and they are kept when it goes.${lasts}${rest}`);
   }
   if (refusesAnnotations(kind))
-    return choice('Protect', 'Protect, because they cannot have this owner, and Kinship may not annotate roles or bindings.');
+    return choice(
+      'Protect',
+      'Protect, because they cannot have this owner, and Kinship may not annotate roles or bindings.',
+    );
   if (replaces && evidence.some(({ child }) => predictor.of(child).pruned)) {
     const why =
       "Protect, because they cannot have this owner, and the operator writes the parent's annotations onto them, which may replace a Tracking link. If it only adds annotations, Tracking would also show them.";
     return choice('Protect', why);
   }
   return ownable.length > 0
-    ? choice('Tracking', 'Tracking, because Argo CD draws them under a cluster-scoped owner only from release 3.3.')
+    ? choice(
+        'Tracking',
+        `Tracking, because a cluster-scoped owner needs Argo CD ${firstReleaseWith('drawsUnderClusterScopedOwner')}.`,
+      )
     : choice('Tracking', 'Tracking, because an Owner link is not possible here.');
 }

@@ -53,29 +53,48 @@ export function loadFor(patterns: readonly Pattern[], reader: ObjectReader): Pro
     drafts.flatMap((draft) => compileDraft(`draft-${i}`, parentKind, draft)),
   );
   const extra = patterns.flatMap(({ evidence }, i): KindFields[] => {
-    const paths = (compiled[i] ?? []).flatMap(({ rules }) => rules.flatMap(({ children }) => children.where?.reads ?? []));
+    const paths = (compiled[i] ?? []).flatMap(({ rules }) =>
+      rules.flatMap(({ children }) => children.where?.reads ?? []),
+    );
     return evidence.slice(0, 1).map(({ child }) => ({ kind: child.kind, paths }));
   });
-  return reader.load(compiled.flatMap((policies) => policies.slice(0, 1)), extra);
+  return reader.load(
+    compiled.flatMap((policies) => policies.slice(0, 1)),
+    extra,
+  );
 }
 
-function firstExact(pattern: Pattern, snapshot: Snapshot, parentage: Parentage, inventory: Inventory): SuggestedRule | undefined {
+/** Prefers a draft that takes no child from another rule by naming a parent for it that does not exist. */
+function firstExact(
+  pattern: Pattern,
+  snapshot: Snapshot,
+  parentage: Parentage,
+  inventory: Inventory,
+): SuggestedRule | undefined {
   const { parentKind, drafts, evidence, why } = pattern;
+  let fallback: SuggestedRule | undefined;
   for (const draft of drafts) {
     const results = dryRun(compileDraft('draft', parentKind, draft), snapshot);
     if (!isExact(results, evidence, parentage, inventory)) continue;
     const children = evidence.map(({ child }) => child);
     const overlaps = [...results.keys()].some((entry) => parentage.covered.has(keyOf(entry)));
-    return { draft, children, evidence, remarks: [why], results: [...results.values()], overlaps };
+    const rule = { draft, children, evidence, remarks: [why], results: [...results.values()], overlaps };
+    if (![...results].some(([entry, { reason }]) => reason === 'NoParent' && parentage.inferred.has(keyOf(entry))))
+      return rule;
+    fallback ??= rule;
   }
-  return undefined;
+  return fallback;
 }
 
 /** @param needsLink Whether the child justifies a rule. A rule may link other children too. */
 export function linkRules(
   patterns: readonly Pattern[],
   snapshot: Snapshot,
-  { parentage, needsLink, inventory }: { parentage: Parentage; needsLink: (child: CachedObject) => boolean; inventory: Inventory },
+  {
+    parentage,
+    needsLink,
+    inventory,
+  }: { parentage: Parentage; needsLink: (child: CachedObject) => boolean; inventory: Inventory },
 ): [Kind, SuggestedRule][] {
   const ruleCounts = new Map<CachedObject, number>();
   const count = ({ children }: SuggestedRule, step: number): void =>

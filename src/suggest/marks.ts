@@ -53,7 +53,8 @@ export function marksOf(evidence: readonly Evidence[], inventory: Inventory): Ma
       !VOLATILE.test(key) &&
       evidence.every(
         ({ child, parent }) =>
-          child.labels[key] === value && (MAKER_KEY.test(key) || !(value.includes(parent.name) || value === parent.namespace)),
+          child.labels[key] === value &&
+          (MAKER_KEY.test(key) || !(value.includes(parent.name) || value === parent.namespace)),
       ),
   );
   const annotations = sharedBy(

@@ -24,7 +24,10 @@ export function protectRules(children: readonly CachedObject[], inventory: Inven
         ...(merges && { onGuardTaken: 'Merge' }),
         ...(kind.id === 'Pod' && { recreated: 'Expected' }),
       };
-      const remarks = [merges ? GUARDS : ANCHORS, 'The rule asks for all that they share. Widen it if later ones will differ.'];
+      const remarks = [
+        merges ? GUARDS : ANCHORS,
+        'The rule asks for all that they share. Widen it if later ones will differ.',
+      ];
       return { draft, children: alike, evidence: [], remarks, results: [] };
     });
 }

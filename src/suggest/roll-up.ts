@@ -20,7 +20,10 @@ function rollUpFor({ field }: FailedChild): RuleDraft['health'] {
 }
 
 function remarksFor({ child, parent, cause }: FailedChild): string[] {
-  return [`${nameOf(child)} is Degraded (${cause}), while the Application of ${nameOf(parent)} is Healthy.`, HOW_TO_INSTALL];
+  return [
+    `${nameOf(child)} is Degraded (${cause}), while the Application of ${nameOf(parent)} is Healthy.`,
+    HOW_TO_INSTALL,
+  ];
 }
 
 /** The first rule that names a parent decides, so a child that needs a link too has the roll-up on that rule. */
@@ -50,6 +53,9 @@ export function ownerRollUps(failed: readonly FailedChild[], inventory: Inventor
     };
     // A rule that is only about health must not come before one that links or protects.
     const overlaps = walksFrom.some((entry) => inventory.resultsFor(entry).length > 0);
-    return [first.parent.kind, { draft, children, evidence: [], remarks: remarksFor(first), results: [], walksFrom, overlaps }];
+    return [
+      first.parent.kind,
+      { draft, children, evidence: [], remarks: remarksFor(first), results: [], walksFrom, overlaps },
+    ];
   });
 }

@@ -45,7 +45,10 @@ function isWorthLinking(link: string | undefined, child: CachedObject, inventory
 
 export async function draftPolicies(brief: Brief, inventory: Inventory, reader: ObjectReader): Promise<Drafts> {
   const { inferred, needsLink, atRisk, failed, covered } = brief;
-  const patterns = patternsIn(inferred.flatMap(({ evidence }) => evidence), inventory).filter(({ evidence, drafts }) =>
+  const patterns = patternsIn(
+    inferred.flatMap(({ evidence }) => evidence),
+    inventory,
+  ).filter(({ evidence, drafts }) =>
     evidence.some(({ child }) => needsLink(child) && isWorthLinking(drafts[0]?.link, child, inventory)),
   );
   if (patterns.length + atRisk.length + failed.length === 0) return { suggestions: [], results: new Map() };
@@ -60,13 +63,29 @@ export async function draftPolicies(brief: Brief, inventory: Inventory, reader: 
   const byParent = (rules: readonly [Kind, SuggestedRule][], names: Set<string>): Suggestion[] =>
     [...groupBy(rules, ([kind]) => kind)]
       .sort(([a], [b]) => (a.id < b.id ? -1 : 1))
-      .map(([kind, ofKind]) => suggestionOf(kind, ofKind.map(([, rule]) => rule), names, inventory));
+      .map(([kind, ofKind]) =>
+        suggestionOf(
+          kind,
+          ofKind.map(([, rule]) => rule),
+          names,
+          inventory,
+        ),
+      );
   const agree = (rules: readonly [Kind, SuggestedRule][]): boolean => {
-    const results = [...dryRun(policiesIn(byParent(rules, new Set(taken))), snapshot)].filter(([, { parent }]) => parent);
-    return isExact(new Map(results), rules.flatMap(([, { evidence }]) => evidence), parentage, inventory);
+    const results = [...dryRun(policiesIn(byParent(rules, new Set(taken))), snapshot)].filter(
+      ([, { parent }]) => parent,
+    );
+    return isExact(
+      new Map(results),
+      rules.flatMap(([, { evidence }]) => evidence),
+      parentage,
+      inventory,
+    );
   };
   // Rules that are correct alone can still conflict. If they do, each is tried with those accepted before it.
-  const accepted = agree(links) ? links : links.reduce<typeof links>((kept, rule) => (agree([...kept, rule]) ? [...kept, rule] : kept), []);
+  const accepted = agree(links)
+    ? links
+    : links.reduce<typeof links>((kept, rule) => (agree([...kept, rule]) ? [...kept, rule] : kept), []);
 
   const linked = resultsOf(byParent(accepted, new Set(taken)), snapshot);
   const unsafe = atRisk.filter((child) => isAtRisk(child, inventory, linked.get(keyOf(child))?.desired));
@@ -76,5 +95,8 @@ export async function draftPolicies(brief: Brief, inventory: Inventory, reader: 
     ...(unsafe.length > 0 ? [suggestionOf(undefined, protectRules(unsafe, inventory), taken, inventory)] : []),
   ].filter((one) => policiesIn([one]).length > 0);
   const isLinksOnly = unsafe.length + failed.length === 0;
-  return { suggestions, results: isLinksOnly ? linked : resultsOf(suggestions, await reader.load(policiesIn(suggestions))) };
+  return {
+    suggestions,
+    results: isLinksOnly ? linked : resultsOf(suggestions, await reader.load(policiesIn(suggestions))),
+  };
 }

@@ -115,10 +115,13 @@ describe('suggest', () => {
   test.concurrent("infers a parent's field, but not one that names what the parent only uses", async () => {
     const spec = (name: string) => ({ secretName: `made-${name[0]}`, passwordSecretRef: { name: `given-${name[0]}` } });
     await parents('field', spec);
-    await forBoth((name) => secret(`made-${name[0]}`, 'field', {}, { stringData: { password: 'hunter2' } }));
+    await forBoth(
+      (name) => secret(`made-${name[0]}`, 'field', {}, { stringData: { password: 'hunter2' } }),
+      'db-operator',
+    );
     await forBoth((name) => secret(`given-${name[0]}`, 'field'));
     const { rules, stdout } = await suggest('field');
-    expect(rules).toMatchObject([{ match: [{ parentField: { path: 'spec.secretName' } }], link: 'Tracking' }]);
+    expect(rules).toMatchObject([{ match: [{ parentField: { path: 'spec.secretName' } }], link: 'Owner' }]);
     expect(stdout).not.toMatch(/hunter2|aHVudGVyMg/);
   });
 
@@ -159,7 +162,12 @@ describe('suggest', () => {
     await cluster.request('PATCH', path, { status: { ready: true } }, 'application/merge-patch+json');
     await cluster.create(configMap('orders-tuning', 'manager', {}, { data: { a: 'b' } }), 'reconciler');
     await cluster.create(configMap('orders-notes', 'manager', {}, { data: { a: 'b' } }), 'someone-else');
-    expect((await suggest('manager')).rules).toMatchObject([{ match: [{ name: { templates: ['{parent}-tuning'] } }] }]);
+    expect((await suggest('manager')).rules).toMatchObject([
+      {
+        children: { where: expect.stringContaining("== 'reconciler'") },
+        match: [{ name: { templates: ['{parent}-tuning'] } }],
+      },
+    ]);
   });
 
   test.concurrent('leaves out a child that fits two parents, and says so', async () => {
@@ -173,8 +181,9 @@ describe('suggest', () => {
 
   test.concurrent('leaves out a rule that would link something else too', async () => {
     await parents('inexact');
-    await forBoth((name) => service(`${name}-0`, 'inexact'));
-    await cluster.create(service('orders-7', 'inexact'), 'kubectl-create');
+    await forBoth((name) => service(`${name}-0`, 'inexact'), 'db-operator');
+    const ofHelm = { annotations: { 'meta.helm.sh/release-name': 'another' } };
+    await cluster.create(service('orders-7', 'inexact', ofHelm), 'db-operator');
     const { stdout, stderr } = await suggest('inexact');
     expect(stdout).toBe('');
     expect(stderr).toContain('no rule finds them and nothing else');

@@ -56,18 +56,32 @@ function catalogOf(objects: Obj[]): Catalog {
   return new Catalog([...kinds.values()]);
 }
 
-export function sceneOf(objects: Obj[], { argocd, health = 'Healthy', shipped = [], operators = [] }: Surroundings = {}) {
+export function sceneOf(
+  objects: Obj[],
+  { argocd, health = 'Healthy', shipped = [], operators = [] }: Surroundings = {},
+) {
   const options = { catalog: catalogOf(objects), instanceLabels: [INSTANCE] };
   const extra = options.catalog.kinds.map((kind) => ({ kind, paths: predictionPaths(kind.id) }));
-  const snapshot = new Snapshot({ ...options, extra, policyStates: shipped.map((one) => policyState(one, { mode: 'Audit' })) });
+  const snapshot = new Snapshot({
+    ...options,
+    extra,
+    policyStates: shipped.map((one) => policyState(one, { mode: 'Audit' })),
+  });
   const traces = new Map();
   snapshot.store.changes.subscribe(({ next, object }) => traces.set(next, traceOf(next!, object!)));
-  const results = new Map(evaluateObjects(snapshot, objects).map(({ decision }) => [decision.child.uid, decision.results]));
+  const results = new Map(
+    evaluateObjects(snapshot, objects).map(({ decision }) => [decision.child.uid, decision.results]),
+  );
   const application: Application = {
     ...{ namespace: 'argocd', name: 'shop', project: 'default', destination: { namespace: 'shop' }, health },
     ...{ prunesAutomatically: false, syncOptions: [], inGit: new Map(), staleOperation: false },
   };
-  const settings: ArgoCd = { method: 'label', labelKeys: [INSTANCE], applications: new Map([['shop', application]]), ...argocd };
+  const settings: ArgoCd = {
+    method: 'label',
+    labelKeys: [INSTANCE],
+    applications: new Map([['shop', application]]),
+    ...argocd,
+  };
   const inventory: Inventory = {
     snapshot,
     predictor: new Predictor(settings, snapshot.store),
@@ -109,7 +123,11 @@ export async function suggested(objects: Obj[], surroundings?: Surroundings) {
     policies,
     rules: policies.flatMap(({ spec }) => spec.rules as Fields[]),
     writes,
-    parents: Object.fromEntries([...report.inferred].map(([child, { parents }]) => [nameOf(child), parents.map(nameOf).join(' or ')])),
-    causes: Object.fromEntries(report.omissions.flatMap(({ objects, cause }) => objects.map((one) => [nameOf(one), cause]))),
+    parents: Object.fromEntries(
+      [...report.inferred].map(([child, { parents }]) => [nameOf(child), parents.map(nameOf).join(' or ')]),
+    ),
+    causes: Object.fromEntries(
+      report.omissions.flatMap(({ objects, cause }) => objects.map((one) => [nameOf(one), cause])),
+    ),
   };
 }

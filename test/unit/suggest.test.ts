@@ -17,12 +17,18 @@ const helm = (name: string, namespace: string): Fields => ({
   annotations: { 'meta.helm.sh/release-name': name, 'meta.helm.sh/release-namespace': namespace },
 });
 const copyOf = ({ apiVersion, kind, metadata: { name, namespace } }: Obj): Fields => ({
-  'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify({ apiVersion, kind, metadata: { name, namespace } }),
+  'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify({
+    apiVersion,
+    kind,
+    metadata: { name, namespace },
+  }),
 });
 
 function isAdmitted({ report }: Awaited<ReturnType<typeof suggested>>): boolean[] {
   return policiesIn(report.suggestions).flatMap((one) =>
-    one.rules.map((each) => Boolean(selectionFor(each, { policy: one, instanceLabels: [INSTANCE], resourcesOf: () => [] }).conditions)),
+    one.rules.map((each) =>
+      Boolean(selectionFor(each, { policy: one, instanceLabels: [INSTANCE], resourcesOf: () => [] }).conditions),
+    ),
   );
 }
 
@@ -36,18 +42,31 @@ describe('evidence', () => {
       written('manager', 'Secret', 'reader', of('DbUser')),
       written('manager', 'Secret', 'other', of('Queue')),
     ]);
-    expect(writes()).toEqual({ 'Secret shop/admin': 'Owner Db shop/orders', 'Secret shop/reader': 'Owner DbUser shop/orders' });
+    expect(writes()).toEqual({
+      'Secret shop/admin': 'Owner Db shop/orders',
+      'Secret shop/reader': 'Owner DbUser shop/orders',
+    });
     expect(rules[0]!.match).toEqual([{ label: { key: 'acme.io/used-by-name', kindKey: 'acme.io/used-by-kind' } }]);
   });
 
   test('a short name for the kind finds a built-in parent, and goes into the selector', async () => {
     const of = (type: string) => ({ labels: { 'mesh.io/parent': 'web', 'mesh.io/parent-type': type } });
-    const { writes } = await suggested([fromGit('Service', 'web'), written('manager', 'ConfigMap', 'proxy', of('svc'))]);
-    expect(writes(written('manager', 'ConfigMap', 'later', of('ingress')))).toEqual({ 'ConfigMap shop/proxy': 'Owner Service shop/web' });
+    const { writes } = await suggested([
+      fromGit('Service', 'web'),
+      written('manager', 'ConfigMap', 'proxy', of('svc')),
+    ]);
+    expect(writes(written('manager', 'ConfigMap', 'later', of('ingress')))).toEqual({
+      'ConfigMap shop/proxy': 'Owner Service shop/web',
+    });
   });
 
   test('an embedded manifest names its object, and nothing that the manifest refers to', async () => {
-    const manifest = { apiVersion: 'v1', kind: 'Service', metadata: { name: 'api', namespace: 'shop' }, spec: { secretName: 'key' } };
+    const manifest = {
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata: { name: 'api', namespace: 'shop' },
+      spec: { secretName: 'key' },
+    };
     const { writes } = await suggested([
       fromGit('Wrapper.acme.io', '/one', { spec: { forProvider: { manifest } } }),
       fromGit('Wrapper.acme.io', '/empty', { spec: {} }),
@@ -55,12 +74,20 @@ describe('evidence', () => {
       ...['Service', 'ConfigMap', 'Secret'].map((kind) => written('manager', kind, 'api')),
       written('manager', 'Secret', 'key'),
     ]);
-    expect(writes()).toEqual({ 'Service shop/api': 'Owner Wrapper one', 'ConfigMap shop/api': 'Owner Bundle shop/two' });
+    expect(writes()).toEqual({
+      'Service shop/api': 'Owner Wrapper one',
+      'ConfigMap shop/api': 'Owner Bundle shop/two',
+    });
   });
 
   test("Helm's annotations count under a parent that installs the release, and not for a later namesake", async () => {
     const { writes } = await suggested([
-      fromGit('Release.acme.io', '/wiki', { spec: { forProvider: { namespace: 'docs', chart: { name: 'pages' } } } }, 'provider'),
+      fromGit(
+        'Release.acme.io',
+        '/wiki',
+        { spec: { forProvider: { namespace: 'docs', chart: { name: 'pages' } } } },
+        'provider',
+      ),
       fromGit('Chart.acme.io', 'blog', { spec: { chart: 'pages', releaseName: 'news', targetNamespace: 'shop' } }),
       written('provider', 'Service', 'docs/wiki-pages', helm('wiki', 'docs')),
       written('helm', 'Service', 'news-pages', helm('news', 'shop')),
@@ -90,7 +117,13 @@ describe('evidence', () => {
 
   test("a volume's claimRef names its claim", async () => {
     const claimRef = { apiVersion: 'v1', kind: PVC, namespace: 'shop', name: 'data' };
-    const volume = written('csi-provisioner', 'PersistentVolume', '/pvc-1', { labels: TRACKED }, { spec: { claimRef } });
+    const volume = written(
+      'csi-provisioner',
+      'PersistentVolume',
+      '/pvc-1',
+      { labels: TRACKED },
+      { spec: { claimRef } },
+    );
     const { writes } = await suggested([fromGit(PVC, 'data'), volume]);
     expect(writes()).toEqual({ 'PersistentVolume pvc-1': `Tracking ${PVC} shop/data` });
   });
@@ -103,14 +136,18 @@ describe('evidence', () => {
       written('reconciler', 'StatefulSet.apps', 'owned', ownedBy(orders())),
       written('kube-controller-manager', PVC, 'data-queue-0', { labels: { ...TRACKED, app: 'queue' } }),
     ]);
-    expect(writes(byHand(PVC, 'data-queue-7'))).toEqual({ [`${PVC} shop/data-queue-0`]: 'Tracking StatefulSet shop/queue' });
+    expect(writes(byHand(PVC, 'data-queue-7'))).toEqual({
+      [`${PVC} shop/data-queue-0`]: 'Tracking StatefulSet shop/queue',
+    });
     expect(policies[0]!.spec.ancestorKinds).toEqual([DB]);
   });
 
   test('a copy is linked to its source, by its name or by an annotation', async () => {
     const { writes } = await suggested([
       ...[fromGit('Secret', 'pull'), fromGit('ConfigMap', 'ca')],
-      ...['a', 'b'].map((team) => written('copier', 'Secret', `${team}/pull`, { labels: TRACKED, annotations: { 'acme.io/copied-at': '1' } })),
+      ...['a', 'b'].map((team) =>
+        written('copier', 'Secret', `${team}/pull`, { labels: TRACKED, annotations: { 'acme.io/copied-at': '1' } }),
+      ),
       written('manager', 'ConfigMap', 'a/trust', { labels: TRACKED, annotations: { 'acme.io/reflects': 'shop/ca' } }),
     ]);
     expect(writes(byHand('Secret', 'c/pull'))).toEqual({
@@ -120,9 +157,27 @@ describe('evidence', () => {
     });
   });
 
+  test('copies from two namespaces each get their own source', async () => {
+    const meta = { labels: TRACKED, annotations: { 'acme.io/copied-at': '1' } };
+    const { writes } = await suggested([
+      ...['one/pull', 'two/ca'].map((name) => fromGit('Secret', name)),
+      ...['pull', 'ca'].map((name) => written('copier', 'Secret', name, meta)),
+    ]);
+    expect(writes()).toEqual({
+      'Secret shop/pull': 'Tracking Secret one/pull',
+      'Secret shop/ca': 'Tracking Secret two/ca',
+    });
+  });
+
   test("an operator's Deployment is the parent of what it writes for itself, unless a resource of its own is near", async () => {
-    const objects = [fromGit('Deployment.apps', 'sealer'), written('sealer', 'Secret', 'key-x7k2p'), written('manager', 'Secret', 'sealer-tls')];
-    expect((await suggested(objects)).writes(byHand('Secret', 'key-2'))).toEqual({ 'Secret shop/key-x7k2p': 'Owner Deployment shop/sealer' });
+    const objects = [
+      fromGit('Deployment.apps', 'sealer'),
+      written('sealer', 'Secret', 'key-x7k2p'),
+      written('manager', 'Secret', 'sealer-tls'),
+    ];
+    expect((await suggested(objects)).writes(byHand('Secret', 'key-2'))).toEqual({
+      'Secret shop/key-x7k2p': 'Owner Deployment shop/sealer',
+    });
     expect((await suggested([...objects, orders({}, 'sealer')])).parents).toEqual({});
   });
 });
@@ -130,22 +185,44 @@ describe('evidence', () => {
 describe('no parent is inferred', () => {
   const reading = (statusBy?: string, field = 'secretName') =>
     ['orders', 'billing'].map((name) => fromGit(DB, name, { spec: { [field]: `${name}-login` } }, statusBy));
-  const logins = (manager: string, meta?: Fields) => ['orders', 'billing'].map((name) => written(manager, 'Secret', `${name}-login`, meta));
+  const logins = (manager: string, meta?: Fields) =>
+    ['orders', 'billing'].map((name) => written(manager, 'Secret', `${name}-login`, meta));
 
   test.each([
     ['from a common field manager', [...reading('manager'), ...logins('manager')]],
     ['from a client library', [...reading('OpenAPI-Generator'), ...logins('OpenAPI-Generator')]],
     ['from a parent that has no status', [...reading(), ...logins('vault-sync')]],
-    ['for an input in the same Application', [...reading('manager', 'passwordSecretRef'), ...logins('manager', { labels: TRACKED })]],
-    ["for another operator's Secret in the same Application", [...reading('reconciler'), ...logins('vault-sync', { labels: TRACKED })]],
-    ['for a hand-made input with a label for the operator', [orders({ secretRef: { name: 'a' } }), byHand('Secret', 'a', { labels: OF_ORDERS })]],
+    [
+      'for an input in the same Application',
+      [...reading('manager', 'passwordSecretRef'), ...logins('manager', { labels: TRACKED })],
+    ],
+    [
+      "for another operator's Secret in the same Application",
+      [...reading('reconciler'), ...logins('vault-sync', { labels: TRACKED })],
+    ],
+    [
+      'for a hand-made input with a label for the operator',
+      [orders({ secretRef: { name: 'a' } }), byHand('Secret', 'a', { labels: OF_ORDERS })],
+    ],
     [
       'for an input that the status repeats',
-      [fromGit(DB, 'orders', { spec: { existingSecret: 'a' }, status: { secretName: 'a' } }, 'manager'), written('manager', 'Secret', 'a')],
+      [
+        fromGit(DB, 'orders', { spec: { existingSecret: 'a' }, status: { secretName: 'a' } }, 'manager'),
+        written('manager', 'Secret', 'a'),
+      ],
     ],
-    ['for a release under a namesake that installs none', [orders(), written('provider', 'Service', 'orders-ui', helm('orders', 'shop'))]],
-    ["from a workload's name", [fromGit('Deployment.apps', 'web'), written('issuer', 'Secret', 'web-tls', { labels: TRACKED })]],
-    ['for a Secret that only shares a name with another', [fromGit('Secret', 'tls'), written('issuer', 'Secret', 'other/tls')]],
+    [
+      'for a release under a namesake that installs none',
+      [orders(), written('provider', 'Service', 'orders-ui', helm('orders', 'shop'))],
+    ],
+    [
+      "from a workload's name",
+      [fromGit('Deployment.apps', 'web'), written('issuer', 'Secret', 'web-tls', { labels: TRACKED })],
+    ],
+    [
+      'for a Secret that only shares a name with another',
+      [fromGit('Secret', 'tls'), written('issuer', 'Secret', 'other/tls')],
+    ],
   ])('%s', async (_, objects) => {
     const { parents, writes } = await suggested(objects);
     expect(parents).toEqual({});
@@ -159,17 +236,31 @@ describe('a draft', () => {
     ['an annotation', { annotations: { 'acme.io/revision': '4' } }, true],
     ['the field manager', {}, false],
   ])('keeps a later hand-made object out of a name template by %s', async (_, meta, admitted) => {
-    const result = await suggested([orders(), fromGit(DB, 'billing'), written('reconciler', 'ConfigMap', 'orders-tuning', meta)]);
-    expect(result.writes(byHand('ConfigMap', 'billing-tuning'))).toEqual({ 'ConfigMap shop/orders-tuning': 'Owner Db shop/orders' });
-    expect(result.writes(written('reconciler', 'ConfigMap', 'billing-tuning', meta))).toHaveProperty(['ConfigMap shop/billing-tuning']);
+    const result = await suggested([
+      orders(),
+      fromGit(DB, 'billing'),
+      written('reconciler', 'ConfigMap', 'orders-tuning', meta),
+    ]);
+    expect(result.writes(byHand('ConfigMap', 'billing-tuning'))).toEqual({
+      'ConfigMap shop/orders-tuning': 'Owner Db shop/orders',
+    });
+    expect(result.writes(written('reconciler', 'ConfigMap', 'billing-tuning', meta))).toHaveProperty([
+      'ConfigMap shop/billing-tuning',
+    ]);
     expect(isAdmitted(result)).toEqual([admitted]);
   });
 
   test('stays an Owner rule although one child is in another namespace, and has no second rule for the same children', async () => {
     const labels = { ...TRACKED, ...OF_ORDERS, 'acme.io/db-namespace': 'shop' };
-    const { writes, rules } = await suggested([orders(), ...['orders', 'edge/gate'].map((name) => written('reconciler', 'Service', name, { labels }))]);
+    const { writes, rules } = await suggested([
+      orders(),
+      ...['orders', 'edge/gate'].map((name) => written('reconciler', 'Service', name, { labels })),
+    ]);
     expect(rules).toHaveLength(1);
-    expect(writes()).toEqual({ 'Service shop/orders': 'Owner Db shop/orders', 'Service edge/gate': 'Tracking Db shop/orders' });
+    expect(writes()).toEqual({
+      'Service shop/orders': 'Owner Db shop/orders',
+      'Service edge/gate': 'Tracking Db shop/orders',
+    });
   });
 
   test('never annotates a role, which the API server would refuse', async () => {
@@ -188,13 +279,22 @@ describe('a draft', () => {
       'Role edge/far': 'Owner',
     });
     expect(result.causes).toEqual({ 'ClusterRole hidden': expect.stringContaining('may not annotate roles') });
-    const text = result.report.suggestions.map((one) => String(documentWithEvidence(one, result.report, result.inventory)));
+    const text = result.report.suggestions.map((one) =>
+      String(documentWithEvidence(one, result.report, result.inventory)),
+    );
     expect(text.join()).toContain('no label or annotation by which an admission policy could know them');
   });
 
   test("has a link that lasts where the operator writes the parent's annotations, but gives data no owner", async () => {
-    const meta = { labels: { ...TRACKED, ...OF_ORDERS, 'acme.io/db-namespace': 'shop' }, annotations: copyOf(orders()) };
-    const children = [['Secret', 'near'], ['ConfigMap', 'edge/far'], [PVC, 'disk']].map(([id, name]) => written('manager', id!, name!, meta));
+    const meta = {
+      labels: { ...TRACKED, ...OF_ORDERS, 'acme.io/db-namespace': 'shop' },
+      annotations: copyOf(orders()),
+    };
+    const children = [
+      ['Secret', 'near'],
+      ['ConfigMap', 'edge/far'],
+      [PVC, 'disk'],
+    ].map(([id, name]) => written('manager', id!, name!, meta));
     expect((await suggested([orders(), ...children])).writes()).toEqual({
       'Secret shop/near': 'Owner Db shop/orders',
       'ConfigMap edge/far': 'Protect Db shop/orders',
@@ -211,11 +311,21 @@ describe('a draft', () => {
 
 describe('an object that Argo CD would remove and that has no parent', () => {
   test('gets a Protect rule with all that such objects share', async () => {
-    const identity = (name: string, app: string) => written('agent', 'Identity.net.io', name, { labels: { ...TRACKED, app, 'net.io/cluster': 'main' } });
+    const identity = (name: string, app: string) =>
+      written('agent', 'Identity.net.io', name, { labels: { ...TRACKED, app, 'net.io/cluster': 'main' } });
     const { policies, writes } = await suggested([identity('/1', 'web'), identity('/2', 'api')]);
-    const selector = { matchLabels: { ...TRACKED, 'net.io/cluster': 'main' }, matchExpressions: [{ key: 'app', operator: 'Exists' }] };
-    expect(policies).toMatchObject([{ metadata: { name: 'zzz-protect' }, spec: { rules: [{ children: { selector }, link: 'Protect' }] } }]);
-    expect(writes(identity('/3', 'jobs'))).toEqual({ 'Identity 1': 'Protect', 'Identity 2': 'Protect', 'Identity 3': 'Protect' });
+    const selector = {
+      matchLabels: { ...TRACKED, 'net.io/cluster': 'main' },
+      matchExpressions: [{ key: 'app', operator: 'Exists' }],
+    };
+    expect(policies).toMatchObject([
+      { metadata: { name: 'zzz-protect' }, spec: { rules: [{ children: { selector }, link: 'Protect' }] } },
+    ]);
+    expect(writes(identity('/3', 'jobs'))).toEqual({
+      'Identity 1': 'Protect',
+      'Identity 2': 'Protect',
+      'Identity 3': 'Protect',
+    });
   });
 
   test('gets no owner if it is data, and a sentence if no rule is right or possible', async () => {
@@ -239,17 +349,28 @@ describe('with a shipped policy for the operator', () => {
     operators: [{ name: 'Acme', policy: 'dbs', recognize: { groups: ['acme.io'], labelKeys: [], annotationKeys: [] } }],
     shipped: [
       policy('dbs', DB, [
-        rule('Service', match, { name: 'primaries', children: { kinds: ['Service'], selector: { matchLabels: { role: 'primary' } } } }),
+        rule('Service', match, {
+          name: 'primaries',
+          children: { kinds: ['Service'], selector: { matchLabels: { role: 'primary' } } },
+        }),
         rule('StatefulSet.apps', match, { name: 'sets', requires: { kinds: ['Node'] } }),
       ]),
     ],
   };
 
   test('each child is judged by itself, and the draft yields to that policy', async () => {
-    const child = (id: string, name: string, labels = {}) => written('reconciler', id, name, { labels: { ...OF_ORDERS, ...labels } });
-    const objects = [orders(), child('Service', 'a', { role: 'primary' }), child('Service', 'b'), child('StatefulSet.apps', 'c')];
+    const child = (id: string, name: string, labels = {}) =>
+      written('reconciler', id, name, { labels: { ...OF_ORDERS, ...labels } });
+    const objects = [
+      orders(),
+      child('Service', 'a', { role: 'primary' }),
+      child('Service', 'b'),
+      child('StatefulSet.apps', 'c'),
+    ];
     const { policies, causes } = await suggested(objects, surroundings);
-    expect(policies).toMatchObject([{ metadata: { name: 'zz-db-acme-io' }, spec: { rules: [{ children: { kinds: ['Service'] } }] } }]);
+    expect(policies).toMatchObject([
+      { metadata: { name: 'zz-db-acme-io' }, spec: { rules: [{ children: { kinds: ['Service'] } }] } },
+    ]);
     expect(causes).toEqual({
       'Service shop/a': expect.stringContaining('the shipped policy dbs'),
       'StatefulSet shop/c': expect.stringContaining('rule sets of policy dbs is off'),
@@ -259,10 +380,13 @@ describe('with a shipped policy for the operator', () => {
 
 describe('a failed child', () => {
   const FAILED = { conditions: [{ type: 'Failed', status: 'True', reason: 'BackoffLimitExceeded' }] };
-  const job = (name: string, owner: Obj, status: Fields = FAILED, meta = {}) => written('manager', 'Job.batch', name, { ...ownedBy(owner), ...meta }, { status });
+  const job = (name: string, owner: Obj, status: Fields = FAILED, meta = {}) =>
+    written('manager', 'Job.batch', name, { ...ownedBy(owner), ...meta }, { status });
   const found = async (objects: Obj[], health?: string) => {
     const { inventory, reader } = sceneOf(objects, { health });
-    return (await failedChildren(inventory, reader, new Map())).map(({ child, parent }) => `${child.name} of ${parent.name}`);
+    return (await failedChildren(inventory, reader, new Map())).map(
+      ({ child, parent }) => `${child.name} of ${parent.name}`,
+    );
   };
 
   test('is rolled up to the resource in Git, through the kinds in between', async () => {
@@ -274,7 +398,9 @@ describe('a failed child', () => {
     expect(policies[0]!.spec.rules).toEqual(
       expect.arrayContaining([
         expect.objectContaining({ name: 'job-health', match: [{ owner: {} }], link: 'None', health: { rollUp } }),
-        expect.objectContaining({ health: { rollUp: expect.objectContaining({ degraded: expect.stringContaining('status.?phase') }) } }),
+        expect.objectContaining({
+          health: { rollUp: expect.objectContaining({ degraded: expect.stringContaining('status.?phase') }) },
+        }),
       ]),
     );
   });

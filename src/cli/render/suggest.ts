@@ -52,7 +52,8 @@ function evidenceFor({ draft, evidence, children }: SuggestedRule, { inferred }:
 function missedByShipped({ children, draft }: SuggestedRule, { missedBy }: SuggestReport): string[] {
   const names = new Set(children.flatMap((child) => (draft.link !== 'None' && missedBy.get(child)) || []));
   return [...names].map(
-    (name) => `The shipped policy ${name} leaves these out, perhaps on purpose: read \`kinship policies ${name}\` first.`,
+    (name) =>
+      `The shipped policy ${name} leaves these out, perhaps on purpose: read \`kinship policies ${name}\` first.`,
   );
 }
 

@@ -11,18 +11,31 @@ function remedyForFailure({ entry, inventory }: Subject): Remedy {
   const results = inventory.resultsFor(entry).filter(({ parent }) => parent);
   const rolling = results.find(({ rule }) => rule.rollUp)?.rule.policy;
   const policy = inventory.shipped.get(rolling ?? '');
-  if (policy) return { remedy: `Install the shipped policy ${policy} (\`kinship policies ${policy}\`), and ${INSTALL_CHECK}.`, policy };
-  if (rolling) return { remedy: `Policy ${rolling} rolls its health up: check that it is in Enforce, and ${INSTALL_CHECK}.` };
+  if (policy)
+    return {
+      remedy: `Install the shipped policy ${policy} (\`kinship policies ${policy}\`), and ${INSTALL_CHECK}.`,
+      policy,
+    };
+  if (rolling)
+    return { remedy: `Policy ${rolling} rolls its health up: check that it is in Enforce, and ${INSTALL_CHECK}.` };
   const linking = entry.owners.length === 0 ? results[0]?.rule : undefined;
   if (linking)
-    return { remedy: `Add \`health: {rollUp: {}}\` to rule ${linking.name} of policy ${linking.policy}, and ${INSTALL_CHECK}.` };
+    return {
+      remedy: `Add \`health: {rollUp: {}}\` to rule ${linking.name} of policy ${linking.policy}, and ${INSTALL_CHECK}.`,
+    };
   return { remedy: `\`kinship suggest\` drafts a rule that rolls its health up. Enforce it, and ${INSTALL_CHECK}.` };
 }
 
-export function unhealthyChildren(failed: readonly FailedChild[], subjectOf: (entry: CachedObject) => Subject): Finding[] {
+export function unhealthyChildren(
+  failed: readonly FailedChild[],
+  subjectOf: (entry: CachedObject) => Subject,
+): Finding[] {
   return failed.map(({ child, parent, cause }) => {
     const subject = subjectOf(child);
     const detail = `of ${parent.kind.kind} ${parent.name}, ${cause}`;
-    return { ...subject.finding('UnhealthyChild', MESSAGE, remedyForFailure(subject), detail), parent: objectName(parent) };
+    return {
+      ...subject.finding('UnhealthyChild', MESSAGE, remedyForFailure(subject), detail),
+      parent: objectName(parent),
+    };
   });
 }

@@ -7,9 +7,7 @@ import type { CachedObject } from '../../model/cached-object.ts';
 import { valuesAt } from '../../model/object.ts';
 import { fixedParent, mapOf } from '../expressions.ts';
 import { operatorManager } from '../writers.ts';
-import { isCommonKey, WEIGHT, type ByName, type Evidence } from './evidence.ts';
-
-const COPY_WORD = /replicat|reflect|cop(y|ie)|clone|mirror|propagat/i;
+import { isCopyKey, WEIGHT, type ByName, type Evidence } from './evidence.ts';
 
 export function statefulSetEvidence(child: CachedObject, inventory: Inventory): Evidence[] {
   const { owner } = inventory.predictor.of(child);
@@ -37,9 +35,7 @@ export function sourceEvidence(child: CachedObject, parents: ByName, { traceOf }
     .in('*', child.name)
     .filter(({ kind, namespace }) => kind === child.kind && namespace !== child.namespace)
     .map((parent) => {
-      const saysSo = keysOf(child).some(
-        (key) => COPY_WORD.test(key) && !isCommonKey(key) && !keysOf(parent).includes(key),
-      );
+      const saysSo = keysOf(child).some((key) => isCopyKey(key) && !keysOf(parent).includes(key));
       return {
         child,
         parent,
@@ -57,7 +53,11 @@ export function sourceEvidence(child: CachedObject, parents: ByName, { traceOf }
  *
  * @param neighbors The possible parents in the child's namespace and at cluster scope.
  */
-export function workloadEvidence(child: CachedObject, neighbors: readonly CachedObject[], inventory: Inventory): Evidence[] {
+export function workloadEvidence(
+  child: CachedObject,
+  neighbors: readonly CachedObject[],
+  inventory: Inventory,
+): Evidence[] {
   const served = neighbors.filter((one) => operatorManager(child, one, inventory) !== undefined);
   if (served.some(({ kind }) => isCustom(kind))) return [];
   return served.map((parent) => ({

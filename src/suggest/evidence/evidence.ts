@@ -109,3 +109,8 @@ export function isInGroupOf(key: string, { kind: { group } }: CachedObject): boo
   const domain = domainOf(key);
   return domain !== '' && group !== '' && (`.${group}`.endsWith(`.${domain}`) || domain.endsWith(`.${group}`));
 }
+
+/** Whether the key is one that a program which copies objects would write. */
+export function isCopyKey(key: string): boolean {
+  return /replicat|reflect|cop(y|ie)|clone|mirror|propagat/i.test(key) && !isCommonKey(key);
+}

@@ -74,7 +74,14 @@ export function childFieldEvidence(child: CachedObject, object: KubeObject, pare
       .map((parent): Evidence => {
         const weight = ofOwner ? WEIGHT.named : parent.kind.group === child.kind.group ? WEIGHT.weak : WEIGHT.doubtful;
         const matcher = expression ? { expression } : { claimRef: { path } };
-        return { child, parent, weight, place: 'child', matcher, description: `its ${path} names the ${parent.kind.kind}` };
+        return {
+          child,
+          parent,
+          weight,
+          place: 'child',
+          matcher,
+          description: `its ${path} names the ${parent.kind.kind}`,
+        };
       });
   });
 }

@@ -7,7 +7,7 @@ import { DEFAULT_INSTANCE_LABELS } from '../../model/keys.ts';
 import type { Kind } from '../../model/kind.ts';
 import { own } from '../../model/object.ts';
 import { mapOf, metadataText } from '../expressions.ts';
-import { domainOf, hasWord, isCommonKey, isInGroupOf, mentionsKind, WEIGHT, wordsOf } from './evidence.ts';
+import { domainOf, hasWord, isCommonKey, isCopyKey, isInGroupOf, mentionsKind, WEIGHT, wordsOf } from './evidence.ts';
 import type { ByName, Evidence } from './evidence.ts';
 
 type Pair = readonly [key: string, value: string];
@@ -48,7 +48,12 @@ function weightOfKey(key: string, parent: CachedObject): number | undefined {
 }
 
 /** What the other keys say of the parent's kind: that it is another one, or which of them gives it. */
-function kindGiven(key: string, parent: CachedObject, { pairs }: Keys, inventory: Inventory): Pair | 'other' | undefined {
+function kindGiven(
+  key: string,
+  parent: CachedObject,
+  { pairs }: Keys,
+  inventory: Inventory,
+): Pair | 'other' | undefined {
   const companion = companionOf(key, KIND_ENDING, pairs);
   if (companion && spells(companion[1], parent.kind)) return companion;
   const { kinds } = inventory.snapshot.cache.catalog;
@@ -62,7 +67,8 @@ function kindGiven(key: string, parent: CachedObject, { pairs }: Keys, inventory
 /** The part of the evidence that makes a rule ask for the kind too. */
 function askingForKind([key, value]: Pair, type: Keys['type']): Pick<Evidence, 'narrowing'> {
   return {
-    narrowing: type === 'label' ? { labels: { [key]: value } } : { where: `${metadataText(type, key)} == ${quote(value)}` },
+    narrowing:
+      type === 'label' ? { labels: { [key]: value } } : { where: `${metadataText(type, key)} == ${quote(value)}` },
   };
 }
 
@@ -76,7 +82,8 @@ function qualifiedEvidence([key, value]: Pair, keys: Keys, parents: ByName, inve
   return parents.in(namespace, name).flatMap((parent): Evidence[] => {
     const kind = kindGiven(key, parent, keys, inventory);
     const isCopy = parent.kind === child.kind && ['Secret', 'ConfigMap'].includes(child.kind.id);
-    const weight = kind ? WEIGHT.named : isCopy ? WEIGHT.reported : weightOfKey(key, parent);
+    const saysCopy = isCopy && (isCopyKey(key) || parent.name === child.name);
+    const weight = kind ? WEIGHT.named : saysCopy ? WEIGHT.related : weightOfKey(key, parent);
     if (kind === 'other' || weight === undefined || parent === child) return [];
     const description = `the ${type} ${key} gives the namespace and name of the ${parent.kind.kind}`;
     return [{ child, parent, weight, place: 'key', matcher, description, ...(kind && askingForKind(kind, type)) }];
@@ -108,8 +115,8 @@ function namedEvidence([key, name]: Pair, keys: Keys, parents: ByName, inventory
         place: 'key',
         matcher: { [type]: { key, ...(placed && { namespaceKey: placed }), ...(kindKey && { kindKey: kind[0] }) } },
         ...(kind && !kindKey && askingForKind(kind, type)),
-        needsMark: weight <= WEIGHT.weak,
-        description: [`the ${type} ${key} names the ${parent.kind.kind}`, ...more].join(', and '),
+        needsMark: weight <= WEIGHT.weak && !isInGroupOf(key, parent),
+        description: [`the ${type} ${key} names the ${parent.kind.kind}`, ...more].join(', '),
       },
     ];
   });

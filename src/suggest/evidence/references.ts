@@ -16,14 +16,22 @@ export interface Field {
 /** In a path, this stands for every item of a list. */
 const ITEMS = '[]';
 const MAX_DEPTH = 6;
-const MANIFEST = { apiVersion: ['apiVersion'], kind: ['kind'], name: ['metadata', 'name'], namespace: ['metadata', 'namespace'] };
+const MANIFEST = {
+  apiVersion: ['apiVersion'],
+  kind: ['kind'],
+  name: ['metadata', 'name'],
+  namespace: ['metadata', 'namespace'],
+};
 
 function dotted(steps: readonly string[]): string {
   return steps.filter((step) => step !== ITEMS).join('.');
 }
 
 /** CEL for the reference whose parts are below the path. It gives undefined for a list within a list. */
-function expressionAt(steps: readonly string[], parts: Readonly<Record<string, readonly string[]>>): string | undefined {
+function expressionAt(
+  steps: readonly string[],
+  parts: Readonly<Record<string, readonly string[]>>,
+): string | undefined {
   const reference = (from: string, path: readonly string[]): string =>
     mapOf(Object.fromEntries(Object.entries(parts).map(([key, part]) => [key, optionalAt(from, [...path, ...part])])));
   const list = steps.indexOf(ITEMS);
