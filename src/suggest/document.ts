@@ -26,6 +26,10 @@ export interface SuggestedRule {
   readonly overlaps?: boolean;
 }
 
+export interface ParentRule extends SuggestedRule {
+  readonly parentKind: Kind;
+}
+
 export interface Suggestion {
   readonly name: string;
   /** Its name was chosen to sort after those of other policies. */

@@ -7,6 +7,7 @@ import type { CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
 import { kindIdOf } from '../model/kind.ts';
 import { valuesAt, type KubeObject } from '../model/object.ts';
+import { compileExpression, type Expression } from '../policy/cel/cel.ts';
 import { LIMITS } from '../policy/limits.ts';
 import { soleParent, type InferredParent } from './inferred-parent.ts';
 import type { ObjectReader } from './reader.ts';
@@ -17,15 +18,21 @@ export interface FailedChild {
   readonly parent: CachedObject;
   /** Such as "failed: BackoffLimitExceeded". */
   readonly cause: string;
-  /** The field of its status that says so, for a kind whose health Kinship cannot otherwise tell. */
-  readonly field?: string;
+  /** The CEL that says so, for a kind whose health Kinship cannot otherwise tell. */
+  readonly degraded?: string;
 }
 
-export const FAILED_STATES = ['Failed', 'Error'];
-const STATE_FIELDS = ['phase', 'state'];
+const CONDITIONS = 'object.?status.?conditions.orValue([])';
+/** The usual ways in which a custom resource says that it has failed. */
+const SIGNS_OF_FAILURE = Object.entries({
+  'its status.phase says that it failed': "object.?status.?phase.orValue('') in ['Failed', 'Error']",
+  'its status.state says that it failed': "object.?status.?state.orValue('') in ['Failed', 'Error']",
+  'a condition says that it failed': `${CONDITIONS}.exists(c, c.type in ['Failed', 'Degraded'] && c.status == 'True')`,
+  'it is not ready, because of an error': `${CONDITIONS}.exists(c, c.type in ['Ready', 'Synced'] && c.status == 'False' && c.?reason.orValue('').matches('Fail|Error'))`,
+});
 const JUDGED_KINDS = ['Job.batch', 'Deployment.apps', 'Pod', 'PersistentVolumeClaim'];
-/** These owners replace or retry what fails, and are judged in its place, if at all. */
-const RETRYING_OWNERS = ['Job.batch', 'CronJob.batch', 'ReplicaSet.apps'];
+/** These owners retry what fails, and keep it as history. */
+const RETRYING_OWNERS = ['Job.batch', 'CronJob.batch'];
 const CONCURRENT_LISTS = 4;
 
 /** The object at the top level of the Application that the given one is drawn under, or that object itself. */
@@ -50,14 +57,29 @@ function healthyParentOf(
   return isHealthy && isCustom(parent.kind) ? parent : undefined;
 }
 
-function failureOf({ kind }: CachedObject, object: KubeObject): Pick<FailedChild, 'cause' | 'field'> | undefined {
-  const { status, message } = healthOf(kind.id, object, false);
-  if (status === 'Degraded') return { cause: message };
-  for (const field of isCustom(kind) ? STATE_FIELDS : []) {
-    const state = FAILED_STATES.find((one) => valuesAt(object, ['status', field]).includes(one));
-    if (state) return { cause: `status.${field} is ${state}`, field };
+const expressions = new Map<string, Expression>();
+
+/** A status of another shape than the expression expects shows no failure. */
+function shows(source: string, { status }: KubeObject): boolean {
+  const expression = expressions.get(source) ?? compileExpression(source, 'condition');
+  expressions.set(source, expression);
+  try {
+    return expression.evaluate({ status: status ?? {} }) === true;
+  } catch {
+    return false;
   }
-  return undefined;
+}
+
+function failureOf(
+  { kind, owners }: CachedObject,
+  object: KubeObject,
+): Pick<FailedChild, 'cause' | 'degraded'> | undefined {
+  // A ReplicaSet replaces a Pod that has ended, such as one that was evicted.
+  const isReplaced = owners[0]?.kind === 'ReplicaSet' && valuesAt(object, ['status', 'phase']).includes('Failed');
+  const { status, message } = healthOf(kind.id, object, false);
+  if (status === 'Degraded') return isReplaced ? undefined : { cause: message };
+  const sign = isCustom(kind) ? SIGNS_OF_FAILURE.find(([, source]) => shows(source, object)) : undefined;
+  return sign && { cause: sign[0], degraded: sign[1] };
 }
 
 /** A run that failed is history once a later one of the same name, apart from its suffix, has not. */

@@ -58,7 +58,7 @@ function admissible(all: Case, made: boolean, context: Context): readonly Eviden
 function isCorroborated(evidence: Case, repeated: boolean, context: Context): boolean {
   const [{ child, parent }] = evidence;
   // Many things are named and labelled after a workload without being its children.
-  if (!isCustom(parent.kind) && parent.kind !== child.kind) return false;
+  if (parent.kind.group === 'apps') return false;
   const writers = compareWriters(child, parent, context);
   if (writers === 'different') return false;
   const application = context.predictor.of(child).claim?.name;

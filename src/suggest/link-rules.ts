@@ -5,16 +5,17 @@ import type { Inventory } from '../inventory/inventory.ts';
 import type { PolicyResult } from '../link/context.ts';
 import { isEmpty } from '../link/patch.ts';
 import { keyOf, type CachedObject } from '../model/cached-object.ts';
-import type { Kind } from '../model/kind.ts';
-import { compileDraft, type SuggestedRule } from './document.ts';
+import { compileDraft, type ParentRule } from './document.ts';
 import type { Pattern } from './draft.ts';
 import { dryRun } from './dry-run.ts';
 import { WEIGHT, type Evidence } from './evidence/evidence.ts';
 import { isAtRisk } from './infer-parents.ts';
 import type { ObjectReader } from './reader.ts';
 
-/** What is known of each object's parent. Both maps go from a child's key to its parent's UID. */
-export interface Parentage {
+/** What drafts are tried against. Both maps go from a child's key to its parent's UID. */
+export interface Trial {
+  readonly snapshot: Snapshot;
+  readonly inventory: Inventory;
   readonly inferred: ReadonlyMap<string, string | undefined>;
   /** The children that an installed or shipped policy links. */
   readonly covered: ReadonlyMap<string, string | undefined>;
@@ -27,8 +28,7 @@ const LEFT_ALONE = ['ManagedByGit', 'AlreadyOwned'];
 export function isExact(
   results: ReadonlyMap<CachedObject, PolicyResult>,
   evidence: readonly Evidence[],
-  { inferred, covered }: Parentage,
-  inventory: Inventory,
+  { inferred, covered, inventory }: Trial,
 ): boolean {
   // With strong evidence an object is a child even after its parent has gone, so a rule is right to protect it.
   const isStrong = evidence.every(({ weight, needsMark }) => weight >= WEIGHT.related && !needsMark);
@@ -65,21 +65,16 @@ export function loadFor(patterns: readonly Pattern[], reader: ObjectReader): Pro
 }
 
 /** Prefers a draft that takes no child from another rule by naming a parent for it that does not exist. */
-function firstExact(
-  pattern: Pattern,
-  snapshot: Snapshot,
-  parentage: Parentage,
-  inventory: Inventory,
-): SuggestedRule | undefined {
+function firstExact(pattern: Pattern, trial: Trial): ParentRule | undefined {
   const { parentKind, drafts, evidence, why } = pattern;
-  let fallback: SuggestedRule | undefined;
+  let fallback: ParentRule | undefined;
   for (const draft of drafts) {
-    const results = dryRun(compileDraft('draft', parentKind, draft), snapshot);
-    if (!isExact(results, evidence, parentage, inventory)) continue;
+    const results = dryRun(compileDraft('draft', parentKind, draft), trial.snapshot);
+    if (!isExact(results, evidence, trial)) continue;
     const children = evidence.map(({ child }) => child);
-    const overlaps = [...results.keys()].some((entry) => parentage.covered.has(keyOf(entry)));
-    const rule = { draft, children, evidence, remarks: [why], results: [...results.values()], overlaps };
-    if (![...results].some(([entry, { reason }]) => reason === 'NoParent' && parentage.inferred.has(keyOf(entry))))
+    const overlaps = [...results.keys()].some((entry) => trial.covered.has(keyOf(entry)));
+    const rule = { parentKind, draft, children, evidence, remarks: [why], results: [...results.values()], overlaps };
+    if (![...results].some(([entry, { reason }]) => reason === 'NoParent' && trial.inferred.has(keyOf(entry))))
       return rule;
     fallback ??= rule;
   }
@@ -89,26 +84,22 @@ function firstExact(
 /** @param needsLink Whether the child justifies a rule. A rule may link other children too. */
 export function linkRules(
   patterns: readonly Pattern[],
-  snapshot: Snapshot,
-  {
-    parentage,
-    needsLink,
-    inventory,
-  }: { parentage: Parentage; needsLink: (child: CachedObject) => boolean; inventory: Inventory },
-): [Kind, SuggestedRule][] {
+  needsLink: (child: CachedObject) => boolean,
+  trial: Trial,
+): ParentRule[] {
   const ruleCounts = new Map<CachedObject, number>();
-  const count = ({ children }: SuggestedRule, step: number): void =>
+  const count = ({ children }: ParentRule, step: number): void =>
     children.forEach((child) => ruleCounts.set(child, (ruleCounts.get(child) ?? 0) + step));
-  const kept: [Kind, SuggestedRule][] = [];
+  const kept: ParentRule[] = [];
   for (const pattern of patterns) {
     const isNeeded = pattern.evidence.some(({ child }) => needsLink(child) && !ruleCounts.has(child));
-    const rule = isNeeded && firstExact(pattern, snapshot, parentage, inventory);
+    const rule = isNeeded && firstExact(pattern, trial);
     if (!rule) continue;
     count(rule, 1);
-    kept.push([pattern.parentKind, rule]);
+    kept.push(rule);
   }
   // A later rule may have turned out to match all that an earlier one does.
-  return kept.filter(([, rule]) => {
+  return kept.filter((rule) => {
     const isRedundant = rule.children.every((child) => !needsLink(child) || (ruleCounts.get(child) ?? 0) > 1);
     if (isRedundant) count(rule, -1);
     return !isRedundant;

@@ -3,19 +3,16 @@ import { listOf } from '../generate/admission/cel.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { nameOf, type CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
-import type { Kind } from '../model/kind.ts';
-import type { SuggestedRule } from './document.ts';
+import type { ParentRule } from './document.ts';
 import type { RuleDraft } from './draft.ts';
-import { optionalAt } from './expressions.ts';
-import { FAILED_STATES, type FailedChild } from './failed-children.ts';
+import type { FailedChild } from './failed-children.ts';
 import { childrenSpec } from './marks.ts';
 
 const HOW_TO_INSTALL =
   "Once this is Enforce, merge `kinship generate argocd-cm` into argocd-cm. That replaces any check that Argo CD has for the parent's kind.";
 
 /** With `minChildren: 0`, a parent that has no such child, as once its Job has expired, is not Progressing for ever. */
-function rollUpFor({ field }: FailedChild): RuleDraft['health'] {
-  const degraded = field && `${optionalAt('object', ['status', field])} in ${listOf(FAILED_STATES)}`;
+function rollUpFor({ degraded }: FailedChild): RuleDraft['health'] {
   return { rollUp: { minChildren: 0, ...(degraded && { healthy: `!(${degraded})`, degraded }) } };
 }
 
@@ -27,15 +24,15 @@ function remarksFor({ child, parent, cause }: FailedChild): string[] {
 }
 
 /** The first rule that names a parent decides, so a child that needs a link too has the roll-up on that rule. */
-export function withRollUp(rule: SuggestedRule, failed: readonly FailedChild[]): SuggestedRule {
+export function withRollUp(rule: ParentRule, failed: readonly FailedChild[]): ParentRule {
   const found = failed.find(({ child }) => rule.children.includes(child));
   if (!found) return rule;
   const draft = { ...rule.draft, health: rollUpFor(found) };
   return { ...rule, draft, remarks: [...rule.remarks, ...remarksFor(found)] };
 }
 
-/** The rules for failed children that have an owner, each with its parent's kind. */
-export function ownerRollUps(failed: readonly FailedChild[], inventory: Inventory): [Kind, SuggestedRule][] {
+/** The rules for failed children that have an owner. */
+export function ownerRollUps(failed: readonly FailedChild[], inventory: Inventory): ParentRule[] {
   const owned = failed.filter(({ child }) => child.owners.length > 0);
   return [...groupBy(owned, ({ child, parent }) => `${parent.kind.id} ${child.kind.id}`).values()].map((alike) => {
     const [first] = alike;
@@ -53,9 +50,7 @@ export function ownerRollUps(failed: readonly FailedChild[], inventory: Inventor
     };
     // A rule that is only about health must not come before one that links or protects.
     const overlaps = walksFrom.some((entry) => inventory.resultsFor(entry).length > 0);
-    return [
-      first.parent.kind,
-      { draft, children, evidence: [], remarks: remarksFor(first), results: [], walksFrom, overlaps },
-    ];
+    const remarks = remarksFor(first);
+    return { parentKind: first.parent.kind, draft, children, evidence: [], remarks, results: [], walksFrom, overlaps };
   });
 }

@@ -4,14 +4,14 @@ import type { Inventory } from '../inventory/inventory.ts';
 import type { PolicyResult } from '../link/context.ts';
 import { keyOf, type CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
-import type { Kind } from '../model/kind.ts';
-import { policiesIn, suggestionOf, type SuggestedRule, type Suggestion } from './document.ts';
+import { policiesIn, suggestionOf, type ParentRule, type Suggestion } from './document.ts';
 import { patternsIn } from './draft.ts';
 import { dryRun } from './dry-run.ts';
 import type { FailedChild } from './failed-children.ts';
 import { isAtRisk } from './infer-parents.ts';
 import type { InferredParent } from './inferred-parent.ts';
-import { isExact, linkRules, loadFor, type Parentage } from './link-rules.ts';
+import { isExact, linkRules, loadFor, type Trial } from './link-rules.ts';
+import { pinnedEvidence } from './pinned.ts';
 import { protectRules } from './protect.ts';
 import type { ObjectReader } from './reader.ts';
 import { ownerRollUps, withRollUp } from './roll-up.ts';
@@ -43,60 +43,58 @@ function isWorthLinking(link: string | undefined, child: CachedObject, inventory
   return link !== 'Protect' || isAtRisk(child, inventory);
 }
 
+function takenNames({ installed, shipped }: Inventory): Set<string> {
+  return new Set([...installed, ...shipped.keys()]);
+}
+
+/** One policy for each kind of parent. Their names are added to `taken`. */
+function byParent(rules: readonly ParentRule[], inventory: Inventory, taken = takenNames(inventory)): Suggestion[] {
+  return [...groupBy(rules, ({ parentKind }) => parentKind)]
+    .sort(([a], [b]) => (a.id < b.id ? -1 : 1))
+    .map(([kind, ofKind]) => suggestionOf(kind, ofKind, taken, inventory));
+}
+
+/** Rules that are correct alone can still conflict. If they do, each is tried with those accepted before it. */
+function withoutConflicts(rules: readonly ParentRule[], trial: Trial): readonly ParentRule[] {
+  const agree = (some: readonly ParentRule[]): boolean => {
+    const results = dryRun(policiesIn(byParent(some, trial.inventory)), trial.snapshot);
+    const evidence = some.flatMap((rule) => rule.evidence);
+    return isExact(new Map([...results].filter(([, { parent }]) => parent)), evidence, trial);
+  };
+  if (agree(rules)) return rules;
+  const accepted: ParentRule[] = [];
+  for (const rule of rules) if (agree([...accepted, rule])) accepted.push(rule);
+  return accepted;
+}
+
 export async function draftPolicies(brief: Brief, inventory: Inventory, reader: ObjectReader): Promise<Drafts> {
   const { inferred, needsLink, atRisk, failed, covered } = brief;
-  const patterns = patternsIn(
-    inferred.flatMap(({ evidence }) => evidence),
-    inventory,
-  ).filter(({ evidence, drafts }) =>
+  const evidence = [...inferred.flatMap((one) => one.evidence), ...pinnedEvidence(inferred, inventory)];
+  const patterns = patternsIn(evidence, inventory).filter(({ evidence, drafts }) =>
     evidence.some(({ child }) => needsLink(child) && isWorthLinking(drafts[0]?.link, child, inventory)),
   );
   if (patterns.length + atRisk.length + failed.length === 0) return { suggestions: [], results: new Map() };
   const snapshot = await loadFor(patterns, reader);
-  const parentage: Parentage = {
-    inferred: new Map(inferred.map(({ child, parents: [parent] }) => [keyOf(child), parent?.uid])),
-    covered,
-  };
-  const links = linkRules(patterns, snapshot, { parentage, needsLink, inventory });
+  const parents = new Map(inferred.map(({ child, parents: [parent] }) => [keyOf(child), parent?.uid]));
+  const trial: Trial = { snapshot, inventory, inferred: parents, covered };
+  const links = withoutConflicts(linkRules(patterns, needsLink, trial), trial);
 
-  const taken = new Set([...inventory.installed, ...inventory.shipped.keys()]);
-  const byParent = (rules: readonly [Kind, SuggestedRule][], names: Set<string>): Suggestion[] =>
-    [...groupBy(rules, ([kind]) => kind)]
-      .sort(([a], [b]) => (a.id < b.id ? -1 : 1))
-      .map(([kind, ofKind]) =>
-        suggestionOf(
-          kind,
-          ofKind.map(([, rule]) => rule),
-          names,
-          inventory,
-        ),
-      );
-  const agree = (rules: readonly [Kind, SuggestedRule][]): boolean => {
-    const results = [...dryRun(policiesIn(byParent(rules, new Set(taken))), snapshot)].filter(
-      ([, { parent }]) => parent,
-    );
-    return isExact(
-      new Map(results),
-      rules.flatMap(([, { evidence }]) => evidence),
-      parentage,
-      inventory,
-    );
-  };
-  // Rules that are correct alone can still conflict. If they do, each is tried with those accepted before it.
-  const accepted = agree(links)
-    ? links
-    : links.reduce<typeof links>((kept, rule) => (agree([...kept, rule]) ? [...kept, rule] : kept), []);
-
-  const linked = resultsOf(byParent(accepted, new Set(taken)), snapshot);
+  // A pinned rule will not protect the next child, so it does not make a Protect rule needless.
+  const lasting = links.filter((rule) => !rule.evidence.some(({ pinned }) => pinned));
+  const linked = resultsOf(byParent(lasting, inventory), snapshot);
   const unsafe = atRisk.filter((child) => isAtRisk(child, inventory, linked.get(keyOf(child))?.desired));
-  const rules = accepted.map(([kind, rule]): [Kind, SuggestedRule] => [kind, withRollUp(rule, failed)]);
+  const taken = takenNames(inventory);
   const suggestions = [
-    ...byParent([...rules, ...ownerRollUps(failed, inventory)], taken),
+    ...byParent(
+      [...links.map((rule) => withRollUp(rule, failed)), ...ownerRollUps(failed, inventory)],
+      inventory,
+      taken,
+    ),
     ...(unsafe.length > 0 ? [suggestionOf(undefined, protectRules(unsafe, inventory), taken, inventory)] : []),
   ].filter((one) => policiesIn([one]).length > 0);
-  const isLinksOnly = unsafe.length + failed.length === 0;
+  const readsMore = unsafe.length + failed.length > 0;
   return {
     suggestions,
-    results: isLinksOnly ? linked : resultsOf(suggestions, await reader.load(policiesIn(suggestions))),
+    results: resultsOf(suggestions, readsMore ? await reader.load(policiesIn(suggestions)) : snapshot),
   };
 }

@@ -180,3 +180,13 @@ describe('owner', () => {
     expect(under(ring)).toBeUndefined();
   });
 });
+
+test('a parentField expression is not run on the parent that another policy has linked', () => {
+  const byLabel = policy('b-dbs', DB, [rule('ConfigMap', { label: { key: 'db' } })]);
+  const byField = policy('a-caches', 'Cache.example.com', [
+    rule('ConfigMap', { parentField: { expression: 'object.spec.configName' } }),
+  ]);
+  const { after } = decided([byLabel], childOf('orders'), [db('orders')]);
+  const { decision } = decided([byField, byLabel], after, [db('orders')]);
+  expect(decision.results.map(({ rule, reason }) => `${rule.policy} ${reason}`)).toEqual(['b-dbs Linked']);
+});

@@ -3,7 +3,7 @@ import { documentWithEvidence } from '../../src/cli/render/suggest.ts';
 import { selectionFor } from '../../src/generate/admission/rule.ts';
 import { policiesIn } from '../../src/suggest/document.ts';
 import { failedChildren } from '../../src/suggest/failed-children.ts';
-import { INSTANCE, ownedBy, policy, rule, type Fields, type Obj } from '../support/objects.ts';
+import { INSTANCE, ownedBy, policy, rule, TRACKING_ID, type Fields, type Obj } from '../support/objects.ts';
 import { fromGit, sceneOf, suggested, TRACKED, written } from './suggest-scene.ts';
 
 const DB = 'Db.acme.io';
@@ -113,6 +113,20 @@ describe('evidence', () => {
       'Secret jobs/nightly': 'Protect',
     });
     expect(isAdmitted(result)).toEqual([true, true]);
+  });
+
+  test('a child that no matcher can follow to its parent is named outright', async () => {
+    const spec = { output: { secretName: 'env', secretNamespace: 'jobs' } };
+    const { writes, rules } = await suggested([
+      fromGit('Sync.acme.io', 'batch', { spec }, 'syncer', {
+        annotations: { [TRACKING_ID]: 'shop:acme.io/Sync:shop/batch' },
+      }),
+      written('syncer', 'Secret', 'jobs/env'),
+    ]);
+    expect(rules).toHaveLength(1);
+    expect(writes(written('syncer', 'Secret', 'jobs/other'), written('syncer', 'Secret', 'env'))).toEqual({
+      'Secret jobs/env': 'Tracking Sync shop/batch',
+    });
   });
 
   test("a volume's claimRef names its claim", async () => {
@@ -403,6 +417,26 @@ describe('a failed child', () => {
         }),
       ]),
     );
+  });
+
+  test('may be a Pod that keeps crashing, or a resource with an error in a condition, but not an evicted Pod', async () => {
+    const set = written('manager', 'ReplicaSet.apps', 'web', ownedBy(orders()));
+    const pod = (name: string, status: Fields) =>
+      written('manager', 'Pod', name, ownedBy(set), { spec: { restartPolicy: 'Always' }, status });
+    const user = (name: string, conditions: unknown) =>
+      written('manager', 'User.acme.io', name, ownedBy(orders()), { status: { conditions } });
+    const children = [
+      pod('crashing', {
+        phase: 'Running',
+        containerStatuses: [{ name: 'a', state: { waiting: { reason: 'CrashLoopBackOff' } } }],
+      }),
+      pod('evicted', { phase: 'Failed', reason: 'Evicted' }),
+      user('broken', [{ type: 'Ready', status: 'False', reason: 'ReconcileError' }]),
+      user('starting', [{ type: 'Ready', status: 'False', reason: 'Creating' }]),
+      user('odd', 'not a list'),
+    ];
+    expect((await found([orders(), set, ...children])).sort()).toEqual(['broken of orders', 'crashing of orders']);
+    expect((await suggested([orders(), set, ...children])).rules).toHaveLength(2);
   });
 
   test('that has no owner gets the roll-up on its link', async () => {

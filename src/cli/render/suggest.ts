@@ -12,10 +12,11 @@ import { yamlDocument } from './output.ts';
 
 const EXAMPLES = 3;
 const YIELDS = ' Of two policies that match a child the first by name wins, so this name lets the others go first.';
+const PINNED = 'No matcher can follow that evidence, so the rule names the objects, and will find no later child.';
 const NO_ADMISSION =
   'They have no label or annotation by which an admission policy could know them, so an automatic sync can prune a new one before Kinship protects it.';
 
-function caveats({ draft, results }: SuggestedRule): string[] {
+function caveats({ draft, results, evidence }: SuggestedRule): string[] {
   const count = (reason: string, text: string): string[] => {
     const { length } = results.filter((result) => result.reason === reason);
     return length > 0 ? [`${counted(length, 'object')} ${text}`] : [];
@@ -24,6 +25,7 @@ function caveats({ draft, results }: SuggestedRule): string[] {
     ...count('LabelTracking', 'can be shown only once Argo CD tracks by annotation.'),
     ...count('ParentNotTracked', 'will be linked only once the parent is in an Application.'),
     ...count('NoParent', 'with a parent that does not exist will be protected if exposed, and not linked.'),
+    ...(evidence.some(({ pinned }) => pinned) ? [PINNED] : []),
     ...(matcherType(draft.match?.[0]) === 'event' ? ['Events expire: Kinship must run when a child is made.'] : []),
   ];
 }

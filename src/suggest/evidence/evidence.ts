@@ -45,6 +45,8 @@ export interface Evidence {
   readonly narrowing?: Narrowing;
   /** The matcher would also fit an object that merely has a certain name, so the rule needs a mark of the operator. */
   readonly needsMark?: boolean;
+  /** The matcher and the narrowing name today's objects outright, and so will find no later child. */
+  readonly pinned?: boolean;
   /** Shown to the user, such as "the label example.com/db names the Db". */
   readonly description: string;
 }

@@ -40,7 +40,9 @@ function weightOfKey(key: string, parent: CachedObject): number | undefined {
   const name = key.slice(key.indexOf('/') + 1);
   if (hasWord(name, ['namespace', 'ns'])) return undefined;
   const ofOwner = hasWord(name, OWNER_WORDS);
-  if (!isCustom(parent.kind)) return ofOwner || parent.kind.group === 'apps' ? WEIGHT.weak : undefined;
+  // A key that names a Secret or a ConfigMap points at an input.
+  const isAboutKind = mentionsKind(name, parent) && /name$/i.test(name) && !/secret|config|account/i.test(name);
+  if (!isCustom(parent.kind)) return ofOwner || isAboutKind || parent.kind.group === 'apps' ? WEIGHT.weak : undefined;
   if (mentionsKind(name, parent)) return WEIGHT.named;
   const words = wordsOf(name);
   const ofIdentity = isInGroupOf(key, parent) && IDENTITY_WORDS.includes(words.at(-1) ?? '');
