@@ -27,11 +27,15 @@ interface Contribution extends ChildHealth {
 interface Dependencies {
   entry: CachedObject;
   readonly reads: readonly string[];
-  readonly counters: readonly ChildCounter[];
-  readonly contributions: readonly Contribution[];
+  counters: readonly ChildCounter[];
+  contributions: readonly Contribution[];
 }
 
 const NONE: readonly never[] = [];
+
+function isSameList(a: readonly string[], b: readonly string[]): boolean {
+  return a.length === b.length && a.every((item, i) => item === b[i]);
+}
 
 function contributionsOf({ child, results }: Decision): readonly Contribution[] {
   if (!results.some(({ rule }) => rule.rollUp)) return NONE;
@@ -211,21 +215,17 @@ export class Evaluator {
     contributions: readonly Contribution[],
   ): void {
     const { decision } = evaluation;
-    const earlier = this.erase(entry);
     const denial = needsWrite(evaluation) ? this.whyRefused?.(entry) : undefined;
     const counters = counterKeysOf(evaluation, denial, this.cache).map((key) => this.counters.of(key));
-    const [only] = counters;
+    const earlier = this.dependencies.get(entry);
     this.deferParents(earlier?.contributions ?? NONE, contributions);
-    if (counters.length === 0 && reads.length === 0) return;
+    if (counters.length === 0 && reads.length === 0) return void this.erase(entry);
 
-    const known = {
-      entry,
-      reads: reads.length > 0 ? intern([...reads]) : NONE,
-      counters: only && counters.length === 1 ? this.counters.alone(only) : counters,
-      contributions,
-    };
-    this.dependencies.set(entry, known);
-    for (const key of known.reads) this.readers.add(key, known);
+    // Most decisions read what the last one did, and then the indexes need not change.
+    const known = earlier && isSameList(earlier.reads, reads) ? this.uncount(earlier) : this.index(entry, reads);
+    const [only] = counters;
+    known.counters = only && counters.length === 1 ? this.counters.alone(only) : counters;
+    known.contributions = contributions;
     for (const contribution of contributions) this.contributionsByParent.add(contribution.parentUid, contribution);
     counters.forEach((counter, i) => {
       counter.count++;
@@ -236,11 +236,23 @@ export class Evaluator {
     });
   }
 
+  private index(entry: CachedObject, reads: readonly string[]): Dependencies {
+    this.erase(entry);
+    const known = { entry, reads: reads.length > 0 ? intern([...reads]) : NONE, counters: NONE, contributions: NONE };
+    this.dependencies.set(entry, known);
+    for (const key of known.reads) this.readers.add(key, known);
+    return known;
+  }
+
   private erase(entry: CachedObject): Dependencies | undefined {
     const known = this.dependencies.get(entry);
     if (!known) return undefined;
     this.dependencies.delete(entry);
     for (const key of known.reads) this.readers.delete(key, known);
+    return this.uncount(known);
+  }
+
+  private uncount(known: Dependencies): Dependencies {
     for (const counter of known.counters) counter.count--;
     for (const contribution of known.contributions)
       this.contributionsByParent.delete(contribution.parentUid, contribution);
