@@ -9,12 +9,11 @@ import { readObjects } from '../../../input/objects.ts';
 import type { Catalog } from '../../../model/catalog.ts';
 import { Failure, UsageError } from '../../../model/errors.ts';
 import { counted, harmless } from '../../../model/text.ts';
-import { loadPolicies } from '../../../source/policies.ts';
 import { POLICY_ARGUMENT } from '../../options.ts';
 import { print, warn } from '../../render/output.ts';
 import { admissionCommand, versionFor } from './admission.ts';
-import { rbacCommand, withLiveStatus } from './rbac.ts';
-import { catalogFrom, clusterKinds, printGenerated, type GeneratorFlags } from './shared.ts';
+import { rbacCommand, readRbacInput } from './rbac.ts';
+import { catalogFrom, printGenerated, type GeneratorFlags } from './shared.ts';
 
 interface Flags extends GeneratorFlags, RbacOptions, Partial<AdmissionOptions> {
   readonly admission: boolean;
@@ -46,9 +45,7 @@ async function check(path: string, { objects, notes }: Generated): Promise<void>
 async function run(paths: string[], flags: Flags): Promise<void> {
   if (flags.check === '-' && paths.includes('-'))
     throw new UsageError('standard input cannot hold both the policies and the file to check');
-  const given = await loadPolicies(paths, flags);
-  const cluster = await clusterKinds(flags);
-  const policies = cluster ? await withLiveStatus(given, flags) : given;
+  const { policies, cluster } = await readRbacInput(paths, flags);
   // A policy in Audit gets no admission policy, so it must not fail on a cluster that lacks that API.
   const admits = flags.admission && policies.some(({ mode }) => mode === 'Enforce');
   const admission = admits ? { ...flags, apiVersion: flags.apiVersion ?? admissionVersion(cluster) } : undefined;

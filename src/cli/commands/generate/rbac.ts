@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { generateDoctorRbac } from '../../../generate/rbac/doctor.ts';
 import { generateRbac, type RbacOptions } from '../../../generate/rbac/rbac.ts';
 import type { ClusterChoice } from '../../../kube/kubeconfig.ts';
+import type { Catalog } from '../../../model/catalog.ts';
 import { messageOf, UsageError } from '../../../model/errors.ts';
 import type { Policy } from '../../../policy/policy.ts';
 import { clusterPolicies, loadPolicies, withClient } from '../../../source/policies.ts';
@@ -18,7 +19,7 @@ import {
 } from './shared.ts';
 
 /** Adds the status of the live policy, which lists the kinds that still have links even if the file dropped them. */
-export async function withLiveStatus(policies: readonly Policy[], choice: ClusterChoice): Promise<Policy[]> {
+async function withLiveStatus(policies: readonly Policy[], choice: ClusterChoice): Promise<Policy[]> {
   const live = await withClient(choice, clusterPolicies).catch((error: unknown) => {
     warn(`kinds that a policy no longer names are left out: ${messageOf(error)}`);
     return [];
@@ -27,6 +28,16 @@ export async function withLiveStatus(policies: readonly Policy[], choice: Cluste
     const status = live.find(({ object }) => object.metadata.name === policy.name)?.object.status;
     return status ? { ...policy, document: { ...policy.document, status } } : policy;
   });
+}
+
+/** The policies whose RBAC is to be generated, and the cluster's kinds if there is a cluster to ask. */
+export async function readRbacInput(
+  paths: readonly string[],
+  flags: GeneratorFlags,
+): Promise<{ policies: Policy[]; cluster?: Catalog }> {
+  const given = await loadPolicies(paths, flags);
+  const cluster = await clusterKinds(flags);
+  return { policies: cluster ? await withLiveStatus(given, flags) : given, cluster };
 }
 
 type Flags = GeneratorFlags & RbacOptions & { readonly doctor?: boolean };
@@ -40,9 +51,7 @@ async function runForDoctor(paths: readonly string[], flags: Flags): Promise<voi
 
 async function run(paths: string[], flags: Flags): Promise<void> {
   if (flags.doctor) return runForDoctor(paths, flags);
-  const given = await loadPolicies(paths, flags);
-  const cluster = await clusterKinds(flags);
-  const policies = cluster ? await withLiveStatus(given, flags) : given;
+  const { policies, cluster } = await readRbacInput(paths, flags);
   printGenerated(generateRbac(policies, await catalogFrom(cluster, flags), flags), 'rbac', flags);
 }
 

@@ -1,19 +1,16 @@
 import { Command, Option } from 'commander';
 import { generateValues, type ValuesOptions } from '../../../generate/values/values.ts';
-import { loadPolicies } from '../../../source/policies.ts';
 import { instanceLabelsFlag, withClusterFlags } from '../../options.ts';
-import { withLiveStatus } from './rbac.ts';
-import { catalogFrom, clusterKinds, printWithNotes, withGeneratorFlags, type GeneratorFlags } from './shared.ts';
+import { readRbacInput } from './rbac.ts';
+import { catalogFrom, printWithNotes, withGeneratorFlags, type GeneratorFlags } from './shared.ts';
 
 const EXAMPLE = `
 Example:
   kinship suggest | kinship generate values - > drafts.yaml
-  helm upgrade kinship CHART --namespace kinship-system --values values.yaml --values drafts.yaml`;
+  helm upgrade kinship CHART --namespace kinship-system --reset-then-reuse-values --values drafts.yaml`;
 
 async function run(paths: string[], flags: GeneratorFlags & ValuesOptions): Promise<void> {
-  const given = await loadPolicies(paths, flags);
-  const cluster = await clusterKinds(flags);
-  const policies = cluster ? await withLiveStatus(given, flags) : given;
+  const { policies, cluster } = await readRbacInput(paths, flags);
   const { values, notes } = generateValues(policies, await catalogFrom(cluster, flags), flags);
   printWithNotes({ yaml: [values], json: values }, notes, 'values', flags);
 }
