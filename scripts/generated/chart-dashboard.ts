@@ -14,10 +14,12 @@ interface Panel {
 const CLUSTER = 'cluster=~"$cluster"';
 const JOB = `${CLUSTER}, job=~"$job"`;
 const POLICY = `${JOB}, policy=~"$policy"`;
+const LEADER = `kinship_leader{${JOB}}`;
+const BY_LEASE = 'by (cluster, namespace, lease)';
 
 /** Every replica reports the same children, so only each shard's leader is counted. Addresses recur across clusters. */
 function ofLeaders(series: string): string {
-  return `${series} and on (cluster, job, instance) kinship_leader{${JOB}} == 1`;
+  return `${series} and on (cluster, job, instance) ${LEADER} == 1`;
 }
 
 function rate(series: string): string {
@@ -55,8 +57,11 @@ const FIGURES: readonly Panel[] = [
   },
   {
     title: 'Leases without a leader',
-    description: 'While this is above zero, the figures to the left leave out a shard.',
-    queries: { leases: `sum(1 - max by (cluster, namespace, lease) (kinship_leader{${JOB}}))` },
+    description:
+      'It counts a Lease that has stopped reporting, for six hours. While this is above zero, the figures to the left leave out a cluster or a shard.',
+    queries: {
+      leases: `sum(1 - (max ${BY_LEASE} (${LEADER}) or 0 * max ${BY_LEASE} (last_over_time(${LEADER}[6h]))))`,
+    },
     alarm: 'red',
   },
   {

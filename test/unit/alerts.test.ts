@@ -251,9 +251,14 @@ function onFleet(rows: [string, number, Record<string, number>][]): object {
 
   test.concurrent('the dashboard adds up clusters, or shows one', async () => {
     const { panels } = JSON.parse(readFileSync(projectPath('manifests/monitoring/dashboard.json'), 'utf8'));
-    const figure = (name: string, cluster: string, value: number): [string, number, Record<string, number>] => {
+    const figure = (
+      name: string,
+      cluster: string,
+      value: number,
+      minute = 4,
+    ): [string, number, Record<string, number>] => {
       const { expr } = panels.find(({ title }: any) => title === name).targets[0];
-      return [expr.replaceAll('$cluster', cluster).replace(/\$job|\$policy/g, '.*'), 4, { '{}': value }];
+      return [expr.replaceAll('$cluster', cluster).replace(/\$job|\$policy/g, '.*'), minute, { '{}': value }];
     };
     const scenario = onFleet([
       figure('Linked', '.*', 20),
@@ -261,6 +266,8 @@ function onFleet(rows: [string, number, Record<string, number>][]): object {
       figure('Policies not Ready', '.*', 2),
       figure('Leases without a leader', '.*', 1),
       figure('Leases without a leader', 'east', 0),
+      figure('Leases without a leader', '.*', 2, 10),
+      figure('Leases without a leader', 'north', 1, 10),
       figure('Kinds out of step', '.*', 3),
     ]);
     await expectSuccess('fleet dashboard', scenario);
