@@ -3,8 +3,8 @@
 #   policies: [zalando-postgres, clickhouse, velero]
 policies: []
 
-# Your own policies with their RBAC and admission, as `kinship generate values POLICY...` prints them. Give each such
-# file to every upgrade, because a policy that is left out withdraws its links.
+# Your own policies with their RBAC and admission, as `kinship generate values POLICY...` prints them. A policy that
+# is left out withdraws its links, so give each such file to every upgrade, or upgrade with --reset-then-reuse-values.
 customPolicies: {}
 
 # Report what the policies would change, and write to no child. Links that exist stay as they are.
@@ -75,8 +75,8 @@ doctor:
   schedule: '17 * * * *'
   # The risks that fail the Job, and so raise the alert KinshipDoctorFailing.
   failOn: [Prune, Delete]
-  # Also fail if some kind cannot be read.
-  strict: true
+  # Also fail if something cannot be read. Leave this off where Argo CD runs in another cluster, out of the Job's reach.
+  strict: false
   # The findings that you accept, as `kinship doctor -o yaml` lists them.
   baseline: []
   # More flags of `kinship doctor`.

@@ -24,6 +24,7 @@ import {
   secret,
   service,
   settle,
+  TRACKING_ID,
   untouched,
   waitFor,
   type Controller,
@@ -35,9 +36,11 @@ import {
 const tools = [await program('helm-3'), await program('kustomize')];
 process.env.PATH = [...tools.map((tool) => dirname(tool)), process.env.PATH].join(delimiter);
 
+const ON = { enabled: true };
 const NAMESPACE = 'kinship-system';
 const DEFINITION = obj('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'linkagepolicies.kinship.dev');
 const DEPLOYMENT = obj('apps/v1', 'Deployment', 'kinship', NAMESPACE);
+const DOCTOR = obj('batch/v1', 'CronJob', 'kinship-doctor', NAMESPACE);
 const POLICY = policy('zalando-postgres', undefined, []);
 const ROLE = obj('rbac.authorization.k8s.io/v1', 'ClusterRole', 'kinship:policy:zalando-postgres');
 const CHILD = service('shop', 'default', { labels: { application: 'spilo', 'cluster-name': 'shop' } });
@@ -132,7 +135,7 @@ describe('the chart', () => {
     cluster.patch(application('chart'), { spec: { source: { helm: { valuesObject: { policies } } } } });
 
   test('becomes Synced and Healthy', async () => {
-    const valuesObject = { policies: ['zalando-postgres', 'crossplane'], admission: { enabled: true } };
+    const valuesObject = { policies: ['zalando-postgres', 'crossplane'], admission: ON, doctor: ON };
     const source = {
       repoURL: await argo.commit('chart', CHART),
       path: '.',
@@ -142,7 +145,10 @@ describe('the chart', () => {
     await expectSettled('chart');
   });
 
-  test('prunes a dropped policy after its admission and before its RBAC', async () => {
+  test('prunes a dropped policy after its admission and before its RBAC, though the doctor Job has failed', async () => {
+    const status = { lastSuccessfulTime: '2026-01-01T00:18:00Z', lastScheduleTime: '2026-01-01T01:17:00Z' };
+    await cluster.patch(DOCTOR, { status }, 'status');
+    await eventually(async () => (await argo.tree('chart')).nodes['CronJob/kinship-doctor']!.health === 'Degraded');
     await choose(['crossplane']);
     await expectOrderly(async () => expect(await argo.sync('chart')).toMatchObject({ phase: 'Succeeded' }));
   });
@@ -196,7 +202,7 @@ describe('the ApplicationSet', () => {
       controllers: false,
       crds: [crd('acid.zalan.do', 'postgresql')],
     });
-    const values = { policies: ['zalando-postgres'], modes: { 'zalando-postgres': 'Audit' } };
+    const values = { policies: ['zalando-postgres'], modes: { 'zalando-postgres': 'Audit' }, doctor: ON };
     const folder = dirname(dirname(cluster.save('fleet/values/all.yaml', values)));
     cluster.save('fleet/values/clusters/edge-1.yaml', { modes: { 'zalando-postgres': 'Enforce' } });
     cpSync(CHART, join(folder, 'kinship'), { recursive: true });
@@ -224,6 +230,14 @@ describe('the ApplicationSet', () => {
     await runDeployment(edge);
     await linked(edge, CHILD, 'postgresql/shop');
     await eventually(async () => expect((await argo.refresh('kinship-edge-1')).sync.status).toBe('Synced'));
+
+    // The doctor Job cannot see the Argo CD of the other cluster, which must not fail it.
+    const [{ args }] = (await edge.get(DOCTOR))!.spec.jobTemplate.spec.template.spec.containers;
+    const kubeconfig = await edge.serviceAccountKubeconfig(NAMESPACE, DOCTOR.metadata.name);
+    expect(await kinship(args, { kubeconfig })).toMatchObject({ code: 0 });
+    const annotations = { [TRACKING_ID]: 'shop:acid.zalan.do/postgresql:default/shop' };
+    await edge.create(secret('copied', 'default', { annotations }));
+    expect(await kinship(args, { kubeconfig })).toMatchObject({ code: 1, stdout: expect.stringContaining('copied') });
 
     await cluster.delete(registration);
     await gone(cluster, application('kinship-edge-1'));

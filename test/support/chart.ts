@@ -28,10 +28,11 @@ export function helmEnv(cluster?: Cluster): Env {
   };
 }
 
-/** What `helm template` gives, with Lists unwrapped. */
-export async function render(helm: string, values: Fields = {}, ...flags: string[]): Promise<Obj[]> {
+/** What `helm template` gives, with Lists unwrapped. Values that are text are given to Helm as they are. */
+export async function render(helm: string, values: Fields | string = {}, ...flags: string[]): Promise<Obj[]> {
   const args = ['template', CHART, '--name-template=kinship', '--namespace=kinship-system', '--values=-', ...flags];
-  const text = await output(helm, args, { stdin: JSON.stringify(values), env: helmEnv() });
+  const stdin = typeof values === 'string' ? values : JSON.stringify(values);
+  const text = await output(helm, args, { stdin, env: helmEnv() });
   return parseObjects(text).flatMap((object) => object.items ?? object);
 }
 

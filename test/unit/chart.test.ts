@@ -298,6 +298,45 @@ test.concurrent(
   },
 );
 
+test.concurrent.each([helm3, helm])("a policy's text reaches the cluster as it was written (%#)", async (binary) => {
+  const texts = [
+    '{{ .Release.Name }}',
+    '<no value>',
+    'a\n---\nb: c',
+    ' a\n  b\n\n',
+    'on',
+    '1e3',
+    '',
+    '\u007f\u0085\u2028é',
+  ];
+  const where = `!(object.metadata.name in ['{{ .Name }}', '<no value>'])\n`;
+  const policies = texts.map((text, i) => ({
+    ...policy(`p${i}`, 'ConfigMap', [rule({ kinds: ['Secret'], ...(i === 0 && { where }) }, { label: { key: 'of' } })]),
+    metadata: { name: `p${i}`, annotations: { text, [SYNC_OPTIONS]: 'Delete=confirm' } },
+  }));
+  const { stdout } = await kinship(['generate', 'values', '-'], {
+    stdin: JSON.stringify({ apiVersion: 'v1', kind: 'List', items: policies }),
+  });
+  const objects = await render(binary, stdout, '--set=admission.enabled=true,admission.apiVersion=v1');
+  const rendered = ofKind(objects, /^LinkagePolicy/);
+  expect(rendered.map(({ metadata }) => metadata.annotations)).toEqual(
+    texts.map((text) => ({ text, [SYNC_OPTIONS]: 'Delete=false' })),
+  );
+  expect(rendered[0]!.spec.rules[0].children.where).toBe(where);
+  expect(JSON.stringify(ofKind(forPolicy(objects, 'p0'), /^Mutating/))).toContain("['{{ .Name }}', '<no value>']");
+});
+
+test.concurrent('values that lack the newer keys, as after `helm upgrade --reuse-values`, give the same', async () => {
+  const lacking = {
+    customPolicies: null,
+    modes: null,
+    doctor: null,
+    prometheusRule: { enabled: true, clusters: null },
+  };
+  const values = { policies: ['velero'], ...ADMISSION, ...MONITORING };
+  expect(await render(helm3, { ...values, ...lacking })).toEqual(await render(helm3, values));
+});
+
 test.concurrent('`generate values` fails on a kind whose resource it cannot name', async () => {
   const stdin = JSON.stringify(policy('a', 'Db.example.com', [rule('Secret', { label: { key: 'of' } })]));
   const { code, stderr } = await kinship(['generate', 'values', '-'], { stdin });
@@ -323,7 +362,7 @@ test.concurrent.each<Fields>([
 test.concurrent(
   'the doctor CronJob has the role of `generate rbac --doctor`, and is not taken for a controller',
   async () => {
-    const objects = await render(helm3, { ...EVERYTHING, doctor: { enabled: true } });
+    const objects = await render(helm3, { ...EVERYTHING, instanceLabels: ['app'], doctor: { enabled: true } });
     const roles = objects.filter(({ metadata }) => metadata.name === 'kinship:doctor');
     const unlabelled = (all: readonly any[]): Fields =>
       comparable(all.map((one) => ({ ...one, metadata: { name: one.metadata.name } })));
@@ -331,7 +370,8 @@ test.concurrent(
     const { metadata, spec } = ofKind(objects, /CronJob/)[0]!.spec.jobTemplate.spec.template;
     const [deployment] = ofKind(objects, /Deployment/) as [Obj];
     const { image, securityContext } = containerOf(deployment);
-    const containers = [{ image, securityContext, args: ['doctor', '--fail-on=Prune,Delete', '--strict'] }];
+    const args = ['doctor', '--fail-on=Prune', '--fail-on=Delete', '--instance-labels=app'];
+    const containers = [{ image, securityContext, args }];
     expect(spec).toMatchObject({
       serviceAccountName: 'kinship-doctor',
       tolerations: EVERYTHING.tolerations,
@@ -347,11 +387,11 @@ test.concurrent(
 
 test.concurrent('every example in values.yaml does what it says', async () => {
   const text = read('manifests/chart/values.yaml');
-  const examples = [...text.matchAll(/For example:\n((?: *#   .*\n)+)/g)];
+  const examples = [...text.matchAll(/For example:\n((?: *# {3}.*\n)+)/g)];
   expect(examples).toHaveLength(text.match(/such as|for example|e\.g\./gi)!.length);
   // Each example takes the place of the default that follows it.
   const values = parse(
-    text.replace(/For example:\n((?: *#   .*\n)+).*\n/g, (_, lines) => `\n${lines.replaceAll('#   ', '')}`),
+    text.replace(/For example:\n((?: *# {3}.*\n)+).*\n/g, (_, lines) => `\n${lines.replaceAll('#   ', '')}`),
   );
   values.policies.push('crossplane');
   values.prometheusRule.enabled = true;

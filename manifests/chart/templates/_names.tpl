@@ -21,8 +21,8 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 An object's metadata. Takes `root`, and optionally `name` (default: the full name), `namespace` (default: the
 release's; "" for a cluster-scoped object), `wave`, `labels` and `annotations`.
 
-Argo CD's waves: -2 confinement, -1 RBAC, 0 the controller and the policies, 1 admission. It prunes in the reverse
-order, so a policy's RBAC outlasts its withdrawal.
+Argo CD's waves: -2 confinement, -1 RBAC, 0 the controller and the policies, 1 admission and the CronJob. It prunes
+in the reverse order, so a policy's RBAC outlasts its withdrawal.
 */}}
 {{- define "kinship.metadata" -}}
 {{- $root := .root -}}
@@ -42,7 +42,7 @@ order, so a policy's RBAC outlasts its withdrawal.
 {{- with $annotations -}}
 {{- $_ = set $metadata "annotations" . -}}
 {{- end -}}
-{{- toYaml (dict "metadata" $metadata) -}}
+metadata: {{- include "kinship.verbatim" $metadata | nindent 2 -}}
 {{- end -}}
 
 {{/* Starts the names of objects outside the release's namespace, as in `kinship generate rbac`. */}}

@@ -32,3 +32,11 @@ imagePullPolicy: {{ . }}
 securityContext: {{- toYaml . | nindent 2 }}
 {{- end }}
 {{- end -}}
+
+{{/* The flag for `instanceLabels`, or nothing if they are the program's default. */}}
+{{- define "kinship.instanceLabelsFlag" -}}
+{{- $labels := .Values.instanceLabels | default list | compact | join "," -}}
+{{- if ne $labels ((.Files.Get "files/base.yaml" | fromYaml).instanceLabels | join ",") -}}
+--instance-labels={{ $labels }}
+{{- end -}}
+{{- end -}}

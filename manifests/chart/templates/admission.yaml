@@ -3,7 +3,7 @@
 {{- $base := (.Files.Get "files/base.yaml" | fromYaml).admission }}
 {{- $shared := include "kinship.sharedConditions" . | fromYaml }}
 {{- $namespaces := include "kinship.namespaces" . | fromYamlArray }}
-{{- range $policy := include "kinship.policies" . | fromYamlArray }}
+{{- range $policy := include "kinship.policies" . | fromJson }}
 {{- $categories := include "kinship.categories" (dict "root" $ "policy" .) | fromYaml }}
 {{- $labels := dict "app.kubernetes.io/part-of" "kinship" "kinship.dev/policy" .name }}
 {{- range $name, $spec := ternary .admission dict (and .wanted (eq .mode "Enforce")) }}
@@ -30,7 +30,7 @@
 apiVersion: admissionregistration.k8s.io/{{ $version }}
 kind: MutatingAdmissionPolicy
 {{ $metadata }}
-spec: {{- toYaml $spec | nindent 2 }}
+spec: {{- include "kinship.verbatim" $spec | nindent 2 }}
 ---
 apiVersion: admissionregistration.k8s.io/{{ $version }}
 kind: MutatingAdmissionPolicyBinding

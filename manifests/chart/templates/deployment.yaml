@@ -1,5 +1,4 @@
 {{- $defaults := .Files.Get "files/base.yaml" | fromYaml }}
-{{- $instanceLabels := .Values.instanceLabels | default list | compact | join "," }}
 {{- range $shard := include "kinship.shards" . | fromYamlArray }}
 ---
 apiVersion: apps/v1
@@ -41,8 +40,8 @@ spec:
             {{- with .policySelector }}
             - {{ printf "--policy-selector=%s" . | quote }}
             {{- end }}
-            {{- if ne $instanceLabels (join "," $defaults.instanceLabels) }}
-            - {{ printf "--instance-labels=%s" $instanceLabels | quote }}
+            {{- with include "kinship.instanceLabelsFlag" $ }}
+            - {{ quote . }}
             {{- end }}
             {{- range $.Values.extraArgs }}
             - {{ quote . }}

@@ -18,12 +18,13 @@ apiVersion: v1
 kind: ConfigMap
 {{ include "kinship.metadata" (dict "root" $ "name" $name) }}
 data:
-  baseline.yaml: {{ toYaml . | quote }}
+  baseline.yaml: {{ mustToPrettyJson . | quote }}
 {{- end }}
+{{- /* After a failed run, Argo CD calls the CronJob Degraded, which would end each sync before any later wave. */}}
 ---
 apiVersion: batch/v1
 kind: CronJob
-{{ include "kinship.metadata" (dict "root" $ "name" $name) }}
+{{ include "kinship.metadata" (dict "root" $ "name" $name "wave" 1) }}
 spec:
   schedule: {{ .schedule | quote }}
   concurrencyPolicy: Forbid
@@ -47,7 +48,12 @@ spec:
               {{- include "kinship.containerSettings" $ | nindent 14 }}
               args:
                 - doctor
-                - --fail-on={{ join "," .failOn }}
+                {{- range .failOn }}
+                - --fail-on={{ . }}
+                {{- end }}
+                {{- with include "kinship.instanceLabelsFlag" $ }}
+                - {{ quote . }}
+                {{- end }}
                 {{- if .strict }}
                 - --strict
                 {{- end }}

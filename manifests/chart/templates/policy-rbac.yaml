@@ -1,6 +1,6 @@
 {{- if .Values.rbac.create }}
 {{- $namespaces := include "kinship.namespaces" . | fromYamlArray }}
-{{- range $policy := include "kinship.policies" . | fromYamlArray }}
+{{- range $policy := include "kinship.policies" . | fromJson }}
   {{- $name := printf "%s:policy:%s" (include "kinship.prefix" $) .name }}
   {{- $labels := dict "app.kubernetes.io/part-of" "kinship" "kinship.dev/policy" .name }}
   {{- $categories := include "kinship.categories" (dict "root" $ "policy" .) | fromYaml }}

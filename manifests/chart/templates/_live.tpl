@@ -1,15 +1,22 @@
-{{/* The entries of `customPolicies`, as a YAML list. */}}
-{{- define "kinship.customPolicies" -}}
-{{- $policies := list -}}
-{{- range $name, $entries := .Values.customPolicies -}}
-  {{- range $entries | deepCopy -}}
-    {{- if ne .name $name -}}
-      {{- fail (printf "customPolicies.%s holds the policy %s. Rename the policy in its own file, and run `kinship generate values` again" $name .name) -}}
+{{/* What an earlier install or upgrade left in the cluster. Argo CD and `helm template` see none of it. */}}
+
+{{/* The release's LinkagePolicies, as a JSON map by name. Each has `operator`, `custom`, `mode` and `hasLinks`. */}}
+{{- define "kinship.livePolicies" -}}
+{{- $live := dict -}}
+{{- if .Capabilities.APIVersions.Has "kinship.dev/v1alpha1" -}}
+  {{- range (lookup "kinship.dev/v1alpha1" "LinkagePolicy" "" "").items -}}
+    {{- $annotations := .metadata.annotations | default dict -}}
+    {{- $labels := .metadata.labels | default dict -}}
+    {{- $release := list (get $annotations "meta.helm.sh/release-namespace") (get $annotations "meta.helm.sh/release-name") -}}
+    {{- if deepEqual $release (list $.Release.Namespace $.Release.Name) -}}
+      {{- $policy := dict "operator" (get $labels "kinship.dev/operator") "custom" (hasKey $labels "kinship.dev/custom") -}}
+      {{- $_ := set $policy "mode" (.spec.mode | default "Enforce") -}}
+      {{- $_ = set $policy "hasLinks" (dig "status" "writtenKinds" list . | empty | not) -}}
+      {{- $_ = set $live .metadata.name $policy -}}
     {{- end -}}
-    {{- $policies = append $policies (merge (dict "operator" $name "wanted" true "custom" true) .) -}}
   {{- end -}}
 {{- end -}}
-{{- toYaml $policies -}}
+{{- mustToJson $live -}}
 {{- end -}}
 
 {{/*
