@@ -2,7 +2,7 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { stringify } from 'yaml';
@@ -121,7 +121,9 @@ const command = new Command('npm run release --')
   .parse();
 const flags = command.opts<Flags>();
 
-const stale = Object.entries(await generatedFiles()).find(([path, text]) => readFileSync(path, 'utf8') !== text);
+const stale = Object.entries(await generatedFiles()).find(
+  ([path, text]) => !existsSync(path) || readFileSync(path, 'utf8') !== text,
+);
 if (stale) command.error(`error: ${stale[0]} is out of date. Run \`npm run generate\`, and commit the result.`);
 mkdirSync(flags.out, { recursive: true });
 if (readdirSync(flags.out).length > 0) command.error(`error: ${flags.out} is not empty. Remove it, or give --out.`);

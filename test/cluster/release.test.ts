@@ -124,6 +124,7 @@ describe('the files', () => {
     const printed = await succeeds(documented()[0]!);
     expect([...printed.matchAll(/^(\S+): OK$/gm)].map(([, name]) => name).sort()).toEqual(files);
     expect(await succeeds('kubectl kinship --version')).toBe(`${version}\n`);
+    await succeeds('test -f "$(npm root --global)/argocd-kinship/docs/install.md"');
     const { data } = JSON.parse(await succeeds('kinship generate extension -o json'));
     expect(data).toEqual({ 'extension-kinship.js': read('extension-kinship.js') });
   });
@@ -246,6 +247,18 @@ describe('the files', () => {
     }
   });
 
+  test('the same commands link what the operator makes later, and keep the earlier policies', async () => {
+    const policies = async (): Promise<string[]> =>
+      (await cluster.list('kinship.dev/v1alpha1', 'LinkagePolicy')).map(({ metadata }) => metadata.uid);
+    const earlier = await policies();
+    const settings = (name: string): Obj =>
+      configMap(`${name}-settings`, 'shop', { labels: { 'example.com/queue': name } });
+    const [child] = await cluster.createAll(settings('orders'), settings('billing'));
+    await succeeds(documented()[1]!.replace('kinship doctor\n', ''));
+    await linked(cluster, child, 'Queue/orders');
+    expect(await policies()).toEqual(expect.arrayContaining(earlier));
+  });
+
   test("runs as PID 1, as the image's user without capabilities, on a read-only root, and holds the Lease", async () => {
     const proc = `/proc/${await pid()}`;
     const status = readFileSync(`${proc}/status`, 'utf8');
@@ -257,8 +270,8 @@ describe('the files', () => {
   });
 
   test("the doctor CronJob passes, notices a new operator's child, and passes again once that is accepted", async () => {
-    const upgrade = `helm upgrade kinship ${CHART} --namespace ${NAMESPACE} --reuse-values`;
-    await succeeds(`${upgrade} --set doctor.enabled=true`);
+    const upgrade = `helm upgrade kinship ${CHART} --namespace ${NAMESPACE} --reset-then-reuse-values`;
+    await succeeds(`${upgrade} --set doctor.enabled=true,doctor.strict=true`);
     await eventually(async () => expect(await runDoctorJob()).toMatchObject({ code: 0, stderr: '' }));
     const annotations = { [TRACKING_ID]: 'shop:example.com/Queue:shop/orders' };
     await cluster.create(configMap('from-a-new-operator', 'shop', { annotations }));
