@@ -138,6 +138,7 @@
   policy: percona
   recognize:
     groups: [pxc.percona.com, psmdb.percona.com, ps.percona.com, pgv2.percona.com]
+  setting: For a PerconaServerMySQL, put Argo CD's sync and compare options in `spec.metadata.annotations`.
 
 - name: Reflector
   policy: reflector

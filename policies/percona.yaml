@@ -1,7 +1,7 @@
 # Symptom: PVCs, Secrets and scheduled backups have their cluster's name in `app.kubernetes.io/instance`, and no owner. Under
 #   label tracking Argo CD prunes them if the Application has that name too, passwords and encryption keys included.
 # Policy: guards them and shows them at the top level. The operator for Percona Server for MySQL replaces the annotations of
-#   its Secrets, so those are only hidden from pruning. A cluster's finalizers still decide what the operator deletes.
+#   its Secrets and PVCs, so those get the anchor instead. A cluster's finalizers still decide what the operator deletes.
 # Read: Percona's operators for XtraDB Cluster 1.19.0, MongoDB 1.22.0, MySQL 1.2.0 and PostgreSQL 3.0.0.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy
@@ -15,9 +15,9 @@ spec:
       - PerconaServerMySQL.ps.percona.com
       - PerconaPGCluster.pgv2.percona.com
   rules:
-    - name: mysql-secrets
+    - name: mysql
       children:
-        kinds: [Secret]
+        kinds: [Secret, PersistentVolumeClaim]
         selector:
           matchLabels: { app.kubernetes.io/managed-by: percona-server-mysql-operator }
       link: Protect
@@ -28,21 +28,16 @@ spec:
           - PersistentVolumeClaim
           - PerconaXtraDBClusterBackup.pxc.percona.com
           - PerconaServerMongoDBBackup.psmdb.percona.com
-        selector:
+        selector: &others
           matchExpressions:
             - key: app.kubernetes.io/managed-by
               operator: In
-              values:
-                - percona-xtradb-cluster-operator
-                - percona-server-mongodb-operator
-                - percona-server-mysql-operator
-                - percona-postgresql-operator
+              values: [percona-xtradb-cluster-operator, percona-server-mongodb-operator, percona-postgresql-operator]
       match: &cluster
         - expression: >-
             {'name': object.metadata.?labels[?'app.kubernetes.io/instance'].orValue(''), 'kind': {
               'percona-xtradb-cluster-operator': 'PerconaXtraDBCluster',
               'percona-server-mongodb-operator': 'PerconaServerMongoDB',
-              'percona-server-mysql-operator': 'PerconaServerMySQL',
               'percona-postgresql-operator': 'PerconaPGCluster'
             }[object.metadata.labels['app.kubernetes.io/managed-by']]}
       link: Tracking
@@ -51,11 +46,7 @@ spec:
     - name: secrets
       children:
         kinds: [Secret]
-        selector:
-          matchExpressions:
-            - key: app.kubernetes.io/managed-by
-              operator: In
-              values: [percona-xtradb-cluster-operator, percona-server-mongodb-operator, percona-postgresql-operator]
+        selector: *others
       match: *cluster
       link: Tracking
       recreated: Expected

@@ -113,7 +113,8 @@ function method(name: string, receiver: ASTNode, args: readonly ASTNode[], scope
     return name === 'orValue' && i === 1 && term.type !== 'optional' ? term.text : as(types[i] ?? 'dyn', term);
   });
   const text = `${self}.${name}(${rest.join(', ')})`;
-  return name === 'split' ? dynamic(text) : { text, type };
+  // The server gives these results a narrower type, and would then refuse a map that has one beside another value.
+  return name === 'split' || name === 'orValue' ? dynamic(text) : { text, type };
 }
 
 /** Gives the items of a list or the values of a map one type, as the API server requires. */

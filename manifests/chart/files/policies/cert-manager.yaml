@@ -93,7 +93,7 @@
         - name: selected
           expression: ('controller.cert-manager.io/fao' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['controller.cert-manager.io/fao'] in ['true'])
         - name: where
-          expression: (object.metadata.?annotations[?'replicator.v1.mittwald.de/keep-owner-references'].orValue('') != 'true')
+          expression: (dyn(object.metadata.?annotations[?'replicator.v1.mittwald.de/keep-owner-references'].orValue('')) != 'true')
         - name: ownerless
         - name: not-written-by-argocd
         - name: not-written-by-kinship

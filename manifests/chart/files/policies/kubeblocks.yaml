@@ -144,7 +144,7 @@
         - name: selected
           expression: "'dataprotection.kubeblocks.io/backup-policy' in object.metadata.?labels.orValue({})"
         - name: names-a-parent
-          expression: "[dyn({'name': object.metadata.?labels[?'app.kubernetes.io/instance'].orValue(''), 'uid': object.metadata.?labels[?'dataprotection.kubeblocks.io/cluster-uid'].orValue('')})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && (to.?kind.orValue('').lowerAscii() in ['', 'cluster'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'apps.kubeblocks.io'])))"
+          expression: "[dyn({'name': dyn(object.metadata.?labels[?'app.kubernetes.io/instance'].orValue('')), 'uid': dyn(object.metadata.?labels[?'dataprotection.kubeblocks.io/cluster-uid'].orValue(''))})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && (to.?kind.orValue('').lowerAscii() in ['', 'cluster'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'apps.kubeblocks.io'])))"
         - name: ownerless
         - name: not-written-by-argocd
         - name: not-written-by-kinship

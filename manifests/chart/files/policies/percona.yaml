@@ -9,10 +9,11 @@
         - PerconaServerMySQL.ps.percona.com
         - PerconaPGCluster.pgv2.percona.com
     rules:
-      - name: mysql-secrets
+      - name: mysql
         children:
           kinds:
             - Secret
+            - PersistentVolumeClaim
           selector:
             matchLabels:
               app.kubernetes.io/managed-by: percona-server-mysql-operator
@@ -30,14 +31,12 @@
                 values:
                   - percona-xtradb-cluster-operator
                   - percona-server-mongodb-operator
-                  - percona-server-mysql-operator
                   - percona-postgresql-operator
         match:
           - expression: |-
               {'name': object.metadata.?labels[?'app.kubernetes.io/instance'].orValue(''), 'kind': {
                 'percona-xtradb-cluster-operator': 'PerconaXtraDBCluster',
                 'percona-server-mongodb-operator': 'PerconaServerMongoDB',
-                'percona-server-mysql-operator': 'PerconaServerMySQL',
                 'percona-postgresql-operator': 'PerconaPGCluster'
               }[object.metadata.labels['app.kubernetes.io/managed-by']]}
         link: Tracking
@@ -59,7 +58,6 @@
               {'name': object.metadata.?labels[?'app.kubernetes.io/instance'].orValue(''), 'kind': {
                 'percona-xtradb-cluster-operator': 'PerconaXtraDBCluster',
                 'percona-server-mongodb-operator': 'PerconaServerMongoDB',
-                'percona-server-mysql-operator': 'PerconaServerMySQL',
                 'percona-postgresql-operator': 'PerconaPGCluster'
               }[object.metadata.labels['app.kubernetes.io/managed-by']]}
         link: Tracking
@@ -133,7 +131,7 @@
           - delete
     Cluster: []
   admission:
-    kinship-anchor.percona.mysql-secrets:
+    kinship-anchor.percona.mysql:
       failurePolicy: Ignore
       reinvocationPolicy: Never
       paramKind:
@@ -146,6 +144,7 @@
             apiVersions:
               - "*"
             resources:
+              - persistentvolumeclaims
               - secrets
             operations:
               - CREATE
@@ -216,13 +215,12 @@
               values:
                 - percona-xtradb-cluster-operator
                 - percona-server-mongodb-operator
-                - percona-server-mysql-operator
                 - percona-postgresql-operator
       matchConditions:
         - name: selected
-          expression: ('app.kubernetes.io/managed-by' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['app.kubernetes.io/managed-by'] in ['percona-xtradb-cluster-operator', 'percona-server-mongodb-operator', 'percona-server-mysql-operator', 'percona-postgresql-operator'])
+          expression: ('app.kubernetes.io/managed-by' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['app.kubernetes.io/managed-by'] in ['percona-xtradb-cluster-operator', 'percona-server-mongodb-operator', 'percona-postgresql-operator'])
         - name: names-a-parent
-          expression: "[dyn({'name': object.metadata.?labels[?'app.kubernetes.io/instance'].orValue(''), 'kind': dyn({'percona-xtradb-cluster-operator': 'PerconaXtraDBCluster', 'percona-server-mongodb-operator': 'PerconaServerMongoDB', 'percona-server-mysql-operator': 'PerconaServerMySQL', 'percona-postgresql-operator': 'PerconaPGCluster'})[object.metadata.?labels.orValue({})['app.kubernetes.io/managed-by']]})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && ((to.?kind.orValue('').lowerAscii() in ['', 'perconaxtradbcluster'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'pxc.percona.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'perconaservermongodb'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'psmdb.percona.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'perconaservermysql'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'ps.percona.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'perconapgcluster'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'pgv2.percona.com']))))"
+          expression: "[dyn({'name': dyn(object.metadata.?labels[?'app.kubernetes.io/instance'].orValue('')), 'kind': dyn({'percona-xtradb-cluster-operator': 'PerconaXtraDBCluster', 'percona-server-mongodb-operator': 'PerconaServerMongoDB', 'percona-postgresql-operator': 'PerconaPGCluster'})[object.metadata.?labels.orValue({})['app.kubernetes.io/managed-by']]})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && ((to.?kind.orValue('').lowerAscii() in ['', 'perconaxtradbcluster'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'pxc.percona.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'perconaservermongodb'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'psmdb.percona.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'perconaservermysql'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'ps.percona.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'perconapgcluster'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'pgv2.percona.com']))))"
         - name: ownerless
         - name: not-written-by-argocd
         - name: not-written-by-kinship
@@ -276,7 +274,7 @@
         - name: selected
           expression: ('app.kubernetes.io/managed-by' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['app.kubernetes.io/managed-by'] in ['percona-xtradb-cluster-operator', 'percona-server-mongodb-operator', 'percona-postgresql-operator'])
         - name: names-a-parent
-          expression: "[dyn({'name': object.metadata.?labels[?'app.kubernetes.io/instance'].orValue(''), 'kind': dyn({'percona-xtradb-cluster-operator': 'PerconaXtraDBCluster', 'percona-server-mongodb-operator': 'PerconaServerMongoDB', 'percona-server-mysql-operator': 'PerconaServerMySQL', 'percona-postgresql-operator': 'PerconaPGCluster'})[object.metadata.?labels.orValue({})['app.kubernetes.io/managed-by']]})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && ((to.?kind.orValue('').lowerAscii() in ['', 'perconaxtradbcluster'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'pxc.percona.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'perconaservermongodb'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'psmdb.percona.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'perconaservermysql'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'ps.percona.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'perconapgcluster'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'pgv2.percona.com']))))"
+          expression: "[dyn({'name': dyn(object.metadata.?labels[?'app.kubernetes.io/instance'].orValue('')), 'kind': dyn({'percona-xtradb-cluster-operator': 'PerconaXtraDBCluster', 'percona-server-mongodb-operator': 'PerconaServerMongoDB', 'percona-postgresql-operator': 'PerconaPGCluster'})[object.metadata.?labels.orValue({})['app.kubernetes.io/managed-by']]})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && ((to.?kind.orValue('').lowerAscii() in ['', 'perconaxtradbcluster'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'pxc.percona.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'perconaservermongodb'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'psmdb.percona.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'perconaservermysql'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'ps.percona.com']) || (to.?kind.orValue('').lowerAscii() in ['', 'perconapgcluster'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'pgv2.percona.com']))))"
         - name: ownerless
         - name: not-written-by-argocd
         - name: not-written-by-kinship

@@ -194,7 +194,7 @@
         - name: selected
           expression: ('app.kubernetes.io/managed-by' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['app.kubernetes.io/managed-by'] in ['Helm'])
         - name: where
-          expression: object.metadata.?managedFields.orValue(dyn([])).exists(x0, x0.?manager.orValue('').matches('helm-provider|^provider-helm'))
+          expression: dyn(object.metadata.?managedFields.orValue(dyn([]))).exists(x0, dyn(x0.?manager.orValue('')).matches('helm-provider|^provider-helm'))
         - name: names-a-parent
           expression: object.metadata.?annotations[?'meta.helm.sh/release-name'].orValue('') != ''
         - name: ownerless
@@ -305,7 +305,7 @@
         - name: selected
           expression: ('app.kubernetes.io/managed-by' in object.metadata.?labels.orValue({}) && object.metadata.?labels.orValue({})['app.kubernetes.io/managed-by'] in ['Helm'])
         - name: where
-          expression: object.metadata.?managedFields.orValue(dyn([])).exists(x0, x0.?manager.orValue('').matches('helm-provider|^provider-helm'))
+          expression: dyn(object.metadata.?managedFields.orValue(dyn([]))).exists(x0, dyn(x0.?manager.orValue('')).matches('helm-provider|^provider-helm'))
         - name: names-a-parent
           expression: object.metadata.?annotations[?'meta.helm.sh/release-name'].orValue('') != ''
         - name: ownerless

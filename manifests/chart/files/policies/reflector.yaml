@@ -117,7 +117,7 @@
             scope: "*"
       matchConditions:
         - name: where
-          expression: (object.metadata.?annotations[?'reflector.v1.k8s.emberstack.com/reflects'].orValue('').matches('^[^/]+/[^/]+$') && (object.metadata.?annotations.orValue({})[?'reflector.v1.k8s.emberstack.com/auto-reflects'].orValue('') != 'False'))
+          expression: (dyn(object.metadata.?annotations[?'reflector.v1.k8s.emberstack.com/reflects'].orValue('')).matches('^[^/]+/[^/]+$') && (dyn(object.metadata.?annotations.orValue({})[?'reflector.v1.k8s.emberstack.com/auto-reflects'].orValue('')) != 'False'))
         - name: names-a-parent
           expression: "[dyn({'kind': object.kind, 'namespace': dyn(object.metadata.?annotations.orValue({})['reflector.v1.k8s.emberstack.com/reflects'].split('/'))[0], 'name': dyn(object.metadata.?annotations.orValue({})['reflector.v1.k8s.emberstack.com/reflects'].split('/'))[1]})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && (to.?kind.orValue('').lowerAscii() in ['', 'secret'] || to.?kind.orValue('').lowerAscii() in ['', 'configmap'])))"
         - name: ownerless

@@ -103,7 +103,7 @@
         - name: where
           expression: (object.?status.?startTime.hasValue() || object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].hasValue() || object.metadata.?labels[?'app.kubernetes.io/instance'].hasValue() || object.metadata.?labels[?'argocd.argoproj.io/instance'].hasValue())
         - name: names-a-parent
-          expression: "[dyn({'kind': dyn('Pipeline'), 'name': object.?spec.?pipelineRef.?name.orValue('')})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && ((to.?kind.orValue('').lowerAscii() in ['', 'pipeline'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'tekton.dev']) || (to.?kind.orValue('').lowerAscii() in ['', 'task'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'tekton.dev']))))"
+          expression: "[dyn({'kind': dyn('Pipeline'), 'name': dyn(object.?spec.?pipelineRef.?name.orValue(''))})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && ((to.?kind.orValue('').lowerAscii() in ['', 'pipeline'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'tekton.dev']) || (to.?kind.orValue('').lowerAscii() in ['', 'task'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'tekton.dev']))))"
         - name: ownerless
         - name: not-written-by-argocd
         - name: not-written-by-kinship
@@ -157,7 +157,7 @@
         - name: where
           expression: (object.?status.?startTime.hasValue() || object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].hasValue() || object.metadata.?labels[?'app.kubernetes.io/instance'].hasValue() || object.metadata.?labels[?'argocd.argoproj.io/instance'].hasValue())
         - name: names-a-parent
-          expression: "[dyn({'kind': dyn('Task'), 'name': object.?spec.?taskRef.?name.orValue('')})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && ((to.?kind.orValue('').lowerAscii() in ['', 'pipeline'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'tekton.dev']) || (to.?kind.orValue('').lowerAscii() in ['', 'task'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'tekton.dev']))))"
+          expression: "[dyn({'kind': dyn('Task'), 'name': dyn(object.?spec.?taskRef.?name.orValue(''))})].exists(to, type(to) == string ? to != '' : (to.?name.orValue('') != '' && ((to.?kind.orValue('').lowerAscii() in ['', 'pipeline'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'tekton.dev']) || (to.?kind.orValue('').lowerAscii() in ['', 'task'] && (to.?apiVersion.orValue('') == '' ? to.?group.orValue(to.?apiGroup.orValue('*')) : to.apiVersion.contains('/') ? to.apiVersion.split('/')[0] : '') in ['*', 'tekton.dev']))))"
         - name: ownerless
         - name: not-written-by-argocd
         - name: not-written-by-kinship
@@ -202,7 +202,7 @@
             scope: "*"
       matchConditions:
         - name: where
-          expression: ((object.?spec.?pipelineRef.?resolver.orValue('') == 'cluster') || (object.?spec.?taskRef.?resolver.orValue('') == 'cluster'))
+          expression: ((dyn(object.?spec.?pipelineRef.?resolver.orValue('')) == 'cluster') || (dyn(object.?spec.?taskRef.?resolver.orValue('')) == 'cluster'))
         - name: ownerless
         - name: not-written-by-argocd
         - name: not-written-by-kinship
