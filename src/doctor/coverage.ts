@@ -34,3 +34,13 @@ export function whyWithheld({ entry, operatorRules, inventory }: Subject): strin
 export function isMadeByPerson(trace: Trace): boolean {
   return isHandMade(trace) && !trace.writers.includes('helm');
 }
+
+/** The result of the installed or shipped policy that rolls the child's health up. */
+export function rollingResult({ entry, inventory }: Pick<Subject, 'entry' | 'inventory'>): PolicyResult | undefined {
+  return inventory.resultsFor(entry).find(({ rule, parent }) => rule.rollUp && parent);
+}
+
+/** Names a shipped policy together with the command that prints it. */
+export function shippedPolicy(name: string): string {
+  return `the shipped policy ${name} (\`kinship policies ${name}\`)`;
+}

@@ -17,15 +17,6 @@ import { unhealthyChildren } from './checks/unhealthy.ts';
 import { worstFirst, type Finding } from './finding.ts';
 import { Subject } from './subject.ts';
 
-/** A cluster-scoped object concerns a namespace if its parent is there, or its Application deploys there. */
-function isInScope(subject: Subject): boolean {
-  const { entry, prediction, inventory } = subject;
-  if (inventory.namespace === undefined || entry.namespace) return true;
-  return [subject.parent?.namespace, prediction.claim?.application?.destination.namespace].includes(
-    inventory.namespace,
-  );
-}
-
 async function withoutAdmission(exposed: readonly CachedObject[], inspection: Inspection): Promise<Finding[]> {
   if (exposed.length === 0) return [];
   const admission = await readAdmission(inspection.client, inspection.inventory.snapshot.cache.catalog);
@@ -55,7 +46,7 @@ export async function diagnose(inspection: Inspection): Promise<Finding[]> {
   const [exposed, anchored]: [CachedObject[], CachedObject[]] = [[], []];
   for (const entry of inventory.snapshot.store.entries()) {
     const subject = subjectOf(entry);
-    if (entry.deleting || !isInScope(subject)) continue;
+    if (entry.deleting || !subject.isInScope) continue;
     findings.push(...childRisks(subject));
     suspects.push(...suspectReferences(subject));
     if (isCreatedExposed(subject)) exposed.push(entry);

@@ -4,7 +4,7 @@ import { CHILD_ANNOTATIONS, SYNC_OPTIONS } from '../model/keys.ts';
 import type { Remedy } from './finding.ts';
 import { soleParent } from '../suggest/inferred-parent.ts';
 import { isAtRisk } from '../suggest/infer-parents.ts';
-import { isMadeByPerson, whyWithheld } from './coverage.ts';
+import { isMadeByPerson, shippedPolicy, whyWithheld } from './coverage.ts';
 import type { Subject } from './subject.ts';
 
 const GUARDS = `${SYNC_OPTIONS}: ${CHILD_ANNOTATIONS[SYNC_OPTIONS]}`;
@@ -23,7 +23,7 @@ function byPolicy(result: PolicyResult, subject: Subject): Remedy {
   const policy = subject.inventory.shipped.get(result.rule.policy);
   const blocked = result.reason === 'LabelTracking';
   if (policy === undefined) return { remedy: blocked ? BY_ANNOTATION : byInstalled(result, subject) };
-  const install = `Install the shipped policy ${policy} (\`kinship policies ${policy}\`).`;
+  const install = `Install ${shippedPolicy(policy)}.`;
   return { remedy: blocked ? `${install} ${BY_ANNOTATION}` : install, policy };
 }
 
@@ -53,7 +53,7 @@ export function remedyFor(subject: Subject, fallback?: string): Remedy {
   if (withheld) return withSetting({ remedy: `No link is safe for it: ${withheld}.` });
   const policy = operator?.policy;
   if (policy && subject.operatorRules.length === 0)
-    return withSetting({ remedy: `See the shipped policy ${policy} (\`kinship policies ${policy}\`).`, policy });
+    return withSetting({ remedy: `See ${shippedPolicy(policy)}.`, policy });
   if (fallback && !operator) return { remedy: fallback };
   const missed = policy ? `The shipped policy ${policy} leaves it alone: its opening comment says what it covers.` : '';
   if (fallback) return withSetting({ remedy: missed || NO_LINK });

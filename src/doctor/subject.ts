@@ -33,6 +33,13 @@ export class Subject {
     return linked ?? this.result?.parent ?? soleParent(this.inferred) ?? this.customOwner();
   }
 
+  /** A cluster-scoped object concerns a namespace if its parent is there, or its Application deploys there. */
+  get isInScope(): boolean {
+    const { namespace } = this.inventory;
+    if (namespace === undefined || this.entry.namespace) return true;
+    return [this.parent?.namespace, this.prediction.claim?.application?.destination.namespace].includes(namespace);
+  }
+
   get operator(): Operator | undefined {
     const file = this.inventory.shipped.get(this.result?.rule.policy ?? '');
     const byPolicy = file === undefined ? undefined : this.inventory.operators.find(({ policy }) => policy === file);

@@ -11,7 +11,7 @@ import { soleParent, type InferredParent } from '../suggest/inferred-parent.ts';
 import { refusesAnnotations } from '../suggest/link-choice.ts';
 import type { ObjectReader } from '../suggest/reader.ts';
 import { draftPolicies } from '../suggest/suggest.ts';
-import { coveringResult, isMadeByPerson, whyWithheld } from './coverage.ts';
+import { coveringResult, isMadeByPerson, rollingResult, shippedPolicy, whyWithheld } from './coverage.ts';
 import { Subject } from './subject.ts';
 
 /** Objects that get no rule, all for the same cause. */
@@ -28,9 +28,11 @@ export interface SuggestReport {
   readonly missedBy: ReadonlyMap<CachedObject, string>;
 }
 
-/** An object that may be lost is always named, because the sentence is all that the user gets for it. */
+const MOST_NAMES = 20;
+
+/** More names are given for objects that may be lost, because the sentence is all that the user gets for them. */
 export function describeOmission({ objects, cause }: Omission, inventory: Inventory): string {
-  const named = objects.filter((object, i) => i < 3 || (i < 20 && isAtRisk(object, inventory)));
+  const named = objects.filter((object, i) => i < 3 || isAtRisk(object, inventory)).slice(0, MOST_NAMES);
   const names = `${named.map(nameOf).join(', ')}${named.length < objects.length ? ', …' : ''}`;
   return `Left out ${counted(objects.length, 'object')} (${names}): ${cause}`;
 }
@@ -44,7 +46,7 @@ export function withoutShipped(inventory: Inventory): Inventory {
 
 function policyNamed(name: string, { shipped }: Inventory): string {
   const file = shipped.get(name);
-  return file ? `the shipped policy ${file} (\`kinship policies ${file}\`)` : `the cluster's policy ${name}`;
+  return file ? shippedPolicy(file) : `the cluster's policy ${name}`;
 }
 
 /** Why the child is not for `suggest` to deal with, if it is not. */
@@ -78,29 +80,44 @@ function whyUnmended({ entry, inferred, inventory }: Subject, result: PolicyResu
     : `no matcher can follow the evidence, which is that ${inferred?.evidence[0]?.description}.`;
 }
 
-function isInNamespace({ entry, parent, prediction, inventory: { namespace } }: Subject): boolean {
-  if (!namespace || entry.namespace) return true;
-  return [parent?.namespace, prediction.claim?.application?.destination.namespace].includes(namespace);
+/** Why the drafts do not roll up the health of a failed child. */
+function whyNotRolledUp(entry: CachedObject, inventory: Inventory): string {
+  const rolling = rollingResult({ entry, inventory })?.rule;
+  if (rolling) return `it has failed, and ${policyNamed(rolling.policy, inventory)} already rolls its health up.`;
+  const linking = inventory.resultsFor(entry).find(({ parent }) => parent)?.rule;
+  return linking
+    ? `it has failed: add \`health: {rollUp: {}}\` to rule ${linking.name} of ${policyNamed(linking.policy, inventory)}.`
+    : 'it has failed, but no rule finds it and nothing else, so its health cannot be rolled up.';
+}
+
+/** The objects that have a parent, by inference or by a policy, and those that Argo CD would remove. */
+function subjectsIn(inventory: Inventory, inferred: ReadonlyMap<CachedObject, InferredParent>): Subject[] {
+  const isMatched = (entry: CachedObject): boolean =>
+    entry.gitOrigin === 'No' && inventory.resultsFor(entry).some(({ parent }) => parent);
+  return [...inventory.snapshot.store.entries()]
+    .filter((entry) => inferred.has(entry) || isAtRisk(entry, inventory) || isMatched(entry))
+    .map((entry) => new Subject(entry, inventory, inferred.get(entry)))
+    .filter(({ isInScope }) => isInScope);
+}
+
+/** The UID of the parent that a policy already gives each child, by the child's key. */
+function coveredAmong(subjects: readonly Subject[]): Map<string, string | undefined> {
+  return new Map(
+    subjects.flatMap((subject) => {
+      const result = coveringResult(subject);
+      return result ? [[keyOf(subject.entry), result.parent?.uid] as const] : [];
+    }),
+  );
 }
 
 export async function suggestFor(inventory: Inventory, reader: ObjectReader): Promise<SuggestReport> {
   const inferred = await inferParents(inventory, reader, true);
   const failed = await failedChildren(inventory, reader, inferred);
-  const subjects = [...inventory.snapshot.store.entries()]
-    .filter(
-      (entry) =>
-        inferred.has(entry) ||
-        isAtRisk(entry, inventory) ||
-        (entry.gitOrigin === 'No' && inventory.resultsFor(entry).some(({ parent }) => parent)),
-    )
-    .map((entry) => new Subject(entry, inventory, inferred.get(entry)))
-    .filter(isInNamespace);
-  const exempt = new Map(subjects.map((subject) => [subject.entry, whyExempt(subject)]));
-  const open = subjects.filter(({ entry }) => exempt.get(entry) === undefined);
+  const subjects = subjectsIn(inventory, inferred);
+  const exempt = new Map(subjects.map((subject) => [subject, whyExempt(subject)]));
+  const open = subjects.filter((subject) => exempt.get(subject) === undefined);
   const needsLink = (child: CachedObject): boolean =>
     !inventory.predictor.of(child).owned || isAtRisk(child, inventory);
-  const rollsUp = (child: CachedObject): PolicyResult | undefined =>
-    inventory.resultsFor(child).find(({ rule, parent }) => rule.rollUp && parent);
 
   const { suggestions, results } = await draftPolicies(
     {
@@ -110,37 +127,26 @@ export async function suggestFor(inventory: Inventory, reader: ObjectReader): Pr
       ),
       needsLink,
       atRisk: open.map(({ entry }) => entry).filter((entry) => isAtRisk(entry, inventory)),
-      failed: failed.filter(({ child }) => !rollsUp(child)),
-      covered: new Map(
-        subjects.flatMap((subject) => {
-          const result = coveringResult(subject);
-          return result ? [[keyOf(subject.entry), result.parent?.uid] as const] : [];
-        }),
-      ),
+      failed: failed.filter(({ child }) => !rollingResult({ entry: child, inventory })),
+      covered: coveredAmong(subjects),
     },
     inventory,
     reader,
   );
 
-  const causes = subjects
+  const unlinked = subjects
     .filter(({ entry }) => needsLink(entry) && (!entry.managed || isAtRisk(entry, inventory)))
-    .map(
-      (subject) =>
-        [subject.entry, exempt.get(subject.entry) ?? whyUnmended(subject, results.get(keyOf(subject.entry)))] as const,
-    );
-  for (const { child } of failed.filter((one) => !results.get(keyOf(one.child))?.rule.rollUp)) {
-    const [rolling, linking] = [rollsUp(child), inventory.resultsFor(child).find(({ parent }) => parent)];
-    const advice = linking
-      ? `add \`health: {rollUp: {}}\` to rule ${linking.rule.name} of ${policyNamed(linking.rule.policy, inventory)}.`
-      : 'no rule finds it and nothing else, so its health cannot be rolled up.';
-    causes.push([
-      child,
-      `it has failed, and ${rolling ? `${policyNamed(rolling.rule.policy, inventory)} already rolls its health up.` : advice}`,
-    ]);
-  }
-  const omissions = [...groupBy(causes, ([, cause]) => cause)].flatMap(([cause, those]) =>
-    cause === undefined ? [] : { cause, objects: those.map(([entry]) => entry) },
-  );
+    .flatMap((subject) => {
+      const cause = exempt.get(subject) ?? whyUnmended(subject, results.get(keyOf(subject.entry)));
+      return cause === undefined ? [] : { entry: subject.entry, cause };
+    });
+  const unrolled = failed
+    .filter(({ child }) => !results.get(keyOf(child))?.rule.rollUp)
+    .map(({ child }) => ({ entry: child, cause: whyNotRolledUp(child, inventory) }));
+  const omissions = [...groupBy([...unlinked, ...unrolled], ({ cause }) => cause)].map(([cause, those]) => ({
+    cause,
+    objects: those.map(({ entry }) => entry),
+  }));
   const missedBy = new Map(
     open.flatMap(({ entry, operator }) => (operator?.policy ? [[entry, operator.policy] as const] : [])),
   );

@@ -19,7 +19,7 @@ export interface Inventory {
   readonly installed: ReadonlySet<string>;
   /** Maps the name of each shipped policy in the snapshot to its file in policies/, without the extension. */
   readonly shipped: ReadonlyMap<string, string>;
-  traceOf(entry: CachedObject): Trace;
+  readonly traceOf: (entry: CachedObject) => Trace;
   /** The result of each policy for the object. The one that takes effect comes first. */
   resultsFor(entry: CachedObject): readonly PolicyResult[];
 }

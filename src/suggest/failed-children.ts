@@ -1,15 +1,13 @@
 /** Finds children that have failed while their Application is Healthy. Argo CD does not count a child's health. */
-import PQueue from 'p-queue';
 import { healthOf } from '../health/builtin/builtin.ts';
-import { objectAt, type Inventory } from '../inventory/inventory.ts';
+import type { Inventory } from '../inventory/inventory.ts';
 import { isCustom } from '../inventory/kinds.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
 import { kindIdOf } from '../model/kind.ts';
 import { valuesAt, type KubeObject } from '../model/object.ts';
 import { compileExpression, type Expression } from '../policy/cel/cel.ts';
-import { LIMITS } from '../policy/limits.ts';
-import { soleParent, type InferredParent } from './inferred-parent.ts';
+import { ownersAbove, soleParent, type InferredParent } from './inferred-parent.ts';
 import type { ObjectReader } from './reader.ts';
 
 export interface FailedChild {
@@ -25,21 +23,24 @@ export interface FailedChild {
 const CONDITIONS = 'object.?status.?conditions.orValue([])';
 /** The usual ways in which a custom resource says that it has failed. */
 const SIGNS_OF_FAILURE = Object.entries({
-  'its status.phase says that it failed': "object.?status.?phase.orValue('') in ['Failed', 'Error']",
-  'its status.state says that it failed': "object.?status.?state.orValue('') in ['Failed', 'Error']",
-  'a condition says that it failed': `${CONDITIONS}.exists(c, c.type in ['Failed', 'Degraded'] && c.status == 'True')`,
-  'it is not ready, because of an error': `${CONDITIONS}.exists(c, c.type in ['Ready', 'Synced'] && c.status == 'False' && c.?reason.orValue('').matches('Fail|Error'))`,
+  ...Object.fromEntries(
+    ['phase', 'state', 'status'].map((field) => [
+      `its status.${field} says that it failed`,
+      `object.?status.?${field}.orValue('').lowerAscii() in ['failed', 'failure', 'error', 'degraded']`,
+    ]),
+  ),
+  'a condition says that it failed': `${CONDITIONS}.exists(c, c.type in ['Failed', 'Error', 'Degraded'] && c.status == 'True')`,
+  'it is not ready, because of an error': `${CONDITIONS}.exists(c, c.type in ['Ready', 'Available', 'Synced', 'Succeeded'] && c.status == 'False' && c.?reason.orValue('').matches('Fail|Error'))`,
 });
 const JUDGED_KINDS = ['Job.batch', 'Deployment.apps', 'Pod', 'PersistentVolumeClaim'];
 /** These owners retry what fails, and keep it as history. */
 const RETRYING_OWNERS = ['Job.batch', 'CronJob.batch'];
-const CONCURRENT_LISTS = 4;
 
 /** The object at the top level of the Application that the given one is drawn under, or that object itself. */
-function topOf(entry: CachedObject | undefined, inventory: Inventory, depth = 0): CachedObject | undefined {
-  const prediction = entry && depth < LIMITS.ownerDepth ? inventory.predictor.of(entry) : undefined;
-  if (prediction?.drawn === 'under') return topOf(objectAt(inventory, prediction.owner), inventory, depth + 1);
-  return prediction?.drawn === 'top' ? entry : undefined;
+function topOf(entry: CachedObject | undefined, inventory: Inventory): CachedObject | undefined {
+  const chain = entry ? [entry, ...ownersAbove(entry, inventory)] : [];
+  const top = chain.find((one) => inventory.predictor.of(one).drawn !== 'under');
+  return top && inventory.predictor.of(top).drawn === 'top' ? top : undefined;
 }
 
 function healthyParentOf(
@@ -100,19 +101,18 @@ export async function failedChildren(
     if (parent) parents.set(entry, parent);
   }
   const [failed, latestSuccess] = [new Map<FailedChild, string>(), new Map<string, string>()];
-  const reads = [...groupBy([...parents.keys()], ({ kind }) => kind).keys()].map(
-    (kind) => () =>
-      reader.each({ kind, namespace }, 'the health of', (object) => {
-        const { name, creationTimestamp: created = '' } = object.metadata;
-        const child = snapshot.store.get(kind.id, object.metadata.namespace ?? '', name);
-        const parent = child && parents.get(child);
-        if (!parent) return;
-        const [failure, series] = [failureOf(child, object), seriesOf(child, parent)];
-        if (failure) failed.set({ child, parent, ...failure }, created);
-        else if (created > (latestSuccess.get(series) ?? '')) latestSuccess.set(series, created);
-      }),
+  const reads = [...groupBy([...parents.keys()], ({ kind }) => kind).keys()].map((kind) =>
+    reader.each({ kind, namespace }, 'the health of', (object) => {
+      const { name, creationTimestamp: created = '' } = object.metadata;
+      const child = snapshot.store.get(kind.id, object.metadata.namespace ?? '', name);
+      const parent = child && parents.get(child);
+      if (!parent) return;
+      const [failure, series] = [failureOf(child, object), seriesOf(child, parent)];
+      if (failure) failed.set({ child, parent, ...failure }, created);
+      else if (created > (latestSuccess.get(series) ?? '')) latestSuccess.set(series, created);
+    }),
   );
-  await new PQueue({ concurrency: CONCURRENT_LISTS }).addAll(reads);
+  await Promise.all(reads);
   return [...failed]
     .filter(([{ child, parent }, created]) => created >= (latestSuccess.get(seriesOf(child, parent)) ?? ''))
     .map(([one]) => one);

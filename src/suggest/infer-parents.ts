@@ -1,5 +1,4 @@
 /** Gathers evidence/ for the parent of each ownerless object. It reads whole only custom resources, volumes and Events. */
-import PQueue from 'p-queue';
 import type { Inventory } from '../inventory/inventory.ts';
 import { isCustom, isSystemObject } from '../inventory/kinds.ts';
 import { isAppliedByArgoCd, isHandMade } from '../inventory/traces.ts';
@@ -16,8 +15,9 @@ import { byRelease, releaseEvidence } from './evidence/release.ts';
 import { chooseParents, type InferredParent } from './inferred-parent.ts';
 import type { ObjectReader } from './reader.ts';
 
-const CONCURRENT_LISTS = 4;
 const VOLUME = 'PersistentVolume';
+const LEASE = 'Lease.coordination.k8s.io';
+const LEADER = 'control-plane.alpha.kubernetes.io/leader';
 const PURPOSE = 'evidence in';
 
 /**
@@ -35,6 +35,8 @@ function mayBeChild(entry: CachedObject, inventory: Inventory, thorough: boolean
   if (entry.gitOrigin !== 'No' || entry.owners.length > 0 || entry.deleting || entry.managed?.parent) return false;
   const [trace, prediction] = [inventory.traceOf(entry), inventory.predictor.of(entry)];
   if (prediction.inGit || prediction.hiddenBy === 'exclusion') return false;
+  // A patch makes the holder's next renewal of a lock conflict, which is too high a price for showing it.
+  if (entry.kind.id === LEASE || Object.hasOwn(trace.annotations, LEADER)) return false;
   if (prediction.drawn === 'top' || prediction.deleted) return true;
   // Nearly every claim has a volume that Argo CD does not show, so `doctor` does not report them.
   return entry.kind.id === VOLUME ? thorough && !isHandMade(trace) : !isSystemObject(entry, trace);
@@ -94,20 +96,19 @@ export async function inferParents(
   const readAsChild = new Set(
     unmatched.filter(({ kind }) => kind.id === VOLUME || (isCustom(kind) && readAsParent.size > 0)),
   );
-  const reads = [...new Set([...readAsParent, ...readAsChild].map(({ kind }) => kind))].map(
-    (kind) => () =>
-      reader.each({ kind, namespace }, PURPOSE, (object) => {
-        const entry = snapshot.store.get(kind.id, object.metadata.namespace ?? '', object.metadata.name);
-        if (entry && readAsChild.has(entry)) add(childFieldEvidence(entry, object, parents));
-        if (!entry || !readAsParent.has(entry)) return;
-        add(parentFieldEvidence(entry, object, children));
-        add(releaseEvidence(entry, object, releases, inventory));
-      }),
+  const reads = [...new Set([...readAsParent, ...readAsChild].map(({ kind }) => kind))].map((kind) =>
+    reader.each({ kind, namespace }, PURPOSE, (object) => {
+      const entry = snapshot.store.get(kind.id, object.metadata.namespace ?? '', object.metadata.name);
+      if (entry && readAsChild.has(entry)) add(childFieldEvidence(entry, object, parents));
+      if (!entry || !readAsParent.has(entry)) return;
+      add(parentFieldEvidence(entry, object, children));
+      add(releaseEvidence(entry, object, releases, inventory));
+    }),
   );
   if (thorough && readAsParent.size > 0) {
     const events = { kind: EVENT, namespace, fieldSelector: 'type!=Warning,involvedObject.kind!=Pod' };
-    reads.push(() => reader.each(events, PURPOSE, (event) => add(eventEvidence(event, parents, children))));
+    reads.push(reader.each(events, PURPOSE, (event) => add(eventEvidence(event, parents, children))));
   }
-  await new PQueue({ concurrency: CONCURRENT_LISTS }).addAll(reads);
+  await Promise.all(reads);
   return chooseParents(evidence, inventory);
 }

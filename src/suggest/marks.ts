@@ -10,7 +10,13 @@ import { hasAnnotation, isWrittenBy } from './expressions.ts';
 import { MAKER_KEY } from './writers.ts';
 
 /** The values of these labels change with an upgrade, or from one object to the next. */
-const VOLATILE = /version|chart|hash|revision|uid|checksum|generation|time/i;
+const VOLATILE_KEY = /version|chart|hash|revision|uid|checksum|generation|time/i;
+/** A timestamp, a hash or a UID. */
+const VOLATILE_VALUE = /(?=[a-f]*\d)[\da-f]{8}/;
+
+function lasts(key: string, value = ''): boolean {
+  return !VOLATILE_KEY.test(key) && !VOLATILE_VALUE.test(value);
+}
 
 function sharedBy<T>(lists: readonly (readonly T[])[]): T[] {
   const [first = [], ...rest] = lists;
@@ -27,7 +33,7 @@ function operatorAnnotations(child: CachedObject, { traceOf }: Inventory): strin
 
 function sharedWriter(children: readonly CachedObject[], { traceOf }: Inventory): Narrowing[] {
   const programsOf = (child: CachedObject): string[] =>
-    traceOf(child).writers.flatMap((writer) => (CONTROL_PLANE.test(writer) ? [] : writer.replace(/\/.*/s, '/')));
+    traceOf(child).authors.flatMap((writer) => (CONTROL_PLANE.test(writer) ? [] : writer.replace(/\/.*/s, '/')));
   return sharedBy(children.map(programsOf))
     .slice(0, 1)
     .map((writer) => ({ where: isWrittenBy(writer) }));
@@ -50,7 +56,7 @@ export function marksOf(evidence: readonly Evidence[], inventory: Inventory): Ma
   const constant = Object.entries(children[0]?.labels ?? {}).filter(
     ([key, value]) =>
       keys.includes(key) &&
-      !VOLATILE.test(key) &&
+      lasts(key, value) &&
       evidence.every(
         ({ child, parent }) =>
           child.labels[key] === value &&
@@ -87,7 +93,7 @@ export function tightestNarrowing(objects: readonly CachedObject[], inventory: I
   const keys = sharedBy(objects.map(({ labels }) => Object.keys(labels)));
   const [{ labels } = { labels: {} }] = objects;
   const isConstant = (key: string): boolean =>
-    !VOLATILE.test(key) && objects.every((object) => object.labels[key] === own(labels, key));
+    lasts(key, own(labels, key)) && objects.every((object) => object.labels[key] === own(labels, key));
   const isMarked = keys.some((key) => !trackingLabelsOf(inventory).includes(key));
   const [annotation] = sharedBy(objects.map((object) => operatorAnnotations(object, inventory)));
   const [writer] = isMarked ? [] : sharedWriter(objects, inventory);

@@ -12,7 +12,7 @@ const GUARDS = 'With onGuardTaken: Merge they get the guards and no owner, which
 
 export function protectRules(children: readonly CachedObject[], inventory: Inventory): SuggestedRule[] {
   // Objects from different operators share too little for one selector.
-  const originOf = (child: CachedObject): string => `${child.kind.id} ${inventory.traceOf(child).writers[0]}`;
+  const originOf = (child: CachedObject): string => `${child.kind.id} ${inventory.traceOf(child).authors[0]}`;
   return [...groupBy(children, originOf)]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([, alike]) => {

@@ -1,4 +1,5 @@
 /** The reads that inference and drafting make beyond the inventory. */
+import PQueue from 'p-queue';
 import type { KindFields } from '../cache/watch-plan.ts';
 import { policyStateFromFile, Snapshot } from '../evaluator/snapshot.ts';
 import type { Inspection } from '../inventory/inventory.ts';
@@ -17,11 +18,14 @@ export interface ObjectReader {
   load(policies: readonly Policy[], extra?: readonly KindFields[]): Promise<Snapshot>;
 }
 
+const CONCURRENT_LISTS = 4;
+
 export function clusterReader({ inventory, client, onSkip }: Inspection): ObjectReader {
   const { store, cache } = inventory.snapshot;
+  const queue = new PQueue({ concurrency: CONCURRENT_LISTS });
   return {
     async each(collection, purpose, visit) {
-      const result = await collect(client, collection, visit);
+      const result = await queue.add(() => collect(client, collection, visit));
       if (result instanceof ApiError) onSkip(`skipped ${purpose} ${resourceName(collection.kind)}: ${result.message}`);
     },
     async load(policies, extra) {

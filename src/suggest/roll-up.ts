@@ -12,7 +12,8 @@ const HOW_TO_INSTALL =
   "Once this is Enforce, merge `kinship generate argocd-cm` into argocd-cm. That replaces any check that Argo CD has for the parent's kind.";
 
 /** With `minChildren: 0`, a parent that has no such child, as once its Job has expired, is not Progressing for ever. */
-function rollUpFor({ degraded }: FailedChild): RuleDraft['health'] {
+function rollUpFor(failed: readonly FailedChild[]): RuleDraft['health'] {
+  const degraded = [...new Set(failed.flatMap((one) => one.degraded ?? []))].sort().join(' || ');
   return { rollUp: { minChildren: 0, ...(degraded && { healthy: `!(${degraded})`, degraded }) } };
 }
 
@@ -25,10 +26,10 @@ function remarksFor({ child, parent, cause }: FailedChild): string[] {
 
 /** The first rule that names a parent decides, so a child that needs a link too has the roll-up on that rule. */
 export function withRollUp(rule: ParentRule, failed: readonly FailedChild[]): ParentRule {
-  const found = failed.find(({ child }) => rule.children.includes(child));
-  if (!found) return rule;
+  const found = failed.filter(({ child }) => rule.children.includes(child));
+  if (!found[0]) return rule;
   const draft = { ...rule.draft, health: rollUpFor(found) };
-  return { ...rule, draft, remarks: [...rule.remarks, ...remarksFor(found)] };
+  return { ...rule, draft, remarks: [...rule.remarks, ...remarksFor(found[0])] };
 }
 
 /** The rules for failed children that have an owner. */
@@ -46,7 +47,7 @@ export function ownerRollUps(failed: readonly FailedChild[], inventory: Inventor
       children: childrenSpec(first.child.kind.id, { where }),
       match: [{ owner: {} }],
       link: 'None',
-      health: rollUpFor(first),
+      health: rollUpFor(alike),
     };
     // A rule that is only about health must not come before one that links or protects.
     const overlaps = walksFrom.some((entry) => inventory.resultsFor(entry).length > 0);

@@ -1,16 +1,18 @@
-/** Says what a child's field managers and keys prove about who created it. */
+/** Says what a child's field managers and labels prove about who created it. */
 import type { Inventory } from '../inventory/inventory.ts';
 import { isCustom } from '../inventory/kinds.ts';
-import { CONTROL_PLANE } from '../inventory/traces.ts';
+import { CONTROL_PLANE, isHandMade } from '../inventory/traces.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { own } from '../model/object.ts';
-import { isCommonKey, isInGroupOf, mentionsKind, wordsOf } from './evidence/evidence.ts';
+import { mentionsKind, wordsOf } from './evidence/evidence.ts';
 
 type Traces = Pick<Inventory, 'traceOf'>;
 
 /** A field manager is named after the program or its client library by default, so many programs share these. */
 const COMMON_MANAGER =
   /^(manager|controller|controller[-_]?manager|operator|main|app|server|bin|binary|entrypoint|cmd|run|unknown|before-first-apply|openapi-generator|swagger-codegen|go-http-client|okhttp|fabric8.*|kubernetes-(java|python)?-?client.*|vert\.x.*|java.*|python.*|kopf|node|node-fetch|axios|undici|curl|mozilla|ansible-operator|helm-operator|shell-operator)$/i;
+/** What one of these has written was created by a person, even if an operator has added to it since. */
+const CREATING_TOOL = /^(kubectl(-create|-client-side-apply)?|terraform.*|hashicorp|pulumi.*)$/i;
 const COMMON_VENDORS = ['k8s', 'x-k8s', 'kubernetes', 'github', 'example'];
 export const MAKER_KEY = /(^|[/.-])(managed-by|created-by|heritage)$/;
 
@@ -19,7 +21,7 @@ export function isCommonManager(manager: string): boolean {
 }
 
 /** Whether the text is made of the object's name, or of the name that its chart gives the program. */
-export function namesWorkload(text: string, { name, labels }: CachedObject): boolean {
+function namesWorkload(text: string, { name, labels }: CachedObject): boolean {
   const names = [name, name.replace(/-controller-manager$/, ''), own(labels, 'app.kubernetes.io/name')];
   return names.includes(text) || (text.includes('-') && name.endsWith(`-${text}`));
 }
@@ -34,35 +36,31 @@ function namesOperatorOf(text: string, parent: CachedObject): boolean {
 
 /** Finds an uncommon field manager of the child that also writes the parent's status, or is named after the parent. */
 export function operatorManager(child: CachedObject, parent: CachedObject, { traceOf }: Traces): string | undefined {
-  return traceOf(child).writers.find(
-    (writer) =>
-      !isCommonManager(writer) && (traceOf(parent).statusWriters.includes(writer) || namesOperatorOf(writer, parent)),
-  );
+  const isParents = (author: string): boolean =>
+    traceOf(parent).statusWriters.includes(author) ||
+    namesOperatorOf(author, parent) ||
+    (isCustom(parent.kind) && author.endsWith(`/${parent.name}`));
+  return traceOf(child).authors.find((author) => !isCommonManager(author) && isParents(author));
 }
 
 /** Whether a label such as `managed-by`, which was not copied from the parent, names the parent's operator. */
-export function isLabelledByOperator(child: CachedObject, parent: CachedObject): boolean {
+function isLabelledByOperator(child: CachedObject, parent: CachedObject): boolean {
   return Object.entries(child.labels).some(
     ([key, value]) => MAKER_KEY.test(key) && own(parent.labels, key) !== value && namesOperatorOf(value, parent),
   );
 }
 
-/** Whether the child has a label or annotation in the parent's API group that it has not copied from the parent. */
-export function hasKeyOfOperator(child: CachedObject, parent: CachedObject, { traceOf }: Traces): boolean {
-  const keysOf = (entry: CachedObject): string[] => Object.keys({ ...entry.labels, ...traceOf(entry).annotations });
-  return keysOf(child).some((key) => !isCommonKey(key) && isInGroupOf(key, parent) && !keysOf(parent).includes(key));
-}
-
 /**
- * Compares the child's field managers with those of the parent's status. `same` alone proves nothing, because the name
- * may be a common one, and `unknown` is for a parent that has no status.
+ * Who created the child, as far as a possible parent is concerned. `alike` is a program with the field manager of the
+ * parent's status, which proves nothing because the name is a common one. It is `unknown` if the parent has no status.
  */
-export function compareWriters(
-  child: CachedObject,
-  parent: CachedObject,
-  { traceOf }: Traces,
-): 'same' | 'different' | 'unknown' {
-  const [{ writers }, { statusWriters }] = [traceOf(child), traceOf(parent)];
-  if (statusWriters.length === 0 || writers.length === 0) return 'unknown';
-  return writers.some((writer) => statusWriters.includes(writer)) ? 'same' : 'different';
+export type Maker = 'person' | 'operator' | 'alike' | 'another' | 'unknown';
+
+export function makerOf(child: CachedObject, parent: CachedObject, traces: Traces): Maker {
+  const [{ authors }, { statusWriters }] = [traces.traceOf(child), traces.traceOf(parent)];
+  if (isHandMade({ writers: authors }) || authors.some((author) => CREATING_TOOL.test(author))) return 'person';
+  if (operatorManager(child, parent, traces) !== undefined || isLabelledByOperator(child, parent)) return 'operator';
+  const programs = authors.filter((author) => !CONTROL_PLANE.test(author));
+  if (statusWriters.length === 0 || programs.length === 0) return 'unknown';
+  return programs.some((program) => statusWriters.includes(program)) ? 'alike' : 'another';
 }

@@ -1,4 +1,5 @@
 /** Risks in Argo CD's own state and settings. */
+import { packagePath } from '../../input/shipped.ts';
 import { NO_METADATA, objectOf, type CachedObject } from '../../model/cached-object.ts';
 import { NAMESPACE } from '../../model/kind.ts';
 import type { NewObject } from '../../inventory/admission-match.ts';
@@ -63,6 +64,6 @@ export function staleOperation([application, { namespace, name }]: [string, Appl
       'Its last sync was selective. One requested by writing `operation` skips the same resources, and succeeds.',
     family: FAMILY,
     application,
-    remedy: 'Run a full sync from Argo CD. To prevent it, apply manifests/optional/fresh-operation-state.yaml.',
+    remedy: `Run a full sync from Argo CD. To prevent it, apply ${packagePath('manifests/optional/fresh-operation-state.yaml')}.`,
   };
 }

@@ -1,24 +1,22 @@
 /** Reports the children that have failed below an Application that is Healthy. */
 import type { CachedObject } from '../../model/cached-object.ts';
 import type { FailedChild } from '../../suggest/failed-children.ts';
+import { rollingResult, shippedPolicy } from '../coverage.ts';
 import { objectName, type Finding, type Remedy } from '../finding.ts';
 import type { Subject } from '../subject.ts';
 
 const MESSAGE = 'It has failed, but its Application is Healthy, because Argo CD does not count the health of a child.';
 const INSTALL_CHECK = 'merge `kinship generate argocd-cm` into argocd-cm';
 
-function remedyForFailure({ entry, inventory }: Subject): Remedy {
-  const results = inventory.resultsFor(entry).filter(({ parent }) => parent);
-  const rolling = results.find(({ rule }) => rule.rollUp)?.rule.policy;
+function remedyForFailure(subject: Subject): Remedy {
+  const { entry, inventory } = subject;
+  const rolling = rollingResult(subject)?.rule.policy;
   const policy = inventory.shipped.get(rolling ?? '');
-  if (policy)
-    return {
-      remedy: `Install the shipped policy ${policy} (\`kinship policies ${policy}\`), and ${INSTALL_CHECK}.`,
-      policy,
-    };
+  if (policy) return { remedy: `Install ${shippedPolicy(policy)}, and ${INSTALL_CHECK}.`, policy };
   if (rolling)
     return { remedy: `Policy ${rolling} rolls its health up: check that it is in Enforce, and ${INSTALL_CHECK}.` };
-  const linking = entry.owners.length === 0 ? results[0]?.rule : undefined;
+  const linking =
+    entry.owners.length === 0 ? inventory.resultsFor(entry).find(({ parent }) => parent)?.rule : undefined;
   if (linking)
     return {
       remedy: `Add \`health: {rollUp: {}}\` to rule ${linking.name} of policy ${linking.policy}, and ${INSTALL_CHECK}.`,

@@ -7,7 +7,7 @@ import type { CachedObject } from '../../model/cached-object.ts';
 import { valuesAt } from '../../model/object.ts';
 import { fixedParent, mapOf } from '../expressions.ts';
 import { operatorManager } from '../writers.ts';
-import { isCopyKey, WEIGHT, type ByName, type Evidence } from './evidence.ts';
+import { isCopyKey, keysOf, WEIGHT, type ByName, type Evidence } from './evidence.ts';
 
 export function statefulSetEvidence(child: CachedObject, inventory: Inventory): Evidence[] {
   const { owner } = inventory.predictor.of(child);
@@ -28,14 +28,21 @@ export function statefulSetEvidence(child: CachedObject, inventory: Inventory): 
 }
 
 /** A Secret or ConfigMap that has the name of one in another namespace may be a copy of it. */
-export function sourceEvidence(child: CachedObject, parents: ByName, { traceOf }: Inventory): Evidence[] {
+export function sourceEvidence(child: CachedObject, parents: ByName, inventory: Inventory): Evidence[] {
   if (!['Secret', 'ConfigMap'].includes(child.kind.id)) return [];
-  const keysOf = (entry: CachedObject): string[] => Object.keys({ ...entry.labels, ...traceOf(entry).annotations });
+  const copyKeys = Object.entries(keysOf(child, inventory)).filter(([key]) => isCopyKey(key));
+  const isSourceElsewhere = (parent: CachedObject): boolean =>
+    copyKeys.some(([key, value]) =>
+      value.includes('/')
+        ? !value.includes(`${parent.namespace}/`)
+        : /namespace$/i.test(key) && value !== parent.namespace,
+    );
   return parents
     .in('*', child.name)
     .filter(({ kind, namespace }) => kind === child.kind && namespace !== child.namespace)
+    .filter((parent) => !isSourceElsewhere(parent))
     .map((parent) => {
-      const saysSo = keysOf(child).some((key) => isCopyKey(key) && !keysOf(parent).includes(key));
+      const saysSo = copyKeys.some(([key]) => !Object.hasOwn(keysOf(parent, inventory), key));
       return {
         child,
         parent,

@@ -1,3 +1,4 @@
+import type { Inventory } from '../../inventory/inventory.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import type { Dictionary } from '../../model/object.ts';
 import type { MatcherSpec } from '../../policy/schema/matchers.ts';
@@ -11,7 +12,7 @@ export const WEIGHT = {
   named: 4,
   /** A key in the parent's API group, or one with a word such as "owner" in it. */
   related: 3,
-  /** The parent's operator reports the child, in a status or an Event. */
+  /** The parent holds the child's manifest, or its operator reports the child in a status or an Event. */
   reported: 2,
   /** It could be a coincidence, and counts only if something else supports it. */
   weak: 1,
@@ -20,7 +21,7 @@ export const WEIGHT = {
 } as const;
 
 /** Where evidence was found. Two signs from different places are independent of each other. */
-export type Place = 'copy' | 'key' | 'name' | 'parent' | 'child' | 'event' | 'release' | 'writer';
+export type Place = 'copy' | 'key' | 'name' | 'parent' | 'manifest' | 'child' | 'event' | 'release' | 'writer';
 
 /** What a rule must ask of its children besides their kind. */
 export interface Narrowing {
@@ -39,6 +40,8 @@ export interface Evidence {
   readonly place: Place;
   /** The parent's field in which it was found. */
   readonly path?: string;
+  /** The child refers to the parent in a way in which it could also refer to something that it only uses. */
+  readonly mayBeUse?: boolean;
   /** The matcher that would find the parent from this evidence, if there is one. */
   readonly matcher?: MatcherSpec;
   /** What the matcher is only right together with. */
@@ -58,14 +61,20 @@ export function patternOf({ child, parent, matcher, narrowing }: Evidence): stri
 
 export class ByName {
   private readonly entries = new Multimap<CachedObject>();
+  private readonly byUid: ReadonlyMap<string, CachedObject>;
 
   constructor(readonly all: readonly CachedObject[]) {
+    this.byUid = new Map(all.map((entry) => [entry.uid, entry]));
     for (const entry of all)
       for (const place of [entry.namespace, '*']) this.entries.add(`${place}/${entry.name}`, entry);
   }
 
   in(namespace: string, name: string): CachedObject[] {
     return [...this.entries.get(`${namespace}/${name}`)];
+  }
+
+  withUid(uid: string): CachedObject | undefined {
+    return this.byUid.get(uid);
   }
 
   /** Resolves a name in the object's namespace or at cluster scope. A cluster-scoped object sees all namespaces. */
@@ -112,7 +121,12 @@ export function isInGroupOf(key: string, { kind: { group } }: CachedObject): boo
   return domain !== '' && group !== '' && (`.${group}`.endsWith(`.${domain}`) || domain.endsWith(`.${group}`));
 }
 
+/** The keys of the object's labels and annotations, with their values. */
+export function keysOf(entry: CachedObject, { traceOf }: Pick<Inventory, 'traceOf'>): Dictionary {
+  return { ...entry.labels, ...traceOf(entry).annotations };
+}
+
 /** Whether the key is one that a program which copies objects would write. */
 export function isCopyKey(key: string): boolean {
-  return /replicat|reflect|cop(y|ie)|clone|mirror|propagat/i.test(key) && !isCommonKey(key);
+  return /replicat(e|or)|reflect|cop(y|ie)|clone|mirror|propagat|origin(?!al)/i.test(key) && !isCommonKey(key);
 }

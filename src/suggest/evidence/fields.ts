@@ -50,7 +50,7 @@ export function parentFieldEvidence(parent: CachedObject, object: KubeObject, ch
           child,
           parent,
           weight,
-          place: 'parent',
+          place: embeds ? 'manifest' : 'parent',
           path,
           matcher: isInReach ? { parentField: expression ? { expression } : { path } } : undefined,
           needsMark: weight <= WEIGHT.weak,
@@ -63,22 +63,25 @@ export function parentFieldEvidence(parent: CachedObject, object: KubeObject, ch
 /** A parent of a built-in kind counts only if the field is about an owner or a claim, and says which kind it means. */
 export function childFieldEvidence(child: CachedObject, object: KubeObject, parents: ByName): Evidence[] {
   return fieldsOf(object).flatMap((field) => {
-    const { path, pointer, expression, embeds } = field;
-    const ofOwner = hasWord(path.split('.').at(-1) ?? '', OWNER_WORDS);
-    if (embeds === true || expression?.includes('.map(')) return [];
+    const { path, pointer, listed, expression, embeds } = field;
+    if (embeds === true || (listed && expression)) return [];
+    // An object has one owner. A list, such as a route's `parentRefs`, is of things that it attaches itself to.
+    const ofOwner = !listed && hasWord(path.split('.').at(-1) ?? '', OWNER_WORDS);
     const isVolumeClaim = !isCustom(child.kind) && path === 'spec.claimRef';
     const isExplicit = ({ kind }: CachedObject): boolean =>
       isVolumeClaim ? kind.id === 'PersistentVolumeClaim' : hasWord(path, ['owner', 'parent']) && Boolean(pointer.kind);
     return targetsOf(field, child, parents)
       .filter((parent) => (isCustom(parent.kind) && isCustom(child.kind)) || (ofOwner && isExplicit(parent)))
       .map((parent): Evidence => {
-        const weight = ofOwner ? WEIGHT.named : parent.kind.group === child.kind.group ? WEIGHT.weak : WEIGHT.doubtful;
+        const isRelated = !listed && parent.kind.group === child.kind.group;
+        const weight = ofOwner ? WEIGHT.named : isRelated ? WEIGHT.weak : WEIGHT.doubtful;
         const matcher = expression ? { expression } : { claimRef: { path } };
         return {
           child,
           parent,
           weight,
           place: 'child',
+          mayBeUse: !ofOwner || !(pointer.kind ?? pointer.namespace),
           matcher,
           description: `its ${path} names the ${parent.kind.kind}`,
         };

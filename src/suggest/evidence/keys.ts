@@ -2,10 +2,12 @@
 import { quote } from '../../generate/admission/cel.ts';
 import type { Inventory } from '../../inventory/inventory.ts';
 import { isCustom } from '../../inventory/kinds.ts';
+import { fitsKind } from '../../match/pointer.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../model/keys.ts';
 import type { Kind } from '../../model/kind.ts';
 import { own } from '../../model/object.ts';
+import { listed } from '../../model/text.ts';
 import { mapOf, metadataText } from '../expressions.ts';
 import { domainOf, hasWord, isCommonKey, isCopyKey, isInGroupOf, mentionsKind, WEIGHT, wordsOf } from './evidence.ts';
 import type { ByName, Evidence } from './evidence.ts';
@@ -33,6 +35,11 @@ function companionOf(key: string, ending: RegExp, pairs: readonly Pair[]): Pair 
 
 function spells(value: string, { id, kind, plural, shortNames }: Kind): boolean {
   return [id, kind, plural, ...shortNames].some((spelling) => spelling.toLowerCase() === value.toLowerCase());
+}
+
+/** Whether the key says that its value made the object, as `owner-name` and `created-by` do. */
+function saysOwner(key: string): boolean {
+  return hasWord(key.slice(key.indexOf('/') + 1), [...OWNER_WORDS, 'by']);
 }
 
 /** Returns undefined if this key is no evidence for a parent of this kind. */
@@ -74,22 +81,49 @@ function askingForKind([key, value]: Pair, type: Keys['type']): Pick<Evidence, '
   };
 }
 
-/** A value `namespace/name`. Without a key that gives the kind, only a copy points so at a built-in object. */
+/** The ways in which one value can give more than a name. */
+const LAYOUTS = [
+  ['namespace', 'name'],
+  ['kind', 'name'],
+  ['kind', 'namespace', 'name'],
+  ['namespace', 'kind', 'name'],
+];
+
+function qualifiedMatcher(text: string, separator: string, layout: readonly string[]): Evidence['matcher'] {
+  const parts = `${text}.split(${quote(separator)})`;
+  const reference = mapOf(Object.fromEntries(layout.map((part, i) => [part, `${parts}[${i}]`])));
+  return { expression: `size(${parts}) == ${layout.length} ? dyn(${reference}) : dyn('')` };
+}
+
+/** A value such as `namespace/name`. Unless the kind is given too, only a copy points so at a built-in object. */
 function qualifiedEvidence([key, value]: Pair, keys: Keys, parents: ByName, inventory: Inventory): Evidence[] {
   const { child, type } = keys;
-  const [namespace = '', name = ''] = value.split('/');
-  const text = metadataText(type, key);
-  const reference = mapOf({ namespace: `${text}.split('/')[0]`, name: `${text}.split('/')[1]` });
-  const matcher = { expression: `${text}.contains('/') ? dyn(${reference}) : dyn('')` };
-  return parents.in(namespace, name).flatMap((parent): Evidence[] => {
-    const kind = kindGiven(key, parent, keys, inventory);
-    const isCopy = parent.kind === child.kind && ['Secret', 'ConfigMap'].includes(child.kind.id);
-    const saysCopy = isCopy && (isCopyKey(key) || parent.name === child.name);
-    const weight = kind ? WEIGHT.named : saysCopy ? WEIGHT.related : weightOfKey(key, parent);
-    if (kind === 'other' || weight === undefined || parent === child) return [];
-    const description = `the ${type} ${key} gives the namespace and name of the ${parent.kind.kind}`;
-    return [{ child, parent, weight, place: 'key', matcher, description, ...(kind && askingForKind(kind, type)) }];
+  const separator = ['/', '_', ':', '.'].find((one) => value.includes(one));
+  const parts = separator ? value.split(separator) : [];
+  return LAYOUTS.filter(({ length }) => length === parts.length).flatMap((layout) => {
+    const { namespace, kind: stated, name = '' } = Object.fromEntries(layout.map((part, i) => [part, parts[i]]));
+    const matcher = qualifiedMatcher(metadataText(type, key), separator ?? '', layout);
+    const found = namespace === undefined ? parents.seenFrom(child, name) : parents.in(namespace, name);
+    return found.flatMap((parent): Evidence[] => {
+      const kind = kindGiven(key, parent, keys, inventory);
+      if (kind === 'other' || parent === child || !fitsKind({ name, kind: stated }, parent.kind)) return [];
+      const isCopy = parent.kind === child.kind && ['Secret', 'ConfigMap'].includes(child.kind.id);
+      const saysCopy = isCopy && (isCopyKey(key) || parent.name === child.name);
+      const givesKind = kind !== undefined || (stated !== undefined && (isCustom(parent.kind) || saysOwner(key)));
+      const weight = givesKind ? WEIGHT.named : saysCopy ? WEIGHT.related : weightOfKey(key, parent);
+      if (weight === undefined) return [];
+      const mayBeUse = !(kind ?? (saysCopy || saysOwner(key)));
+      const description = `the ${type} ${key} gives the ${listed(layout)} of the ${parent.kind.kind}`;
+      const asking = kind && askingForKind(kind, type);
+      return [{ child, parent, weight, place: 'key', mayBeUse, matcher, description, ...asking }];
+    });
   });
+}
+
+/** Whether the key that gives a name and the one that gives a kind belong together. */
+function identifiesWith(key: string, [kindKey]: Pair): boolean {
+  // Any chart may call itself as a kind is called, so the common keys gain nothing from giving the kind.
+  return !isCommonKey(key) && (KIND_ENDING.test(kindKey) || hasWord(key, IDENTITY_WORDS));
 }
 
 function namedEvidence([key, name]: Pair, keys: Keys, parents: ByName, inventory: Inventory): Evidence[] {
@@ -103,9 +137,7 @@ function namedEvidence([key, name]: Pair, keys: Keys, parents: ByName, inventory
     const isTracking = trackingLabels.includes(key) && own(parent.labels, key) === name && !kind;
     if (kind === 'other' || isTracking || parent === child || NAMESPACE_ENDING.test(key)) return [];
     const kindKey = kind && KIND_ENDING.test(kind[0]) && kind[1].toLowerCase() === parent.kind.kind.toLowerCase();
-    // Any chart may call itself as a kind is called, so the common keys gain nothing from giving the kind.
-    const isNamed = kind && !isCommonKey(key) && (KIND_ENDING.test(kind[0]) || hasWord(key, IDENTITY_WORDS));
-    const weight = isNamed ? WEIGHT.named : weightOfKey(key, parent);
+    const weight = kind && identifiesWith(key, kind) ? WEIGHT.named : weightOfKey(key, parent);
     if (weight === undefined) return [];
     const placed = parent.namespace ? namespaceKey : undefined;
     const more = [...(placed ? [`${placed} its namespace`] : []), ...(kind ? [`${kind[0]} its kind`] : [])];
@@ -115,6 +147,7 @@ function namedEvidence([key, name]: Pair, keys: Keys, parents: ByName, inventory
         parent,
         weight,
         place: 'key',
+        mayBeUse: !placed && !saysOwner(key),
         matcher: { [type]: { key, ...(placed && { namespaceKey: placed }), ...(kindKey && { kindKey: kind[0] }) } },
         ...(kind && !kindKey && askingForKind(kind, type)),
         needsMark: weight <= WEIGHT.weak && !isInGroupOf(key, parent),
@@ -124,13 +157,40 @@ function namedEvidence([key, name]: Pair, keys: Keys, parents: ByName, inventory
   });
 }
 
+/** An operator may keep its children in its own namespace, and give only the name of a parent in another one. */
+function distantEvidence([key, name]: Pair, { child, type, pairs }: Keys, parents: ByName): Evidence[] {
+  if (companionOf(key, NAMESPACE_ENDING, pairs) || parents.seenFrom(child, name).length > 0) return [];
+  return parents
+    .in('*', name)
+    .filter((parent) => parent !== child && isCustom(parent.kind) && weightOfKey(key, parent) === WEIGHT.named)
+    .map((parent) => ({
+      child,
+      parent,
+      weight: WEIGHT.doubtful,
+      place: 'key',
+      mayBeUse: true,
+      matcher: { expression: mapOf({ name: metadataText(type, key), namespace: quote('*') }) },
+      description: `the ${type} ${key} names the ${parent.kind.kind}, but not its namespace`,
+    }));
+}
+
+/** No matcher finds an object by its UID alone, so this supports other evidence, or a rule names the objects. */
+function uidEvidence([key, uid]: Pair, { child, type }: Keys, parents: ByName): Evidence[] {
+  const parent = parents.withUid(uid);
+  if (!parent || parent === child || !isCustom(parent.kind)) return [];
+  const description = `the ${type} ${key} has the UID of the ${parent.kind.kind}`;
+  return [{ child, parent, weight: WEIGHT.named, place: 'key', mayBeUse: !saysOwner(key), description }];
+}
+
 export function keyEvidence(child: CachedObject, parents: ByName, inventory: Inventory): Evidence[] {
   const all = { label: child.labels, annotation: inventory.traceOf(child).annotations };
   return (['label', 'annotation'] as const).flatMap((type) => {
     // Helm's annotations name a release, which release.ts deals with.
     const pairs = Object.entries(all[type]).filter(([key, value]) => value && domainOf(key) !== 'meta.helm.sh');
     return pairs.flatMap((pair) =>
-      (pair[1].includes('/') ? qualifiedEvidence : namedEvidence)(pair, { child, type, pairs }, parents, inventory),
+      [namedEvidence, qualifiedEvidence, distantEvidence, uidEvidence].flatMap((find) =>
+        find(pair, { child, type, pairs }, parents, inventory),
+      ),
     );
   });
 }

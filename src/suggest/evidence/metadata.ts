@@ -7,6 +7,9 @@ import { kindId } from '../../model/kind.ts';
 import { parseTrackingId } from '../../model/tracking-id.ts';
 import { WEIGHT, type ByName, type Evidence } from './evidence.ts';
 
+/** A hash, or the five characters with which the API server completes a `generateName`. */
+const GENERATED = /^((?=.*\d.*[a-z])[a-z0-9]{5,}|[bcdfghj-np-tv-xz24-9]{5})$/;
+
 export function copyEvidence(child: CachedObject, inventory: Inventory): Evidence[] {
   const copiedFrom = (source: ObjectKey | undefined, what: string, matcher?: Evidence['matcher']): Evidence[] => {
     const parent = objectAt(inventory, source);
@@ -25,8 +28,7 @@ export function copyEvidence(child: CachedObject, inventory: Inventory): Evidenc
 function generalized(tokens: readonly string[], namespace: string | undefined): string {
   const text = tokens.join('');
   const parts = namespace ? text.split(new RegExp(`(?<![a-z0-9])${namespace}(?![a-z0-9])`)) : [text];
-  const generalize = (word: string): string =>
-    /^\d+$/.test(word) ? '{n}' : /^(?=.*\d.*[a-z])[a-z0-9]{5,}$/.test(word) ? '*' : word;
+  const generalize = (word: string): string => (/^\d+$/.test(word) ? '{n}' : GENERATED.test(word) ? '*' : word);
   return parts.map((part) => part.replace(/[^-._:]+/g, generalize)).join('{namespace}');
 }
 

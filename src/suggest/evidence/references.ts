@@ -9,6 +9,8 @@ export interface Field {
   readonly pointer: Pointer;
   /** CEL that reads the reference, if it is spread over fields in a way that a path cannot say. */
   readonly expression?: string;
+  /** It is one item of a list. */
+  readonly listed: boolean;
   /** The field holds the whole manifest of the object. */
   readonly embeds?: boolean;
 }
@@ -51,16 +53,16 @@ function* fieldsIn(value: unknown, steps: readonly string[]): Generator<Field, v
     for (const item of value) yield* fieldsIn(item, [...steps, ITEMS]);
     return;
   }
-  const path = dotted(steps);
+  const [path, listed] = [dotted(steps), steps.includes(ITEMS)];
   const isManifest = isRecord(value) && typeof value.kind === 'string' && isRecord(value.metadata);
   const pointer = pointerFrom(isManifest ? { ...value, ...(value.metadata as object), uid: undefined } : value);
   if (isManifest) {
     // What the manifest itself refers to is not the parent's.
     const expression = expressionAt(steps, MANIFEST);
-    if (pointer && expression) yield { path, pointer, expression, embeds: true };
+    if (pointer && expression) yield { path, pointer, listed, expression, embeds: true };
     return;
   }
-  if (pointer) yield { path, pointer };
+  if (pointer) yield { path, pointer, listed };
   if (!isRecord(value) || path.split('.').length === MAX_DEPTH) return;
   const partOfPointer = pointer ? ['name', 'namespace', 'kind'] : [];
   for (const [field, inner] of Object.entries(value)) {
@@ -72,7 +74,7 @@ function* fieldsIn(value: unknown, steps: readonly string[]): Generator<Field, v
     }
     const expression = expressionAt(steps, { name: [field], namespace: [other] });
     const pair = pointerFrom({ name: inner, namespace: value[other] });
-    if (pair && expression) yield { path: `${path}.${field}`, pointer: pair, expression };
+    if (pair && expression) yield { path: `${path}.${field}`, pointer: pair, listed, expression };
   }
 }
 

@@ -28,7 +28,7 @@ function releasesOf(parent: CachedObject, object: KubeObject): (readonly [string
   const valuesFor = (pattern: RegExp): string[] =>
     fields.filter(({ path }) => pattern.test(path)).map(({ pointer }) => pointer.name);
   const stated = valuesFor(/release(\.?name)?$/i);
-  const installs = fields.some(({ path }) => hasWord(path, ['chart', 'helm'])) || hasWord(parent.kind.kind, ['helm']);
+  const installs = fields.some(({ path }) => hasWord(path, ['chart', 'helm']));
   if (!installs && !fields.some(({ path }) => /^status\..*release/i.test(path))) return [];
   const [target] = valuesFor(/^spec\.(?!.*(ref|storage|chart)).*namespace$/i);
   const namespace = target ?? parent.namespace;
