@@ -37,6 +37,7 @@ const tools = [await program('helm-3'), await program('kustomize')];
 process.env.PATH = [...tools.map((tool) => dirname(tool)), process.env.PATH].join(delimiter);
 
 const ON = { enabled: true };
+const POD_CONTROLLERS = ['deployment', 'replicaset', 'disruption'];
 const NAMESPACE = 'kinship-system';
 const DEFINITION = obj('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'linkagepolicies.kinship.dev');
 const DEPLOYMENT = obj('apps/v1', 'Deployment', 'kinship', NAMESPACE);
@@ -50,14 +51,7 @@ let argo: ArgoCd;
 let controller: Controller;
 
 beforeAll(async () => {
-  const controllers = [
-    'garbagecollector',
-    'namespace',
-    'deployment',
-    'replicaset',
-    'disruption',
-    'clusterrole-aggregation',
-  ];
+  const controllers = [...POD_CONTROLLERS, 'garbagecollector', 'namespace', 'clusterrole-aggregation'];
   const crds = [...ARGOCD_CRDS, crd('acid.zalan.do', 'postgresql')];
   cluster = await Cluster.start({ policyCrd: false, controllers, crds });
   const [checks] = parseObjects((await kinship(['generate', 'argocd-cm', 'policies/zalando-postgres.yaml'])).stdout);
@@ -79,14 +73,30 @@ beforeAll(async () => {
 });
 afterAll(() => cluster?.stop());
 
-async function runPods(): Promise<void> {
-  const pods = await eventually(async () => {
-    const all = await cluster.list('v1', 'Pod', NAMESPACE);
-    return all.length === 2 ? all : null;
-  });
-  controller = await runDeployment(cluster);
+async function runPods(where: Cluster): Promise<void> {
+  const pods = await waitFor(
+    async () => {
+      const all = await where.list('v1', 'Pod', NAMESPACE);
+      return all.length === 2 && all;
+    },
+    'the Deployment has its Pods',
+    120,
+  );
+  controller = await runDeployment(where);
   const status = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
-  for (const pod of pods) await cluster.patch(pod, { status }, 'status');
+  for (const pod of pods) await where.patch(pod, { status }, 'status');
+}
+
+/**
+ * Argo CD 3.4 calls a new CRD Degraded until it is established, and ends the sync if it looks at that moment. An automated
+ * sync would try again by itself. Any other failure fails the test.
+ */
+async function install(app: string, folder: string, spec?: Fields): Promise<void> {
+  const synced = argo.deploy(app, folder, { namespace: NAMESPACE, spec }).catch(async (error: Error) => {
+    if (!error.message.includes('CRD is not established')) throw error;
+    expect(await argo.sync(app)).toMatchObject({ phase: 'Succeeded' });
+  });
+  await Promise.all([synced, runPods(cluster)]);
 }
 
 /** Also once the controller has added its finalizer and status. */
@@ -141,7 +151,7 @@ describe('the chart', () => {
       path: '.',
       helm: { releaseName: 'kinship', valuesObject },
     };
-    await Promise.all([argo.deploy('chart', CHART, { namespace: NAMESPACE, spec: { source } }), runPods()]);
+    await install('chart', CHART, { source });
     await expectSettled('chart');
   });
 
@@ -182,7 +192,7 @@ describe('the Kustomize base with a bundle', () => {
     const folder = dirname(cluster.save('plain/bundle.yaml', bundle.stdout));
     cluster.save('plain/kustomization.yaml', { resources: ['base', 'bundle.yaml'] });
     cpSync(projectPath('manifests'), join(folder, 'base'), { recursive: true });
-    await Promise.all([argo.deploy('plain', folder, { namespace: NAMESPACE }), runPods()]);
+    await install('plain', folder);
     await expectSettled('plain');
   });
 
@@ -199,7 +209,7 @@ describe('the ApplicationSet', () => {
   test("installs Kinship in a cluster that is added later, with that cluster's values, and leaves it there", async () => {
     const starting = Cluster.start({
       policyCrd: false,
-      controllers: false,
+      controllers: POD_CONTROLLERS,
       crds: [crd('acid.zalan.do', 'postgresql')],
     });
     const values = { policies: ['zalando-postgres'], modes: { 'zalando-postgres': 'Audit' }, doctor: ON };
@@ -222,12 +232,7 @@ describe('the ApplicationSet', () => {
     };
     const labels = { 'argocd.argoproj.io/secret-type': 'cluster' };
     const registration = await cluster.create(secret('edge', 'argocd', { labels }, { stringData }));
-    await waitFor(
-      async () => (await edge.get(DEPLOYMENT)) && edge.get(POLICY),
-      'Kinship is installed in the new cluster',
-      120,
-    );
-    await runDeployment(edge);
+    await runPods(edge);
     await linked(edge, CHILD, 'postgresql/shop');
     await eventually(async () => expect((await argo.refresh('kinship-edge-1')).sync.status).toBe('Synced'));
 
