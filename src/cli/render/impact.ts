@@ -1,9 +1,8 @@
 /** Prints the answer of `impact` for a terminal, for a pull request's comment, and as a Mermaid diagram. */
 import { worstNodes, type ImpactNode, type ImpactReport, type ImpactRow } from '../../impact/report.ts';
 import { counted, harmless } from '../../model/text.ts';
-import { code } from './doctor-markdown.ts';
+import { codeSpan, markdownText, mermaidText } from './markup.ts';
 import { colors } from './output.ts';
-import { mermaidText } from './tree.ts';
 
 /** GitHub refuses a comment of more than 65,536 characters, and Mermaid a diagram of over 500 edges or 50,000 characters. */
 const [COMMENT_LENGTH, DIAGRAM_LENGTH, DIAGRAM_NODES] = [55_000, 40_000, 400];
@@ -38,29 +37,20 @@ export function impactLines({ summary, nodes }: ImpactReport): string[] {
   return [colors.bold(harmless(summary)), '', ...tree];
 }
 
-/** Sentences may quote users' text, so every word that is more than letters, digits and hyphens becomes code. */
-function prose(text: string): string {
-  return harmless(text).replace(/\S+/g, (token) => {
-    const mark = /[.,:;]$/.test(token) ? token.slice(-1) : '';
-    const word = token.slice(0, token.length - mark.length);
-    return /^([A-Za-z0-9][A-Za-z0-9'-]*|\d[\d,]*|)$/.test(word) ? token : code(word) + mark;
-  });
-}
-
 function listItem({ row, label, depth }: ImpactNode): string {
   const outcome = row.outcome === 'Kept' ? outcomeOf(row) : `**${outcomeOf(row)}**`;
-  return `${'  '.repeat(depth)}- ${outcome} ${code(label)}: ${prose([row.reason, ...adviceOf(row)].join(' '))}`;
+  return `${'  '.repeat(depth)}- ${outcome} ${codeSpan(label)}: ${markdownText([row.reason, ...adviceOf(row)].join(' '))}`;
 }
 
 /** @param warnings They are repeated here, because whoever reads the comment does not see standard error. */
 export function impactMarkdown({ summary, nodes }: ImpactReport, warnings: readonly string[]): string[] {
   const shown = worstNodes(nodes, COMMENT_LENGTH, (node) => listItem(node).length + 1);
   return [
-    `### ${prose(summary)}`,
+    `### ${markdownText(summary)}`,
     '',
     ...shown.map(listItem),
     ...(shown.length < nodes.length ? ['', leftOut(nodes.length - shown.length)] : []),
-    ...warnings.flatMap((warning) => ['', `> Warning: ${prose(warning)}`]),
+    ...warnings.flatMap((warning) => ['', `> Warning: ${markdownText(warning)}`]),
   ];
 }
 

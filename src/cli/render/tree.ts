@@ -3,6 +3,7 @@ import { harmless } from '../../model/text.ts';
 import { referenceTo } from '../../plan/changes.ts';
 import type { FamilyMember } from '../../plan/family.ts';
 import { colored } from './changes.ts';
+import { mermaidText } from './markup.ts';
 import { colors } from './output.ts';
 
 const UNWRITTEN = { pending: 'not written yet', audit: 'Audit' };
@@ -37,11 +38,6 @@ function textBelow({ entry, children }: FamilyMember, indent: string): string[] 
     const line = `${last ? '└─' : '├─'} ${colors.bold(labelOf(child.entry, entry))}  ${edgeOf(child, colored)}`;
     return [indent + line + why + rule, ...textBelow(child, indent + (last ? '   ' : '│  '))];
   });
-}
-
-/** A name can contain quotes, HTML or Markdown. Entity codes make Mermaid show them as plain text. */
-export function mermaidText(text: string): string {
-  return `"${text.replace(/[^A-Za-z0-9 ./,()-]/gu, (character) => `#${character.codePointAt(0)};`)}"`;
 }
 
 export function mermaidLines(root: FamilyMember): string[] {
