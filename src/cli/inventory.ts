@@ -1,7 +1,7 @@
 /** The flags and connections that `doctor` and `suggest` share. */
 import type { Command } from 'commander';
 import type { Inspection } from '../inventory/inventory.ts';
-import { readInventory, type InventoryOptions } from '../inventory/read-inventory.ts';
+import { readInventory, type InventoryNotes, type InventoryOptions } from '../inventory/read-inventory.ts';
 import type { ClusterChoice } from '../kube/kubeconfig.ts';
 import { withArgoCdFlags, withBothClients } from './argocd.ts';
 import { instanceLabelsFlag, oneNamespace, withClusterFlags } from './options.ts';
@@ -17,16 +17,17 @@ export function withInventoryFlags(command: Command): Command {
   return withArgoCdFlags(start).addOption(instanceLabelsFlag());
 }
 
-/** Reads the inventory and runs `work` on it. The notes say what had to be skipped. */
+/** Reads the inventory and runs `work` on it. `notes` has every warning, and `skipped` those about failed reads. */
 export async function inspect<T>(
   flags: InventoryFlags,
   work: (read: Inspection) => Promise<T>,
-): Promise<{ result: T; notes: string[] }> {
-  const notes: string[] = [];
+): Promise<{ result: T; notes: string[]; skipped: string[] }> {
+  const notes: InventoryNotes = { skipped: [], remarks: [] };
   const result = await withBothClients(flags, (...clients) =>
     withProgress((report) => readInventory(flags, clients, notes, report).then(work)),
   );
-  return { result, notes: [...new Set(notes)] };
+  const skipped = [...new Set(notes.skipped)];
+  return { result, notes: [...skipped, ...new Set(notes.remarks)], skipped };
 }
 
 /** Does the same, and then prints the notes on standard error. */

@@ -17,7 +17,7 @@ import { isCustom } from './kinds.ts';
 import { locate, serversOf } from './locate.ts';
 import { readOperators } from './operators.ts';
 import { installedPolicyStates, shippedPolicyStates } from './policies.ts';
-import { readArgoCd } from './read-argocd.ts';
+import { isAboutFailedRead, readArgoCd } from './read-argocd.ts';
 import { isAppliedByArgoCd, NO_TRACE, traceOf, type Trace } from './traces.ts';
 
 export interface InventoryOptions {
@@ -26,6 +26,14 @@ export interface InventoryOptions {
   readonly argocdContext?: string;
   readonly argocdNamespace?: string;
   readonly instanceLabels: readonly string[];
+}
+
+/** The warnings of one run, which are collected while it reads. */
+export interface InventoryNotes {
+  /** What could not be read. */
+  readonly skipped: string[];
+  /** What was left out although the read was complete, so that no permission or flag would change it. */
+  readonly remarks: string[];
 }
 
 function notesOnUnknowns({ store, cache }: Snapshot): string[] {
@@ -57,7 +65,7 @@ function checkReach({ store }: Snapshot, namespace: string | undefined): void {
 async function readScope(
   options: InventoryOptions,
   [client, argoCdClient]: readonly [Client, Client],
-  notes: string[],
+  { skipped, remarks }: InventoryNotes,
   report: ReportProgress,
 ): Promise<Inspection> {
   const { namespace } = options;
@@ -66,11 +74,11 @@ async function readScope(
     discover(client),
     readArgoCd(argoCdClient, options.argocdNamespace),
   ]);
-  notes.push(...installation.notes);
+  for (const note of installation.notes) (isAboutFailedRead(note) ? skipped : remarks).push(note);
   const instanceLabels = installation.settings
     ? settingsIn(installation.settings, undefined).labelKeys
     : options.instanceLabels;
-  const live = await installedPolicyStates(client, catalog, notes);
+  const live = await installedPolicyStates(client, catalog, skipped);
   const installed = new Set(live.map(({ name }) => name));
   const shipped = await shippedPolicyStates(catalog, installed);
   const kinds = catalog.watchable().filter((kind) => !isAlwaysExcluded(kind.id));
@@ -87,7 +95,7 @@ async function readScope(
   });
   const evaluations = await evaluateCluster(snapshot, client, report);
   checkReach(snapshot, namespace);
-  notes.push(...notesOnUnknowns(snapshot));
+  skipped.push(...notesOnUnknowns(snapshot));
 
   const { argocd, foreignApplications } = locate(installation, {
     store: snapshot.store,
@@ -97,7 +105,8 @@ async function readScope(
   });
   if (foreignApplications.length > 0) {
     const names = `${foreignApplications.slice(0, 5).join(', ')}${foreignApplications.length > 5 ? ', …' : ''}`;
-    notes.push(
+    // If this Argo CD does deploy here, they are of a deleted Application, or of an Argo CD that has a run of its own.
+    (argocd.applications?.size ? remarks : skipped).push(
       `skipped what ${counted(foreignApplications.length, 'Application')} left here that the Argo CD in ${installation.namespace} does not deploy here (${names}): for another Argo CD, use --argocd-context or --argocd-namespace`,
     );
   }
@@ -117,7 +126,7 @@ async function readScope(
     client,
     argoCdClient,
     argoCdNamespace: installation.namespace,
-    onSkip: (note) => notes.push(note),
+    onSkip: (note) => skipped.push(note),
   };
 }
 
@@ -125,13 +134,13 @@ async function readScope(
 export function readInventory(
   options: InventoryOptions,
   clients: readonly [Client, Client],
-  notes: string[],
+  notes: InventoryNotes,
   report: ReportProgress,
 ): Promise<Inspection> {
   const [{ namespace }] = clients;
   return readScope(options, clients, notes, report).catch((error: unknown) => {
     if (!(error instanceof OutOfReach) || !namespace || options.namespace || options.allNamespaces) throw error;
-    notes.push(`skipped all namespaces but your context's, ${namespace}: you may not list across them`);
+    notes.skipped.push(`skipped all namespaces but your context's, ${namespace}: you may not list across them`);
     return readScope({ ...options, namespace }, clients, notes, report);
   });
 }

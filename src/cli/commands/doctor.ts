@@ -3,7 +3,6 @@ import { Baseline, placeOfEntry } from '../../doctor/baseline.ts';
 import { diagnose } from '../../doctor/diagnose.ts';
 import { RISKS, type Risk } from '../../doctor/finding.ts';
 import { failsRun, type ClusterReport, type ExitPolicy } from '../../doctor/report.ts';
-import { isAboutFailedRead } from '../../inventory/read-argocd.ts';
 import { loadKubeConfig } from '../../kube/kubeconfig.ts';
 import { Failure, UsageError } from '../../model/errors.ts';
 import { counted } from '../../model/text.ts';
@@ -54,7 +53,7 @@ async function checkCluster(
   baseline: Baseline,
   onNote: (note: string) => void,
 ): Promise<ClusterReport> {
-  const { result, notes } = await inspect(flags, async (read) => ({ ...read, all: await diagnose(read) }));
+  const { result, notes, skipped } = await inspect(flags, async (read) => ({ ...read, all: await diagnose(read) }));
   notes.forEach(onNote);
   const { snapshot, predictor } = result.inventory;
   const { method, labelKeys, applications } = predictor.argocd;
@@ -66,7 +65,7 @@ async function checkCluster(
     accepted: result.all.filter(isWanted).length - findings.length,
     objects: [...snapshot.store.entries()].length,
     argocd: { method, labelKeys, applications: applications?.size },
-    skipped: notes.filter(isAboutFailedRead),
+    skipped,
   };
 }
 
