@@ -8,7 +8,7 @@ import { deployCache, shellExports } from './tutorial.ts';
 
 const USAGE = `Usage: npm run demo [-- --keep]
 
-Shows Argo CD's tree before and after Kinship, on a throw-away cluster on 127.0.0.1.
+Shows Argo CD's tree and kinship impact before and after Kinship, on a throw-away cluster on 127.0.0.1.
 
   --keep  stay up until Ctrl-C, to see the Family view in a browser or to follow docs/tutorial.md`;
 

@@ -53,12 +53,13 @@ async function standInForKubelet(cluster: Cluster, statefulSet: Obj): Promise<vo
   }
 }
 
-/** Crossplane makes a cluster-scoped composite for a claim, and copies the claim's labels, Argo CD's among them. */
+/** Crossplane gives a claim a finalizer and a cluster-scoped composite, with the claim's labels, Argo CD's among them. */
 export async function standInForCrossplane(cluster: Cluster, claim: Obj): Promise<Obj> {
   const { apiVersion, kind, metadata } = claim;
   const { name, namespace } = metadata;
   const labels = { ...metadata.labels, 'crossplane.io/claim-name': name, 'crossplane.io/claim-namespace': namespace };
   const spec = { ...claim.spec, claimRef: { apiVersion, kind, namespace, name } };
+  await cluster.patch(claim, { metadata: { finalizers: ['finalizer.apiextensions.crossplane.io'] } });
   return cluster.create(obj(apiVersion, 'XBucket', `${name}-x7k2p`, undefined, { labels }, { spec }));
 }
 

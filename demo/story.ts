@@ -54,11 +54,14 @@ async function doctor(cluster: Cluster): Promise<void> {
   say(stdout);
 }
 
+/** Asks what a sync to the unchanged repository destroys, and what deleting the Application does. */
 async function impact(cluster: Cluster): Promise<void> {
-  const args = ['impact', `application/${APP}`, '-n', 'argocd'];
-  const { code, stdout, stderr } = await kinship(args, { kubeconfig: cluster.kubeconfig });
-  if (code !== 0) throw new Error(`kinship impact failed: ${stderr}`);
-  say(`\n$ kinship ${args.join(' ')}\n${stdout}`);
+  for (const question of [['--sync-to', 'demo/repository'], []]) {
+    const args = ['impact', `application/${APP}`, '-n', 'argocd', ...question];
+    const { code, stdout, stderr } = await kinship(args, { kubeconfig: cluster.kubeconfig });
+    if (code !== 0) throw new Error(`kinship impact failed: ${stderr}`);
+    say(`\n$ kinship ${args.join(' ')}\n${stdout}`);
+  }
 }
 
 /** The controller runs under its own ServiceAccount, so it may touch only what each policy's RBAC grants. */
@@ -86,7 +89,7 @@ export async function tellStory(cluster: Cluster): Promise<{ argo: ArgoCd; contr
   heading('2. Deploy from Git');
   const composite = await deploy(argo);
 
-  heading("3. Before Kinship: Argo CD's resource tree, and what deleting the Application destroys");
+  heading("3. Before Kinship: Argo CD's resource tree, and what a sync or a deletion destroys");
   const atRisk = ({ prunable, orphans }: Tree): boolean =>
     prunable.includes(keyOf(composite)) && orphans.includes('Pod/orders-1');
   await showTree(argo, composite, 'Argo CD sees what the operators created', atRisk);
@@ -98,7 +101,7 @@ export async function tellStory(cluster: Cluster): Promise<{ argo: ArgoCd; contr
   heading('5. Start Kinship');
   const controller = await startKinship(cluster);
 
-  heading("6. With Kinship: Argo CD's resource tree, and what deleting the Application destroys");
+  heading("6. With Kinship: Argo CD's resource tree, and what a sync or a deletion destroys");
   const mended = ({ sync, orphans }: Tree): boolean => sync === 'Synced' && orphans.length === 0;
   await showTree(argo, composite, 'Argo CD shows every child', mended);
   await impact(cluster);

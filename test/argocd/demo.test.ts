@@ -31,8 +31,13 @@ test("the demo shows Argo CD's tree before and after Kinship, stays up on reques
     expect(before).toContain('Application/shop  OutOfSync');
     expect(before).toContain('XBucket/invoices-x7k2p  the next sync prunes this');
     expect(before).toMatch(/orphans[^]* StatefulSet\/orders/);
-    expect(before).toMatch(/kinship impact[^]*XBucket invoices-x7k2p {2}Deleted \(data\)/);
-    expect(after).toMatch(/kinship impact[^]*XBucket invoices-x7k2p {2}Kept \(data\)/);
+    const [[, syncBefore, deletionBefore], [, syncAfter, deletionAfter]] = [before, after].map((step) =>
+      step.split('$ kinship impact'),
+    );
+    expect(syncBefore).toMatch(/deletes 1 object, 1 with data[^]*XBucket invoices-x7k2p {2}Deleted \(data\)/);
+    expect(syncAfter).toContain('Syncing Application argocd/shop deletes nothing.');
+    expect(deletionBefore).toMatch(/XBucket invoices-x7k2p {2}Deleted \(data\)/);
+    expect(deletionAfter).toMatch(/XBucket invoices-x7k2p {2}Kept \(data\).*\n.*operator of Bucket shop\/invoices may/);
     expect(doctor).toMatch(/Prune[^]*invoices-x7k2p/);
     expect(after).toContain('Application/shop  Synced  Healthy');
     expect(after).toMatch(/^ {2}├─ XBucket\/invoices-x7k2p {2}kept by Prune=false$/m);
