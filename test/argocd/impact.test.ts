@@ -20,6 +20,7 @@ import {
 import {
   changed,
   createChildren,
+  createVolumes,
   DB_CRD,
   MAKERS,
   outerManifests,
@@ -30,19 +31,18 @@ import {
 
 const SEED = process.env.IMPACT_SEED ?? '1';
 const ROUNDS = Number(process.env.IMPACT_ROUNDS ?? 1);
-/** A long run has each release with each tracking method. A short one has each release with its default. */
-const SETUPS = [
-  { version: '3.4.3', tracking: 'annotation' },
-  { version: '2.12.3', tracking: 'label' },
-  ...(process.env.IMPACT_ROUNDS
-    ? [
-        { version: '3.4.3', tracking: 'label' },
-        { version: '2.12.3', tracking: 'annotation' },
-      ]
-    : []),
-] as const;
+const CASES = (['annotation', 'label'] as const).flatMap((tracking) =>
+  Array.from({ length: ROUNDS }, (_, round) => ({ tracking, round })),
+);
+const CONTROLLERS = [
+  ...['garbagecollector', 'namespace', 'statefulset'],
+  ...['pvc-protection', 'pv-protection', 'persistentvolume-binder'],
+];
 const KINDS = [
-  ...['ConfigMap', 'Secret', 'PersistentVolumeClaim', 'Pod', 'Namespace', 'ServiceAccount'].map((kind) => ['v1', kind]),
+  ...['ConfigMap', 'Secret', 'PersistentVolumeClaim', 'PersistentVolume', 'Pod', 'Namespace'].map((kind) => [
+    'v1',
+    kind,
+  ]),
   ['apps/v1', 'StatefulSet'],
   ['apps/v1', 'ControllerRevision'],
   ['example.com/v1', 'Db'],
@@ -52,21 +52,26 @@ const KINDS = [
 
 const nameOf = (kind, { namespace = '', name }) => `${kind} ${namespace}/${name}`;
 
-describe.each(SETUPS)('Argo CD $version, tracking by $tracking', ({ version, tracking }) => {
+/** The volume controller has yet to bind the volume, to release it or to delete it. */
+function isUnsettled({ spec, status }, uids: Set<string>): boolean {
+  if (uids.has(spec.claimRef.uid)) return status.phase !== 'Bound';
+  return status.phase !== 'Released' || spec.persistentVolumeReclaimPolicy === 'Delete';
+}
+
+describe.each(['3.4.3', '2.12.3'] as const)('Argo CD %s', (version) => {
   let cluster: Cluster;
   let argo: ArgoCd;
   const totals = { predictions: 0, deleted: 0, kept: 0 };
   beforeAll(async () => {
-    const controllers = ['garbagecollector', 'namespace', 'statefulset', 'pvc-protection'];
-    cluster = await Cluster.start({ crds: [...ARGOCD_CRDS, DB_CRD], controllers, policyCrd: false });
-    argo = await ArgoCd.start(cluster, { version, tracking });
+    cluster = await Cluster.start({ crds: [...ARGOCD_CRDS, DB_CRD], controllers: CONTROLLERS, policyCrd: false });
+    argo = await ArgoCd.start(cluster, { version });
     // This has no replicas, and is only where `impact` reads the release from.
     const labels = { 'app.kubernetes.io/component': 'application-controller' };
     const image = `argocd:v${version}`;
     await cluster.create(workload('StatefulSet', 'argocd-application-controller', 'argocd', labels, { image }));
   }, 400_000);
   afterAll(async () => {
-    if (process.env.IMPACT_ROUNDS) console.log({ version, tracking, seed: SEED, ...totals });
+    if (process.env.IMPACT_ROUNDS) console.log({ version, seed: SEED, ...totals });
     await cluster?.stop();
   });
 
@@ -87,6 +92,7 @@ describe.each(SETUPS)('Argo CD $version, tracking by $tracking', ({ version, tra
           ({ kind, metadata, spec, status }) =>
             metadata.deletionTimestamp ||
             metadata.ownerReferences?.some(({ uid }) => !uids.has(uid)) ||
+            (kind === 'PersistentVolume' && isUnsettled({ spec, status }, uids)) ||
             (kind === 'StatefulSet' &&
               (status.observedGeneration !== metadata.generation || status.replicas !== spec.replicas)),
         );
@@ -142,10 +148,11 @@ describe.each(SETUPS)('Argo CD $version, tracking by $tracking', ({ version, tra
     totals.kept += said('Kept').length;
   }
 
-  test.each(Array.from({ length: ROUNDS }, (_, round) => round))(
-    `impact names exactly what a deletion, a sync and the Application's deletion destroy (seed ${SEED}, round %i)`,
-    async (round) => {
-      const [app, dice] = [`r${round}`, new Dice(`${SEED}/${version}/${tracking}/${round}`)];
+  test.each(CASES)(
+    `impact names exactly what a deletion, a sync and the Application's deletion destroy (tracking by $tracking, seed ${SEED}, round $round)`,
+    async ({ tracking, round }) => {
+      await argo.configure({ 'application.resourceTrackingMethod': tracking });
+      const [app, dice] = [`${tracking}-${round}`, new Dice(`${SEED}/${version}/${tracking}/${round}`)];
       const innerManifests = someManifests(dice, 'inner', app, 4);
       const manifests = outerManifests(dice, app, await argo.commit(`${app}-inner`, innerManifests));
       const base = configMap('base', app);
@@ -159,6 +166,7 @@ describe.each(SETUPS)('Argo CD $version, tracking by $tracking', ({ version, tra
       const inGit = [...manifests, ...innerManifests].filter(({ metadata }) => metadata.namespace === app);
       const parents = await Promise.all(inGit.map((one) => cluster.get(one)));
       const family = await createChildren(cluster, dice, app, parents);
+      await createVolumes(cluster, dice, app);
       for (const set of parents.filter(({ kind }) => kind === 'StatefulSet'))
         if (dice.chance(60))
           await cluster.patch(pvc(`data-${set.metadata.name}-0`, app), { metadata: trackingOf(set) });

@@ -114,3 +114,18 @@ export async function createChildren(cluster: Cluster, dice: Dice, namespace: st
   }
   return family;
 }
+
+/** Binds some claims to volumes. Without a storage driver, Kubernetes deletes only a hostPath volume under /tmp. */
+export async function createVolumes(cluster: Cluster, dice: Dice, namespace: string): Promise<void> {
+  for (const claim of await cluster.list('v1', 'PersistentVolumeClaim', namespace)) {
+    if (dice.chance(60)) continue;
+    const spec = {
+      accessModes: claim.spec.accessModes,
+      capacity: claim.spec.resources.requests,
+      claimRef: { ...referenceTo(claim), namespace },
+      hostPath: { path: `/tmp/kinship-volume-${claim.metadata.uid}` },
+      persistentVolumeReclaimPolicy: dice.pick(['Delete', 'Retain']),
+    };
+    await cluster.create(obj('v1', 'PersistentVolume', `${namespace}-${claim.metadata.name}`, undefined, {}, { spec }));
+  }
+}
