@@ -11,6 +11,7 @@ function argoKind(kind: string, plural: string): Kind {
 }
 
 export const APPLICATION = argoKind('Application', 'applications');
+export const APPLICATION_SET = argoKind('ApplicationSet', 'applicationsets');
 export const APP_PROJECT = argoKind('AppProject', 'appprojects');
 
 function maybe<S extends z.ZodMiniType>(schema: S): z.ZodMiniType<z.output<S> | undefined> {

@@ -1,13 +1,14 @@
 /** Answers what a deletion, or a sync with pruning, will destroy. */
+import { basename, dirname } from 'node:path';
 import { APPLICATION } from '../argocd/application.ts';
 import { predictDeletion } from '../argocd/deletion/cascade.ts';
 import { addNote, mayGo } from '../argocd/deletion/effects.ts';
 import { predictSync } from '../argocd/deletion/sync.ts';
 import { wasInGit } from '../argocd/deletion/tracked.ts';
+import { filesIn } from '../input/files.ts';
 import { readObjects, type SavedObject } from '../input/objects.ts';
 import { nameOf } from '../model/cached-object.ts';
 import { UsageError } from '../model/errors.ts';
-import { kindIdOf } from '../model/kind.ts';
 import type { ImpactScene } from './read.ts';
 import { impactReport, type ImpactReport } from './report.ts';
 
@@ -18,13 +19,24 @@ export interface ImpactQuestion {
   readonly cascade?: boolean;
 }
 
+/** Argo CD renders a folder that has one of these files, and the result may lack manifests that lie beside it. */
+const RENDERERS = new Map([
+  ['kustomization.yaml', 'kustomize build'],
+  ['kustomization.yml', 'kustomize build'],
+  ['Chart.yaml', 'helm template --include-crds RELEASE'],
+]);
+
 /** Reads the files of `--sync-to`. An empty file is refused, because the command that should have written it failed. */
-export async function readManifests(paths: readonly string[]): Promise<{ objects: SavedObject[]; notes: string[] }> {
+export function readManifests(paths: readonly string[]): Promise<{ objects: SavedObject[]; notes: string[] }> {
+  for (const file of filesIn(paths)) {
+    const command = RENDERERS.get(basename(file));
+    if (command)
+      throw new UsageError(
+        `${file}: --sync-to takes rendered manifests: give the output of ${command} ${dirname(file)}`,
+      );
+  }
   const hint = 'give the rendered manifests, or a List with no items if the Application is to have none';
-  const read = await readObjects(paths, undefined, hint);
-  if (read.objects.some((object) => kindIdOf(object) === 'Kustomization.kustomize.config.k8s.io'))
-    throw new UsageError('--sync-to takes rendered manifests, not a Kustomization: give the output of kustomize build');
-  return read;
+  return readObjects(paths, undefined, hint);
 }
 
 export function assessImpact(

@@ -10,7 +10,7 @@ import type { SavedObject } from '../input/objects.ts';
 import { savedKinds } from '../input/saved-kinds.ts';
 import { locate, serversOf } from '../inventory/locate.ts';
 import { byTrackingName, readArgoCd, savedArgoCd, type Installation } from '../inventory/read-argocd.ts';
-import { orRefusal } from '../inventory/reading.ts';
+import { collect, orRefusal } from '../inventory/reading.ts';
 import type { Client } from '../kube/client.ts';
 import { discover } from '../kube/discovery.ts';
 import { ApiError } from '../kube/errors.ts';
@@ -69,24 +69,33 @@ function isWorthReading({ kind, group }: Kind): boolean {
 }
 
 /** The named Application says which Argo CD to read, and where to look if the user may not list across namespaces. */
-async function peek(source: ImpactSource, name: string, namespace?: string): Promise<KubeObject | undefined> {
-  const object = source.client
-    ? await orRefusal(source.client.get({ kind: APPLICATION, namespace, name }))
-    : source.objects.find(
-        (one) =>
-          kindIdOf(one) === APPLICATION.id &&
-          one.metadata.name === name &&
-          one.metadata.namespace === (namespace ?? one.metadata.namespace),
-      );
-  return object instanceof ApiError ? undefined : object;
+async function findApplication(
+  source: ImpactSource,
+  name: string,
+  namespace?: string,
+): Promise<KubeObject | undefined> {
+  const isNamed = ({ metadata }: KubeObject): boolean =>
+    metadata.name === name && metadata.namespace === (namespace ?? metadata.namespace);
+  if (!source.client) return source.objects.find((one) => kindIdOf(one) === APPLICATION.id && isNamed(one));
+  const got = await orRefusal(source.client.get({ kind: APPLICATION, namespace, name }));
+  if (!(got instanceof ApiError)) return got;
+  // The role of `generate rbac --doctor` may list but not get.
+  const found = await collect(source.client, { kind: APPLICATION, namespace }, (one) =>
+    isNamed(one) ? one : undefined,
+  );
+  return found instanceof ApiError ? undefined : found[0];
 }
 
-/** Even without argocd-cm, a saved Application's status says which objects it tracks. */
-function savedInstallation(objects: readonly SavedObject[], chosen: string | undefined): Installation {
-  const installation = savedArgoCd(objects, chosen);
-  const applications = objects.filter((object) => kindIdOf(object) === APPLICATION.id).map(readApplication);
-  if (installation.applications || applications.length === 0) return installation;
-  return { ...installation, applications: byTrackingName(applications, installation.namespace, undefined) };
+/**
+ * Adds the Applications that are at hand although Argo CD was not read in full: the saved ones, or one that the user may
+ * get but not list. Even without argocd-cm, an Application's status says which objects it tracks.
+ */
+async function readInstallation(hub: ImpactSource, chosen?: string, named?: KubeObject): Promise<Installation> {
+  const installation = hub.client ? await readArgoCd(hub.client, chosen) : savedArgoCd(hub.objects, chosen);
+  const atHand = hub.objects?.filter((object) => kindIdOf(object) === APPLICATION.id) ?? [named ?? []].flat();
+  if (atHand.length === 0) return installation;
+  const added = byTrackingName(atHand.map(readApplication), installation.namespace, undefined);
+  return { ...installation, applications: new Map([...added, ...(installation.applications ?? [])]) };
 }
 
 function notesOnSaved({ objects }: ImpactSource): string[] {
@@ -141,12 +150,12 @@ export async function readScene(
   const kind = findKind(subject, home.catalog);
   if (!isWorthReading(kind)) throw new UsageError(`nothing depends on ${kind.plural}, so they are not read`);
   const namespace = scope.namespace || (home.client ? (home.client.namespace ?? 'default') : undefined);
-  const named = kind.id === APPLICATION.id ? await peek(home, subject.name, namespace) : undefined;
+  const named = kind.id === APPLICATION.id ? await findApplication(home, subject.name, namespace) : undefined;
   const application = named && readApplication(named);
 
   report?.('Reading Argo CD');
   const chosen = scope.argocdNamespace ?? application?.controllerNamespace;
-  const installation = hub.client ? await readArgoCd(hub.client, chosen) : savedInstallation(hub.objects, chosen);
+  const installation = await readInstallation(hub, chosen, named);
   const { settings } = installation;
   const reading = {
     installation,

@@ -1,10 +1,10 @@
 /** Turns the effects of a deletion into what `impact` prints: a tree with data first, and one row for each object. */
-import { ANY_OBJECT, labelOfKey, type Effect, type ImpactOutcome } from '../argocd/deletion/effects.ts';
+import { ANY_OBJECT, labelOfKey, mayGo, type Effect, type ImpactOutcome } from '../argocd/deletion/effects.ts';
 import { finalizersOf } from '../argocd/deletion/fields.ts';
 import { isData } from '../inventory/kinds.ts';
 import { groupBy } from '../model/group-by.ts';
 import { defineKind, splitKindId, type Kind } from '../model/kind.ts';
-import { counted } from '../model/text.ts';
+import { counted, listed } from '../model/text.ts';
 import type { ObjectReference } from '../plan/changes.ts';
 
 /** One item of `-o json`. */
@@ -82,11 +82,23 @@ function rowOf(effect: Effect): ImpactRow {
   };
 }
 
-function labelOf({ key, cluster }: Effect): string {
-  const { kind } = splitKindId(key.kindId);
-  const any = `Any ${kind === ANY_OBJECT ? 'object' : kind}${key.namespace ? ` in ${key.namespace}` : ''}`;
+/** @param alike Effects that share a line with the first. */
+function labelOf({ key, cluster }: Effect, alike: readonly Effect[]): string {
+  const kinds = alike.map((one) => splitKindId(one.key.kindId).kind.replace(ANY_OBJECT, 'object')).sort();
+  const any = `Any ${listed(new Set(kinds), 'or')}${key.namespace ? ` in ${key.namespace}` : ''}`;
   const { context } = cluster.contents;
   return (key.name === ANY_OBJECT ? any : labelOfKey(key)) + (context ? ` (${context})` : '');
+}
+
+/** The kinds that were not read for the same reason share a line, so that dozens of them do not bury the answer. */
+function linesOf(effects: readonly Effect[]): Effect[][] {
+  const sameLine = (effect: Effect): unknown =>
+    effect.key.name === ANY_OBJECT
+      ? `${effect.key.namespace} ${holdsData(effect)} ${effect.consequence.reason}`
+      : effect;
+  return [...groupBy(effects, ({ cause }) => cause).values()].flatMap((siblings) => [
+    ...groupBy(siblings, sameLine).values(),
+  ]);
 }
 
 function rankOf({ outcome, data }: ImpactRow): number {
@@ -95,23 +107,27 @@ function rankOf({ outcome, data }: ImpactRow): number {
 
 function summaryOf(action: string, rows: readonly ImpactRow[]): string {
   const of = (outcome: ImpactOutcome): ImpactRow[] => rows.filter((row) => row.outcome === outcome);
-  const [deleted, unknown, kept] = [of('Deleted'), of('Unknown').length, of('Kept').length];
+  const [deleted, kept] = [of('Deleted'), of('Kept').length];
   const data = deleted.filter((row) => row.data).length;
-  const nothing = unknown > 0 ? 'nothing for certain' : 'nothing';
+  const doubtful = of('Unknown').filter(({ object }) => object.name !== ANY_OBJECT).length;
+  const nothing = of('Unknown').length > 0 ? 'nothing for certain' : 'nothing';
   const some = `${counted(deleted.length, 'object')}, ${data > 0 ? data.toLocaleString('en') : 'none'} with data`;
   return [
     `${action} deletes ${deleted.length > 0 ? some : nothing}.`,
-    ...(unknown > 0 ? [`${counted(unknown, 'outcome is', 'outcomes are')} unknown.`] : []),
+    ...(doubtful > 0 ? [`It may delete ${counted(doubtful, deleted.length > 0 ? 'other' : 'object')}.`] : []),
+    ...(of('Unknown').length > doubtful ? ['It may also delete objects that could not be read.'] : []),
     ...(kept > 0 ? [`${counted(kept, 'related object stays', 'related objects stay')}.`] : []),
   ].join(' ');
 }
 
 /** @param effects The first is that on the named object. */
 export function impactReport(effects: readonly Effect[], verb: 'Deleting' | 'Syncing'): ImpactReport {
-  const items = effects.map((effect) => {
-    const row = rowOf(effect);
-    return { effect, row, label: labelOf(effect), rank: rankOf(row) };
-  });
+  const items = linesOf(effects).flatMap((alike) =>
+    alike.slice(0, 1).map((effect) => {
+      const row = rowOf(effect);
+      return { effect, alike, row, label: labelOf(effect, alike), rank: rankOf(row) };
+    }),
+  );
   const byLabel = new Intl.Collator('en', { numeric: true });
   const worstFirst = [...items].sort((a, b) => a.rank - b.rank || byLabel.compare(a.label, b.label));
   // A branch takes the place of the worst object in it.
@@ -125,12 +141,12 @@ export function impactReport(effects: readonly Effect[], verb: 'Deleting' | 'Syn
   const nodes: ImpactNode[] = [];
   const stack = items.slice(0, 1).map((item) => ({ item, parent: undefined as ImpactNode | undefined }));
   for (let next; (next = stack.pop());) {
-    const { effect, ...shown } = next.item;
-    const node = { ...shown, parent: next.parent, depth: (next.parent?.depth ?? -1) + 1 };
+    const { effect, row, label, rank } = next.item;
+    const node = { row, label, rank, parent: next.parent, depth: (next.parent?.depth ?? -1) + 1 };
     nodes.push(node);
     for (const item of below.get(effect) ?? []) stack.push({ item, parent: node });
   }
-  const rows = worstFirst.flatMap(({ effect, row }) => (effect.cause || row.outcome !== 'Kept' ? row : []));
+  const rows = worstFirst.flatMap(({ alike }) => alike.filter((effect) => effect.cause ?? mayGo(effect)).map(rowOf));
   return { summary: summaryOf(`${verb} ${nodes[0]?.label}`, rows), nodes, rows };
 }
 

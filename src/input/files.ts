@@ -51,7 +51,7 @@ function* walk(path: string, named: boolean, seen: Set<string>): Generator<strin
 }
 
 /** Lists each file once. A folder gives its YAML and JSON files at any depth, except hidden ones. */
-function filesIn(paths: readonly string[]): string[] {
+export function filesIn(paths: readonly string[]): string[] {
   const seen = new Set<string>();
   return [...new Set(paths)].flatMap((path) => (path === STDIN ? [path] : [...walk(path, true, seen)]));
 }

@@ -2,10 +2,10 @@
 import { BUILTIN_GROUPS } from '../generate/resources/known.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { POLICY, type Kind } from '../model/kind.ts';
-import { APP_PROJECT, APPLICATION } from '../argocd/application.ts';
+import { APP_PROJECT, APPLICATION, APPLICATION_SET } from '../argocd/application.ts';
 import { CONTROL_PLANE, type Trace } from './traces.ts';
 
-const DEPLOYMENT_TOOL_KINDS = [APPLICATION.id, APP_PROJECT.id, 'ApplicationSet.argoproj.io', POLICY.id];
+const DEPLOYMENT_TOOL_KINDS = [APPLICATION.id, APP_PROJECT.id, APPLICATION_SET.id, POLICY.id];
 const SYSTEM_KINDS = ['Endpoints', 'EndpointSlice.discovery.k8s.io', 'Node', 'PersistentVolume'];
 const SYSTEM_NAMES = ['ConfigMap/kube-root-ca.crt', 'ConfigMap/openshift-service-ca.crt', 'ServiceAccount/default'];
 

@@ -295,6 +295,22 @@ describe('doctor', () => {
     });
   });
 
+  test.concurrent('impact gives a tenant one line for the kinds that were not read, and fails --fail-on', async () => {
+    const db = await deployed('partial');
+    await cluster.create(configMap('child', 'partial', ownedBy(db)));
+    const kubeconfig = await tenant('partial', ['configmaps', 'dbs']);
+    const impact = (...flags: string[]) => kinship(['impact', 'db/orders', ...flags], { kubeconfig });
+    const [text, json] = await Promise.all([impact('--fail-on', 'data'), impact('-o', 'json')]);
+    expect([text.code, json.code]).toEqual([1, 0]);
+    expect(text.stdout.match(/^[├└]─ .*(?=:)/gm)).toEqual([
+      '├─ Any Backup, PersistentVolumeClaim or Secret in partial  Unknown (data)',
+      '├─ ConfigMap partial/child  Deleted',
+      expect.stringMatching(/^└─ Any .* or \d+ more in partial {2}Unknown$/),
+    ]);
+    const object = { apiVersion: 'v1', kind: 'Secret', namespace: 'partial', name: '*' };
+    expect(JSON.parse(json.stdout)).toContainEqual(expect.objectContaining({ object, outcome: 'Unknown' }));
+  });
+
   test.concurrent('takes the settings and Applications of an Argo CD in another cluster', async () => {
     await cluster.namespace('spoke');
     const id = (name: string, installation = 'hub') => ({
@@ -335,6 +351,14 @@ describe('doctor', () => {
       message: expect.not.stringContaining('assumes'),
     });
     expect([theHubs.now.deleted, theHubs.remarks[0]]).toEqual([false, expect.stringContaining('Application local')]);
+
+    const impact = ['impact', 'app/spoke', '-n', 'gitops', '--argocd-context', 'hub', '--cascade', '-o', 'json'];
+    const rows = JSON.parse((await kinship(impact, { kubeconfig: both })).stdout);
+    expect(rows.map(({ outcome, object, context }) => [outcome, object.name, context])).toEqual([
+      ['Deleted', 'ours', undefined],
+      ['Deleted', 'spoke', 'hub'],
+      ['Deleted', 'orders', undefined],
+    ]);
   });
 
   test.concurrent.each([
@@ -386,6 +410,19 @@ describe('doctor in CI', () => {
     const kubeconfig = cluster.writeKubeconfig({ token: await cluster.serviceAccountToken(name, 'doctor') });
     const args = ['--strict', '--fail-on', 'none', '-n', name];
     expect(await run(args, kubeconfig)).toMatchObject({ code: 0, stderr: '' });
+
+    const impact = ['impact', `application/${name}`, '-n', 'argocd', '--cascade', '--fail-on', 'data'];
+    const { code, stdout } = await kinship(impact, { kubeconfig });
+    expect(stdout).toContain(`Db ${name}/orders  Deleted`);
+    // An Application can track an object in any namespace, so a confined role leaves the answer open.
+    expect(code).toBe(name === 'confined' ? 1 : 0);
+  });
+
+  test.concurrent('passes --strict although a deleted Application has left an object behind', async () => {
+    await deployed('leftover');
+    await cluster.create(pvc('disk', 'leftover', tracked('deleted-long-ago')), ARGO);
+    const result = await run(['-n', 'leftover', '--strict', '--fail-on', 'none']);
+    expect(result).toMatchObject({ code: 0, stderr: expect.stringContaining('(deleted-long-ago)') });
   });
 
   test.concurrent('checks several clusters, and goes on after one that does not answer', async () => {

@@ -1,6 +1,6 @@
 /** `kinship impact` on saved objects. test/argocd/impact.test.ts compares it with a real Argo CD. */
 import { afterAll, describe, expect, test } from '@jest/globals';
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { impactLines, impactMarkdown, impactMermaid } from '../../src/cli/render/impact.ts';
 import { assessImpact } from '../../src/impact/impact.ts';
@@ -10,7 +10,12 @@ import { parseObjectArgument } from '../../src/plan/find-object.ts';
 import { crd, INSTANCE, kinship, obj, SYNC_OPTIONS, tempFolder, TRACKING_ID } from '../support/index.ts';
 
 const FINALIZER = 'resources-finalizer.argocd.argoproj.io';
-const API_VERSIONS = { Db: 'example.com/v1', StatefulSet: 'apps/v1', Application: 'argoproj.io/v1alpha1' };
+const API_VERSIONS = {
+  Db: 'example.com/v1',
+  StatefulSet: 'apps/v1',
+  Application: 'argoproj.io/v1alpha1',
+  ApplicationSet: 'argoproj.io/v1alpha1',
+};
 const make = (kind, name, meta: any = {}, fields = {}) => {
   const namespace = ['Namespace', 'PersistentVolume'].includes(kind) ? undefined : 'shop';
   return obj(API_VERSIONS[kind] ?? 'v1', kind, name, namespace, { uid: `uid-${name}`, ...meta }, fields);
@@ -155,6 +160,42 @@ describe('a sync', () => {
     const report = await ask('application/shop', [app('shop'), set(2), ...claims], { manifests: [set(1)] });
     expect(outcomes(report)).toEqual({ db: 'Kept', 'data-db-1': outcome });
   });
+
+  test('leaves a destination whose metadata the Application manages, which its deletion takes', async () => {
+    const objects = [
+      app('shop', {}, { syncPolicy: { managedNamespaceMetadata: {} } }),
+      make('Namespace', 'shop', tracked()),
+      make('Secret', 'inside'),
+    ];
+    expect((await ask('application/shop', objects, { manifests: [] })).rows).toEqual([]);
+    expect(outcomes(await ask('application/shop', objects)).inside).toBe('Deleted');
+  });
+
+  test("that sets a volume's reclaim policy to Delete takes it if it has lost its claim", async () => {
+    const volumes = (policy) => [
+      ...['pruned', 'wanted', 'unsaved'].map((claim) => volume(`of-${claim}`, claim, policy)),
+      volume('released', 'wanted', policy, 'old'),
+    ];
+    const [pruned, wanted] = ['pruned', 'wanted'].map((name) => make('PersistentVolumeClaim', name, tracked()));
+    const objects = [app('shop'), pruned, wanted, ...volumes('Retain')];
+    expect(outcomes(await ask('application/shop', objects, { manifests: [wanted, ...volumes('Delete')] }))).toEqual({
+      ...{ pruned: 'Deleted', 'of-pruned': 'Deleted' },
+      ...{ released: 'Deleted', 'of-unsaved': 'Unknown' },
+    });
+  });
+
+  const nested = (source, automated?) => app('inner', tracked(), { source, syncPolicy: { automated } });
+  const generating = (...elements) =>
+    make('ApplicationSet', 'inner', tracked(), { spec: { generators: [{ list: { elements } }] } });
+  test.each([
+    ['an empty field', nested({ path: 'a' }), nested({ path: 'a', directory: { recurse: false } }), {}],
+    ['a source', nested({ path: 'a' }), nested({ path: 'b' }), { inner: 'Kept' }],
+    ['a source that prunes', nested({}), nested({ path: 'b' }, { prune: true }), { inner: 'Kept', '*': 'Unknown' }],
+    ['no generator', generating({ name: 'a' }), generating({ name: 'a' }), {}],
+    ['a generator', generating({ name: 'a' }), generating(), { inner: 'Kept', '*': 'Unknown' }],
+  ])('that changes %s of a nested Application or ApplicationSet', async (_, live, manifest, expected) => {
+    expect(outcomes(await ask('application/shop', [app('shop'), live], { manifests: [manifest] }))).toEqual(expected);
+  });
 });
 
 describe('what could not be read', () => {
@@ -165,17 +206,18 @@ describe('what could not be read', () => {
     expect(failsOn('data', report.rows)).toBe(true);
   });
 
-  test('includes each kind that may not be listed', async () => {
-    const scene = await sceneOf('db/orders', [savedImpactSource([DB])]);
-    const { watchSources } = scene.cluster.contents.store as any;
-    watchSources.find(({ projection }) => projection.kind.id === 'Secret').unknown = {
-      reason: 'Forbidden',
-      message: '',
-    };
-    expect(rowOf(assessImpact(scene, {}), '*')).toMatchObject({
-      outcome: 'Unknown',
-      object: { kind: 'Secret', namespace: 'shop' },
-    });
+  test("includes an owner in any namespace of the Application's objects", async () => {
+    const owner = owned(make('StatefulSet', 'unsaved'));
+    const copied = make('Secret', 'elsewhere', { ...tracked(), ...owner, namespace: 'other' });
+    expect(outcomes(await ask('application/shop', [app('shop'), copied])).elsewhere).toBe('Unknown');
+  });
+
+  test('includes the Application that may prune a claim once its StatefulSet has gone', async () => {
+    const set = make('StatefulSet', 'db', {}, { spec: { volumeClaimTemplates: [{ metadata: { name: 'data' } }] } });
+    const annotations = { [TRACKING_ID]: 'shop:apps/StatefulSet:shop/db' };
+    const claim = make('PersistentVolumeClaim', 'data-db-0', tracked(annotations));
+    const report = assessImpact(await sceneOf('statefulset/db', [savedImpactSource([set, claim])]), {});
+    expect(outcomes(report)).toEqual({ db: 'Deleted', 'data-db-0': 'Unknown' });
   });
 
   test("includes an Application's objects when Argo CD's settings are missing", async () => {
@@ -230,5 +272,17 @@ describe('the command', () => {
     const result = await kinship(['impact', ...args.split(' '), '--from', saved], { stdin });
     expect(result.stdout + result.stderr).toMatch(printed);
     expect(result.code).toBe(code);
+  });
+
+  test.each([
+    ['kustomization.yaml', 'kustomize build'],
+    ['Chart.yaml', 'helm template'],
+  ])('refuses a folder with a %s, whose files are not what Argo CD applies', async (file, command) => {
+    const source = join(folder.path, `with-${file}`);
+    mkdirSync(source);
+    writeFileSync(join(source, file), 'resources: []\n');
+    writeFileSync(join(source, 'secret.yaml'), secret);
+    const result = await kinship(['impact', 'application/shop', '--sync-to', source, '--from', saved]);
+    expect(result).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining(command) });
   });
 });

@@ -60,9 +60,11 @@ export class Cascade {
     if (!destination) return this.operateElsewhere(operation);
     const { trackingName, application, cluster } = destination;
     this.operations.set(trackingName, operation);
-    this.reaches.push({ cluster, effect, namespace: application.destination.namespace });
-    for (const entry of cluster.trackedBy(trackingName)) this.actOn(cluster, entry, operation);
-    for (const key of [...application.inGit.keys()].map(parseKey)) {
+    const [tracked, listed] = [cluster.trackedBy(trackingName), [...application.inGit.keys()].map(parseKey)];
+    const namespaces = new Set([application.destination, ...tracked, ...listed].map(({ namespace = '' }) => namespace));
+    this.reaches.push({ cluster, effect, namespaces });
+    for (const entry of tracked) this.actOn(cluster, entry, operation);
+    for (const key of listed) {
       if (operation.wants(key)) continue;
       const entry = cluster.get(key);
       const isUnexplained = entry && !cluster.contents.argocd.method && !cluster.predictor.ifUnowned(entry, 'Delete');
@@ -72,14 +74,20 @@ export class Cascade {
     }
   }
 
-  /** Follows every effect that was added, and returns them all. The first is that of the named object. */
-  finish(cascades = false): Effect[] {
+  /** Follows every effect that was added, until the deletion reaches nothing more. */
+  spread(cascades = false): void {
     const { effects } = this;
     do {
       for (let at = 0, effect; (effect = effects.pending[at]); at++) this.follow(effect, cascades && !effect.cause);
       effects.pending.length = 0;
       followUnreadOwners(effects, this.reaches);
     } while (effects.pending.length > 0);
+  }
+
+  /** Completes the effects, and returns them all. The first is that of the named object. */
+  finish(cascades = false): Effect[] {
+    const { effects } = this;
+    this.spread(cascades);
     addUnlistedKinds(effects, this.reaches);
     addCaveats(effects);
     return effects.all;
@@ -191,9 +199,12 @@ export class Cascade {
     else if (prediction?.removed && !wasInGit(entry, prediction.claim)) {
       const { name, application } = prediction.claim;
       const pruned = trackedConsequence(entry, prediction, 'Prune', cluster.contents.argocd);
-      consequence = application?.prunesAutomatically
-        ? { ...pruned, reason: `It is left with no owner, and Application ${name} prunes automatically.` }
-        : { ...consequence, notes: [`It is left with no owner, so the next sync of ${name} with pruning deletes it.`] };
+      const left = 'It is left with no owner';
+      if (!application)
+        consequence = { ...pruned, reason: `${left}, and Application ${name}, which was not read, may prune it.` };
+      else if (application.prunesAutomatically)
+        consequence = { ...pruned, reason: `${left}, and Application ${name} prunes automatically.` };
+      else consequence = { ...consequence, notes: [`${left}, so the next sync of ${name} with pruning deletes it.`] };
     }
     this.effects.add(cause, cluster, entry, consequence);
   }

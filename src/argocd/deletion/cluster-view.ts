@@ -84,11 +84,17 @@ export class ClusterView {
     return this.byApplication.get(application) ?? [];
   }
 
-  /** Why the kind could not be listed in the namespace, or in all of them if it is ''. */
-  whyUnlisted(kindId: string, namespace: string): string | undefined {
+  /**
+   * Why the kind could not be listed in the namespace, or in all of them if it is ''.
+   *
+   * @param called What the sentence calls the objects, in place of their resource's name.
+   */
+  whyUnlisted(kindId: string, namespace: string, called?: string): string | undefined {
     const unknown = this.contents.store.whyUnknown(kindId, namespace || undefined);
     const kind = this.contents.catalog.find(kindId);
-    return unknown?.reason === 'Forbidden' && kind ? `you may not list ${resourceName(kind)}` : unknown?.message;
+    return unknown?.reason === 'Forbidden' && kind
+      ? `you may not list ${called ?? resourceName(kind)}`
+      : unknown?.message;
   }
 
   /** Why an object that was not found may exist all the same. It is undefined if the object certainly does not. */

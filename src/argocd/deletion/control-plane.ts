@@ -25,8 +25,9 @@ export function contentsOf({ cluster, key }: Effect): readonly CachedObject[] {
   return cluster.byKind.get(kind?.id ?? '') ?? [];
 }
 
-function reclaimed(storage: CachedObject, binding: StorageBinding): Consequence {
-  const [field, policy] = [binding.policy.join('.'), stringAt(storage.fields, binding.policy)];
+/** What happens to storage with this policy when its claim goes. */
+export function reclaimed(policy: string | undefined, binding: StorageBinding): Consequence {
+  const field = binding.policy.join('.');
   const remedy = `Set its ${field} to Retain first.`;
   const reason = `Its ${binding.policy.at(-1)} is ${policy}`;
   if (policy === 'Retain') return { outcome: 'Kept', reason: `${reason}.` };
@@ -40,7 +41,7 @@ function followStorage(effects: Effects, effect: Effect, cluster: ClusterView, b
   for (const storage of cluster.having('claim', key)) {
     // A volume that was released by an earlier claim of the same name is not this claim's.
     if (!entry || hasUid(entry, stringAt(storage.fields, [...binding.claimReference, 'uid'])))
-      effects.add(effect, cluster, storage, reclaimed(storage, binding));
+      effects.add(effect, cluster, storage, reclaimed(stringAt(storage.fields, binding.policy), binding));
   }
   const name = stringAt(entry?.fields, binding.storageName);
   const storageKey = { kindId: binding.storageKind, namespace: '', name: name ?? '' };

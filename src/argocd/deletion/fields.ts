@@ -1,7 +1,7 @@
 /** The fields beyond ownerReferences and tracking metadata that decide how far a deletion spreads. */
 import type { CachedObject, ObjectKey } from '../../model/cached-object.ts';
 import { valuesAt, type FieldPath } from '../../model/object.ts';
-import { APPLICATION } from '../application.ts';
+import { APPLICATION, APPLICATION_SET } from '../application.ts';
 import { STATEFUL_SET } from '../inferred-owners.ts';
 import { predictionPaths } from '../prediction.ts';
 
@@ -41,6 +41,14 @@ export const FIRST_ORDINAL: FieldPath = ['spec', 'ordinals', 'start'];
 export const FIELD_MANAGERS: FieldPath = ['metadata', 'managedFields'];
 /** What an Application deploys, and where. */
 export const DEPLOYED: readonly FieldPath[] = ['source', 'sources', 'destination'].map((field) => ['spec', field]);
+/** What decides which Applications an ApplicationSet has, and what they deploy. */
+export const GENERATED: readonly FieldPath[] = [
+  ['spec', 'generators'],
+  ['spec', 'templatePatch'],
+  ['spec', 'template', 'metadata', 'name'],
+  ...DEPLOYED.map((path) => ['spec', 'template', ...path]),
+];
+export const MANAGED_NAMESPACE: FieldPath = ['spec', 'syncPolicy', 'managedNamespaceMetadata'];
 
 /** The extra fields of a kind that the cache must keep for `predictDeletion` and `predictSync` to be right. */
 export function deletionPaths(kindId: string): FieldPath[] {
@@ -48,7 +56,8 @@ export function deletionPaths(kindId: string): FieldPath[] {
     ...predictionPaths(kindId),
     FINALIZERS,
     ...(kindId === STATEFUL_SET ? [RETENTION_POLICY, REPLICAS, FIRST_ORDINAL, FIELD_MANAGERS] : []),
-    ...(kindId === APPLICATION.id ? DEPLOYED : []),
+    ...(kindId === APPLICATION.id ? [...DEPLOYED, MANAGED_NAMESPACE] : []),
+    ...(kindId === APPLICATION_SET.id ? GENERATED : []),
     ...STORAGE_BINDINGS.flatMap(({ claimKind, storageKind, storageName, claimReference, policy }) => [
       ...(kindId === claimKind ? [storageName] : []),
       ...(kindId === storageKind ? [claimReference, policy] : []),

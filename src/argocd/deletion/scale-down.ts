@@ -3,10 +3,10 @@ import { keyOf, objectKeyOf, type CachedObject } from '../../model/cached-object
 import { ARGOCD_MANAGERS } from '../../model/keys.ts';
 import { valuesAt, type FieldPath, type KubeObject } from '../../model/object.ts';
 import { CLAIM_TEMPLATES } from '../inferred-owners.ts';
-import type { ClusterView } from './cluster-view.ts';
 import type { Consequence, Effect, Effects } from './effects.ts';
 import { FIELD_MANAGERS, FIRST_ORDINAL, REPLICAS, RETENTION_POLICY, stringAt } from './fields.ts';
 import { garbageCollection, remainingOwners } from './garbage-collector.ts';
+import type { Update } from './updates.ts';
 
 const WHEN_SCALED: FieldPath = [...RETENTION_POLICY, 'whenScaled'];
 
@@ -28,13 +28,7 @@ function isWithin(ordinal: number, first = 0, replicas = 1): boolean {
   return ordinal >= first && ordinal < first + replicas;
 }
 
-export function followScaleDown(
-  effects: Effects,
-  cause: Effect,
-  cluster: ClusterView,
-  set: CachedObject,
-  manifest: KubeObject,
-): void {
+export function followScaleDown(effects: Effects, cause: Effect, { cluster, live: set, manifest }: Update): void {
   const [first, replicas] = [FIRST_ORDINAL, REPLICAS].map((path) => numberAt(afterSync(set, manifest, path), []));
   const isDropped = ({ name }: CachedObject, stem: string): boolean => {
     const ordinal =

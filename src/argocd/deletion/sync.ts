@@ -1,26 +1,21 @@
 /** What a sync with pruning deletes when the Application's source renders to given manifests. */
-import { isDeepStrictEqual } from 'node:util';
 import { keyOf, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
-import { kindIdOf } from '../../model/kind.ts';
+import { kindIdOf, NAMESPACE } from '../../model/kind.ts';
 import { valuesAt, type KubeObject } from '../../model/object.ts';
-import { APPLICATION } from '../application.ts';
 import { isHook } from '../exposure.ts';
 import { STATEFUL_SET } from '../inferred-owners.ts';
 import { Cascade, type Estate } from './cascade.ts';
 import type { ClusterView } from './cluster-view.ts';
 import type { Effect } from './effects.ts';
-import { DEPLOYED, stringAt } from './fields.ts';
+import { MANAGED_NAMESPACE, stringAt } from './fields.ts';
 import { forcedConsequence, hookConsequence } from './replacement.ts';
 import { followScaleDown } from './scale-down.ts';
+import { followNewReclaimPolicy, followNewSource, type Update } from './updates.ts';
 
 export type RenderedManifest = KubeObject & { readonly apiVersion: string; readonly kind: string };
 
 function isHookManifest({ metadata: { annotations = {} } }: RenderedManifest): boolean {
   return isHook({ annotations });
-}
-
-function isRedirected(live: CachedObject, manifest: RenderedManifest): boolean {
-  return DEPLOYED.some((path) => !isDeepStrictEqual(valuesAt(live.fields, path), valuesAt(manifest, path)));
 }
 
 /** The first effect is that on the Application, which stays unless it prunes itself. */
@@ -41,10 +36,14 @@ export function predictSync(
   });
   // A hook's manifest does not keep an ordinary object of the same name from being pruned.
   const wanted = manifests.filter((manifest) => !isHookManifest(manifest)).map(keyOfManifest);
+  // Argo CD adds a manifest for a destination whose metadata the Application manages.
+  if (valuesAt(entry.fields, MANAGED_NAMESPACE).length > 0)
+    wanted.push({ kindId: NAMESPACE.id, namespace: '', name: destinationNamespace });
   // Argo CD ignores the namespace in the manifest of a cluster-scoped object.
   const keys = new Set(wanted.flatMap((key) => [keyOf(key), keyOf({ ...key, namespace: '' })]));
 
   const { cluster, application } = cascade.destinationOf(effect) ?? {};
+  const updates: Update[] = [];
   for (const manifest of manifests) {
     const live = cluster?.get(keyOfManifest(manifest));
     if (!cluster || !application || !live) continue;
@@ -53,12 +52,14 @@ export function predictSync(
       ? hookConsequence(annotations, application)
       : forcedConsequence(live, annotations, application);
     if (consequence) effects.add(effect, cluster, live, consequence);
-    if (live.kind.id === STATEFUL_SET) followScaleDown(effects, effect, cluster, live, manifest);
-    if (live.kind.id === APPLICATION.id && isRedirected(live, manifest)) {
-      const notes = ['Its own next sync may prune more: run impact on it with its new manifests.'];
-      effects.add(effect, cluster, live, { outcome: 'Kept', reason: 'Its source or destination changes.', notes });
-    }
+    updates.push({ cluster, live, manifest });
+  }
+  for (const update of updates) {
+    if (update.live.kind.id === STATEFUL_SET) followScaleDown(effects, effect, update);
+    followNewSource(effects, effect, update);
   }
   cascade.operate({ effect, action: 'Prune', wants: (key) => keys.has(keyOf(key)) });
+  cascade.spread();
+  for (const update of updates) followNewReclaimPolicy(effects, effect, update);
   return cascade.finish();
 }

@@ -1,16 +1,17 @@
 /** What could not be read may be deleted too, and may take objects that were read along with it. */
-import { ifAllowed } from './control-plane.ts';
-import type { ClusterView } from './cluster-view.ts';
-import { ANY_OBJECT, mayGo, type Effect, type Effects } from './effects.ts';
-import { garbageCollection, remainingOwners } from './garbage-collector.ts';
 import { NAMESPACE } from '../../model/kind.ts';
+import type { ClusterView } from './cluster-view.ts';
+import { ifAllowed } from './control-plane.ts';
+import { ANY_OBJECT, mayGo, type Effect, type Effects } from './effects.ts';
 import { STORAGE_BINDINGS } from './fields.ts';
+import { garbageCollection, remainingOwners } from './garbage-collector.ts';
 
 /** An Application that prunes or deletes in a cluster. It can track an object in any namespace. */
 export interface ApplicationReach {
   readonly cluster: ClusterView;
   readonly effect: Effect;
-  readonly namespace?: string;
+  /** Its destination, and the namespaces of the objects that it is known to have. */
+  readonly namespaces: ReadonlySet<string>;
 }
 
 /** For each cluster, the namespaces in which something goes, each with the first effect there. '' is the whole cluster. */
@@ -20,8 +21,8 @@ function reachOf(effects: Effects, applications: readonly ApplicationReach[]): M
     const namespaces = reach.get(cluster) ?? new Map<string, Effect>();
     reach.set(cluster, namespaces.set(namespace, namespaces.get(namespace) ?? effect));
   };
-  for (const { cluster, effect, namespace = '' } of applications)
-    for (const one of ['', namespace]) extend(cluster, one, effect);
+  for (const { cluster, effect, namespaces } of applications)
+    for (const one of ['', ...namespaces]) extend(cluster, one, effect);
   for (const effect of effects.all) {
     const { cluster, key, entry, cause } = effect;
     if (!entry || !mayGo(effect)) continue;
@@ -58,7 +59,7 @@ export function addUnlistedKinds(effects: Effects, applications: readonly Applic
         effects.add(cause, cluster, { kindId, namespace, name: ANY_OBJECT }, { outcome: 'Unknown', reason });
       };
       for (const { id, namespaced } of catalog.watchable()) {
-        const why = (namespaced || !namespace) && cluster.whyUnlisted(id, namespace);
+        const why = (namespaced || !namespace) && cluster.whyUnlisted(id, namespace, 'them');
         if (why) add(id, namespaced && !namespace ? `${why} in all namespaces` : why);
       }
       for (const group of catalog.doubtful) add(`${ANY_OBJECT}.${group}`, `the API group ${group} does not answer`);
