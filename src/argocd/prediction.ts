@@ -161,23 +161,32 @@ export class Predictor {
     const [inferred, anchored] = [inferredOwner(entry, this.store), desired.anchor];
     if (real.length === 0 && !inferred && !anchored) return undefined;
     const owners = [...real, ...(inferred ? [inferred] : [])];
-    const predictor = owners.map((owner) => this.ofOwner(owner, depth));
+    const ofOwners = owners.map((owner) => this.ofOwner(owner, depth));
     // The garbage collector knows only real owners, and waits for the last of them.
     const collected =
-      !anchored && real.length > 0 && predictor.slice(0, real.length).every((prediction) => prediction.deleted);
+      !anchored && real.length > 0 && ofOwners.slice(0, real.length).every((prediction) => prediction.deleted);
     // Argo CD forgets this owner as soon as it has deleted it, and then finds the claim's own tracking metadata.
     const uncovered =
-      !anchored && real.length === 0 && inferred?.kindId === STATEFUL_SET && predictor[0]?.deleted === true;
-    if (uncovered && alone.deleted && predictor[0]?.claim?.name === alone.claim?.name)
+      !anchored && real.length === 0 && inferred?.kindId === STATEFUL_SET && ofOwners[0]?.deleted === true;
+    if (uncovered && alone.deleted && ofOwners[0]?.claim?.name === alone.claim?.name)
       return { ...alone, drawn: 'under', owner: inferred, owned: true, pruned: false, outOfSync: false };
 
-    const common = { ...UNTOUCHED, owned: true, deleted: collected, collected };
+    return this.placeAmong(owners, ofOwners, entry, { ...UNTOUCHED, owned: true, deleted: collected, collected });
+  }
+
+  /** Adds where an owned object is drawn: under the first owner that Argo CD shows and can draw it under. */
+  private placeAmong(
+    owners: readonly ObjectKey[],
+    ofOwners: readonly Prediction[],
+    entry: CachedObject,
+    common: Omit<Prediction, 'drawn'>,
+  ): Prediction {
     const canDrawUnder = (owner: ObjectKey | undefined): boolean =>
       drawsUnderClusterScoped(this.argocd, entry) !== false ||
       (owner && this.store?.get(owner.kindId, owner.namespace, owner.name))?.namespace !== '';
-    const shown = predictor.findIndex(({ drawn }, i) => drawn !== 'nowhere' && canDrawUnder(owners[i]));
-    const above = predictor[shown];
-    const outOfReach = above ? undefined : owners[predictor.findIndex(({ drawn }) => drawn !== 'nowhere')];
+    const shown = ofOwners.findIndex(({ drawn }, i) => drawn !== 'nowhere' && canDrawUnder(owners[i]));
+    const above = ofOwners[shown];
+    const outOfReach = above ? undefined : owners[ofOwners.findIndex(({ drawn }) => drawn !== 'nowhere')];
     if (outOfReach) return { ...common, drawn: 'nowhere', hiddenBy: 'release', owner: outOfReach };
     return above
       ? { ...common, drawn: 'under', owner: owners[shown], claim: above.claim, assumes: above.assumes }

@@ -52,13 +52,13 @@ export async function diagnose(inspection: Inspection): Promise<Finding[]> {
     if (isCreatedExposed(subject)) exposed.push(entry);
     if (hasOrGetsAnchor(subject)) anchored.push(entry);
   }
+  findings.push(...anchorRisks(anchored, inventory));
   const [pods, ...others] = await Promise.all([
     podRisks(inventory, client, subjectOf),
     ownerRisks(suspects, client),
     withoutAdmission(exposed, inspection),
     staleOperations(inspection),
     controllerRisks(inspection),
-    anchorRisks(anchored, inventory),
     failedChildren(inventory, reader, inferred).then((failed) => unhealthyChildren(failed, subjectOf)),
   ]);
   if (pods instanceof ApiError) onSkip(`skipped the health of Pods: ${pods.message}`);

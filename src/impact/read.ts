@@ -105,6 +105,16 @@ function notesOnSaved({ objects }: ImpactSource): string[] {
   return [`the result is for a cluster with only the saved objects${none}`];
 }
 
+/** A cluster with no Argo CD at all needs no word about its settings. */
+function notesOnArgoCd({ catalog }: ImpactSource, { notes }: Installation): readonly string[] {
+  return catalog.find(APPLICATION.id) || catalog.doubtful.size > 0 ? notes : [];
+}
+
+/** Saved objects have no default namespace, so there the object may be in any. */
+function namespaceIn({ client }: ImpactSource, { namespace }: ImpactScope): string | undefined {
+  return namespace || (client && (client.namespace ?? 'default'));
+}
+
 function serversFor(source: ImpactSource, hub: ImpactSource): string[] {
   if (source.client && hub.client) return serversOf(source.client.transport.server, hub.client.transport.server);
   return source === hub ? [IN_CLUSTER.server] : [];
@@ -149,7 +159,7 @@ export async function readScene(
   const home = ARGOCD_KINDS.test(subject.kindText) ? hub : source;
   const kind = findKind(subject, home.catalog);
   if (!isWorthReading(kind)) throw new UsageError(`nothing depends on ${kind.plural}, so they are not read`);
-  const namespace = scope.namespace || (home.client ? (home.client.namespace ?? 'default') : undefined);
+  const namespace = namespaceIn(home, scope);
   const named = kind.id === APPLICATION.id ? await findApplication(home, subject.name, namespace) : undefined;
   const application = named && readApplication(named);
 
@@ -178,10 +188,6 @@ export async function readScene(
     entry:
       (namespace && named && store.get(kind.id, namespace, subject.name)) ||
       findObject(subject, kind, namespace, store),
-    // A cluster with no Argo CD at all needs no word about its settings.
-    notes: [
-      ...(hub.catalog.find(APPLICATION.id) || hub.catalog.doubtful.size > 0 ? installation.notes : []),
-      ...notesOnSaved(source),
-    ],
+    notes: [...notesOnArgoCd(hub, installation), ...notesOnSaved(source)],
   };
 }

@@ -45,12 +45,16 @@ export function rowOf(
   const rolledUpTo = result?.rule.rollUp && result.parent;
   return {
     child: referenceTo(child),
-    parent: result ? parentOf(result, snapshot.cache) : null,
-    link: result?.link ?? null,
-    reason: result?.reason ?? null,
-    message: result?.message ?? UNMATCHED,
-    policy: result?.rule.policy ?? holder,
-    rule: result?.rule.name ?? null,
+    ...(result
+      ? {
+          parent: parentOf(result, snapshot.cache),
+          link: result.link,
+          reason: result.reason,
+          message: result.message,
+          policy: result.rule.policy,
+          rule: result.rule.name,
+        }
+      : { parent: null, link: null, reason: null, message: UNMATCHED, policy: holder, rule: null }),
     audit: planned.audit,
     changes: unaffected ? [] : changesOf(child, patch),
     others: others.length > 0 ? others : undefined,
