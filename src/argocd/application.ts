@@ -29,7 +29,7 @@ const resource = z.object({
 });
 const operation = z.object({
   initiatedBy: maybe(z.object({ automated: flag })),
-  sync: maybe(z.object({ resources: maybe(z.array(z.unknown())) })),
+  sync: maybe(z.object({ resources: maybe(z.array(z.unknown())), syncOptions: maybe(z.array(z.string())) })),
 });
 const schema = z.object({
   spec: maybe(
@@ -76,6 +76,22 @@ function isStale({ operationState }: NonNullable<z.infer<typeof schema>['status'
   return selective && ['Succeeded', 'Failed', 'Error'].includes(phase);
 }
 
+/** The options that make pruning less destructive. */
+const PRUNING_OPTIONS = ['Prune=false', 'Prune=confirm', 'PrunePropagationPolicy=orphan'];
+
+/**
+ * A sync goes by the options in its own request. Argo CD copies the Application's there, but a script that writes
+ * `operation` need not. So an option that would keep objects counts only if the last sync had it.
+ */
+function splitOptions(
+  options: readonly string[] = [],
+  last: z.infer<typeof operation> | undefined,
+): Pick<Application, 'syncOptions' | 'bypassedOptions'> {
+  const isBypassed = (option: string): boolean =>
+    last?.sync !== undefined && PRUNING_OPTIONS.includes(option) && !last.sync.syncOptions?.includes(option);
+  return { syncOptions: options.filter((option) => !isBypassed(option)), bypassedOptions: options.filter(isBypassed) };
+}
+
 export function readApplication(object: KubeObject): ListedApplication {
   const { spec: { project = 'default', destination = {}, syncPolicy } = {}, status } = schema.parse(object);
   const { server, name, namespace }: Application['destination'] = destination;
@@ -85,7 +101,7 @@ export function readApplication(object: KubeObject): ListedApplication {
     project,
     destination: { server: name === IN_CLUSTER.name ? IN_CLUSTER.server : server, name, namespace },
     prunesAutomatically: syncPolicy?.automated?.prune === true && syncPolicy.automated.enabled !== false,
-    syncOptions: syncPolicy?.syncOptions ?? [],
+    ...splitOptions(syncPolicy?.syncOptions, status?.operationState?.operation),
     inGit: comparedIn(status?.resources),
     staleOperation: status !== undefined && isStale(status),
     health: status?.health?.status,

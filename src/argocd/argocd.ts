@@ -17,6 +17,8 @@ export interface Application {
   readonly destination: { readonly server?: string; readonly name?: string; readonly namespace?: string };
   readonly prunesAutomatically: boolean;
   readonly syncOptions: readonly string[];
+  /** Options for pruning that it has but its last sync did not. They are not among `syncOptions`. */
+  readonly bypassedOptions?: readonly string[];
   /** By `keyOf`, whether Git had the object when Argo CD last compared the two. */
   readonly inGit: ReadonlyMap<string, boolean>;
   /** Its last operation has finished, and was a selective sync that someone asked for. */

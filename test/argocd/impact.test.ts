@@ -157,7 +157,9 @@ describe.each(['3.4.3', '2.12.3'] as const)('Argo CD %s', (version) => {
       const manifests = outerManifests(dice, app, await argo.commit(`${app}-inner`, innerManifests));
       const base = configMap('base', app);
       const syncOptions = dice.pick([[], [], [], ['PrunePropagationPolicy=orphan'], ['Delete=false'], ['Prune=false']]);
-      await argo.deploy(app, [base, ...manifests], { spec: { syncPolicy: { syncOptions } } });
+      // Argo CD's own command copies the Application's options into the request, and a script may not.
+      const requested = dice.chance(60) ? syncOptions : undefined;
+      await argo.deploy(app, [base, ...manifests], { syncOptions: requested, spec: { syncPolicy: { syncOptions } } });
       const approval = { 'argocd.argoproj.io/deletion-approved': '2999-01-01T00:00:00Z' };
       await cluster.patch(application(app), { metadata: { annotations: approval } });
       await argo.sync(`${app}-inner`);
@@ -186,7 +188,7 @@ describe.each(['3.4.3', '2.12.3'] as const)('Argo CD %s', (version) => {
         // An object that one sync leaves with no owner is pruned by the next, and `impact` counts it.
         for (let earlier = -1, now = await survivors(); now !== earlier; [earlier, now] = [now, await survivors()]) {
           await argoCdHasCaughtUp(app);
-          expect(await argo.sync(app)).toMatchObject({ phase: 'Succeeded' });
+          expect(await argo.sync(app, requested)).toMatchObject({ phase: 'Succeeded' });
         }
       });
 

@@ -161,6 +161,25 @@ describe('a sync', () => {
     expect(outcomes(report)).toEqual({ db: 'Kept', 'data-db-1': outcome });
   });
 
+  test.each([
+    [['Prune=false'], 'Kept', undefined],
+    [undefined, 'Deleted', [expect.stringContaining('Prune=false is not counted on')]],
+  ])("heeds the Application's Prune=false only if its last sync did: %j", async (syncOptions, outcome, notes) => {
+    const template = { spec: { containers: [{ image: 'argocd:v3.4.3' }] } };
+    const objects = [
+      make('StatefulSet', 'argocd-application-controller', { namespace: 'argocd' }, { spec: { template } }),
+      app(
+        'shop',
+        {},
+        { syncPolicy: { syncOptions: ['Prune=false'] } },
+        { operationState: { operation: { sync: { syncOptions } } } },
+      ),
+      DB,
+    ];
+    const report = await ask('application/shop', objects, { manifests: [] });
+    expect([outcomes(report), report.nodes[0].row.notes]).toEqual([{ orders: outcome }, notes]);
+  });
+
   test('leaves a destination whose metadata the Application manages, which its deletion takes', async () => {
     const objects = [
       app('shop', {}, { syncPolicy: { managedNamespaceMetadata: {} } }),

@@ -6,7 +6,7 @@ import { isHook } from '../exposure.ts';
 import { STATEFUL_SET } from '../inferred-owners.ts';
 import { Cascade, type Estate } from './cascade.ts';
 import type { ClusterView } from './cluster-view.ts';
-import type { Effect } from './effects.ts';
+import { addNote, type Effect } from './effects.ts';
 import { MANAGED_NAMESPACE, stringAt } from './fields.ts';
 import { forcedConsequence, hookConsequence } from './replacement.ts';
 import { followScaleDown } from './scale-down.ts';
@@ -43,6 +43,8 @@ export function predictSync(
   const keys = new Set(wanted.flatMap((key) => [keyOf(key), keyOf({ ...key, namespace: '' })]));
 
   const { cluster, application } = cascade.destinationOf(effect) ?? {};
+  for (const option of application?.bypassedOptions ?? [])
+    addNote(effect, `Its ${option} is not counted on, because its last sync was requested without it.`);
   const updates: Update[] = [];
   for (const manifest of manifests) {
     const live = cluster?.get(keyOfManifest(manifest));

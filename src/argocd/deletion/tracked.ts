@@ -1,8 +1,9 @@
 /** Puts into words what Argo CD does with an object that it tracks and that has no owner. `Predictor` decides it. */
-import { keyOf, type CachedObject } from '../../model/cached-object.ts';
+import { keyOf, objectKeyOf, type CachedObject } from '../../model/cached-object.ts';
 import { optionsOf } from '../../model/guards.ts';
-import { RESOURCE_POLICY, SYNC_OPTIONS } from '../../model/keys.ts';
+import { RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../../model/keys.ts';
 import { CRD } from '../../model/kind.ts';
+import { trackingIdNames } from '../../model/tracking-id.ts';
 import { isAtLeast, type ArgoCd, type Claim } from '../argocd.ts';
 import { isHook, trackedMetadataOf, type SyncAction } from '../exposure.ts';
 import type { ActionPrediction } from '../prediction.ts';
@@ -26,8 +27,10 @@ function whyKept(entry: CachedObject, claim: Claim, action: SyncAction): string 
   if (action === 'Delete' && entry.kind.id === CRD.id) return 'Argo CD does not delete a CRD with its Application.';
   if (action === 'Delete' && optionsOf(annotations[RESOURCE_POLICY]).includes('keep'))
     return `${by(RESOURCE_POLICY)} ${RESOURCE_POLICY}: keep.`;
-  if (claim.application?.syncOptions.includes(`${action}=false`)) return `The Application has ${action}=false.`;
-  return 'Its tracking-id names another object, so Argo CD does not prune it.';
+  if (action === 'Delete') return 'The Application has Delete=false.';
+  return claim.label === undefined && !trackingIdNames(annotations[TRACKING_ID], objectKeyOf(entry))
+    ? 'Its tracking-id names another object, so Argo CD does not prune it.'
+    : 'The Application has Prune=false, which holds unless a sync is requested with other options.';
 }
 
 function confirmationOf(entry: CachedObject, claim: Claim, action: SyncAction, argocd: ArgoCd): Partial<Consequence> {
