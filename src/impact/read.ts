@@ -20,6 +20,7 @@ import { UsageError } from '../model/errors.ts';
 import { kindIdOf, type Kind } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
 import { listed } from '../model/text.ts';
+import { namesApplication } from '../plan/application-tree.ts';
 import { findKind, findObject, type ObjectArgument } from '../plan/find-object.ts';
 import { fillFromCluster } from '../source/cluster.ts';
 import type { ReportProgress } from '../source/source.ts';
@@ -157,7 +158,9 @@ export async function readScene(
   report?: ReportProgress,
 ): Promise<ImpactScene> {
   const home = ARGOCD_KINDS.test(subject.kindText) ? hub : source;
-  const kind = findKind(subject, home.catalog);
+  // Saved objects seldom include the CRD that has the short name `app`.
+  const kindText = namesApplication(subject, home.catalog) ? APPLICATION.id : subject.kindText;
+  const kind = findKind({ ...subject, kindText }, home.catalog);
   if (!isWorthReading(kind)) throw new UsageError(`nothing depends on ${kind.plural}, so they are not read`);
   const namespace = namespaceIn(home, scope);
   const named = kind.id === APPLICATION.id ? await findApplication(home, subject.name, namespace) : undefined;

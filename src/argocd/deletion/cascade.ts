@@ -129,7 +129,7 @@ export class Cascade {
       }
     }
     for (const entry of key.kindId === STATEFUL_SET ? cluster.having('inferredOwner', key) : [])
-      this.uncover(effect, entry, 'The StatefulSet does not own its claims, as under the retention policy Retain.');
+      this.uncover(effect, entry, 'Its StatefulSet goes but does not own it, as under the retention policy Retain.');
     for (const entry of cluster.having('parent', key)) {
       // A child that is already kept for another reason moves under its parent, and keeps that reason.
       const { consequence } = this.effects.of(cluster, entry) ?? {};

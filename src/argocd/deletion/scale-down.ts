@@ -10,8 +10,9 @@ import type { Update } from './updates.ts';
 
 const WHEN_SCALED: FieldPath = [...RETENTION_POLICY, 'whenScaled'];
 
+/** A template may have put the number in quotes. */
 function numberAt(fields: unknown, path: FieldPath): number | undefined {
-  return valuesAt(fields, path).find((value) => typeof value === 'number');
+  return valuesAt(fields, path).map(Number).find(Number.isInteger);
 }
 
 /** A field that leaves the manifest returns to its default if Argo CD wrote it, and otherwise keeps its value. */
