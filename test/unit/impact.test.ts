@@ -159,12 +159,14 @@ describe('a sync', () => {
     const claims = [0, 1].map((ordinal) => make('PersistentVolumeClaim', `data-db-${ordinal}`));
     const report = await ask('application/shop', [app('shop'), set(2), ...claims], { manifests: [set(1)] });
     expect(outcomes(report)).toEqual({ db: 'Kept', 'data-db-1': outcome });
+    expect((await ask('application/shop', [app('shop'), set(2), ...claims], { manifests: [set('2')] })).rows).toEqual([]);
   });
 
   test.each([
     [['Prune=false'], 'Kept', undefined],
     [undefined, 'Deleted', [expect.stringContaining('Prune=false is not counted on')]],
   ])("heeds the Application's Prune=false only if its last sync did: %j", async (syncOptions, outcome, notes) => {
+    const resources = [{ group: 'example.com', kind: 'Db', namespace: 'shop', name: 'orders', status: 'Synced' }];
     const template = { spec: { containers: [{ image: 'argocd:v3.4.3' }] } };
     const objects = [
       make('StatefulSet', 'argocd-application-controller', { namespace: 'argocd' }, { spec: { template } }),
@@ -172,7 +174,7 @@ describe('a sync', () => {
         'shop',
         {},
         { syncPolicy: { syncOptions: ['Prune=false'] } },
-        { operationState: { operation: { sync: { syncOptions } } } },
+        { resources, operationState: { operation: { sync: { syncOptions } } } },
       ),
       DB,
     ];
@@ -282,7 +284,7 @@ describe('the command', () => {
   const secret = 'apiVersion: v1\nkind: Secret\nmetadata: {name: password}\n';
 
   test.each([
-    ['application/shop', '', 0, /deletes 3 objects, 1 with data/],
+    ['app/shop', '', 0, /deletes 3 objects, 1 with data/],
     ['application/shop --sync-to - --fail-on data', secret, 0, /deletes 1 object, none with data/],
     ['application/shop --sync-to - --fail-on any', secret, 1, /Db shop\/orders {2}Deleted/],
     ['application/shop --sync-to -', '', 2, /<stdin>: it is empty: give the rendered manifests/],
