@@ -28,7 +28,8 @@ export class Api {
     readonly port: number,
     readonly token: string,
   ) {
-    this.agent = new Agent({ keepAlive: true, maxSockets: 32, rejectUnauthorized: false });
+    // An idle connection is closed here first, so that no request meets the server's own closing after 90 s.
+    this.agent = new Agent({ keepAlive: true, timeout: 30_000, maxSockets: 32, rejectUnauthorized: false });
   }
 
   /** One request, whatever its status. */

@@ -159,7 +159,9 @@ describe('a sync', () => {
     const claims = [0, 1].map((ordinal) => make('PersistentVolumeClaim', `data-db-${ordinal}`));
     const report = await ask('application/shop', [app('shop'), set(2), ...claims], { manifests: [set(1)] });
     expect(outcomes(report)).toEqual({ db: 'Kept', 'data-db-1': outcome });
-    expect((await ask('application/shop', [app('shop'), set(2), ...claims], { manifests: [set('2')] })).rows).toEqual([]);
+    expect((await ask('application/shop', [app('shop'), set(2), ...claims], { manifests: [set('2')] })).rows).toEqual(
+      [],
+    );
   });
 
   test.each([
