@@ -6,7 +6,7 @@ import { own } from '../model/object.ts';
 import { isCommonKey, isInGroupOf, keysOf, mentionsKind, WEIGHT, type Evidence } from './evidence/evidence.ts';
 import { isOutputPath } from './evidence/fields.ts';
 import { RELEASE_NAME } from './evidence/release.ts';
-import { isCommonManager, makerOf, type Maker } from './writers.ts';
+import { isCommonManager, makerLabelsOf, makerOf, type Maker } from './writers.ts';
 
 /** A child, a possible parent, and all the evidence that connects them. */
 interface Case {
@@ -98,7 +98,7 @@ function hasKeyOfOperator({ child, parent, maker }: Case, inventory: Inventory):
 
 /** Whether something supports evidence that could be a coincidence, where no field manager proves the operator. */
 function isCorroborated(given: Case, recurs: boolean, inventory: Inventory): boolean {
-  const { parent, maker, evidence } = given;
+  const { child, parent, maker, evidence } = given;
   // Many things are named and labelled after a workload without being its children.
   if (parent.kind.group === 'apps' || maker === 'another') return false;
   if (sharesApplication(given, inventory)) return true;
@@ -109,7 +109,9 @@ function isCorroborated(given: Case, recurs: boolean, inventory: Inventory): boo
   // What the parent names may be an input however often that recurs, and whatever it is called.
   if (evidence.some(({ place }) => place === 'parent')) return isOutput && (maker === 'alike' || isNamedProgram);
   const isLabelledAndNamed = new Set(evidence.map(({ place }) => place)).size > 1;
-  return maker === 'alike' ? recurs || isLabelledAndNamed : recurs && isNamedProgram;
+  if (maker === 'alike') return recurs || isLabelledAndNamed;
+  // Among all namespaces, something is bound to be named like a cluster-scoped resource.
+  return recurs && isNamedProgram && (parent.namespace !== '' || child.namespace === '');
 }
 
 /** @param recurring The evidence whose pattern is also found under another parent. */
@@ -134,7 +136,7 @@ export function candidateFrom(
     40 * Number(maker === 'operator') +
     20 * Number(isCustom(parent.kind)) +
     4 * new Set(evidence.map(({ place }) => place)).size +
-    2 * Number(mentionsKind(child.name, parent)) +
+    2 * Number([child.name, ...makerLabelsOf(child)].some((text) => mentionsKind(text, parent))) +
     Number(recurs);
   return { ...given, evidence, weight, score };
 }

@@ -17,7 +17,8 @@ import type { ObjectReader } from './reader.ts';
 
 const VOLUME = 'PersistentVolume';
 const LEASE = 'Lease.coordination.k8s.io';
-const LEADER = 'control-plane.alpha.kubernetes.io/leader';
+/** Older programs keep their lock in an annotation. */
+const LOCK_ANNOTATION = /(^|\/)leader$/;
 const PURPOSE = 'evidence in';
 
 /**
@@ -36,7 +37,7 @@ function mayBeChild(entry: CachedObject, inventory: Inventory, thorough: boolean
   const [trace, prediction] = [inventory.traceOf(entry), inventory.predictor.of(entry)];
   if (prediction.inGit || prediction.hiddenBy === 'exclusion') return false;
   // A patch makes the holder's next renewal of a lock conflict, which is too high a price for showing it.
-  if (entry.kind.id === LEASE || Object.hasOwn(trace.annotations, LEADER)) return false;
+  if (entry.kind.id === LEASE || Object.keys(trace.annotations).some((key) => LOCK_ANNOTATION.test(key))) return false;
   if (prediction.drawn === 'top' || prediction.deleted) return true;
   // Nearly every claim has a volume that Argo CD does not show, so `doctor` does not report them.
   return entry.kind.id === VOLUME ? thorough && !isHandMade(trace) : !isSystemObject(entry, trace);

@@ -1,10 +1,11 @@
 /** Chooses each child's parent among the candidates. */
 import { objectAt, type Inventory } from '../inventory/inventory.ts';
+import { isCustom } from '../inventory/kinds.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
 import { LIMITS } from '../policy/limits.ts';
 import { candidateFrom, type Candidate } from './candidate.ts';
-import { patternOf, WEIGHT, type Evidence } from './evidence/evidence.ts';
+import { keysOf, patternOf, WEIGHT, type Evidence } from './evidence/evidence.ts';
 import { operatorManager } from './writers.ts';
 
 export interface InferredParent {
@@ -52,6 +53,28 @@ function patternsOfUse(candidates: readonly Candidate[], inventory: Inventory): 
   return candidates.flatMap(({ parent, evidence }) => (isRelated(parent) ? [] : evidence.map(patternOf)));
 }
 
+/** For each kind of parent and kind of child, the keys by which some children clearly name their parent. */
+function namingKeys(candidates: readonly Candidate[]): Map<string, Set<string>> {
+  const keysIn = ({ evidence }: Candidate): string[] =>
+    evidence.flatMap(({ weight, matcher }) =>
+      weight >= WEIGHT.related ? ((matcher?.label ?? matcher?.annotation)?.key ?? []) : [],
+    );
+  return new Map([...groupBy(candidates, kindsOf)].map(([kinds, alike]) => [kinds, new Set(alike.flatMap(keysIn))]));
+}
+
+function kindsOf({ parent, child }: Candidate): string {
+  return `${parent.kind.id} ${child.kind.id}`;
+}
+
+/**
+ * Weak evidence does not count if the key by which such children name their parent gives another one. An operator makes
+ * its custom resources in one way, so for those it is enough that the key is missing.
+ */
+function isContradicted({ child, weight }: Candidate, keys: Iterable<string>, inventory: Inventory): boolean {
+  if (weight > WEIGHT.weak) return false;
+  return [...keys].some((key) => isCustom(child.kind) || Object.hasOwn(keysOf(child, inventory), key));
+}
+
 export function chooseParents(evidence: readonly Evidence[], inventory: Inventory): Map<CachedObject, InferredParent> {
   const recurring = new Set(
     [...groupBy(evidence, patternOf).values()].flatMap((alike) =>
@@ -64,13 +87,14 @@ export function chooseParents(evidence: readonly Evidence[], inventory: Inventor
     ),
   );
   const uses = new Set(candidates.flatMap((ofChild) => patternsOfUse(ofChild, inventory)));
+  const naming = namingKeys(candidates.flat());
   const isUsed = ({ evidence }: Candidate): boolean =>
     evidence.every((one) => one.mayBeUse === true && uses.has(patternOf(one)));
 
   const inferred = new Map<CachedObject, InferredParent & { score: number }>();
   for (const ofChild of candidates) {
     const leaders = leadersAmong(
-      ofChild.filter((one) => !isUsed(one)),
+      ofChild.filter((one) => !isUsed(one) && !isContradicted(one, naming.get(kindsOf(one)) ?? [], inventory)),
       inventory,
     );
     if (!leaders[0]) continue;

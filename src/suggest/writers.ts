@@ -43,11 +43,14 @@ export function operatorManager(child: CachedObject, parent: CachedObject, { tra
   return traceOf(child).authors.find((author) => !isCommonManager(author) && isParents(author));
 }
 
-/** Whether a label such as `managed-by`, which was not copied from the parent, names the parent's operator. */
+/** The values of the object's labels such as `managed-by`. */
+export function makerLabelsOf({ labels }: CachedObject): string[] {
+  return Object.entries(labels).flatMap(([key, value]) => (MAKER_KEY.test(key) ? value : []));
+}
+
+/** Whether such a label, which was not copied from the parent, names the parent's operator. */
 function isLabelledByOperator(child: CachedObject, parent: CachedObject): boolean {
-  return Object.entries(child.labels).some(
-    ([key, value]) => MAKER_KEY.test(key) && own(parent.labels, key) !== value && namesOperatorOf(value, parent),
-  );
+  return makerLabelsOf(child).some((value) => !makerLabelsOf(parent).includes(value) && namesOperatorOf(value, parent));
 }
 
 /**

@@ -69,6 +69,7 @@ beforeAll(async () => {
   await Promise.all(cases.map(play));
   const { kubeconfig } = cluster;
   ({ stdout: drafts, stderr: notes } = await kinship(['suggest', '--without-shipped'], { kubeconfig }));
+  if (process.env.DUMP) (await import('node:fs')).writeFileSync(process.env.DUMP, notes + drafts);
   rows = JSON.parse((await kinship(['plan', '-', '-o', 'json'], { kubeconfig, stdin: drafts })).stdout);
 }, 240_000);
 afterAll(() => cluster?.stop());
@@ -83,7 +84,8 @@ describe.each(cases)('$name, tracked by $method', ({ fixture, lost, method }) =>
           changes.includes('kube-system') ||
           (changes.includes(SYNC_OPTIONS) && changes.includes('Prune=false,Delete=false'));
         const { namespace, name } = object.metadata;
-        return !isSafe && !notes.includes(`${object.kind} ${namespace ? `${namespace}/` : ''}${name}`);
+        const named = `${object.kind} ${namespace ? `${namespace}/` : ''}${name}`;
+        return !isSafe && !notes.split(/[()]|, /).includes(named);
       });
     expect(unexplained.map(keyOf)).toEqual([]);
 
@@ -99,6 +101,15 @@ describe.each(cases)('$name, tracked by $method', ({ fixture, lost, method }) =>
       const names = allowed.map((one) => `${one.metadata.namespace ?? ''} ${keyOf(one)}`);
       expect(names).toContain(`${parent.namespace ?? ''} ${parent.kind}/${parent.name}`);
     }
+  });
+
+  test('links no near miss', () => {
+    const linked = fixture.untouched
+      .filter(({ looksLikeChild }) => !looksLikeChild)
+      .map((entry) => rowOf(objectOf(fixture, entry)))
+      .filter((row) => row?.parent && row.reason !== 'NoParent' && row.changes.length > 0)
+      .map((row) => `${row!.child.kind} ${row!.child.name} -> ${row!.parent.kind} ${row!.parent.name}`);
+    expect(linked).toEqual([]);
   });
 });
 

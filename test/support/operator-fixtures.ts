@@ -24,6 +24,8 @@ export interface CachedObject extends Fields {
   event?: { reason: string; message: string };
   status?: Fields;
   inGit?: boolean;
+  /** A near miss that its operator has marked as a child. Only knowledge of that operator says to leave it alone. */
+  looksLikeChild?: boolean;
   /** The field manager that creates it. */
   manager?: string;
   /** The field of its parent's status in which the operator reports it, such as `status.atProvider.manifest`. */

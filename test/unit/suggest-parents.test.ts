@@ -178,6 +178,10 @@ describe('no parent is inferred for', () => {
       ],
     ],
     [
+      'objects that are named like cluster-scoped resources which have no status',
+      ['eu', 'us'].flatMap((name) => [fromGit('Zone.acme.io', `/${name}`), written('issuer', 'Secret', `tls-${name}`)]),
+    ],
+    [
       "an operator's locks",
       [
         fromGit('Deployment.apps', 'sealer'),
@@ -189,6 +193,16 @@ describe('no parent is inferred for', () => {
     const { parents, writes } = await suggested(objects);
     expect(parents).toEqual({});
     expect(Object.values(writes()).filter((write) => write !== 'Protect')).toEqual([]);
+  });
+
+  test("an object that is named like a child, and lacks the real children's label or has another value in it", async () => {
+    const made = (id: string, name: string, db?: string) =>
+      written('reconciler', id, name, labelled(db ? { 'acme.io/db': db } : {}));
+    const { parents } = await suggested([
+      ...[orders(), made('Service', 'a', 'orders'), made('Service', 'orders-old', 'retired')],
+      ...[made('Dump.acme.io', 'orders-1', 'orders'), made('Dump.acme.io', 'orders-before-upgrade')],
+    ]);
+    expect(Object.keys(parents).sort()).toEqual(['Dump shop/orders-1', 'Service shop/a']);
   });
 
   test('a child whose parent has gone, and that also names what its siblings use', async () => {

@@ -126,20 +126,27 @@ function identifiesWith(key: string, [kindKey]: Pair): boolean {
   return !isCommonKey(key) && (KIND_ENDING.test(kindKey) || hasWord(key, IDENTITY_WORDS));
 }
 
+/** The key, if a matcher can read the kind from it. It cannot read a plural or a short name. */
+function kindKeyIn([key, value]: Pair = ['', ''], { kind }: CachedObject): string | undefined {
+  return KIND_ENDING.test(key) && value.toLowerCase() === kind.kind.toLowerCase() ? key : undefined;
+}
+
 function namedEvidence([key, name]: Pair, keys: Keys, parents: ByName, inventory: Inventory): Evidence[] {
   const { child, type, pairs } = keys;
+  if (NAMESPACE_ENDING.test(key)) return [];
   const [namespaceKey, namespace] = companionOf(key, NAMESPACE_ENDING, pairs) ?? [];
   const found = namespace ? [...parents.in(namespace, name), ...parents.in('', name)] : parents.seenFrom(child, name);
   const trackingLabels = [...DEFAULT_INSTANCE_LABELS, ...inventory.predictor.argocd.labelKeys];
+  // Such a label holds the Application's name, which the parent only happens to have too.
+  const isTracking = ({ labels }: CachedObject): boolean => trackingLabels.includes(key) && own(labels, key) === name;
   return found.flatMap((parent): Evidence[] => {
     const kind = kindGiven(key, parent, keys, inventory);
-    // This label holds the Application's name, which the parent only happens to have too.
-    const isTracking = trackingLabels.includes(key) && own(parent.labels, key) === name && !kind;
-    if (kind === 'other' || isTracking || parent === child || NAMESPACE_ENDING.test(key)) return [];
-    const kindKey = kind && KIND_ENDING.test(kind[0]) && kind[1].toLowerCase() === parent.kind.kind.toLowerCase();
+    if (kind === 'other' || parent === child || (!kind && isTracking(parent))) return [];
     const weight = kind && identifiesWith(key, kind) ? WEIGHT.named : weightOfKey(key, parent);
-    if (weight === undefined) return [];
+    // A child that gives a namespace means no cluster-scoped object, unless the key is clearly about that one.
+    if (weight === undefined || (weight <= WEIGHT.weak && namespace && !parent.namespace)) return [];
     const placed = parent.namespace ? namespaceKey : undefined;
+    const kindKey = kindKeyIn(kind, parent);
     const more = [...(placed ? [`${placed} its namespace`] : []), ...(kind ? [`${kind[0]} its kind`] : [])];
     return [
       {
@@ -148,7 +155,7 @@ function namedEvidence([key, name]: Pair, keys: Keys, parents: ByName, inventory
         weight,
         place: 'key',
         mayBeUse: !placed && !saysOwner(key),
-        matcher: { [type]: { key, ...(placed && { namespaceKey: placed }), ...(kindKey && { kindKey: kind[0] }) } },
+        matcher: { [type]: { key, ...(placed && { namespaceKey: placed }), ...(kindKey && { kindKey }) } },
         ...(kind && !kindKey && askingForKind(kind, type)),
         needsMark: weight <= WEIGHT.weak && !isInGroupOf(key, parent),
         description: [`the ${type} ${key} names the ${parent.kind.kind}`, ...more].join(', '),
