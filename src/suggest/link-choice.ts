@@ -44,6 +44,9 @@ export function chooseLink(kind: Kind, evidence: readonly Evidence[], inventory:
     return choice('Tracking', 'Tracking, because Argo CD cannot draw a Pod that has the anchor.', {
       recreated: 'Expected',
     });
+  // People back up such a Secret as YAML, and one that is restored with stale owners is collected at once.
+  if (kind.id === 'Secret' && evidence.every(({ parent }) => parent.kind.group === 'apps'))
+    return choice('Tracking', "Tracking, because an operator's own Secret may hold a key that must survive a restore.");
   const ownable = evidence.filter(isOwnable);
   const isDrawn = ({ child, parent }: Evidence): boolean =>
     parent.namespace !== '' || drawsUnderClusterScoped(predictor.argocd, child) !== false;

@@ -4,7 +4,7 @@ import { isCustom } from '../inventory/kinds.ts';
 import { CONTROL_PLANE, isHandMade } from '../inventory/traces.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { own } from '../model/object.ts';
-import { mentionsKind, wordsOf } from './evidence/evidence.ts';
+import { domainOf, mentionsKind, wordsOf } from './evidence/evidence.ts';
 
 type Traces = Pick<Inventory, 'traceOf'>;
 
@@ -20,10 +20,23 @@ export function isCommonManager(manager: string): boolean {
   return COMMON_MANAGER.test(manager) || CONTROL_PLANE.test(manager);
 }
 
-/** Whether the text is made of the object's name, or of the name that its chart gives the program. */
-function namesWorkload(text: string, { name, labels }: CachedObject): boolean {
-  const names = [name, name.replace(/-controller-manager$/, ''), own(labels, 'app.kubernetes.io/name')];
-  return names.includes(text) || (text.includes('-') && name.endsWith(`-${text}`));
+/** What a workload's program may be called: as the workload is, with or without a suffix, or as its chart says. */
+function programNamesOf({ name, labels }: CachedObject): string[] {
+  const program = name.replace(/-controller(-manager)?$/, '');
+  return [name, program, own(labels, 'app.kubernetes.io/name') ?? name];
+}
+
+function namesWorkload(text: string, workload: CachedObject): boolean {
+  return programNamesOf(workload).includes(text) || (text.includes('-') && workload.name.endsWith(`-${text}`));
+}
+
+/** Whether the child is named after the workload's program, and has a label in that program's own domain. */
+function isMarkedByProgram({ name, labels }: CachedObject, workload: CachedObject): boolean {
+  const squashed = (text: string): string => text.replaceAll('-', '');
+  const domains = Object.keys(labels).map((key) => squashed(domainOf(key)));
+  const isMarked = (program: string): boolean =>
+    name.startsWith(`${program}-`) && domains.some((domain) => domain.startsWith(`${squashed(program)}.`));
+  return workload.kind.group === 'apps' && programNamesOf(workload).some(isMarked);
 }
 
 /** Whether the text names the kind or the vendor of a custom resource, or an operator's workload. */
@@ -63,6 +76,7 @@ export function makerOf(child: CachedObject, parent: CachedObject, traces: Trace
   const [{ authors }, { statusWriters }] = [traces.traceOf(child), traces.traceOf(parent)];
   if (isHandMade({ writers: authors }) || authors.some((author) => CREATING_TOOL.test(author))) return 'person';
   if (operatorManager(child, parent, traces) !== undefined || isLabelledByOperator(child, parent)) return 'operator';
+  if (authors.every(isCommonManager) && isMarkedByProgram(child, parent)) return 'operator';
   const programs = authors.filter((author) => !CONTROL_PLANE.test(author));
   if (statusWriters.length === 0 || programs.length === 0) return 'unknown';
   return programs.some((program) => statusWriters.includes(program)) ? 'alike' : 'another';

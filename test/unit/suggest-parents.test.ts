@@ -58,6 +58,17 @@ describe('a child is linked', () => {
     expect(policies[0]!.spec.ancestorKinds).toEqual([DB]);
   });
 
+  test("to the operator's Deployment, by its name and a label in the program's domain", async () => {
+    const key = (manager: string, name: string) =>
+      written(manager, 'Secret', name, labelled({ 'keyring.acme.io/state': 'active' }));
+    const { parents, rules } = await suggested([
+      fromGit('Deployment.apps', 'key-ring-controller'),
+      ...[key('controller', 'key-ring-x7k2p'), key('controller', 'other'), key('vault-sync', 'key-ring-input')],
+    ]);
+    expect(parents).toEqual({ 'Secret shop/key-ring-x7k2p': 'Deployment shop/key-ring-controller' });
+    expect(rules.map(({ link }) => link)).not.toContain('Owner');
+  });
+
   test('by a generated name, as is the next one', async () => {
     const { writes } = await suggested([orders(), written('reconciler', 'Job.batch', 'orders-bcdfg')]);
     expect(Object.keys(writes(written('reconciler', 'Job.batch', 'orders-x7k2p')))).toHaveLength(2);
@@ -110,6 +121,17 @@ describe('no parent is inferred for', () => {
     [
       'an older object whose manifest a resource holds in order to observe it',
       [orders({ spec: { manifest } }), written('vault-sync', 'Secret', 'login', LONG_AGO)],
+    ],
+    [
+      'an object that a resource says it only observes',
+      [orders({ spec: { manifest, managementPolicies: ['Observe'] } }), written('manager', 'Secret', 'login')],
+    ],
+    [
+      'the namesake of an object that a resource has made in another cluster',
+      [
+        orders({ spec: { manifest }, status: { seen: { ...manifest, metadata: { name: 'login', uid: 'other' } } } }),
+        written('manager', 'Secret', 'login'),
+      ],
     ],
     [
       'a hand-made object with the label that the operator looks for',

@@ -185,12 +185,14 @@ describe('evidence', () => {
 
   test("an operator's Deployment is the parent of what it writes for itself, unless a resource of its own is near", async () => {
     const objects = [
-      fromGit('Deployment.apps', 'sealer'),
+      fromGit('Deployment.apps', 'sealer', {}, undefined, {
+        annotations: { [TRACKING_ID]: 'shop:apps/Deployment:shop/sealer' },
+      }),
       written('sealer', 'Secret', 'key-x7k2p'),
       written('manager', 'Secret', 'sealer-tls'),
     ];
     expect((await suggested(objects)).writes(byHand('Secret', 'key-2'))).toEqual({
-      'Secret shop/key-x7k2p': 'Owner Deployment shop/sealer',
+      'Secret shop/key-x7k2p': 'Tracking Deployment shop/sealer',
     });
     expect((await suggested([...objects, orders({}, 'sealer')])).parents).toEqual({});
   });

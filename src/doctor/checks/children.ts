@@ -47,11 +47,12 @@ function isChildByOperatorKey({ entry, inventory, prediction }: Subject): boolea
   return hasArgoCd && !(owner && hasOperatorKey(inventory, operator, owner));
 }
 
-/** An operator's policy overrules inference, unless the operator wrote the object or the rule is only off for now. */
+/** An operator's policy overrules inference, unless the object is certainly the operator's or the rule is only off for now. */
 function isRuledOutByPolicy(subject: Subject): boolean {
   const { entry, result, operator, operatorRules, inventory } = subject;
   if (result) return !result.parent && !result.unknown;
-  if (!operator || operatorRules.length === 0 || subject.inferred?.operator) return false;
+  const isProven = subject.inferred?.operator ?? subject.inferred?.evidence.some(({ place }) => place === 'manifest');
+  if (!operator || operatorRules.length === 0 || isProven) return false;
   const { cache } = inventory.snapshot;
   const wouldSelectIfOn = (rule: Rule): boolean =>
     cache.holds(rule) !== true &&

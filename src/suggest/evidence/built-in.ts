@@ -6,7 +6,7 @@ import { isCustom } from '../../inventory/kinds.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { valuesAt } from '../../model/object.ts';
 import { fixedParent, mapOf } from '../expressions.ts';
-import { operatorManager } from '../writers.ts';
+import { makerOf } from '../writers.ts';
 import { isCopyKey, keysOf, WEIGHT, type ByName, type Evidence } from './evidence.ts';
 
 export function statefulSetEvidence(child: CachedObject, inventory: Inventory): Evidence[] {
@@ -65,7 +65,7 @@ export function workloadEvidence(
   neighbors: readonly CachedObject[],
   inventory: Inventory,
 ): Evidence[] {
-  const served = neighbors.filter((one) => operatorManager(child, one, inventory) !== undefined);
+  const served = neighbors.filter((one) => makerOf(child, one, inventory) === 'operator');
   if (served.some(({ kind }) => isCustom(kind))) return [];
   return served.map((parent) => ({
     child,
@@ -75,6 +75,6 @@ export function workloadEvidence(
     matcher: fixedParent(parent),
     narrowing: { where: `object.metadata.namespace == ${quote(parent.namespace)}` },
     needsMark: true,
-    description: `its field manager is the program of the ${parent.kind.kind} ${parent.name}`,
+    description: `its field manager or a label names the program of the ${parent.kind.kind} ${parent.name}`,
   }));
 }

@@ -2,6 +2,7 @@
 import { isCustom } from '../../inventory/kinds.ts';
 import { fitsKind } from '../../match/pointer.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
+import { groupBy } from '../../model/group-by.ts';
 import type { KubeObject } from '../../model/object.ts';
 import { hasWord, mentionsKind, WEIGHT, type ByName, type Evidence } from './evidence.ts';
 import { fieldsOf, type Field } from './references.ts';
@@ -37,10 +38,28 @@ function weightOfField({ path, pointer, embeds }: Field, child: CachedObject): n
   return hasWord(path, INPUT_WORDS) && !isOutputPath(path) ? WEIGHT.doubtful : WEIGHT.weak;
 }
 
+/** Whether the resource's management policy is only to observe what it describes. */
+function onlyObserves(fields: readonly Field[]): boolean {
+  const policies = fields.filter(({ path }) => /^spec\..*managementPolic/i.test(path));
+  return policies.length > 0 && policies.every(({ pointer }) => /^observe(only)?$/i.test(pointer.name));
+}
+
 export function parentFieldEvidence(parent: CachedObject, object: KubeObject, children: ByName): Evidence[] {
-  return fieldsOf(object).flatMap((field) => {
+  const fields = fieldsOf(object);
+  if (onlyObserves(fields)) return [];
+  // The parent's object may be in another cluster, and then the UID that the parent reports is not the local one.
+  const withUid = groupBy(
+    fields.filter(({ pointer }) => pointer.uid),
+    ({ pointer }) => pointer.name,
+  );
+  const isNamesake = ({ name, kind, uid }: CachedObject): boolean => {
+    const reported = (withUid.get(name) ?? []).filter(({ pointer }) => fitsKind(pointer, kind));
+    return reported.length > 0 && reported.every(({ pointer }) => pointer.uid !== uid);
+  };
+  return fields.flatMap((field) => {
     const { path, expression, embeds } = field;
     return targetsOf(field, parent, children)
+      .filter((child) => !isNamesake(child))
       .filter((child) => embeds ?? (mentionsKind(path, child) || !hasWord(path, OWNER_WORDS)))
       .map((child): Evidence => {
         // A namespaced parent may not claim an object in another namespace, so no matcher can follow such a field.

@@ -55,7 +55,7 @@ function* fieldsIn(value: unknown, steps: readonly string[]): Generator<Field, v
   }
   const [path, listed] = [dotted(steps), steps.includes(ITEMS)];
   const isManifest = isRecord(value) && typeof value.kind === 'string' && isRecord(value.metadata);
-  const pointer = pointerFrom(isManifest ? { ...value, ...(value.metadata as object), uid: undefined } : value);
+  const pointer = pointerFrom(isManifest ? { ...value, ...(value.metadata as object) } : value);
   if (isManifest) {
     // What the manifest itself refers to is not the parent's.
     const expression = expressionAt(steps, MANIFEST);
