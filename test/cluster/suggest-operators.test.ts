@@ -69,7 +69,6 @@ beforeAll(async () => {
   await Promise.all(cases.map(play));
   const { kubeconfig } = cluster;
   ({ stdout: drafts, stderr: notes } = await kinship(['suggest', '--without-shipped'], { kubeconfig }));
-  if (process.env.DUMP) (await import('node:fs')).writeFileSync(process.env.DUMP, notes + drafts);
   rows = JSON.parse((await kinship(['plan', '-', '-o', 'json'], { kubeconfig, stdin: drafts })).stdout);
 }, 240_000);
 afterAll(() => cluster?.stop());
