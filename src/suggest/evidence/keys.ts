@@ -24,6 +24,7 @@ interface Keys {
 const OWNER_WORDS = ['owner', 'owning', 'owned', 'parent'];
 const IDENTITY_WORDS = ['name', 'cluster', 'instance', 'of', 'for', 'by', 'id'];
 const NAMESPACE_ENDING = /[-_.]?(namespace|(?<=[-_./])ns)$/i;
+const GROUP_ENDING = /[-_.]?group$/i;
 const KIND_ENDING = /[-_.]?(kind|type)$/i;
 
 /** `example.com/db-namespace` goes with `example.com/db-name`. Of several such keys, the closest one counts. */
@@ -63,6 +64,8 @@ function kindGiven(
   { pairs }: Keys,
   inventory: Inventory,
 ): Pair | 'other' | undefined {
+  const [, group] = companionOf(key, GROUP_ENDING, pairs) ?? [];
+  if (group?.includes('.') && group !== parent.kind.group) return 'other';
   const companion = companionOf(key, KIND_ENDING, pairs);
   if (companion && spells(companion[1], parent.kind)) return companion;
   const { kinds } = inventory.snapshot.cache.catalog;
