@@ -37,13 +37,13 @@ async function writeBase(root: string, node: string): Promise<void> {
   symlinkSync('../lib/node_modules/npm/bin/npm-cli.js', join(root, 'usr/bin/npm'));
   symlinkSync('usr/bin', join(root, 'bin'));
   for (const folder of ['tmp', 'root', 'etc']) mkdirSync(join(root, folder));
-  // `npm ci` in the build must reach the registry that this machine uses.
+  // `npm ci` in the build asks the registry that this machine uses, for whatever the machine's cache lacks.
   const { NODE_EXTRA_CA_CERTS: authorities } = process.env;
   if (authorities) copy(authorities, '/etc/authorities.pem');
   const registry = (await output('npm', ['config', 'get', 'registry'])).trim();
   writeFileSync(
     join(root, 'root/.npmrc'),
-    `registry=${registry}\n${authorities ? 'cafile=/etc/authorities.pem\n' : ''}`,
+    `registry=${registry}\nprefer-offline=true\n${authorities ? 'cafile=/etc/authorities.pem\n' : ''}`,
   );
   await output('chmod', ['-R', 'a+rX', root]);
 }
@@ -95,7 +95,10 @@ export class Image {
     cpSync(ROOT, context, { recursive: true, filter });
     await output('chmod', ['-R', 'go-rwx', context]);
     const limits = ['--ulimit=nproc=4096:4096', '--ulimit=nofile=4096:4096'];
-    await buildah('build', policy, '--isolation=chroot', '--pull=never', ...limits, '--tag=kinship', context);
+    const cache = (await output('npm', ['config', 'get', 'cache'])).trim();
+    mkdirSync(cache, { recursive: true });
+    const flags = ['--isolation=chroot', '--pull=never', `--volume=${cache}:/root/.npm`, ...limits];
+    await buildah('build', policy, ...flags, '--tag=kinship', context);
 
     const { OCIv1 } = JSON.parse(await buildah('inspect', '--type=image', 'kinship'));
     const root = await buildah('mount', await buildah('from', policy, '--pull=never', 'kinship'));

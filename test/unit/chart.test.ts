@@ -337,6 +337,15 @@ test.concurrent('values that lack the newer keys, as after `helm upgrade --reuse
   expect(await render(helm3, { ...values, ...lacking })).toEqual(await render(helm3, values));
 });
 
+test.concurrent('an empty list removes a policy that earlier values hold, though `modes` still names it', async () => {
+  const objects = await render(
+    helm3,
+    { ...OWN_VELERO, modes: { velero: 'Audit' } },
+    '--set-json=customPolicies.velero=[]',
+  );
+  expect([...ofKind(objects, /^LinkagePolicy/), ...forPolicy(objects, 'velero')]).toEqual([]);
+});
+
 test.concurrent('`generate values` fails on a kind whose resource it cannot name', async () => {
   const stdin = JSON.stringify(policy('a', 'Db.example.com', [rule('Secret', { label: { key: 'of' } })]));
   const { code, stderr } = await kinship(['generate', 'values', '-'], { stdin });
