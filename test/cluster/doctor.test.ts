@@ -358,6 +358,8 @@ describe('doctor', () => {
       ['Deleted', 'ours', undefined],
       ['Deleted', 'spoke', 'hub'],
       ['Deleted', 'orders', undefined],
+      ['Kept', 'of-another-installation', undefined],
+      ['Kept', 'of-the-hub-itself', undefined],
     ]);
   });
 
