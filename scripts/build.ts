@@ -58,6 +58,9 @@ async function buildExtension(outfile: string): Promise<void> {
     target: 'es2022',
     minify: true,
     lineLimit: 200,
+    // argocd-server joins all extensions into one script, so a "use strict" at the top would apply to the others too.
+    banner: { js: ';(() => {' },
+    footer: { js: '})();' },
     loader: { '.css': 'text' },
     legalComments: 'none',
     metafile: true,

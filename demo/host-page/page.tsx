@@ -66,14 +66,19 @@ function ResourcePanel({ node, application, tree }): React.ReactElement {
   );
 }
 
+/** Argo CD's page passes such a tree while it does not have the real one. */
+function madeUpTree(application): unknown {
+  return { nodes: application?.status?.resources?.map((resource) => ({ ...resource, uid: '', resourceVersion: '' })) };
+}
+
 function Page(): React.ReactElement {
   const application = useLive(`applications/${name}`, `applications?name=${name}`, (event) => event.application);
   const treePath = `applications/${name}/resource-tree`;
-  const tree = useLive(treePath, treePath, (result) => result);
+  const tree = useLive(treePath, treePath, (result) => result) ?? madeUpTree(application);
   const [address, changeAddress] = useAddress();
   const [node, dark] = [address.get('node'), address.get('theme') === 'dark'];
   const { View, Item, Flyout } = registered;
-  const ready = Boolean(application && tree);
+  const ready = Boolean(application);
   return (
     <div className={`host ${dark ? 'theme-dark' : 'theme-light'}`}>
       <header>

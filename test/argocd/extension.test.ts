@@ -1,5 +1,6 @@
 /** The web extension in headless Chromium, on the API of a real Argo CD. Both Reacts share one Argo CD. */
 import { afterAll, afterEach, beforeAll, describe, expect, test } from '@jest/globals';
+import { Script } from 'node:vm';
 import type { Browser, Page } from 'playwright-core';
 import { startHostPage, type HostPage, type ReactVersion } from '../../demo/host-page/server.ts';
 import { kindIdOf } from '../../src/model/kind.ts';
@@ -14,6 +15,7 @@ import {
   eventually,
   kinship,
   SYNC_OPTIONS,
+  type Fields,
   type Obj,
 } from '../support/index.ts';
 import { MARKUP, SCENE_CRDS, SCENE_SETTINGS, stageCrowd, stageShop } from './extension-scene.ts';
@@ -44,11 +46,16 @@ const marksOf = async (page: Page, occasion: string): Promise<Record<string, str
   );
 const shows = (page: Page, selector: string, text: RegExp | string) =>
   eventually(async () => expect(await page.locator(selector).innerText()).toMatch(text));
+/** Argo CD answers 403 for an Application that does not exist, as for one that the viewer may not see. */
+const refusing = (requests: RegExp) => (page: Page) =>
+  page.route(requests, (route) => route.continue({ url: route.request().url().replace('/shop/', '/secret/') }));
 
 describe.each([
   ['3.4.3', 'annotation'],
   ['2.12.3', 'label'],
 ] as const)('Argo CD %s, tracking by %s', (version, tracking) => {
+  /** A test that needs only one React has a different one on each release. */
+  const [oneReact, otherReact]: ReactVersion[] = version === '3.4.3' ? [16, 19] : [19, 16];
   let cluster: Cluster;
   let argocd: ArgoCd;
   let objects: Obj[];
@@ -129,10 +136,11 @@ describe.each([
     expect(new URL(page.url()).searchParams.get('node')).toBe('storage.example.org/XBucket//invoices-x7k2p/0');
     await shows(page, 'aside', /Bucket shop\/invoices\s+tracking[^]*POLICY\s+crossplane[^]*Storage invoices-eu/);
 
-    await shows(page, '.kinship-status', /2 at risk\s+5 protected/);
+    await shows(page, '.kinship-status', /2 at risk\s+5 protected, 1 unknown/);
     await page.getByRole('button', { name: 'Close' }).click();
     await page.getByRole('button', { name: '2 at risk' }).click();
     await shows(page, '[aria-label="At risk"]', /ConfigMap shop\/exposed[^]*Secret scratch\/tls/);
+    await shows(page, '[aria-label=Unknown]', 'PersistentVolumeClaim shop/data-web-0');
     await page.getByRole('button', { name: 'ConfigMap shop/orders-retain' }).click();
     await shows(page, 'aside', /POLICY\s+databases/);
     await page.getByRole('button', { name: 'Db shop/orders' }).click();
@@ -154,13 +162,32 @@ describe.each([
     }
   });
 
-  test('after a 403 it draws the ownerReferences, and says what it cannot know', async () => {
-    // Argo CD answers 403 for an Application that does not exist, as for one that the viewer may not see.
-    const page = await open(version === '3.4.3' ? 16 : 19, 'shop', (page) =>
-      page.route('**/managed-resources?*', (route) =>
-        route.continue({ url: route.request().url().replace('/shop/', '/secret/') }),
-      ),
+  test('it reads the objects again while they are older than the tree', async () => {
+    const path = '/api/v1/applications/shop/managed-resources?fields=items.liveState';
+    const earlier = { resourceVersion: '1', annotations: { [SYNC_OPTIONS]: 'Prune=false,Delete=false' } };
+    const items = (await argocd.api('GET', path)).items.map(({ liveState }: Fields) => {
+      const object = JSON.parse(liveState);
+      if (object.metadata.name === 'exposed') Object.assign(object.metadata, earlier);
+      return { liveState: JSON.stringify(object) };
+    });
+    const page = await open(oneReact, 'shop', (page) =>
+      page.route('**/managed-resources?*', (route) => route.fulfill({ json: { items } })),
     );
+    await shows(page, '.kinship-status', '1 at risk');
+    await page.unrouteAll();
+    await shows(page, '.kinship-status', '2 at risk');
+  });
+
+  test('without the tree it shows no mark and no count, although the page makes a tree up', async () => {
+    const page = await open(otherReact, 'shop', refusing(/resource-tree/));
+    await shows(page, 'main [role=alert]', "the Application's tree (HTTP 403");
+    await shows(page, '.kinship-status', /^CHILDREN\s+Unknown\s*$/);
+    expect(await keysOf(page)).toEqual([]);
+    complaints = complaints.filter((complaint) => !/403|EventSource/.test(complaint));
+  });
+
+  test('after a 403 it draws the ownerReferences, and says what it cannot know', async () => {
+    const page = await open(oneReact, 'shop', refusing(/managed-resources/));
     await card(page, COMPOSITE).waitFor();
     await shows(page, 'main [role=alert]', 'HTTP 403, permission denied');
     expect(await edgesOf(page)).toMatchObject({ 'ConfigMap/shop/orders-retain': [ORDERS, 'anchored'] });
@@ -172,7 +199,7 @@ describe.each([
   });
 
   test('a failure stays inside the extension', async () => {
-    const page = await open(version === '3.4.3' ? 19 : 16, 'shop', (page) =>
+    const page = await open(otherReact, 'shop', (page) =>
       page.route('**/managed-resources?*', (route) => route.fulfill({ json: { items: [{ liveState: '{' }] } })),
     );
     await shows(page, 'main', 'Kinship could not draw this');
@@ -242,5 +269,7 @@ describe.each([
     const { data } = (await cluster.get(configMap('kinship-extension', 'argocd')))!;
     expect(data).toEqual({ 'extension-kinship.js': await served.text() });
     expect(Buffer.byteLength(data['extension-kinship.js'])).toBeLessThan(150_000);
+    // argocd-server appends the next extension to it, and that one need not be valid in strict mode.
+    expect(() => new Script(`${data['extension-kinship.js']} with (window) {}`)).not.toThrow();
   });
 });

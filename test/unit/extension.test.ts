@@ -171,6 +171,7 @@ describe('marks', () => {
       'data-web-2': 'kept kept',
       'data-web-3': 'kept kept',
     });
+    expect(byName([set, claim('data-web-0')], ({ safety }) => safety)).toEqual({ 'data-web-0': 'unknown' });
   });
 
   test('Endpoints go with their Service, although the owner is inferred and has no UID', () => {

@@ -26,9 +26,15 @@ export interface ApplicationFamily {
   readonly root: Member;
   /** Every member except the root, by key. */
   readonly members: ReadonlyMap<string, Member>;
+  /** Whether the tree has a version of some top-level object that is not the one which was read. */
+  readonly isBehind: boolean;
 }
 
 const COLLATOR = new Intl.Collator('en', { numeric: true });
+
+function isBehind({ node, live, isHook }: TreeResource): boolean {
+  return !isHook && !node.parentRefs?.length && node.resourceVersion !== live?.metadata.resourceVersion;
+}
 
 export function familyOfApplication(given: Given): ApplicationFamily {
   const { application } = given;
@@ -53,5 +59,5 @@ export function familyOfApplication(given: Given): ApplicationFamily {
     const { namespace = '' } = member.ref;
     if (namespace !== (usual ?? '')) member.otherNamespace = namespace || 'cluster-scoped';
   }
-  return { root, members };
+  return { root, members, isBehind: [...resources.values()].some(isBehind) };
 }

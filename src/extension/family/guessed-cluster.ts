@@ -4,34 +4,22 @@ import { trackingMethodOf, type ArgoCd } from '../../argocd/argocd.ts';
 import { ClusterView, type ClusterContents } from '../../argocd/deletion/cluster-view.ts';
 import { stringAt } from '../../argocd/deletion/fields.ts';
 import { HOOK } from '../../argocd/exposure.ts';
-import { STATEFUL_SET } from '../../argocd/inferred-owners.ts';
 import { keyOf, NO_METADATA, parseKey, type CachedObject } from '../../model/cached-object.ts';
 import { Catalog } from '../../model/catalog.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { INSTALLATION_ID, SYNC_OPTIONS, TRACKING_ID } from '../../model/keys.ts';
 import { CRD, defineKind, type Kind } from '../../model/kind.ts';
-import type { Dictionary, OwnerReference } from '../../model/object.ts';
-import { keyOfRef, type Given } from './given.ts';
+import type { OwnerReference } from '../../model/object.ts';
+import type { Given } from './given.ts';
 import { instanceLabelsOf, refersToAnchor, type TreeOwner, type TreeResource } from './resources.ts';
 
 /** Each gap is filled once with what deletes the most, and once with what deletes the least. */
 export type Guess = 'worst' | 'best';
 
+type Metadata = Pick<CachedObject, 'labels' | 'annotations'>;
+
 /** The older one tracks by label, and ignores an Application's own `Prune=false` and `Delete=false`. */
 const GUESSED_VERSIONS = { worst: [2, 0], best: [3, 4] } as const;
-
-/**
- * By a child's kind, the owner that Argo CD may have inferred. It also infers owners for Endpoints and token Secrets,
- * but Kubernetes deletes those with their owner either way.
- */
-const INFERRED = new Map([
-  ['PersistentVolumeClaim', STATEFUL_SET],
-  ['ClusterServiceVersion.operators.coreos.com', 'OperatorGroup.operators.coreos.com'],
-]);
-
-export function mayBeInferred({ kindId }: TreeResource, { ref }: TreeOwner): boolean {
-  return INFERRED.get(kindId) === keyOfRef(ref).kindId;
-}
 
 /** The name by which tracking metadata refers to the Application. */
 function trackingNameOf({ application, settings }: Given): string {
@@ -65,10 +53,9 @@ function kindOf({ node, namespace }: TreeResource, definitions: readonly TreeRes
   return defineKind({ group, version, kind, plural, namespaced: namespace !== '' });
 }
 
-function ownersOf(resource: TreeResource, guess: Guess): OwnerReference[] {
-  const { live, owners } = resource;
+function ownersOf({ live, owners }: TreeResource, guess: Guess): OwnerReference[] {
   const isReal = (owner: TreeOwner): boolean =>
-    !mayBeInferred(resource, owner) ||
+    !owner.mayBeInferred ||
     (live ? live.metadata.ownerReferences?.some(({ uid }) => uid === owner.ref.uid) === true : guess === 'worst');
   // Argo CD gives no UID for some of the owners that it infers, and the model then goes by the name.
   return owners
@@ -84,7 +71,7 @@ function storeOf(entries: readonly CachedObject[], resources: readonly TreeResou
   const setsByStem = new Map(
     resources.map((resource) => [
       `${resource.kindId}/${resource.namespace}/${resource.name.replace(/-\d+$/, '')}`,
-      resource.owners.flatMap((owner) => (mayBeInferred(resource, owner) && byKey.get(owner.key ?? '')) || []),
+      resource.owners.flatMap((owner) => (owner.mayBeInferred && byKey.get(owner.key ?? '')) || []),
     ]),
   );
   return {
@@ -96,27 +83,36 @@ function storeOf(entries: readonly CachedObject[], resources: readonly TreeResou
   };
 }
 
+/** The metadata of an object that was not read. At worst the Application tracks it, and at best it is also guarded. */
+function guessedMetadata(resource: TreeResource, argocd: ArgoCd, trackingName: string, guess: Guess): Metadata {
+  const { node, namespace, name, isHook, live, owners } = resource;
+  // An object that has an owner is in the tree without any tracking metadata.
+  if (guess === 'best' && !live && owners.length > 0) return { labels: {}, annotations: {} };
+  return {
+    labels: Object.fromEntries(argocd.labelKeys.map((key) => [key, trackingName])),
+    annotations: {
+      [TRACKING_ID]: `${trackingName}:${node.group ?? ''}/${node.kind}:${namespace}/${name}`,
+      [INSTALLATION_ID]: argocd.installationId ?? '',
+      ...(isHook && { [HOOK]: 'Sync' }),
+      ...(guess === 'best' && { [SYNC_OPTIONS]: 'Prune=false,Delete=false' }),
+    },
+  };
+}
+
+/** The model needs only two things of what Kinship wrote: the anchor, and the parent of a Tracking link. */
+function managedOf({ node, anchored, record }: TreeResource): CachedObject['managed'] {
+  const parent = record?.parent === undefined ? undefined : parseKey(record.parent);
+  if (!anchored && !parent) return undefined;
+  const anchorUids = node.parentRefs?.filter(refersToAnchor).map(({ uid = '' }) => uid) ?? [];
+  return { ...NO_METADATA, anchor: anchored, anchorUids, parent, hasLinkRecord: false, copied: false };
+}
+
 export function guessedCluster(resources: readonly TreeResource[], given: Given, guess: Guess): ClusterView {
   const trackingName = trackingNameOf(given);
   const argocd = argoCdOf(given, trackingName, guess);
-  const trackingLabels = Object.fromEntries(argocd.labelKeys.map((key) => [key, trackingName]));
-  const guessedAnnotations = ({ node, namespace, name, isHook }: TreeResource): Dictionary => ({
-    [TRACKING_ID]: `${trackingName}:${node.group ?? ''}/${node.kind}:${namespace}/${name}`,
-    [INSTALLATION_ID]: argocd.installationId ?? '',
-    ...(isHook && { [HOOK]: 'Sync' }),
-    ...(guess === 'best' && { [SYNC_OPTIONS]: 'Prune=false,Delete=false' }),
-  });
-  const definitions = resources.filter(({ kindId }) => kindId === CRD.id);
-  const byKind = groupBy(resources, ({ kindId }) => kindId);
-  const kinds = [...byKind.values()].map((all) => [kindOf(all[0], definitions), all] as const);
   const entryOf = (resource: TreeResource, kind: Kind): CachedObject => {
-    const { namespace, name, node, live, anchored, record, gitOrigin } = resource;
-    const parent = record?.parent === undefined ? undefined : parseKey(record.parent);
-    const anchorUids = node.parentRefs?.filter(refersToAnchor).map(({ uid = '' }) => uid) ?? [];
-    const managed = { ...NO_METADATA, anchor: anchored, anchorUids, parent, hasLinkRecord: false, copied: false };
-    // At best, an unread child has no tracking metadata at all.
-    const isUntracked = !live && guess === 'best' && resource.owners.length > 0;
-    const guessed = isUntracked ? {} : { labels: trackingLabels, annotations: guessedAnnotations(resource) };
+    const { namespace, name, node, live, gitOrigin } = resource;
+    const guessed = guessedMetadata(resource, argocd, trackingName, guess);
     return {
       kind,
       namespace,
@@ -126,14 +122,17 @@ export function guessedCluster(resources: readonly TreeResource[], given: Given,
       generation: undefined,
       deleting: false,
       gitOrigin,
+      // Without the settings, any of its labels may be the one by which Argo CD tracks it.
       labels: (live && given.settings ? live.metadata : guessed).labels ?? {},
       annotations: (live?.metadata ?? guessed).annotations ?? {},
       owners: ownersOf(resource, guess),
       ownerUnclaimed: false,
-      managed: anchored || parent ? managed : undefined,
+      managed: managedOf(resource),
       fields: live,
     };
   };
+  const byKind = groupBy(resources, ({ kindId }) => kindId);
+  const kinds = [...byKind.values()].map((all) => [kindOf(all[0], byKind.get(CRD.id) ?? []), all] as const);
   const entries = kinds.flatMap(([kind, all]) => all.map((resource) => entryOf(resource, kind)));
   const catalog = new Catalog(kinds.map(([kind]) => kind));
   // As with saved objects, an owner that is not in the tree may exist all the same.

@@ -9,7 +9,7 @@ import { labelOfKey, mayGo, type Effect } from '../../argocd/deletion/effects.ts
 import { trackedConsequence } from '../../argocd/deletion/tracked.ts';
 import { keyOf } from '../../model/cached-object.ts';
 import type { Given } from './given.ts';
-import { guessedCluster, mayBeInferred, type Guess } from './guessed-cluster.ts';
+import { guessedCluster, type Guess } from './guessed-cluster.ts';
 import type { TreeResource } from './resources.ts';
 
 export const OCCASIONS = ['prune', 'delete'] as const;
@@ -40,47 +40,43 @@ function whyUnreached(resource: TreeResource, occasion: Occasion, cluster: Clust
     : 'It does not have the tracking metadata of this Application.';
 }
 
-function whyUnknown(resource: TreeResource, { cause, consequence }: Effect, certain?: Effect): string {
-  const { owners, live } = resource;
+function whyUnknown({ owners, live }: TreeResource, { cause, consequence }: Effect, certain?: Effect): string {
   if (owners.some(({ key }) => key === undefined))
     return "It has an owner that is not in this Application's tree, and may go with it.";
   if (consequence.outcome === 'Unknown') return consequence.reason;
   if (cause?.cause && !certain) return `It goes if ${labelOfKey(cause.key)} does.`;
   if (live) return "It depends on Git or on Argo CD's settings, which could not be read.";
-  const gap = owners.some((owner) => mayBeInferred(resource, owner))
+  const gap = owners.some(({ mayBeInferred }) => mayBeInferred)
     ? 'The tree does not say whether its owner is real, or only inferred by Argo CD.'
     : 'It depends on its annotations, which Argo CD did not list.';
   return `${gap} Open its Family tab to find out.`;
+}
+
+type Outcomes = (resource: TreeResource) => Effect | undefined;
+
+/** Has the model carry the occasion out on the cluster. */
+function simulate(cluster: ClusterView, given: Given, occasion: Occasion, isInGit: (key: string) => boolean): Outcomes {
+  const { namespace = '', name } = given.application.metadata;
+  const cascade = new Cascade({ clusters: [cluster], applications: cluster.contents.argocd.applications ?? new Map() });
+  const application = { kindId: APPLICATION.id, namespace, name };
+  const effect = cascade.effects.add(undefined, cluster.blank(), application, { outcome: 'Kept', reason: '' });
+  cascade.operate({ effect, action: ACTIONS[occasion], wants: (key) => occasion === 'prune' && isInGit(keyOf(key)) });
+  cascade.finish();
+  return ({ kindId, namespace, name }) => cascade.effects.of(cluster, { kindId, namespace, name });
 }
 
 /** Returns the marks of every resource that is in the cluster, by key. */
 export function marksOf(resources: ReadonlyMap<string, TreeResource>, given: Given): Map<string, Marks> {
   const existing = [...resources.values()].filter(({ node }) => node.uid);
   const [worst, best] = [guessedCluster(existing, given, 'worst'), guessedCluster(existing, given, 'best')];
-  const { namespace = '', name } = given.application.metadata;
-
-  const follow = (
-    cluster: ClusterView,
-    occasion: Occasion,
-    guess: Guess,
-  ): ((of: TreeResource) => Effect | undefined) => {
-    const cascade = new Cascade({
-      clusters: [cluster],
-      applications: cluster.contents.argocd.applications ?? new Map(),
-    });
-    const application = { kindId: APPLICATION.id, namespace, name };
-    const effect = cascade.effects.add(undefined, cluster.blank(), application, { outcome: 'Kept', reason: '' });
-    const isInGit = (resource?: TreeResource): boolean =>
-      // Where Argo CD has not compared the object with Git, Git may have lost it since it was applied.
-      !resource || (resource.inGit ?? (guess === 'best' && resource.gitOrigin !== 'No'));
-    const wants = (key: Parameters<typeof keyOf>[0]): boolean =>
-      occasion === 'prune' && isInGit(resources.get(keyOf(key)));
-    cascade.operate({ effect, action: ACTIONS[occasion], wants });
-    cascade.finish();
-    return ({ kindId, namespace, name }) => cascade.effects.of(cluster, { kindId, namespace, name });
+  const isInGit = (key: string, guess: Guess): boolean => {
+    const resource = resources.get(key);
+    // Where Argo CD has not compared the object with Git, Git may have lost it since it was applied.
+    return !resource || (resource.inGit ?? (guess === 'best' && resource.gitOrigin !== 'No'));
   };
   const markerFor = (occasion: Occasion): ((resource: TreeResource) => Mark) => {
-    const [atWorst, atBest] = [follow(worst, occasion, 'worst'), follow(best, occasion, 'best')];
+    const atWorst = simulate(worst, given, occasion, (key) => isInGit(key, 'worst'));
+    const atBest = simulate(best, given, occasion, (key) => isInGit(key, 'best'));
     return (resource) => {
       const [possible, certain] = [atWorst(resource), atBest(resource)];
       if (certain?.consequence.outcome === 'Deleted') return { fate: 'deleted', why: wordsOf(certain) };

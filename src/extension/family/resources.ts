@@ -1,6 +1,7 @@
 /** Joins the nodes of Argo CD's tree with the live objects that could be read, and finds each node's owners. */
 import { readApplication } from '../../argocd/application.ts';
 import { gitOriginOf } from '../../argocd/git-origin.ts';
+import { STATEFUL_SET } from '../../argocd/inferred-owners.ts';
 import { keyOf, type GitOrigin, type ObjectKey } from '../../model/cached-object.ts';
 import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS, LINK_RECORD } from '../../model/keys.ts';
 import { readLinkRecord, type LinkRecord } from '../../model/link-record.ts';
@@ -11,6 +12,8 @@ export interface TreeOwner {
   readonly ref: ResourceRef;
   /** The owner's key, if the owner is in the tree. */
   readonly key?: string;
+  /** Whether the tree may show this owner although the object has no ownerReference to it. */
+  readonly mayBeInferred: boolean;
 }
 
 export interface TreeResource extends ObjectKey {
@@ -28,6 +31,15 @@ export interface TreeResource extends ObjectKey {
   readonly record?: LinkRecord;
 }
 
+/**
+ * By a child's kind, the owner that Argo CD may have inferred. It also infers owners for Endpoints and token Secrets,
+ * but Kubernetes deletes those with their owner either way.
+ */
+const INFERRED = new Map([
+  ['PersistentVolumeClaim', STATEFUL_SET],
+  ['ClusterServiceVersion.operators.coreos.com', 'OperatorGroup.operators.coreos.com'],
+]);
+
 export function instanceLabelsOf({ settings }: Given): readonly string[] {
   return settings?.appLabelKey ? [settings.appLabelKey] : DEFAULT_INSTANCE_LABELS;
 }
@@ -43,7 +55,11 @@ function byKey<T extends ResourceRef>(refs: readonly T[] = []): Map<string, T> {
 /** An owner is in the child's namespace or in none. Releases of Argo CD differ in which of the two they report. */
 function findOwner(child: ResourceNode, ref: ResourceRef, nodes: ReadonlyMap<string, ResourceNode>): TreeOwner {
   const keys = [child.namespace, ''].map((namespace) => keyOf(keyOfRef({ ...ref, namespace })));
-  return { ref, key: keys.find((key) => nodes.has(key) && (!ref.uid || ref.uid === nodes.get(key)?.uid)) };
+  return {
+    ref,
+    key: keys.find((key) => nodes.has(key) && (!ref.uid || ref.uid === nodes.get(key)?.uid)),
+    mayBeInferred: INFERRED.get(keyOfRef(child).kindId) === keyOfRef(ref).kindId,
+  };
 }
 
 export function treeResourcesOf(given: Given): Map<string, TreeResource> {

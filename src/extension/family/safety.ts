@@ -13,12 +13,14 @@ function hasProtection({ anchored, live }: TreeResource): boolean {
 }
 
 /**
- * Only an object that Argo CD never applied counts, and only if it has protection or Argo CD tracks it directly. A Pod
- * that goes with its Deployment is not at risk, and neither is an object that someone has removed from Git.
+ * Only an object that Argo CD never applied counts, and only if it has the anchor or no real owner. A Pod that goes
+ * with its Deployment is not at risk, and neither is an object that someone has removed from Git. A StatefulSet's
+ * claim may be, because Argo CD deletes it if it has the Application's tracking metadata.
  */
 export function safetyOf(resource: TreeResource, { prune, delete: deletion }: Marks): Safety | undefined {
   const { inGit, isHook, gitOrigin, owners } = resource;
-  if (inGit || isHook || gitOrigin === 'Yes' || (owners.length > 0 && !resource.anchored)) return undefined;
+  const goesWithOwner = !resource.anchored && owners.some(({ mayBeInferred }) => !mayBeInferred);
+  if (inGit || isHook || gitOrigin === 'Yes' || goesWithOwner) return undefined;
   const fates = [prune.fate, deletion.fate];
   if (fates.includes('deleted')) return 'at-risk';
   if (fates.includes('unknown')) return 'unknown';

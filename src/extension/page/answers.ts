@@ -8,7 +8,7 @@ export interface Answer<T> {
   readonly failure?: string;
 }
 
-/** Changes come in bursts, and Argo CD stores an Application's objects a moment after it announces its tree. */
+/** Changes come in bursts, and one request serves a whole burst. */
 const SETTLE_MS = 300;
 const RETRY_MS = 15_000;
 const TIMEOUT_MS = 60_000;
@@ -67,10 +67,11 @@ class SharedRequest {
 const REQUESTS = new Map<string, SharedRequest>();
 const PENDING: Answer<unknown> = {};
 
-/** The latest answer for the path. It is read again whenever `revision` changes. */
-export function useAnswer<T>(path: string, revision?: string): Answer<T> {
+/** The latest answer for the path. It is read again whenever `revision` changes. Without a path, nothing is read. */
+export function useAnswer<T>(path: string | undefined, revision?: string): Answer<T> {
   const [, redraw] = React.useState<unknown>();
   React.useEffect(() => {
+    if (!path) return undefined;
     const request = REQUESTS.get(path) ?? new SharedRequest(path);
     REQUESTS.set(path, request);
     request.listeners.add(redraw);
@@ -80,11 +81,14 @@ export function useAnswer<T>(path: string, revision?: string): Answer<T> {
     };
   }, [path]);
   React.useEffect(() => {
-    const request = REQUESTS.get(path);
     // Without a revision the answer never changes, so one request serves every component.
-    if (revision !== undefined || request?.listeners.size === 1) request?.reload();
+    if (path && (revision !== undefined || REQUESTS.get(path)?.listeners.size === 1)) readAgain(path);
   }, [path, revision]);
-  return (REQUESTS.get(path)?.answer ?? PENDING) as Answer<T>;
+  return ((path && REQUESTS.get(path)?.answer) || PENDING) as Answer<T>;
+}
+
+export function readAgain(path: string): void {
+  REQUESTS.get(path)?.reload();
 }
 
 /** Hands a value that the page already has to the components that read its path. */

@@ -1,11 +1,16 @@
 import type { ResourceRef } from '../family/given.ts';
 
+/** Argo CD numbers the tabs of extensions. Every object that is in the cluster has at least this one. */
+const FIRST_EXTENSION_TAB = 'extension-0';
+
 /** Opens Argo CD's own panel for the resource. Extensions have no call for that, but the page follows its address. */
-export function openPanel({ group = '', kind = '', namespace = '', name = '' }: ResourceRef): void {
+export function openPanel({ group = '', kind = '', namespace = '', name = '', uid }: ResourceRef): void {
   const url = new URL(location.href);
   url.searchParams.set('node', [group, kind, namespace, name, 0].join('/'));
-  // The flyout would cover the panel, and the tab that is open may not exist for this resource.
-  for (const parameter of ['extension', 'tab']) url.searchParams.delete(parameter);
+  // The flyout would cover the panel.
+  url.searchParams.delete('extension');
+  // One Family tab leads to the next, but a tab that the resource does not have would leave the panel blank.
+  if (!uid || url.searchParams.get('tab') !== FIRST_EXTENSION_TAB) url.searchParams.delete('tab');
   const state: unknown = history.state;
   history.replaceState(state, '', url);
   dispatchEvent(new PopStateEvent('popstate', { state }));

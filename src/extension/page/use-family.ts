@@ -3,35 +3,64 @@ import React from 'react';
 import type { KubeObject } from '../../model/object.ts';
 import { familyOfApplication, type ApplicationFamily } from '../family/family.ts';
 import type { ApplicationObject, ResourceTree, ServerSettings } from '../family/given.ts';
-import { shareAnswer, useAnswer, type Answer } from './answers.ts';
+import { readAgain, shareAnswer, useAnswer, type Answer } from './answers.ts';
 
 interface ManagedResources {
   readonly items?: readonly { readonly liveState?: string }[];
 }
 
+/** The props that Argo CD's page gives to an extension's components. */
+export interface PageProps {
+  readonly application: ApplicationObject;
+  /** The status panel's item is not given the tree. */
+  readonly tree?: ResourceTree;
+  /** The live object whose panel is open. */
+  readonly resource?: KubeObject;
+}
+
 export interface FamilyReading {
-  /** Undefined until every request has ended once, so that no mark is shown and then taken back. */
+  /** Undefined without the tree, and until every request has ended once, so that no mark is shown and taken back. */
   readonly family?: ApplicationFamily;
   /** Sentences about what could not be read. */
   readonly problems: readonly string[];
 }
 
-/** The status panel is not given the tree, and the Application does not change when a nested child does. */
+/** The Application does not change when a nested child does, so a tree that the page does not give is polled. */
 const TREE_POLL_MS = 30_000;
+/** Argo CD announces a new tree before it stores the new objects. While they are older, they are read at these times. */
+const CATCH_UP_MS = [2000, 10_000, 40_000];
 
 function pathOf({ metadata }: ApplicationObject, what: string, query?: Record<string, string>): string {
   const parameters = new URLSearchParams({ appNamespace: metadata.namespace ?? '', ...query });
   return `api/v1/applications/${encodeURIComponent(metadata.name)}/${what}?${parameters.toString()}`;
 }
 
-function liveObjectsIn({ items = [] }: ManagedResources = {}): KubeObject[] {
-  return items.flatMap(({ liveState }) => (JSON.parse(liveState || 'null') as KubeObject | null) ?? []);
+/** Until it has the tree, or if it cannot get it, the page makes one up that has no children and only empty UIDs. */
+function isReal(tree: ResourceTree | undefined): tree is ResourceTree {
+  return tree !== undefined && tree.nodes?.[0]?.uid !== '';
+}
+
+/** The page's own tree if it has one, and otherwise the one from the API. */
+function useTree({ application, tree }: PageProps): Answer<ResourceTree> {
+  const [path, given] = [pathOf(application, 'resource-tree'), isReal(tree) ? tree : undefined];
+  const [polls, poll] = React.useReducer((count: number) => count + 1, 0);
+  React.useEffect(() => {
+    if (given) return shareAnswer(path, given);
+    const timer = setInterval(() => document.hidden || poll(), TREE_POLL_MS);
+    return () => clearInterval(timer);
+  }, [path, given]);
+  const read = useAnswer<ResourceTree>(given ? undefined : path, `${application.metadata.resourceVersion} ${polls}`);
+  return given ? { value: given } : read;
 }
 
 /** Changes when an object at the top of Argo CD's tree does. A Pod that restarts causes no request. */
 function revisionOf({ status }: ApplicationObject, { nodes = [] }: ResourceTree = {}): string {
   const top = nodes.filter(({ parentRefs }) => !parentRefs?.length).map(({ resourceVersion }) => resourceVersion);
   return [status?.reconciledAt, ...top.sort()].join();
+}
+
+function liveObjectsIn({ items = [] }: ManagedResources = {}): KubeObject[] {
+  return items.flatMap(({ liveState }) => (JSON.parse(liveState || 'null') as KubeObject | null) ?? []);
 }
 
 let latest: { readonly inputs: readonly unknown[]; readonly family: ApplicationFamily } | undefined;
@@ -42,50 +71,41 @@ function shared(inputs: readonly unknown[], build: () => ApplicationFamily): App
   return latest.family;
 }
 
-/** @param opened A live object that the page has read already. */
-export function useFamily(application: ApplicationObject, tree?: ResourceTree, opened?: KubeObject): FamilyReading {
-  const managed = useAnswer<ManagedResources>(
-    pathOf(application, 'managed-resources', { fields: 'items.liveState' }),
-    revisionOf(application, tree),
-  );
-  const settings = useAnswer<ServerSettings>('api/v1/settings');
-  const version = useAnswer<{ Version?: string }>('api/version');
-  const treePath = pathOf(application, 'resource-tree');
-  React.useEffect(() => {
-    if (tree) shareAnswer(treePath, tree);
-  }, [treePath, tree]);
-
-  const answers: [Answer<unknown>, string][] = [
-    [managed, "the objects' annotations, so Tracking links are not drawn and some marks are unknown"],
-    [settings, 'its settings, so some marks may be unknown'],
-    [version, 'its version, so some marks may be unknown'],
-  ];
-  const problems = answers.flatMap(([{ failure }, what]) =>
-    failure ? `Argo CD did not give ${what} (${failure}).` : [],
-  );
-  const isPending = answers.some(([{ value, failure }]) => !value && !failure);
-  const inputs = [application, tree, opened, managed, settings, version];
-  const family = React.useMemo(() => {
-    if (!tree || isPending) return undefined;
-    return shared(inputs, () => {
-      const objects = [...liveObjectsIn(managed.value), ...(opened ? [opened] : [])];
-      return familyOfApplication({
-        application,
-        tree,
-        objects,
-        settings: settings.value,
-        version: version.value?.Version,
-      });
-    });
-  }, inputs);
-  return { family, problems };
+function problemOf({ failure }: Answer<unknown>, what: string): string[] {
+  return failure ? [`Argo CD did not give ${what} (${failure}).`] : [];
 }
 
-export function useResourceTree(application: ApplicationObject): Answer<ResourceTree> {
-  const [polls, poll] = React.useReducer((count: number) => count + 1, 0);
+export function useFamily(props: PageProps): FamilyReading {
+  const { application, resource } = props;
+  const treeAnswer = useTree(props);
+  const tree = treeAnswer.value;
+  const managedPath = pathOf(application, 'managed-resources', { fields: 'items.liveState' });
+  const revision = revisionOf(application, tree);
+  const managed = useAnswer<ManagedResources>(tree && managedPath, revision);
+  const settings = useAnswer<ServerSettings>('api/v1/settings');
+  const version = useAnswer<{ Version?: string }>('api/version');
+
+  const listed = React.useMemo(() => liveObjectsIn(managed.value), [managed]);
+  const inputs = [application, tree, resource, managed, settings, version];
+  const family = React.useMemo(() => {
+    if (!tree || [managed, settings, version].some(({ value, failure }) => !value && !failure)) return undefined;
+    const objects = resource ? [...listed, resource] : listed;
+    return shared(inputs, () =>
+      familyOfApplication({ application, tree, objects, settings: settings.value, version: version.value?.Version }),
+    );
+  }, inputs);
+
+  const isBehind = family?.isBehind === true && !managed.failure;
   React.useEffect(() => {
-    const timer = setInterval(() => document.hidden || poll(), TREE_POLL_MS);
-    return () => clearInterval(timer);
-  }, []);
-  return useAnswer(pathOf(application, 'resource-tree'), `${application.metadata.resourceVersion} ${polls}`);
+    const timers = isBehind ? CATCH_UP_MS.map((ms) => setTimeout(() => readAgain(managedPath), ms)) : [];
+    return () => timers.forEach(clearTimeout);
+  }, [isBehind, managedPath, revision]);
+
+  const problems = [
+    ...problemOf(treeAnswer, "the Application's tree"),
+    ...problemOf(managed, "the objects' annotations, so Tracking links are not drawn and some marks are unknown"),
+    ...problemOf(settings, 'its settings, so some marks may be unknown'),
+    ...problemOf(version, 'its version, so some marks may be unknown'),
+  ];
+  return { family, problems };
 }

@@ -2,7 +2,8 @@
 import React from 'react';
 import type { ResourceHealth } from '../family/given.ts';
 import { OCCASIONS, type Marks } from '../family/marks.ts';
-import { OCCASION_WORDS } from './words.ts';
+import type { LinkSort } from '../family/parents.ts';
+import { explanationOf, LINK_WORDS, OCCASION_WORDS } from './words.ts';
 
 export function HealthBadge({ health }: { health?: ResourceHealth }): React.ReactElement | null {
   if (!health?.status) return null;
@@ -23,7 +24,7 @@ export function MarkBadges({ marks }: { marks?: Marks }): React.ReactElement {
           className="kinship-mark"
           data-occasion={occasion}
           data-fate={marks[occasion].fate}
-          title={`${OCCASION_WORDS[occasion].long}: ${marks[occasion].why}`}
+          title={explanationOf(marks, occasion)}
         >
           {OCCASION_WORDS[occasion].short}: <b>{marks[occasion].fate}</b>
         </span>
@@ -32,11 +33,10 @@ export function MarkBadges({ marks }: { marks?: Marks }): React.ReactElement {
   );
 }
 
-export function Problems({ problems }: { problems: readonly string[] }): React.ReactElement | null {
-  if (problems.length === 0) return null;
+export function LinkBadge({ link }: { link: LinkSort }): React.ReactElement {
   return (
-    <div className="kinship-notice" role="alert">
-      {problems.join(' ')}
-    </div>
+    <span className="kinship-link" data-link={link} title={LINK_WORDS[link].meaning}>
+      {LINK_WORDS[link].label}
+    </span>
   );
 }

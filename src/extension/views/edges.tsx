@@ -1,6 +1,5 @@
 import React from 'react';
 import { CARD, GAP, type Placed } from '../family/layout.ts';
-import type { LinkSort } from '../family/parents.ts';
 import { LINK_WORDS } from './words.ts';
 
 /** The length of the part of an edge that belongs to one child. The rest is shared with its siblings. */
@@ -38,13 +37,5 @@ export function Branch({ placed }: { placed: Placed }): React.ReactElement | nul
         {LINK_WORDS[link].label}
       </text>
     </g>
-  );
-}
-
-export function LinkBadge({ link }: { link: LinkSort }): React.ReactElement {
-  return (
-    <span className="kinship-link" data-link={link} title={LINK_WORDS[link].meaning}>
-      {LINK_WORDS[link].label}
-    </span>
   );
 }

@@ -1,21 +1,15 @@
 /** The Family view of an Application: what the viewer has chosen, and the parts that show it. */
 import React from 'react';
 import type { ApplicationFamily, Member } from '../family/family.ts';
-import type { ApplicationObject, ResourceTree } from '../family/given.ts';
 import type { KeyEffect } from '../family/keyboard.ts';
 import { layOut, searchFamily, withAncestors } from '../family/layout.ts';
 import { OCCASIONS, type Fate, type Occasion } from '../family/marks.ts';
 import { openPanel } from '../page/panel.ts';
-import { useFamily } from '../page/use-family.ts';
-import { Problems } from './badges.tsx';
+import type { PageProps } from '../page/use-family.ts';
 import { Graph } from './graph.tsx';
 import { Toolbar, ZOOM_STEP } from './toolbar.tsx';
-import { OCCASION_WORDS, titleOf } from './words.ts';
-
-export interface ViewProps {
-  readonly application: ApplicationObject;
-  readonly tree: ResourceTree;
-}
+import { WithFamily } from './with-family.tsx';
+import { explanationOf, OCCASION_WORDS, titleOf } from './words.ts';
 
 const [MIN_ZOOM, MAX_ZOOM] = [0.25, 2];
 const NO_CHOICES: ReadonlyMap<string, boolean> = new Map();
@@ -33,8 +27,7 @@ function summaryOf({ members }: ApplicationFamily, occasion?: Occasion, found?: 
 function reasonsOf(member: Member): string {
   const { marks } = member;
   if (!marks) return KEYS;
-  const reasons = OCCASIONS.map((occasion) => `${OCCASION_WORDS[occasion].long}: ${marks[occasion].why}`);
-  return `${titleOf(member)}. ${reasons.join(' ')}`;
+  return [`${titleOf(member)}.`, ...OCCASIONS.map((occasion) => explanationOf(marks, occasion))].join(' ');
 }
 
 function Explorer({ family }: { family: ApplicationFamily }): React.ReactElement {
@@ -105,16 +98,16 @@ function Explorer({ family }: { family: ApplicationFamily }): React.ReactElement
   );
 }
 
-export function FamilyView({ application, tree }: ViewProps): React.ReactElement {
-  const { family, problems } = useFamily(application, tree);
+export function FamilyView(page: PageProps): React.ReactElement {
   return (
-    <div className="kinship kinship-view">
-      <Problems problems={problems} />
-      {family?.members.size ? (
-        <Explorer family={family} />
-      ) : (
-        <div className="kinship-empty">{family ? 'This Application has no resources.' : 'Loading…'}</div>
-      )}
-    </div>
+    <WithFamily page={page} className="kinship-view">
+      {(family) =>
+        family.members.size > 0 ? (
+          <Explorer family={family} />
+        ) : (
+          <div className="kinship-empty">This Application has no resources.</div>
+        )
+      }
+    </WithFamily>
   );
 }

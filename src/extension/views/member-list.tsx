@@ -1,8 +1,7 @@
 import React from 'react';
 import type { Member } from '../family/family.ts';
 import { openPanel } from '../page/panel.ts';
-import { HealthBadge, MarkBadges } from './badges.tsx';
-import { LinkBadge } from './edges.tsx';
+import { HealthBadge, LinkBadge, MarkBadges } from './badges.tsx';
 import { titleOf } from './words.ts';
 
 const PAGE = 50;

@@ -1,18 +1,17 @@
 /** The Family tab in Argo CD's panel for one resource. */
 import React from 'react';
+import { labelOfKey } from '../../argocd/deletion/effects.ts';
 import { keyOf } from '../../model/cached-object.ts';
-import { splitKindId } from '../../model/kind.ts';
 import type { KubeObject } from '../../model/object.ts';
-import type { Member } from '../family/family.ts';
+import type { ApplicationFamily, Member } from '../family/family.ts';
 import { keyOfRef, refOfObject } from '../family/given.ts';
 import { OCCASIONS } from '../family/marks.ts';
 import { rolledUpHealthOf, writtenLinkOf, type WrittenLink } from '../family/written.ts';
-import { useFamily } from '../page/use-family.ts';
-import { HealthBadge, Problems } from './badges.tsx';
-import { LinkBadge } from './edges.tsx';
-import type { ViewProps } from './family-view.tsx';
+import type { PageProps } from '../page/use-family.ts';
+import { HealthBadge, LinkBadge } from './badges.tsx';
 import { MemberButton, MemberList } from './member-list.tsx';
-import { LINK_WORDS, OCCASION_WORDS, titleOf } from './words.ts';
+import { WithFamily } from './with-family.tsx';
+import { LINK_WORDS, OCCASION_WORDS } from './words.ts';
 
 function Row({ name, children }: { name: string; children: React.ReactNode }): React.ReactElement {
   return (
@@ -37,11 +36,7 @@ function ParentOf({ member, written }: { member?: Member; written?: WrittenLink 
       ) : (
         "It has none in this Application's tree."
       )}
-      {named && !isDrawnThere && (
-        <div>
-          Its link names {titleOf({ ref: { ...named, ...splitKindId(named.kindId) } })}, but it is not drawn there.
-        </div>
-      )}
+      {named && !isDrawnThere && <div>Its link names {labelOfKey(named)}, but it is not drawn there.</div>}
     </>
   );
 }
@@ -62,16 +57,13 @@ function policyOf(written: WrittenLink | undefined): React.ReactNode {
   return written?.policy ?? <span className="kinship-muted">{otherwise}</span>;
 }
 
-export function ResourceTab({ application, tree, resource }: ViewProps & { resource: KubeObject }): React.ReactElement {
-  const { family, problems } = useFamily(application, tree, resource);
-  if (!family) return <div className="kinship kinship-empty">Loading…</div>;
-  const isApplication = resource.metadata.uid === application.metadata.uid;
+function Relatives({ family, resource }: { family: ApplicationFamily; resource: KubeObject }): React.ReactElement {
+  const isApplication = resource.metadata.uid === family.root.ref.uid;
   const member = isApplication ? family.root : family.members.get(keyOf(keyOfRef(refOfObject(resource))));
   const written = writtenLinkOf(resource);
   const marks = member?.marks;
   return (
-    <div className="kinship kinship-sheet">
-      <Problems problems={problems} />
+    <>
       <dl className="kinship-box">
         <Row name="Parent">
           <ParentOf member={member} written={written} />
@@ -94,6 +86,14 @@ export function ResourceTab({ application, tree, resource }: ViewProps & { resou
         <h3>Children</h3>
         <MemberList members={member?.children ?? []} />
       </section>
-    </div>
+    </>
+  );
+}
+
+export function ResourceTab(page: Required<PageProps>): React.ReactElement {
+  return (
+    <WithFamily page={page} className="kinship-sheet">
+      {(family) => <Relatives family={family} resource={page.resource} />}
+    </WithFamily>
   );
 }

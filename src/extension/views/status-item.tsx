@@ -1,17 +1,11 @@
 /** The item in the Application's status panel, and the flyout that it opens. */
 import React from 'react';
 import type { ApplicationFamily, Member } from '../family/family.ts';
-import type { ApplicationObject } from '../family/given.ts';
+import type { Fate } from '../family/marks.ts';
 import type { Safety } from '../family/safety.ts';
-import { useFamily, useResourceTree } from '../page/use-family.ts';
-import { Problems } from './badges.tsx';
-import type { ViewProps } from './family-view.tsx';
+import { useFamily, type FamilyReading, type PageProps } from '../page/use-family.ts';
 import { MemberList } from './member-list.tsx';
-
-interface Props {
-  readonly application: ApplicationObject;
-  readonly openFlyout: () => void;
-}
+import { WithFamily } from './with-family.tsx';
 
 const SECTIONS: readonly (readonly [Safety, string, string])[] = [
   ['at-risk', 'At risk', 'These are not from Git, and a sync with pruning or deleting the Application removes them.'],
@@ -24,58 +18,50 @@ function having(safety: Safety, { members }: ApplicationFamily): Member[] {
 }
 
 function whyUnsafe({ marks }: Member): string | undefined {
-  return (marks?.prune.fate === 'kept' ? marks.delete : marks?.prune)?.why;
+  const both = marks ? [marks.prune, marks.delete] : [];
+  return (both.find(({ fate }) => fate === 'deleted') ?? both.find(({ fate }) => fate === 'unknown'))?.why;
 }
 
-function Counts({ family, onClick }: { family: ApplicationFamily; onClick: () => void }): React.ReactElement {
+/** The worst count, and under it the others. */
+function summaryOf({ family, problems }: FamilyReading): { fate?: Fate; headline: string; rest?: string } {
+  if (!family) return problems.length > 0 ? { fate: 'unknown', headline: 'Unknown' } : { headline: '…' };
   const count = (safety: Safety): number => having(safety, family).length;
-  const [atRisk, unknown] = [count('at-risk'), count('unknown')];
-  return (
-    <>
-      <button
-        type="button"
-        className="kinship-count"
-        data-fate={atRisk > 0 ? 'deleted' : unknown > 0 ? 'unknown' : 'kept'}
-        onClick={onClick}
-      >
-        {atRisk === 0 && unknown > 0 ? `${unknown} unknown` : `${atRisk} at risk`}
-      </button>
-      <div>
-        {count('protected')} protected{atRisk > 0 && unknown > 0 && `, ${unknown} unknown`}
-      </div>
-    </>
-  );
+  const [atRisk, unknown, safe] = [count('at-risk'), count('unknown'), `${count('protected')} protected`];
+  if (atRisk > 0)
+    return { fate: 'deleted', headline: `${atRisk} at risk`, rest: unknown > 0 ? `${safe}, ${unknown} unknown` : safe };
+  if (unknown > 0) return { fate: 'unknown', headline: `${unknown} unknown`, rest: safe };
+  return { fate: 'kept', headline: '0 at risk', rest: safe };
 }
 
-export function StatusItem({ application, openFlyout }: Props): React.ReactElement {
-  const tree = useResourceTree(application);
-  const { family } = useFamily(application, tree.value);
+export function StatusItem({ application, openFlyout }: PageProps & { openFlyout: () => void }): React.ReactElement {
+  const { fate, headline, rest } = summaryOf(useFamily({ application }));
   return (
     <div className="application-status-panel__item kinship kinship-status" role="group" aria-label="Children">
-      <label>CHILDREN</label>
-      {family ? (
-        <Counts family={family} onClick={() => openFlyout()} />
-      ) : (
-        <div className="kinship-muted">{tree.failure ? `Unknown (${tree.failure})` : 'Loading…'}</div>
-      )}
+      <div className="kinship-heading">CHILDREN</div>
+      <button type="button" className="kinship-count" data-fate={fate} onClick={() => openFlyout()}>
+        {headline}
+      </button>
+      <div>{rest}</div>
     </div>
   );
 }
 
-export function StatusFlyout({ application, tree }: ViewProps): React.ReactElement {
-  const { family, problems } = useFamily(application, tree);
-  if (!family) return <div className="kinship kinship-empty">Loading…</div>;
-  const sections = SECTIONS.filter(([safety]) => safety !== 'unknown' || having(safety, family).length > 0);
+export function StatusFlyout(page: PageProps): React.ReactElement {
   return (
-    <div className="kinship kinship-sheet">
-      <Problems problems={problems} />
-      {sections.map(([safety, title, meaning]) => (
-        <section key={safety} className="kinship-box" aria-label={title}>
-          <h3>{title}</h3>
-          <p className="kinship-muted">{meaning}</p>
-          <MemberList members={having(safety, family)} explain={safety === 'protected' ? undefined : whyUnsafe} />
-        </section>
-      ))}
-    </div>
+    <WithFamily page={page} className="kinship-sheet">
+      {(family) =>
+        SECTIONS.map(([safety, title, meaning]) => {
+          const members = having(safety, family);
+          if (safety === 'unknown' && members.length === 0) return null;
+          return (
+            <section key={safety} className="kinship-box" aria-label={title}>
+              <h3>{title}</h3>
+              <p className="kinship-muted">{meaning}</p>
+              <MemberList members={members} explain={safety === 'protected' ? undefined : whyUnsafe} />
+            </section>
+          );
+        })
+      }
+    </WithFamily>
   );
 }

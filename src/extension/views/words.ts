@@ -1,6 +1,8 @@
 /** The words that more than one view uses. */
+import { labelOfKey } from '../../argocd/deletion/effects.ts';
 import type { Member } from '../family/family.ts';
-import type { Occasion } from '../family/marks.ts';
+import { keyOfRef } from '../family/given.ts';
+import type { Marks, Occasion } from '../family/marks.ts';
 import type { LinkSort } from '../family/parents.ts';
 
 export const LINK_WORDS: Readonly<Record<LinkSort, { readonly label: string; readonly meaning: string }>> = {
@@ -16,6 +18,10 @@ export const OCCASION_WORDS: Readonly<Record<Occasion, { readonly short: string;
   delete: { short: 'Delete app', long: 'Delete the Application' },
 };
 
-export function titleOf({ ref: { kind, namespace, name } }: Pick<Member, 'ref'>): string {
-  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+export function titleOf({ ref }: Member): string {
+  return labelOfKey(keyOfRef(ref));
+}
+
+export function explanationOf(marks: Marks, occasion: Occasion): string {
+  return `${OCCASION_WORDS[occasion].long}: ${marks[occasion].fate}. ${marks[occasion].why}`;
 }

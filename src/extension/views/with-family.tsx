@@ -1,0 +1,24 @@
+import React from 'react';
+import type { ApplicationFamily } from '../family/family.ts';
+import { useFamily, type PageProps } from '../page/use-family.ts';
+
+interface Props {
+  readonly page: PageProps;
+  readonly className: string;
+  readonly children: (family: ApplicationFamily) => React.ReactNode;
+}
+
+/** Reads the family and says what could not be read. The children are drawn once there is a family. */
+export function WithFamily({ page, className, children }: Props): React.ReactElement {
+  const { family, problems } = useFamily(page);
+  return (
+    <div className={`kinship ${className}`}>
+      {problems.length > 0 && (
+        <div className="kinship-notice" role="alert">
+          {problems.join(' ')}
+        </div>
+      )}
+      {family ? children(family) : problems.length === 0 && <div className="kinship-empty">Loading…</div>}
+    </div>
+  );
+}
