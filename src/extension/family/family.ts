@@ -38,9 +38,9 @@ function isBehind({ node, live, isHook }: TreeResource): boolean {
 
 export function familyOfApplication(given: Given): ApplicationFamily {
   const { application } = given;
-  const { destination } = readApplication(application);
-  const resources = treeResourcesOf(given);
-  const [links, allMarks] = [parentLinksOf(resources), marksOf(resources, given)];
+  const known = { ...given, parsed: readApplication(application) };
+  const resources = treeResourcesOf(known);
+  const [links, allMarks] = [parentLinksOf(resources), marksOf(resources, known)];
   // Argo CD's API leaves out an Application's own kind.
   const ref = { ...refOfObject(application), group: APPLICATION.group, kind: APPLICATION.kind };
   const root: Member = { key: '', ref, health: application.status?.health, children: [] };
@@ -55,7 +55,7 @@ export function familyOfApplication(given: Given): ApplicationFamily {
   for (const member of members.values()) {
     member.parent = members.get(links.get(member.key)?.parent ?? '') ?? root;
     member.parent.children.push(member);
-    const usual = member.parent === root ? destination.namespace : member.parent.ref.namespace;
+    const usual = member.parent === root ? known.parsed.destination.namespace : member.parent.ref.namespace;
     const { namespace = '' } = member.ref;
     if (namespace !== (usual ?? '')) member.otherNamespace = namespace || 'cluster-scoped';
   }

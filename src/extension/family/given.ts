@@ -1,4 +1,5 @@
 /** What Argo CD's page and API give the extension. The API leaves out every empty field. */
+import type { ListedApplication } from '../../argocd/application.ts';
 import type { ObjectKey } from '../../model/cached-object.ts';
 import { groupOf, kindId } from '../../model/kind.ts';
 import type { KubeObject } from '../../model/object.ts';
@@ -52,6 +53,11 @@ export interface Given {
   readonly settings?: ServerSettings;
   /** Argo CD's release, such as `v3.4.3+1801122`. */
   readonly version?: string;
+}
+
+/** Reading an Application is slow if it has many resources, so it is done once. */
+export interface Known extends Given {
+  readonly parsed: ListedApplication;
 }
 
 export function keyOfRef({ group = '', kind = '', namespace = '', name = '' }: ResourceRef): ObjectKey {

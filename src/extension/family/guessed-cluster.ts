@@ -1,5 +1,4 @@
 /** Describes the cluster to the project's model of Argo CD, filling in what the page could not read. */
-import { readApplication } from '../../argocd/application.ts';
 import { trackingMethodOf, type ArgoCd } from '../../argocd/argocd.ts';
 import { ClusterView, type ClusterContents } from '../../argocd/deletion/cluster-view.ts';
 import { stringAt } from '../../argocd/deletion/fields.ts';
@@ -10,7 +9,7 @@ import { groupBy } from '../../model/group-by.ts';
 import { INSTALLATION_ID, SYNC_OPTIONS, TRACKING_ID } from '../../model/keys.ts';
 import { CRD, defineKind, type Kind } from '../../model/kind.ts';
 import type { OwnerReference } from '../../model/object.ts';
-import type { Given } from './given.ts';
+import type { Known } from './given.ts';
 import { instanceLabelsOf, refersToAnchor, type TreeOwner, type TreeResource } from './resources.ts';
 
 /** Each gap is filled once with what deletes the most, and once with what deletes the least. */
@@ -22,15 +21,15 @@ type Metadata = Pick<CachedObject, 'labels' | 'annotations'>;
 const GUESSED_VERSIONS = { worst: [2, 0], best: [3, 4] } as const;
 
 /** The name by which tracking metadata refers to the Application. */
-function trackingNameOf({ application, settings }: Given): string {
-  const { name, namespace, controllerNamespace } = readApplication(application);
+function trackingNameOf({ parsed, settings }: Known): string {
+  const { name, namespace, controllerNamespace } = parsed;
   return namespace === (controllerNamespace ?? settings?.controllerNamespace ?? namespace)
     ? name
     : `${namespace}_${name}`;
 }
 
-function argoCdOf(given: Given, trackingName: string, guess: Guess): ArgoCd {
-  const { application, settings } = given;
+function argoCdOf(given: Known, trackingName: string, guess: Guess): ArgoCd {
+  const { parsed, settings } = given;
   const [, major, minor] = /^v?(\d+)\.(\d+)/.exec(given.version ?? '') ?? [];
   const version = major ? ([Number(major), Number(minor)] as const) : GUESSED_VERSIONS[guess];
   return {
@@ -38,7 +37,7 @@ function argoCdOf(given: Given, trackingName: string, guess: Guess): ArgoCd {
     labelKeys: instanceLabelsOf(given),
     installationId: settings?.installationID,
     version,
-    applications: new Map([[trackingName, readApplication(application)]]),
+    applications: new Map([[trackingName, parsed]]),
   };
 }
 
@@ -107,7 +106,7 @@ function managedOf({ node, anchored, record }: TreeResource): CachedObject['mana
   return { ...NO_METADATA, anchor: anchored, anchorUids, parent, hasLinkRecord: false, copied: false };
 }
 
-export function guessedCluster(resources: readonly TreeResource[], given: Given, guess: Guess): ClusterView {
+export function guessedCluster(resources: readonly TreeResource[], given: Known, guess: Guess): ClusterView {
   const trackingName = trackingNameOf(given);
   const argocd = argoCdOf(given, trackingName, guess);
   const entryOf = (resource: TreeResource, kind: Kind): CachedObject => {

@@ -8,7 +8,7 @@ import type { ClusterView } from '../../argocd/deletion/cluster-view.ts';
 import { labelOfKey, mayGo, type Effect } from '../../argocd/deletion/effects.ts';
 import { trackedConsequence } from '../../argocd/deletion/tracked.ts';
 import { keyOf } from '../../model/cached-object.ts';
-import type { Given } from './given.ts';
+import type { Known } from './given.ts';
 import { guessedCluster, type Guess } from './guessed-cluster.ts';
 import type { TreeResource } from './resources.ts';
 
@@ -55,8 +55,8 @@ function whyUnknown({ owners, live }: TreeResource, { cause, consequence }: Effe
 type Outcomes = (resource: TreeResource) => Effect | undefined;
 
 /** Has the model carry the occasion out on the cluster. */
-function simulate(cluster: ClusterView, given: Given, occasion: Occasion, isInGit: (key: string) => boolean): Outcomes {
-  const { namespace = '', name } = given.application.metadata;
+function simulate(cluster: ClusterView, given: Known, occasion: Occasion, isInGit: (key: string) => boolean): Outcomes {
+  const { namespace, name } = given.parsed;
   const cascade = new Cascade({ clusters: [cluster], applications: cluster.contents.argocd.applications ?? new Map() });
   const application = { kindId: APPLICATION.id, namespace, name };
   const effect = cascade.effects.add(undefined, cluster.blank(), application, { outcome: 'Kept', reason: '' });
@@ -66,7 +66,7 @@ function simulate(cluster: ClusterView, given: Given, occasion: Occasion, isInGi
 }
 
 /** Returns the marks of every resource that is in the cluster, by key. */
-export function marksOf(resources: ReadonlyMap<string, TreeResource>, given: Given): Map<string, Marks> {
+export function marksOf(resources: ReadonlyMap<string, TreeResource>, given: Known): Map<string, Marks> {
   const existing = [...resources.values()].filter(({ node }) => node.uid);
   const [worst, best] = [guessedCluster(existing, given, 'worst'), guessedCluster(existing, given, 'best')];
   const isInGit = (key: string, guess: Guess): boolean => {

@@ -1,12 +1,11 @@
 /** Joins the nodes of Argo CD's tree with the live objects that could be read, and finds each node's owners. */
-import { readApplication } from '../../argocd/application.ts';
 import { gitOriginOf } from '../../argocd/git-origin.ts';
 import { STATEFUL_SET } from '../../argocd/inferred-owners.ts';
 import { keyOf, type GitOrigin, type ObjectKey } from '../../model/cached-object.ts';
 import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS, LINK_RECORD } from '../../model/keys.ts';
 import { readLinkRecord, type LinkRecord } from '../../model/link-record.ts';
 import type { KubeObject } from '../../model/object.ts';
-import { keyOfRef, refOfObject, type Given, type ResourceNode, type ResourceRef } from './given.ts';
+import { keyOfRef, refOfObject, type Given, type Known, type ResourceNode, type ResourceRef } from './given.ts';
 
 export interface TreeOwner {
   readonly ref: ResourceRef;
@@ -62,11 +61,11 @@ function findOwner(child: ResourceNode, ref: ResourceRef, nodes: ReadonlyMap<str
   };
 }
 
-export function treeResourcesOf(given: Given): Map<string, TreeResource> {
+export function treeResourcesOf(given: Known): Map<string, TreeResource> {
   const nodes = byKey(given.tree.nodes);
   const listed = byKey(given.application.status?.resources);
   const objects = byKey(given.objects.map((object) => ({ ...refOfObject(object), object })));
-  const { inGit } = readApplication(given.application);
+  const { inGit } = given.parsed;
   const resources = new Map<string, TreeResource>();
   for (const [key, node] of nodes) {
     const address = keyOfRef(node);
