@@ -6,7 +6,11 @@ beforeEach(() => void jest.useFakeTimers({ doNotFake: ['queueMicrotask'] }));
 afterEach(() => void jest.useRealTimers());
 
 /** By default each call takes 10 ms of virtual time. */
-function queueOf(concurrency: number, outcome: (key: string) => any = () => undefined, tookMs = (_: ObjectKey) => 10) {
+function queueOf(
+  concurrency: number,
+  outcome: (key: string) => any = () => undefined,
+  tookMs: (key: ObjectKey) => number = () => 10,
+) {
   const calls: { key: string; at: number }[] = [];
   const start = Date.now();
   const queue = new WorkQueue({
