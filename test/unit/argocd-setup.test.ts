@@ -174,7 +174,7 @@ describe('saved objects with argocd-cm', () => {
 ├─ Db a/one  in Git
 │  ├─ PersistentVolumeClaim copied  Tracking, Linked (not written yet), deleted with the Application [p/rule-0]
 │  └─ StatefulSet one  owned
-│     └─ PersistentVolumeClaim data-one-0  owned
+│     └─ PersistentVolumeClaim data-one-0  owner inferred by Argo CD
 └─ ConfigMap a/stray  tracked, not in Git, deleted with the Application
 `);
   });

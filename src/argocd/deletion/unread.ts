@@ -60,7 +60,7 @@ export function addUnlistedKinds(effects: Effects, applications: readonly Applic
       };
       for (const { id, namespaced } of catalog.watchable()) {
         const why = (namespaced || !namespace) && cluster.whyUnlisted(id, namespace, 'them');
-        if (why) add(id, namespaced && !namespace ? `${why} in all namespaces` : why);
+        if (why) add(id, namespaced && !namespace ? `${why} across namespaces` : why);
       }
       for (const group of catalog.doubtful) add(`${ANY_OBJECT}.${group}`, `the API group ${group} does not answer`);
     }

@@ -1,4 +1,4 @@
-import { nameOf, type CachedObject } from '../../model/cached-object.ts';
+import { allOwners, nameOf, type CachedObject } from '../../model/cached-object.ts';
 import { harmless } from '../../model/text.ts';
 import { referenceTo } from '../../plan/changes.ts';
 import type { FamilyMember } from '../../plan/family.ts';
@@ -12,9 +12,9 @@ function labelOf(entry: CachedObject, parent: CachedObject): string {
   return harmless(entry.namespace === parent.namespace ? `${entry.kind.kind} ${entry.name}` : nameOf(entry));
 }
 
-function relationOf({ result, unwritten, prediction, isTopLevel }: FamilyMember, paint: typeof colored): string {
+function relationOf({ entry, result, unwritten, prediction, isTopLevel }: FamilyMember, paint: typeof colored): string {
   if (isTopLevel) return prediction?.inGit ? 'in Git' : 'tracked, not in Git';
-  if (!result) return 'owned';
+  if (!result) return allOwners(entry).length > 0 ? 'owned' : 'owner inferred by Argo CD';
   return `${result.link}, ${paint(result.reason)}${unwritten ? ` (${UNWRITTEN[unwritten]})` : ''}`;
 }
 
