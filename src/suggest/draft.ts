@@ -6,7 +6,7 @@ import { groupBy } from '../model/group-by.ts';
 import type { Kind } from '../model/kind.ts';
 import type { MatcherSpec } from '../policy/schema/matchers.ts';
 import type { RuleSpec } from '../policy/schema/schema.ts';
-import { patternOf, WEIGHT, type Evidence } from './evidence/evidence.ts';
+import { patternOf, WEIGHT, type Evidence, type Narrowing } from './evidence/evidence.ts';
 import { chooseLink, isOwnable, refusesAnnotations } from './link-choice.ts';
 import { childrenSpec, marksOf } from './marks.ts';
 
@@ -28,6 +28,14 @@ export function matcherType(matcher: MatcherSpec | undefined): string {
   return Object.keys(matcher ?? {}).join();
 }
 
+/** Limits a rule to today's names or namespaces, for when no mark keeps out an object that has another parent. */
+function lastResort(evidence: readonly Evidence[], { child, parent, place }: Evidence): Narrowing | undefined {
+  // Copies have their source's name, which tells them from the copies of a source in another namespace.
+  const field = child.kind === parent.kind && place === 'name' ? 'name' : 'namespace';
+  const values = [...new Set(evidence.map((one) => one.child[field]))].sort();
+  return child[field] ? { where: `object.metadata.${field} in ${listOf(values)}` } : undefined;
+}
+
 function patternFrom(evidence: readonly Evidence[], first: Evidence, inventory: Inventory): Pattern {
   const { child, parent, matcher = {}, narrowing } = first;
   const { fields, why } = chooseLink(child.kind, evidence, inventory);
@@ -38,11 +46,9 @@ function patternFrom(evidence: readonly Evidence[], first: Evidence, inventory: 
   const labelled = others.filter(({ where }) => where === undefined);
   const unmarked = evidence.some(({ needsMark }) => needsMark) ? [] : [...(prefersMark ? labelled : []), {}];
   const marks = [...maker, ...unmarked, ...others].map((mark) => [mark]);
-  // Copies have their source's name, which tells them from the copies of a source in another namespace.
-  const names = listOf([...new Set(evidence.map((one) => one.child.name))].sort());
-  const isCopy = child.kind === parent.kind && first.place === 'name';
-  const named = isCopy ? marks.map((mark) => [...mark, { where: `object.metadata.name in ${names}` }]) : [];
-  const drafts = [...marks, ...named].map((mark): RuleDraft => ({
+  const limit = lastResort(evidence, first);
+  const limited = limit ? marks.map((mark) => [...mark, limit]) : [];
+  const drafts = [...marks, ...limited].map((mark): RuleDraft => ({
     children: childrenSpec(child.kind.id, narrowing, ...mark),
     match: [matcher],
     ...fields,

@@ -3,6 +3,7 @@ import { objectAt, type Inventory } from '../inventory/inventory.ts';
 import { isCustom } from '../inventory/kinds.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
+import { own } from '../model/object.ts';
 import { LIMITS } from '../policy/limits.ts';
 import { candidateFrom, type Candidate } from './candidate.ts';
 import { keysOf, patternOf, WEIGHT, type Evidence } from './evidence/evidence.ts';
@@ -70,9 +71,13 @@ function kindsOf({ parent, child }: Candidate): string {
  * Weak evidence does not count if the key by which such children name their parent gives another one. An operator makes
  * its custom resources in one way, so for those it is enough that the key is missing.
  */
-function isContradicted({ child, weight }: Candidate, keys: Iterable<string>, inventory: Inventory): boolean {
-  if (weight > WEIGHT.weak) return false;
-  return [...keys].some((key) => isCustom(child.kind) || Object.hasOwn(keysOf(child, inventory), key));
+function isContradicted({ child, parent, weight }: Candidate, keys: Iterable<string>, inventory: Inventory): boolean {
+  const contradicts = (key: string): boolean => {
+    const name = own(keysOf(child, inventory), key);
+    // From another namespace, the key can give the right name and still not lead to the parent.
+    return name === undefined ? isCustom(child.kind) : name !== parent.name || child.namespace === parent.namespace;
+  };
+  return weight <= WEIGHT.weak && [...keys].some(contradicts);
 }
 
 export function chooseParents(evidence: readonly Evidence[], inventory: Inventory): Map<CachedObject, InferredParent> {

@@ -249,6 +249,16 @@ test('a Secret that one resource names, and that is named after another, gets no
   expect(causes['Secret shop/orders-login']).toBe('more than one parent fits.');
 });
 
+test('a rule does not look for the parent of a distant child in the wrong namespace', async () => {
+  const meta = labelled({ ...TRACKED, 'acme.io/db': 'orders' });
+  const role = (name: string) => written('reconciler', 'Role.rbac.authorization.k8s.io', name, meta);
+  const { writes } = await suggested([orders(), role('near'), role('vault/far')]);
+  expect(writes(fromGit(DB, 'vault/orders'))).toEqual({
+    'Role shop/near': 'Owner Db shop/orders',
+    'Role vault/far': 'Protect',
+  });
+});
+
 test('a Protect rule does not ask for the timestamp that one snapshot has in a label', async () => {
   const snapshot = (run: string) =>
     written('backer', 'VolumeSnapshot.snapshots.io', `data-${run}`, labelled({ ...TRACKED, 'backer.io/run': run }));
