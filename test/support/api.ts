@@ -1,5 +1,6 @@
 import { Agent, request } from 'node:https';
 import { obj, type Fields, type Obj } from './objects.ts';
+import { sleep } from './wait.ts';
 
 export class ApiError extends Error {
   constructor(
@@ -18,6 +19,8 @@ export interface Reply {
 
 type Scope = { apiVersion: string; kind: string; metadata?: { namespace?: string } };
 type Resource = { name: string; kind: string; namespaced: boolean };
+
+const CRD_NOT_LOADED = 'There can be a delay between when CustomResourceDefinitions are created';
 
 /** A small Kubernetes client that shares no code with the product, so that each checks the other. */
 export class Api {
@@ -56,9 +59,13 @@ export class Api {
     });
   }
 
-  /** One request that must succeed. */
+  /** A request that must succeed. Admission refuses a new CRD's objects for a few seconds, and that is waited out. */
   async request(method: string, path: string, body?: unknown, contentType?: string): Promise<any> {
-    const { code, text } = await this.send(method, path, body, contentType);
+    let { code, text } = await this.send(method, path, body, contentType);
+    for (let tries = 0; code === 503 && text.includes(CRD_NOT_LOADED) && tries < 120; tries++) {
+      await sleep(250);
+      ({ code, text } = await this.send(method, path, body, contentType));
+    }
     if (code >= 300) throw new ApiError(code, `${method} ${path}: HTTP ${code}: ${text.slice(0, 1500)}`);
     return JSON.parse(text);
   }
