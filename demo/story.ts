@@ -64,22 +64,28 @@ async function impact(cluster: Cluster): Promise<void> {
   }
 }
 
+const TRACKING_LABEL = 'argocd.argoproj.io/instance';
+
 /** The controller runs under its own ServiceAccount, so it may touch only what each policy's RBAC grants. */
 async function startKinship(cluster: Cluster): Promise<Controller> {
   await install(cluster);
+  // `doctor` reads the flags from the Deployment, for which there is no kubelet, so the process gets the same ones.
+  const flags = [`--instance-labels=${TRACKING_LABEL}`];
+  const patch = JSON.stringify([{ op: 'add', path: '/spec/template/spec/containers/0/args/-', value: flags[0] }]);
+  await cluster.kubectl(['patch', 'deployment/kinship', '--namespace=kinship-system', '--type=json', '-p', patch]);
   const bundle = await kinship(['generate', 'bundle', ...POLICIES, '--no-admission'], {
     kubeconfig: cluster.kubeconfig,
   });
   if (bundle.code !== 0) throw new Error(`kinship generate bundle failed: ${bundle.stderr}`);
   await cluster.kubectl(['apply', '-f', '-'], bundle.stdout);
   say(`Applied manifests/, and ${POLICIES.join(' and ')} with their RBAC.`);
-  const controller = await Controller.start(cluster, { kubeconfig: await cluster.serviceAccountKubeconfig() });
+  const controller = await Controller.start(cluster, { flags, kubeconfig: await cluster.serviceAccountKubeconfig() });
   say('`kinship run` is ready, under its own ServiceAccount.');
   return controller;
 }
 
 export async function tellStory(cluster: Cluster): Promise<{ argo: ArgoCd; controller: Controller }> {
-  const settings = { 'application.instanceLabelKey': 'argocd.argoproj.io/instance' };
+  const settings = { 'application.instanceLabelKey': TRACKING_LABEL };
   const argo = await ArgoCd.start(cluster, { tracking: 'label', settings });
   const { gitVersion } = await cluster.request('GET', '/version');
   const { Version } = await argo.api('GET', '/api/version');

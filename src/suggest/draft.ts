@@ -8,7 +8,7 @@ import type { MatcherSpec } from '../policy/schema/matchers.ts';
 import type { RuleSpec } from '../policy/schema/schema.ts';
 import { patternOf, WEIGHT, type Evidence, type Narrowing } from './evidence/evidence.ts';
 import { chooseLink, isOwnable, refusesAnnotations } from './link-choice.ts';
-import { childrenSpec, marksOf } from './marks.ts';
+import { childrenSpec, operatorMarksOf } from './marks.ts';
 
 export type RuleDraft = Omit<RuleSpec, 'name'>;
 
@@ -40,7 +40,7 @@ function patternFrom(evidence: readonly Evidence[], first: Evidence, inventory: 
   const { child, parent, matcher = {}, narrowing } = first;
   const { fields, why } = chooseLink(child.kind, evidence, inventory);
   const crosses = evidence.some((one) => one.child.namespace && !isOwnable(one));
-  const { maker, others } = marksOf(evidence, inventory);
+  const { maker, others } = operatorMarksOf(evidence, inventory);
   // Admission cannot look at the parent, so it covers such a matcher only if a label stands in.
   const prefersMark = ['parentField', 'event'].includes(matcherType(matcher));
   const labelled = others.filter(({ where }) => where === undefined);

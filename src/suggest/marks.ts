@@ -39,7 +39,7 @@ function sharedWriter(children: readonly CachedObject[], { traceOf }: Inventory)
     .map((writer) => ({ where: isWrittenBy(writer) }));
 }
 
-export interface Marks {
+export interface OperatorMarks {
   /** A label that names the operator, which a rule has even if it needs no mark. */
   readonly maker: readonly Narrowing[];
   /** The other marks, the best first. Labels come before conditions, because admission can rely on them. */
@@ -47,7 +47,7 @@ export interface Marks {
 }
 
 /** What the operator has copied from a parent is no mark, because the next parent may not have it. */
-export function marksOf(evidence: readonly Evidence[], inventory: Inventory): Marks {
+export function operatorMarksOf(evidence: readonly Evidence[], inventory: Inventory): OperatorMarks {
   const tracking = trackingLabelsOf(inventory);
   const children = evidence.map(({ child }) => child);
   const ownKeys = ({ child, parent }: Evidence): string[] =>

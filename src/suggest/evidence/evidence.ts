@@ -21,7 +21,7 @@ export const WEIGHT = {
 } as const;
 
 /** Where evidence was found. Two signs from different places are independent of each other. */
-export type Place = 'copy' | 'key' | 'name' | 'parent' | 'manifest' | 'child' | 'event' | 'release' | 'writer';
+export type EvidencePlace = 'copy' | 'key' | 'name' | 'parent' | 'manifest' | 'child' | 'event' | 'release' | 'writer';
 
 /** What a rule must ask of its children besides their kind. */
 export interface Narrowing {
@@ -37,7 +37,7 @@ export interface Evidence {
   readonly child: CachedObject;
   readonly parent: CachedObject;
   readonly weight: number;
-  readonly place: Place;
+  readonly place: EvidencePlace;
   /** The parent's field in which it was found. */
   readonly path?: string;
   /** The child refers to the parent in a way in which it could also refer to something that it only uses. */
