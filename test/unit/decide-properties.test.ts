@@ -239,10 +239,9 @@ class History {
   }
 }
 
-function holds(
-  onWrite: ConstructorParameters<typeof History>[0],
-  atRest: (history: History) => void = () => undefined,
-): number {
+type OnWrite = ConstructorParameters<typeof History>[0];
+
+function holds(onWrite: OnWrite, atRest: (history: History) => void): number {
   let writes = 0;
   const first = fc.record({
     type: fc.constant('policy'),
@@ -270,59 +269,52 @@ const references = (object: Obj): Fields[] => object.metadata.ownerReferences ??
 const added = (before: Obj, after: Obj) =>
   references(after).filter(({ uid }) => uid !== ANCHOR_UID && !references(before).some((old) => old.uid === uid));
 
-test('no history yields a forbidden reference, a cycle, or a tracking-id that names the child', () => {
-  let links = 0;
-  holds((history, before, after) => {
-    for (const reference of added(before, after)) {
-      links++;
-      const parent = history.byUid(reference.uid)!;
-      expect(Object.keys(reference).sort()).toEqual(['apiVersion', 'kind', 'name', 'uid']);
-      expect(parent.metadata.namespace).toBe(after.metadata.namespace);
-      expect(parent.metadata.deletionTimestamp).toBeUndefined();
-      expect(references(after).filter(({ controller }) => controller)).toEqual([]);
-      const above = (object?: Obj, depth = 0): string[] =>
-        object && depth < 10
-          ? references(object).flatMap(({ uid }) => [uid, ...above(history.byUid(uid), depth + 1)])
-          : [];
-      expect(above(after)).not.toContain(after.metadata.uid);
-    }
-    if (after.metadata.annotations?.[TRACKING_ID] !== before.metadata.annotations?.[TRACKING_ID])
-      expect(after.metadata.annotations?.[TRACKING_ID]).not.toBe(ownTrackingId(after));
-  });
-  expect(links).toBeGreaterThan(100);
-});
+/** No write yields a forbidden reference, a cycle, or a tracking-id that names the child. */
+const isLawful: OnWrite = (history, before, after) => {
+  for (const reference of added(before, after)) {
+    const parent = history.byUid(reference.uid)!;
+    expect(Object.keys(reference).sort()).toEqual(['apiVersion', 'kind', 'name', 'uid']);
+    expect(parent.metadata.namespace).toBe(after.metadata.namespace);
+    expect(parent.metadata.deletionTimestamp).toBeUndefined();
+    expect(references(after).filter(({ controller }) => controller)).toEqual([]);
+    const above = (object?: Obj, depth = 0): string[] =>
+      object && depth < 10
+        ? references(object).flatMap(({ uid }) => [uid, ...above(history.byUid(uid), depth + 1)])
+        : [];
+    expect(above(after)).not.toContain(after.metadata.uid);
+  }
+  if (after.metadata.annotations?.[TRACKING_ID] !== before.metadata.annotations?.[TRACKING_ID])
+    expect(after.metadata.annotations?.[TRACKING_ID]).not.toBe(ownTrackingId(after));
+};
 
-test('no write leaves a Retain reference without the anchor', () => {
-  const writes = holds((history, before, after, entry) => {
-    const lone = (object: Obj) =>
-      references(object).filter(({ controller }, _, all) => !controller && !all.some(({ uid }) => uid === ANCHOR_UID));
-    if (lone(after).every((reference) => lone(before).some(({ uid }) => uid === reference.uid))) return;
-    expect(decide(entry, history.snapshot.cache).results[0]?.rule.deletes).toBe(true);
-  });
-  expect(writes).toBeGreaterThan(300);
-});
+/** No write leaves a Retain reference without the anchor. */
+const keepsTheAnchor: OnWrite = (history, before, after, entry) => {
+  const lone = (object: Obj) =>
+    references(object).filter(({ controller }, _, all) => !controller && !all.some(({ uid }) => uid === ANCHOR_UID));
+  if (lone(after).every((reference) => lone(before).some(({ uid }) => uid === reference.uid))) return;
+  expect(decide(entry, history.snapshot.cache).results[0]?.rule.deletes).toBe(true);
+};
 
-test("no write exposes a child, or changes someone else's value", () => {
-  holds((history, before, after, entry) => {
-    const now = history.entry(after)!;
-    if (entry.gitOrigin !== 'Yes' && isSafe(entry, DEFAULT_INSTANCE_LABELS))
-      expect(isSafe(now, DEFAULT_INSTANCE_LABELS)).toBe(true);
-    expect(isExposed(now, DEFAULT_INSTANCE_LABELS)).toBe(isExposed(entry, DEFAULT_INSTANCE_LABELS));
-    for (const [key, value] of Object.entries(entry.annotations)) {
-      const merges = now.managed?.merges && key === SYNC_OPTIONS;
-      expect(merges ? after.metadata.annotations[key].slice(0, value.length) : after.metadata.annotations[key]).toBe(
-        value,
-      );
-    }
-    expect(references(after).filter(({ controller }) => controller)).toEqual(
-      references(before).filter(({ controller }) => controller),
+/** No write exposes a child, or changes someone else's value. */
+const exposesNothing: OnWrite = (history, before, after, entry) => {
+  const now = history.entry(after)!;
+  if (entry.gitOrigin !== 'Yes' && isSafe(entry, DEFAULT_INSTANCE_LABELS))
+    expect(isSafe(now, DEFAULT_INSTANCE_LABELS)).toBe(true);
+  expect(isExposed(now, DEFAULT_INSTANCE_LABELS)).toBe(isExposed(entry, DEFAULT_INSTANCE_LABELS));
+  for (const [key, value] of Object.entries(entry.annotations)) {
+    const merges = now.managed?.merges && key === SYNC_OPTIONS;
+    expect(merges ? after.metadata.annotations[key].slice(0, value.length) : after.metadata.annotations[key]).toBe(
+      value,
     );
-    if (now.managed?.annotations[TRACKING_ID])
-      expect(
-        `${after.metadata.annotations[SYNC_OPTIONS]} ${after.metadata.annotations['helm.sh/resource-policy']}`,
-      ).toMatch(/Delete=false|keep/);
-  });
-});
+  }
+  expect(references(after).filter(({ controller }) => controller)).toEqual(
+    references(before).filter(({ controller }) => controller),
+  );
+  if (now.managed?.annotations[TRACKING_ID])
+    expect(
+      `${after.metadata.annotations[SYNC_OPTIONS]} ${after.metadata.annotations['helm.sh/resource-policy']}`,
+    ).toMatch(/Delete=false|keep/);
+};
 
 /** What can remove the object, worked out from its raw metadata and the behaviour measured on Argo CD. */
 function threatsTo(object: Obj, history: History): string[] {
@@ -339,37 +331,47 @@ function threatsTo(object: Obj, history: History): string[] {
   ];
 }
 
-test('no write makes an object less safe, and the last check refuses none', () => {
+/** No write makes an object less safe, and the last check refuses none. */
+const isNoLessSafe: OnWrite = (history, before, after, entry) => {
+  const { patch, results } = decide(entry, history.snapshot.cache);
+  const deleteLinkWanted = results[0]?.rule.deletes;
+  const isLiving = (reference: Fields) =>
+    reference.uid === ANCHOR_UID || reference.controller || history.byUid(reference.uid) !== undefined;
+  const reliedOn = ownersReliedOn(entry, patch!);
+  expect(reliedOn.length === 0 || reliedOn.some(isLiving)).toBe(true);
+  expect(
+    dangerOf(entry, patch!, { instanceLabels: DEFAULT_INSTANCE_LABELS, isLiving, deleteLinkWanted }),
+  ).toBeUndefined();
+
+  const askedFor = [
+    ...(deleteLinkWanted || references(before).some(({ controller }) => controller) ? ['parent'] : []),
+    ...(before.metadata.annotations?.[TRACKING_ID] === ownTrackingId(before) ? ['prune', 'application'] : []),
+  ];
+  expect([...threatsTo(before, history), ...askedFor]).toEqual(expect.arrayContaining(threatsTo(after, history)));
+};
+
+/** Deciding again after a write changes nothing. */
+const isFinal: OnWrite = (history, _, after) =>
+  expect(decide(history.entry(after)!, history.snapshot.cache).patch).toBeUndefined();
+
+/** Following changes ends where a fresh start does. */
+function equalsFreshStart({ policyStates, objects, evaluator }: History): void {
+  const fresh = snapshotOf([...policyStates.values()], [...objects.values()]).evaluate();
+  expect(fresh.flatMap(({ decision }) => decision.patch ?? [])).toEqual([]);
+  const counts: Fields = {};
+  for (const { reason } of fresh.flatMap(({ decision }) => decision.results))
+    counts[reason] = (counts[reason] ?? 0) + 1;
+  expect(countByReason(evaluator.counters.all())).toEqual(counts);
+}
+
+// Playing the histories takes most of the time, so they are played once for all the properties.
+test('in any history, each write is lawful, safe and final, and the end is that of a fresh start', () => {
+  let links = 0;
   const writes = holds((history, before, after, entry) => {
-    const { patch, results } = decide(entry, history.snapshot.cache);
-    const deleteLinkWanted = results[0]?.rule.deletes;
-    const isLiving = (reference: Fields) =>
-      reference.uid === ANCHOR_UID || reference.controller || history.byUid(reference.uid) !== undefined;
-    const reliedOn = ownersReliedOn(entry, patch!);
-    expect(reliedOn.length === 0 || reliedOn.some(isLiving)).toBe(true);
-    expect(
-      dangerOf(entry, patch!, { instanceLabels: DEFAULT_INSTANCE_LABELS, isLiving, deleteLinkWanted }),
-    ).toBeUndefined();
-
-    const askedFor = [
-      ...(deleteLinkWanted || references(before).some(({ controller }) => controller) ? ['parent'] : []),
-      ...(before.metadata.annotations?.[TRACKING_ID] === ownTrackingId(before) ? ['prune', 'application'] : []),
-    ];
-    expect([...threatsTo(before, history), ...askedFor]).toEqual(expect.arrayContaining(threatsTo(after, history)));
-  });
+    links += added(before, after).length;
+    for (const property of [isLawful, keepsTheAnchor, exposesNothing, isNoLessSafe, isFinal])
+      property(history, before, after, entry);
+  }, equalsFreshStart);
+  expect(links).toBeGreaterThan(100);
   expect(writes).toBeGreaterThan(300);
-});
-
-test('deciding twice changes nothing, and following changes ends where a fresh start does', () => {
-  holds(
-    (history, _, after) => expect(decide(history.entry(after)!, history.snapshot.cache).patch).toBeUndefined(),
-    ({ policyStates, objects, evaluator }) => {
-      const fresh = snapshotOf([...policyStates.values()], [...objects.values()]).evaluate();
-      expect(fresh.flatMap(({ decision }) => decision.patch ?? [])).toEqual([]);
-      const counts: Fields = {};
-      for (const { reason } of fresh.flatMap(({ decision }) => decision.results))
-        counts[reason] = (counts[reason] ?? 0) + 1;
-      expect(countByReason(evaluator.counters.all())).toEqual(counts);
-    },
-  );
 });
