@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isGated } from '../link/gates.ts';
 import type { PolicyState } from '../link/context.ts';
 import type { Catalog } from '../model/catalog.ts';
+import { isUnknown } from '../model/reason.ts';
 import type { Rule } from '../policy/policy.ts';
 import { WatchPlan } from '../cache/watch-plan.ts';
 import type { WatchSource } from '../cache/store.ts';
@@ -68,7 +69,7 @@ export class Planner {
       this.evaluator.resync(isAncestor ? undefined : users.flatMap((kinds) => [...kinds]));
   }
 
-  /** Resyncs the kinds of each rule that its `requires` or `unless` has switched on or off. */
+  /** Resyncs the kinds of each rule that its `requires` or `unless` has switched on, off, or into its steady period. */
   reviewConditions(): void {
     const { cache, state, evaluator } = this;
     const [before, now] = [this.ruleStates, Date.now()];
@@ -77,9 +78,11 @@ export class Planner {
     this.ruleStates = new Map();
     for (const { name, policy } of cache.store.plan.policyStates) {
       for (const rule of policy?.rules.filter(isGated) ?? []) {
-        next = Math.min(next, state.gates.observe(rule, cache.conditionsMet(rule), now) ?? Infinity);
-        const holds = cache.holds(rule);
-        this.ruleStates.set(rule, typeof holds === 'boolean' ? holds : holds.message);
+        const met = cache.conditionsMet(rule);
+        next = Math.min(next, state.gates.observe(rule, met, now) ?? Infinity);
+        // A rule in its steady period does not hold yet, but already protects its exposed children.
+        const isSettling = met === true && cache.holds(rule) === false;
+        this.ruleStates.set(rule, isUnknown(met) ? met.message : isSettling ? 'settling' : met);
         if (before.get(rule) !== this.ruleStates.get(rule)) evaluator.resync(cache.store.plan.kindsUsed.get(name));
       }
     }

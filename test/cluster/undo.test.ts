@@ -189,6 +189,28 @@ test.concurrent(
   },
 );
 
+test.concurrent(
+  'a child that was exposed while its rule was off is protected when the steady period begins',
+  async () => {
+    const requires = { kinds: ['Deployment.apps'], selector: { matchLabels: { app: 'reinstalled' } } };
+    const stage = await Stage.set(cluster, 'reinstall', [rule('Secret', BY_LABEL, { link: 'Tracking', requires })]);
+    const operator = workload('Deployment', 'operator', stage.name, { app: 'reinstalled' });
+    const gate = async () => (await policyStatus(cluster, stage.name)).shards[0].gates[0];
+    await cluster.create(operator);
+    const { controller } = await stage.runProxied();
+    await eventually(async () => (await gate()).holds === true);
+    await cluster.delete(operator);
+    await eventually(async () => (await gate()).holds === false);
+
+    const child = await cluster.create(secret('exposed', stage.name, { labels: { db: 'one', [INSTANCE]: 'app' } }));
+    await eventually(async () => (await controller.metric('kinship_exposed_unprotected_children')) === 1);
+    await cluster.create(operator);
+    await eventually(() => guarded(cluster, child), 'the child is guarded', 20);
+    expect(await gate()).toMatchObject({ holds: false });
+    await controller.stop();
+  },
+);
+
 describe('uninstalling', () => {
   const wanted = policy('p', DB, RULES);
   const start = async () =>
