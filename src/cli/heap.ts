@@ -16,6 +16,6 @@ function limitYoungGeneration(): void {
  */
 export function keepHeapSmall(): void {
   const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
-  if (!/heap.growing/.test(flags)) setFlagsFromString('--heap-growing-percent=50');
+  if (!/heap.growing/.test(flags)) setFlagsFromString('--heap-growing-percent=30');
   if (!/semi.space/.test(flags)) new PerformanceObserver(limitYoungGeneration).observe({ entryTypes: ['gc'] });
 }
