@@ -2,10 +2,9 @@
 import type { Inventory } from '../inventory/inventory.ts';
 import { CONTROL_PLANE } from '../inventory/traces.ts';
 import type { CachedObject } from '../model/cached-object.ts';
-import { DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
 import { own } from '../model/object.ts';
 import type { LabelSelector, ObjectSetSpec } from '../policy/schema/sets.ts';
-import { domainOf, isCommonKey, type Evidence, type Narrowing } from './evidence/evidence.ts';
+import { domainOf, isCommonKey, trackingLabelsOf, type Evidence, type Narrowing } from './evidence/evidence.ts';
 import { hasAnnotation, isWrittenBy } from './expressions.ts';
 import { MAKER_KEY } from './writers.ts';
 
@@ -21,10 +20,6 @@ function lasts(key: string, value = ''): boolean {
 function sharedBy<T>(lists: readonly (readonly T[])[]): T[] {
   const [first = [], ...rest] = lists;
   return first.filter((item) => rest.every((list) => list.includes(item)));
-}
-
-function trackingLabelsOf({ predictor }: Inventory): string[] {
-  return [...DEFAULT_INSTANCE_LABELS, ...predictor.argocd.labelKeys];
 }
 
 function operatorAnnotations(child: CachedObject, { traceOf }: Inventory): string[] {

@@ -6,6 +6,7 @@ import type { Inventory } from '../../inventory/inventory.ts';
 import { nameOf } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { counted, harmless, listed } from '../../model/text.ts';
+import type { Policy } from '../../policy/policy.ts';
 import { policiesIn, type SuggestedRule, type Suggestion } from '../../suggest/document.ts';
 import { matcherType } from '../../suggest/draft.ts';
 import { yamlDocument } from './output.ts';
@@ -60,10 +61,14 @@ function missedByShipped({ children, draft }: SuggestedRule, { missedBy }: Sugge
 }
 
 /** Whether a sync prunes the rule's children, and `generate admission` would skip the rule. */
-function lacksAdmission(suggestion: Suggestion, index: number, { predictor, snapshot }: Inventory): boolean {
-  const [policy] = policiesIn([suggestion]);
+function lacksAdmission(
+  { children }: SuggestedRule,
+  policy: Policy | undefined,
+  index: number,
+  { predictor, snapshot }: Inventory,
+): boolean {
   const rule = policy?.rules[index];
-  if (!rule || !suggestion.rules[index]?.children.some((child) => predictor.of(child).pruned)) return false;
+  if (!rule || !children.some((child) => predictor.of(child).pruned)) return false;
   const { instanceLabels } = snapshot.cache;
   return selectionFor(rule, { policy, instanceLabels, resourcesOf: () => [] }).conditions === undefined;
 }
@@ -72,6 +77,7 @@ export function documentWithEvidence(suggestion: Suggestion, report: SuggestRepo
   const yaml = yamlDocument(suggestion.document);
   const [name, list] = [yaml.getIn(['metadata', 'name'], true), yaml.getIn(['spec', 'rules'])];
   if (isNode(name) && suggestion.yields) name.comment = YIELDS;
+  const [policy] = policiesIn([suggestion]);
   suggestion.rules.forEach((rule, i) => {
     const node = isSeq(list) ? list.items[i] : undefined;
     if (!isNode(node)) return;
@@ -80,7 +86,7 @@ export function documentWithEvidence(suggestion: Suggestion, report: SuggestRepo
       ...rule.remarks,
       ...caveats(rule),
       ...missedByShipped(rule, report),
-      ...(lacksAdmission(suggestion, i, inventory) ? [NO_ADMISSION] : []),
+      ...(lacksAdmission(rule, policy, i, inventory) ? [NO_ADMISSION] : []),
     ];
     node.commentBefore = lines.map((line) => ` ${harmless(line)}`).join('\n');
     node.spaceBefore = i > 0;

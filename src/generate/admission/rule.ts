@@ -95,7 +95,8 @@ export function selectionFor(rule: Rule, context: SelectionContext): Selection {
 
   const tests = matcherConditions(rule, policy);
   const doubts = [...new Set(tests.flatMap(({ doubt }) => doubt ?? []))].join(', and ');
-  const trusted = requiresOperatorLabel(rule.children, instanceLabels) || requiresOperatorAnnotation(rule.children);
+  const byLabel = requiresOperatorLabel(rule.children, instanceLabels);
+  const trusted = byLabel || requiresOperatorAnnotation(rule.children);
   const names = anyOf(tests.filter(({ doubt }) => trusted || !doubt).map(({ text }) => text));
   const withoutLabel = `${doubts}, and children.selector demands no label that could stand in`;
   if (names === 'false') return doubts ? skipped(withoutLabel) : { remarks: [] };
@@ -108,7 +109,7 @@ export function selectionFor(rule: Rule, context: SelectionContext): Selection {
     'names-a-parent': names,
     'no-earlier-rule': earlier.length > 0 ? `!(${anyOf(earlier.map(({ text }) => text))})` : 'true',
   };
-  const standIn = `${doubts}, so children.${requiresOperatorLabel(rule.children, instanceLabels) ? 'selector' : 'where'} stands in: an exposed object that it selects is protected even if it has no parent`;
+  const standIn = `${doubts}, so children.${byLabel ? 'selector' : 'where'} stands in: an exposed object that it selects is protected even if it has no parent`;
   return {
     conditions: Object.fromEntries(Object.entries(conditions).filter(([, text]) => text !== 'true')),
     remarks: [

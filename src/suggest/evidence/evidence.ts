@@ -1,5 +1,6 @@
 import type { Inventory } from '../../inventory/inventory.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
+import { DEFAULT_INSTANCE_LABELS } from '../../model/keys.ts';
 import type { Dictionary } from '../../model/object.ts';
 import type { MatcherSpec } from '../../policy/schema/matchers.ts';
 import { Multimap } from '../../cache/multimap.ts';
@@ -124,6 +125,11 @@ export function isInGroupOf(key: string, { kind: { group } }: CachedObject): boo
 /** The keys of the object's labels and annotations, with their values. */
 export function keysOf(entry: CachedObject, { traceOf }: Pick<Inventory, 'traceOf'>): Dictionary {
   return { ...entry.labels, ...traceOf(entry).annotations };
+}
+
+/** The labels by which an Argo CD may track objects. */
+export function trackingLabelsOf({ predictor }: Inventory): string[] {
+  return [...DEFAULT_INSTANCE_LABELS, ...predictor.argocd.labelKeys];
 }
 
 /** Whether the key is one that a program which copies objects would write. */

@@ -4,12 +4,21 @@ import type { Inventory } from '../../inventory/inventory.ts';
 import { isCustom } from '../../inventory/kinds.ts';
 import { fitsKind } from '../../match/pointer.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
-import { DEFAULT_INSTANCE_LABELS } from '../../model/keys.ts';
 import type { Kind } from '../../model/kind.ts';
 import { own } from '../../model/object.ts';
 import { listed } from '../../model/text.ts';
 import { mapOf, metadataText } from '../expressions.ts';
-import { domainOf, hasWord, isCommonKey, isCopyKey, isInGroupOf, mentionsKind, WEIGHT, wordsOf } from './evidence.ts';
+import {
+  domainOf,
+  hasWord,
+  isCommonKey,
+  isCopyKey,
+  isInGroupOf,
+  mentionsKind,
+  trackingLabelsOf,
+  WEIGHT,
+  wordsOf,
+} from './evidence.ts';
 import type { ByName, Evidence } from './evidence.ts';
 
 type Pair = readonly [key: string, value: string];
@@ -105,7 +114,6 @@ function qualifiedEvidence([key, value]: Pair, keys: Keys, parents: ByName, inve
   const parts = separator ? value.split(separator) : [];
   return LAYOUTS.filter(({ length }) => length === parts.length).flatMap((layout) => {
     const { namespace, kind: stated, name = '' } = Object.fromEntries(layout.map((part, i) => [part, parts[i]]));
-    const matcher = qualifiedMatcher(metadataText(type, key), separator ?? '', layout);
     const found = namespace === undefined ? parents.seenFrom(child, name) : parents.in(namespace, name);
     return found.flatMap((parent): Evidence[] => {
       const kind = kindGiven(key, parent, keys, inventory);
@@ -117,6 +125,7 @@ function qualifiedEvidence([key, value]: Pair, keys: Keys, parents: ByName, inve
       if (weight === undefined) return [];
       const mayBeUse = !(kind ?? (saysCopy || saysOwner(key)));
       const description = `the ${type} ${key} gives the ${listed(layout)} of the ${parent.kind.kind}`;
+      const matcher = qualifiedMatcher(metadataText(type, key), separator ?? '', layout);
       const asking = kind && askingForKind(kind, type);
       return [{ child, parent, weight, place: 'key', mayBeUse, matcher, description, ...asking }];
     });
@@ -139,7 +148,7 @@ function namedEvidence([key, name]: Pair, keys: Keys, parents: ByName, inventory
   if (NAMESPACE_ENDING.test(key)) return [];
   const [namespaceKey, namespace] = companionOf(key, NAMESPACE_ENDING, pairs) ?? [];
   const found = namespace ? [...parents.in(namespace, name), ...parents.in('', name)] : parents.seenFrom(child, name);
-  const trackingLabels = [...DEFAULT_INSTANCE_LABELS, ...inventory.predictor.argocd.labelKeys];
+  const trackingLabels = trackingLabelsOf(inventory);
   // Such a label holds the Application's name, which the parent only happens to have too.
   const isTracking = ({ labels }: CachedObject): boolean => trackingLabels.includes(key) && own(labels, key) === name;
   return found.flatMap((parent): Evidence[] => {
