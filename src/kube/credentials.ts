@@ -1,22 +1,37 @@
 /** Credentials, TLS settings and proxy from @kubernetes/client-node, on one agent that keeps its connections alive. */
 import type { KubeConfig } from '@kubernetes/client-node';
-import type { Agent } from 'node:http';
-import type { RequestOptions } from 'node:https';
+import type { OutgoingHttpHeaders } from 'node:http';
+import type { Agent, RequestOptions } from 'node:https';
 import { Failure, messageOf } from '../model/errors.ts';
+
+/** What each request needs. The TLS settings are in the agent. */
+export interface RequestAuth {
+  readonly agent: Agent;
+  readonly auth: RequestOptions['auth'];
+  readonly headers: OutgoingHttpHeaders | undefined;
+}
 
 /** Asking the library reads files or runs an exec plugin, which is too slow for every request. */
 const FRESH_FOR_MS = 30_000;
 
+/** The library's agent honours proxy-url, but would open a connection for each request. */
+function keepingAlive(agent: Agent): Agent {
+  // Node copies an agent's options for each request, and the library leaves most of them undefined.
+  const options = Object.fromEntries(Object.entries(agent.options).filter(([, value]) => value !== undefined));
+  // It has one server and one identity, so it need not hash the certificates to find a connection.
+  return Object.assign(agent, { options, keepAlive: true, getName: () => 'cluster' });
+}
+
 export class Credentials {
   config: KubeConfig;
-  private current: { options: Promise<RequestOptions>; until: number } | undefined;
+  private current: { options: Promise<RequestAuth>; until: number } | undefined;
   private pool: { agent: Agent; identity: string } | undefined;
 
   constructor(private readonly load: () => KubeConfig) {
     this.config = load();
   }
 
-  options(): Promise<RequestOptions> {
+  options(): Promise<RequestAuth> {
     if (!this.current || performance.now() > this.current.until) {
       // While someone is logging in, no second plugin is started.
       const current = (this.current = { options: this.fetchOptions(), until: Infinity });
@@ -29,7 +44,7 @@ export class Credentials {
   }
 
   /** Reloads credentials that the server refused, because a token may have been rotated in its file or the kubeconfig. */
-  renew(refused: Promise<RequestOptions>): void {
+  renew(refused: Promise<RequestAuth>): void {
     if (this.current?.options !== refused) return;
     this.current = undefined;
     try {
@@ -51,7 +66,7 @@ export class Credentials {
     this.pool?.agent.destroy();
   }
 
-  private async fetchOptions(): Promise<RequestOptions> {
+  private async fetchOptions(): Promise<RequestAuth> {
     const options: RequestOptions = {};
     try {
       await this.config.applyToHTTPSOptions(options);
@@ -64,13 +79,8 @@ export class Credentials {
     const identity = [options.ca, options.cert].join();
     if (this.pool?.identity !== identity) {
       this.dropIdleConnections();
-      // The library's agent honours proxy-url, but would open a connection for each request.
-      // It has one server and one identity, so it need not hash the certificates to find a connection.
-      this.pool = {
-        agent: Object.assign(options.agent as Agent, { keepAlive: true, getName: () => 'cluster' }),
-        identity,
-      };
+      this.pool = { agent: keepingAlive(options.agent as Agent), identity };
     }
-    return { ...options, agent: this.pool.agent };
+    return { agent: this.pool.agent, auth: options.auth, headers };
   }
 }

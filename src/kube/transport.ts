@@ -6,7 +6,7 @@ import { LRUCache } from 'lru-cache';
 import { messageOf } from '../model/errors.ts';
 import { VERSION } from '../model/version.ts';
 import { sleep } from './backoff.ts';
-import type { Credentials } from './credentials.ts';
+import type { RequestAuth, Credentials } from './credentials.ts';
 import { ApiError, Unreachable } from './errors.ts';
 
 export interface Request {
@@ -32,6 +32,7 @@ export interface TransportOptions {
 }
 
 const TIMEOUT_MS = 20_000;
+const USER_AGENT = `kinship/${VERSION}`;
 
 /** Undefined if the text is not JSON. JSON.parse's own error would quote the text, which may be a Secret. */
 export function parseJson(text: string): unknown {
@@ -42,22 +43,30 @@ export function parseJson(text: string): unknown {
   }
 }
 
+function endpointOf({ method = 'GET', path }: Request): string {
+  return `${method} ${path.split('?')[0]}`;
+}
+
 const ABORTED = new Error('the request was cancelled');
-const bySignal = new WeakMap<AbortSignal, Set<ClientRequest>>();
+/** Not a Set: V8 keeps a Set's outgrown tables until a full collection, and with them every finished request. */
+const bySignal = new WeakMap<AbortSignal, ClientRequest[]>();
 
 /** One listener for each signal. Node's own `signal` option, with one for each request, costs a tenth of a write's CPU. */
-function requestsUnder(signal: AbortSignal): Set<ClientRequest> {
+function requestsUnder(signal: AbortSignal): ClientRequest[] {
   const known = bySignal.get(signal);
   if (known) return known;
-  const requests = new Set<ClientRequest>();
+  const requests: ClientRequest[] = [];
   bySignal.set(signal, requests);
-  signal.addEventListener('abort', () => requests.forEach((request) => request.destroy(ABORTED)));
+  signal.addEventListener('abort', () => [...requests].forEach((request) => request.destroy(ABORTED)));
   return requests;
 }
 
 export class Transport {
   readonly server: URL;
   private readonly target: RequestOptions;
+  /** The path of the server's URL, which a gateway may need. */
+  private readonly prefix: string;
+  private readonly host: string;
   private nextSlot = 0;
   /** Retry-After, by method and path. It is kept here because a watch event can bring a caller back before its pause ends. */
   private readonly notBefore = new LRUCache<string, number>({ max: 1000 });
@@ -69,6 +78,8 @@ export class Transport {
     this.server = new URL(credentials.config.getCurrentCluster()?.server ?? '');
     const { protocol, hostname, port } = urlToHttpOptions(this.server);
     this.target = { protocol, hostname, port };
+    this.prefix = this.server.pathname.replace(/\/$/, '');
+    this.host = this.server.host;
   }
 
   async json<T>(request: Request): Promise<T> {
@@ -80,8 +91,7 @@ export class Transport {
 
   /** Resolves when the headers of a successful answer are in. */
   async open(request: Request, renewed = false): Promise<IncomingMessage> {
-    const endpoint = `${request.method ?? 'GET'} ${request.path.split('?')[0]}`;
-    const waitMs = (this.notBefore.get(endpoint) ?? 0) - performance.now();
+    const waitMs = this.notBefore.size > 0 ? (this.notBefore.get(endpointOf(request)) ?? 0) - performance.now() : 0;
     if (waitMs > 0) await sleep(waitMs, request.signal);
     if (this.options.qps && !request.urgent) await this.throttle(this.options.qps, request.signal);
     const credentials = this.credentials.options();
@@ -94,7 +104,7 @@ export class Transport {
       return this.open(request, true);
     }
     const error = ApiError.from(code, status, response.headers['retry-after']);
-    if (error.retryAfterMs > 0) this.notBefore.set(endpoint, performance.now() + error.retryAfterMs);
+    if (error.retryAfterMs > 0) this.notBefore.set(endpointOf(request), performance.now() + error.retryAfterMs);
     throw error;
   }
 
@@ -132,21 +142,23 @@ export class Transport {
     return new Unreachable(`cannot reach the cluster at ${this.server.origin}: ${messageOf(error)}`);
   }
 
-  private send(request: Request, base: RequestOptions): Promise<IncomingMessage> {
+  private send(request: Request, access: RequestAuth): Promise<IncomingMessage> {
     const { method = 'GET', timeoutMs = TIMEOUT_MS, signal } = request;
     const { accept = 'application/json', contentType = 'application/json' } = request;
     request.beforeSend?.();
     if (signal?.aborted) throw this.unreachable(ABORTED);
     // With a string for its body, Node would encode the bytes of the headers as UTF-8 once more.
     const body = request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body));
-    const headers: OutgoingHttpHeaders = { accept, 'user-agent': `kinship/${VERSION}`, ...(base.headers as object) };
+    const headers: OutgoingHttpHeaders = { accept, 'user-agent': USER_AGENT, ...access.headers };
     if (body) headers['content-type'] = contentType;
-    const path = this.server.pathname.replace(/\/$/, '') + request.path;
+    const { protocol, hostname, port } = this.target;
+    const { agent, auth } = access;
+    const options = { protocol, hostname, port, method, path: this.prefix + request.path, agent, auth, headers };
     return new Promise((resolve, reject) => {
       let answer: IncomingMessage | undefined;
-      const protocol = this.server.protocol === 'http:' ? http : https;
-      const outgoing = protocol.request({ method, path, ...base, ...this.target, headers });
-      const underWay = signal && requestsUnder(signal).add(outgoing);
+      const outgoing = (protocol === 'http:' ? http : https).request(options);
+      const underWay = signal && requestsUnder(signal);
+      underWay?.push(outgoing);
       const deadline = setTimeout(() => {
         const error = new Error(`no answer within ${Math.round(timeoutMs / 1000)} s`);
         (answer ?? outgoing).destroy(error);
@@ -156,18 +168,18 @@ export class Transport {
       }, timeoutMs);
       outgoing.on('close', () => {
         clearTimeout(deadline);
-        underWay?.delete(outgoing);
+        underWay?.splice(underWay.indexOf(outgoing), 1);
       });
       outgoing.on('response', (response) => {
-        this.options.onResponse?.(method, String(response.statusCode), this.server.host);
+        this.options.onResponse?.(method, String(response.statusCode), this.host);
         resolve((answer = response));
       });
       outgoing.on('error', (error: NodeJS.ErrnoException) => {
         if (answer) return;
-        if (!signal?.aborted) this.options.onResponse?.(method, '<error>', this.server.host);
+        if (!signal?.aborted) this.options.onResponse?.(method, '<error>', this.host);
         // The server may close an idle connection just as it is reused. Every write but a POST has a precondition.
         const stale = outgoing.reusedSocket && error.code === 'ECONNRESET' && method !== 'POST';
-        if (stale) resolve(Promise.resolve().then(() => this.send(request, base)));
+        if (stale) resolve(Promise.resolve().then(() => this.send(request, access)));
         else reject(this.unreachable(error));
       });
       outgoing.end(body);
