@@ -34,6 +34,13 @@ export interface QueueOptions {
   };
 }
 
+interface Job {
+  readonly flow: Flow;
+  readonly priority: number;
+  readonly name: string;
+  readonly since: number;
+}
+
 /** A flow starts this many objects before the next one's turn. Siblings that are written together share memory. */
 const TURN = 32;
 
@@ -54,7 +61,7 @@ function addTo(counts: Map<string, number>, key: string, step: number): void {
 export class WorkQueue {
   /** The number of objects that wait for a worker. */
   depth = 0;
-  /** A task in p-queue costs ten times what a name in a lane does, so it gets a task only when a worker is free. */
+  /** A task in p-queue costs ten times what a name in a lane does, so it has one for each worker, not for each object. */
   private readonly workers: PQueue;
   private readonly flows = new Map<string, Flow>();
   /** By priority and then by kind, the flows that have objects waiting, in the order of their turns. */
@@ -63,6 +70,7 @@ export class WorkQueue {
   private readonly runningByNamespace = new Map<string, number>();
   private runningInHangingFlows = 0;
   private readonly failures = new Map<string, number>();
+  private pause: Promise<void> | undefined;
   private stopped = false;
 
   constructor(private readonly options: QueueOptions) {
@@ -128,15 +136,46 @@ export class WorkQueue {
   }
 
   private dispatch(): void {
-    while (!this.stopped && this.depth > 0 && this.workers.pending < this.workers.concurrency) {
-      if (!HIGHEST_FIRST.some((priority) => this.startNext(priority))) return;
+    while (this.workers.pending < this.workers.concurrency) {
+      const job = this.take();
+      if (!job) return;
+      void this.workers.add(() => this.work(job));
     }
   }
 
-  /** False if no object of this priority may start now. */
-  private startNext(priority: number): boolean {
+  /** Runs one object after another, for as long as there is one that may start. */
+  private async work(first: Job): Promise<void> {
+    for (let job: Job | undefined = first; job; job = this.take()) {
+      await this.run(job);
+      if (this.depth > 0) await this.afterAnswers();
+    }
+  }
+
+  /** Writes take less CPU if those that are due start together, after every answer that has arrived has been read. */
+  private afterAnswers(): Promise<void> {
+    return (this.pause ??= new Promise((resolve) => {
+      setImmediate(() => {
+        this.pause = undefined;
+        resolve();
+        // A flow may have earned more workers than there are.
+        queueMicrotask(() => this.dispatch());
+      });
+    }));
+  }
+
+  /** Undefined if no object may start now. */
+  private take(): Job | undefined {
+    if (this.stopped || this.depth === 0) return undefined;
+    for (const priority of HIGHEST_FIRST) {
+      const job = this.takeAt(priority);
+      if (job) return job;
+    }
+    return undefined;
+  }
+
+  private takeAt(priority: number): Job | undefined {
     const kinds = this.waiting[priority];
-    if (!kinds?.size) return false;
+    if (!kinds?.size) return undefined;
     for (const [kindId, flows] of kinds) {
       if ((this.runningByKind.get(kindId) ?? 0) > this.options.concurrency) continue;
       for (const flow of flows) {
@@ -148,11 +187,10 @@ export class WorkQueue {
           kinds.set(kindId, flows.add(flow));
         }
         this.leftLane(flow, priority);
-        void this.workers.add(() => this.run(flow, priority, ...item));
-        return true;
+        return { flow, priority, name: item[0], since: item[1] };
       }
     }
-    return false;
+    return undefined;
   }
 
   /** The flows that hang share half of the workers, however many they are. */
@@ -162,7 +200,7 @@ export class WorkQueue {
     return flow.hasRoom(isRetry(priority)) && (this.runningByNamespace.get(flow.namespace) ?? 0) <= concurrency;
   }
 
-  private async run(flow: Flow, priority: number, name: string, since: number): Promise<void> {
+  private async run({ flow, priority, name, since }: Job): Promise<void> {
     const { kindId, namespace, hangs } = flow;
     const key = { kindId, namespace, name };
     const occupy = (step: number): void => {

@@ -2,8 +2,12 @@ import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { Priority, WorkQueue } from '../../src/kube/work-queue.ts';
 import type { ObjectKey } from '../../src/model/cached-object.ts';
 
-beforeEach(() => void jest.useFakeTimers({ doNotFake: ['queueMicrotask'] }));
-afterEach(() => void jest.useRealTimers());
+beforeEach(() => {
+  jest.useFakeTimers({ doNotFake: ['queueMicrotask'] });
+  // Jest's setImmediate takes a millisecond of virtual time, and Node's takes none.
+  jest.spyOn(globalThis, 'setImmediate').mockImplementation((run: any): any => queueMicrotask(run));
+});
+afterEach(() => void jest.restoreAllMocks().useRealTimers());
 
 /** By default each call takes 10 ms of virtual time. */
 function queueOf(
