@@ -5,7 +5,7 @@ import { ApiError, hasCode, LossyWrite, retryAfterMs } from '../kube/errors.ts';
 import type { MetadataPatch } from '../link/patch.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { LINK_RECORD } from '../model/keys.ts';
-import type { KubeObject } from '../model/object.ts';
+import type { KubeObject, OwnerReference } from '../model/object.ts';
 import type { Evaluator } from '../evaluator/evaluator.ts';
 import { NotLeading, type LeaderElector } from '../kube/leader-election.ts';
 import type { MetadataPatcher } from '../kube/metadata-patch.ts';
@@ -26,14 +26,14 @@ export interface Write {
 /** Protection is written again however often it is removed, but at most this often for each object. */
 const WRITES_A_SECOND = 4;
 
+function isAmong(references: readonly OwnerReference[], others: readonly OwnerReference[]): boolean {
+  return references.every(({ uid }) => others.some((other) => other.uid === uid));
+}
+
 /** A mutating webhook can drop what was sent, and the answer is still 200. */
 function tookEffect({ ownerReferences, annotations = {} }: MetadataPatch, { metadata }: KubeObject): boolean {
-  const uids = (references: readonly { uid: string }[] | null | undefined): string =>
-    (references ?? [])
-      .map(({ uid }) => uid)
-      .sort()
-      .join();
-  if (ownerReferences !== undefined && uids(ownerReferences) !== uids(metadata.ownerReferences)) return false;
+  const [sent, stored] = [ownerReferences ?? [], metadata.ownerReferences ?? []];
+  if (ownerReferences !== undefined && !(isAmong(sent, stored) && isAmong(stored, sent))) return false;
   return Object.entries(annotations).every(([key, value]) => (metadata.annotations?.[key] ?? null) === value);
 }
 

@@ -32,8 +32,19 @@ export interface ChildCounter extends CounterKey {
   example?: { readonly name: string; readonly message: string };
 }
 
+function isSameKey(a: CounterKey, b: CounterKey): boolean {
+  const sameResult = a.policy === b.policy && a.reason === b.reason && a.rule === b.rule;
+  const sameState = a.managed === b.managed && a.pending === b.pending && a.denied === b.denied;
+  return sameResult && sameState && a.unprotected === b.unprotected && a.keepsAnchor === b.keepsAnchor;
+}
+
+function isInUse({ count }: ChildCounter): boolean {
+  return count > 0;
+}
+
 export class Counts {
-  private readonly byKey = new Map<string, ChildCounter>();
+  /** A kind has few counters, and comparing them is quicker than building a key for a Map. */
+  private readonly byKind = new Map<string, ChildCounter[]>();
 
   private readonly lists = new WeakMap<ChildCounter, readonly ChildCounter[]>();
 
@@ -44,20 +55,21 @@ export class Counts {
     return list;
   }
 
-  of(fields: CounterKey): ChildCounter {
-    const key = `${fields.policy} ${fields.kindId} ${fields.reason} ${fields.rule} ${fields.keepsAnchor} ${+fields.managed}${+fields.pending}${+fields.denied}${+fields.unprotected}`;
-    let counter = this.byKey.get(key);
-    if (!counter) this.byKey.set(key, (counter = { ...fields, count: 0 }));
+  of(key: CounterKey): ChildCounter {
+    let counters = this.byKind.get(key.kindId);
+    if (!counters) this.byKind.set(key.kindId, (counters = []));
+    let counter = counters.find((one) => isSameKey(one, key));
+    if (!counter) counters.push((counter = { ...key, count: 0 }));
     return counter;
   }
 
   /** The counters that are above zero. */
   all(): ChildCounter[] {
-    return [...this.byKey.values()].filter(({ count }) => count > 0);
+    return [...this.byKind.values()].flat().filter(isInUse);
   }
 
   dropEmpty(): void {
-    for (const [key, { count }] of this.byKey) if (count === 0) this.byKey.delete(key);
+    for (const [kindId, counters] of this.byKind) this.byKind.set(kindId, counters.filter(isInUse));
   }
 
   ofPolicy(name: string): ChildCounter[] {
