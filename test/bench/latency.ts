@@ -50,7 +50,7 @@ export function latency({ runs, scale }: Settings): Promise<Figure[]> {
 
       const controller = await Controller.start(cluster);
       await cluster.create(linking());
-      await linksMade(controller, 1);
+      await linksMade(controller, 1, 1);
       let draining = true;
       const [busy] = await Promise.all([
         trickle(stage, namespace, () => draining),

@@ -141,11 +141,13 @@ export class Stage {
   }
 }
 
-export async function linksMade(controller: Controller, count: number): Promise<void> {
+/** Scrapes are rare, because the CPU that they take counts as the controller's. */
+export async function linksMade(controller: Controller, count: number, everySeconds = 5): Promise<void> {
   for (let [made, stalls] = [0, 0]; made < count;) {
-    await sleep(1000);
+    await sleep(everySeconds * 1000);
     const now = await controller.metric('kinship_time_to_link_seconds_count');
     [made, stalls] = [now, now > made ? 0 : stalls + 1];
-    if (stalls > 120) throw new Error(`Only ${made} of ${count} links were made:\n${controller.log().slice(-2000)}`);
+    if (stalls * everySeconds > 120)
+      throw new Error(`Only ${made} of ${count} links were made:\n${controller.log().slice(-2000)}`);
   }
 }
