@@ -1,6 +1,6 @@
 /** Applies changes in policies, kinds and rule conditions to the store, and resyncs the objects that they affect. */
 import { isDeepStrictEqual } from 'node:util';
-import { isGated } from '../link/gates.ts';
+import { isGated, isSettling } from '../link/gates.ts';
 import type { PolicyState } from '../link/context.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { isUnknown } from '../model/reason.ts';
@@ -80,9 +80,7 @@ export class Planner {
       for (const rule of policy?.rules.filter(isGated) ?? []) {
         const met = cache.conditionsMet(rule);
         next = Math.min(next, state.gates.observe(rule, met, now) ?? Infinity);
-        // A rule in its steady period does not hold yet, but already protects its exposed children.
-        const isSettling = met === true && cache.holds(rule) === false;
-        this.ruleStates.set(rule, isUnknown(met) ? met.message : isSettling ? 'settling' : met);
+        this.ruleStates.set(rule, isUnknown(met) ? met.message : isSettling(rule, cache) ? 'settling' : met);
         if (before.get(rule) !== this.ruleStates.get(rule)) evaluator.resync(cache.store.plan.kindsUsed.get(name));
       }
     }

@@ -26,14 +26,14 @@ export interface Write {
 /** Protection is written again however often it is removed, but at most this often for each object. */
 const WRITES_A_SECOND = 4;
 
-function isAmong(references: readonly OwnerReference[], others: readonly OwnerReference[]): boolean {
+function areAllAmong(references: readonly OwnerReference[], others: readonly OwnerReference[]): boolean {
   return references.every(({ uid }) => others.some((other) => other.uid === uid));
 }
 
 /** A mutating webhook can drop what was sent, and the answer is still 200. */
 function tookEffect({ ownerReferences, annotations = {} }: MetadataPatch, { metadata }: KubeObject): boolean {
   const [sent, stored] = [ownerReferences ?? [], metadata.ownerReferences ?? []];
-  if (ownerReferences !== undefined && !(isAmong(sent, stored) && isAmong(stored, sent))) return false;
+  if (ownerReferences !== undefined && !(areAllAmong(sent, stored) && areAllAmong(stored, sent))) return false;
   return Object.entries(annotations).every(([key, value]) => (metadata.annotations?.[key] ?? null) === value);
 }
 

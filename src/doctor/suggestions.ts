@@ -1,5 +1,5 @@
 /** Picks the children that no policy covers, has suggest/ draft policies for them, and says what was left out. */
-import type { Inventory } from '../inventory/inventory.ts';
+import { resultWithParent, type Inventory } from '../inventory/inventory.ts';
 import type { PolicyResult } from '../link/context.ts';
 import { keyOf, nameOf, type CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
@@ -84,7 +84,7 @@ function whyUnmended({ entry, inferred, inventory }: Subject, result: PolicyResu
 function whyNotRolledUp(entry: CachedObject, inventory: Inventory): string {
   const rolling = rollingResult({ entry, inventory })?.rule;
   if (rolling) return `it has failed, and ${policyNamed(rolling.policy, inventory)} already rolls its health up.`;
-  const linking = inventory.resultsFor(entry).find(({ parent }) => parent)?.rule;
+  const linking = resultWithParent(inventory, entry)?.rule;
   return linking
     ? `it has failed: add \`health: {rollUp: {}}\` to rule ${linking.name} of ${policyNamed(linking.policy, inventory)}.`
     : 'it has failed, but no rule finds it and nothing else, so its health cannot be rolled up.';
@@ -93,7 +93,7 @@ function whyNotRolledUp(entry: CachedObject, inventory: Inventory): string {
 /** The objects that have a parent, by inference or by a policy, and those that Argo CD would remove. */
 function subjectsIn(inventory: Inventory, inferred: ReadonlyMap<CachedObject, InferredParent>): Subject[] {
   const isMatched = (entry: CachedObject): boolean =>
-    entry.gitOrigin === 'No' && inventory.resultsFor(entry).some(({ parent }) => parent);
+    entry.gitOrigin === 'No' && resultWithParent(inventory, entry) !== undefined;
   return [...inventory.snapshot.store.entries()]
     .filter((entry) => inferred.has(entry) || isAtRisk(entry, inventory) || isMatched(entry))
     .map((entry) => new Subject(entry, inventory, inferred.get(entry)))

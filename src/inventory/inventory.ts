@@ -28,6 +28,11 @@ export function objectAt({ snapshot }: Inventory, key: ObjectKey | undefined): C
   return key && snapshot.store.get(key.kindId, key.namespace, key.name);
 }
 
+/** The result of the first policy that found a parent for the object. */
+export function resultWithParent(inventory: Inventory, entry: CachedObject): PolicyResult | undefined {
+  return inventory.resultsFor(entry).find(({ parent }) => parent);
+}
+
 /** Whether the object has one of the label or annotation keys by which the operator is recognized. */
 export function hasOperatorKey(inventory: Inventory, { recognize }: Operator, entry: CachedObject): boolean {
   const hasLabel = recognize.labelKeys.some((key) => own(entry.labels, key) !== undefined);

@@ -10,6 +10,7 @@ import { isLinked, isUnknown, type Unknown } from '../model/reason.ts';
 import type { ObjectSet, Policy, Rule } from '../policy/policy.ts';
 import type { LinkType } from '../policy/schema/schema.ts';
 import type { DecisionContext, RuleResult, PolicyResult } from './context.ts';
+import { isSettling } from './gates.ts';
 import { patchFor } from './patch.ts';
 import { ownerLink, ownerObstacle } from './owner-link.ts';
 import { guardsFor, meansOf, plusProtection, protection, unlessTaken } from './protection.ts';
@@ -31,9 +32,10 @@ export function evaluatePolicy(
   context: DecisionContext,
 ): PolicyResult | undefined {
   const result = firstResult(child, policy, context, (rule) => context.holds(rule));
-  const isSettling = (rule: Rule): boolean => context.holds(rule) === false && context.conditionsMet(rule) === true;
-  if ((result && result.link !== 'None') || !policy.rules.some(isSettling)) return result;
-  const due = firstResult(child, { ...policy, rules: policy.rules.filter(isSettling) }, context, () => true);
+  if (result && result.link !== 'None') return result;
+  const rules = policy.rules.filter((rule) => isSettling(rule, context));
+  if (rules.length === 0) return result;
+  const due = firstResult(child, { ...policy, rules }, context, () => true);
   const meanwhile = due && protectedDuringSteadyPeriod(due, { child, rule: due.rule, parents: policy.parent, context });
   return result && meanwhile
     ? { ...result, desired: plusProtection(result.desired, meanwhile.desired) }

@@ -6,6 +6,7 @@ import { createHash } from 'node:crypto';
 import type { Unknown } from '../model/reason.ts';
 import type { Policy, Rule } from '../policy/policy.ts';
 import type { GateStatus } from '../policy/schema/status.ts';
+import type { DecisionContext } from './context.ts';
 
 export const STEADY_PERIOD_MS = 5 * 60_000;
 
@@ -24,6 +25,11 @@ function digestOf(rule: Rule): string {
 
 export function isGated(rule: Rule): boolean {
   return rule.requires !== undefined || rule.unless !== undefined;
+}
+
+/** Whether the rule is in its steady period: it is not switched on yet, but already protects its exposed children. */
+export function isSettling(rule: Rule, context: Pick<DecisionContext, 'holds' | 'conditionsMet'>): boolean {
+  return context.holds(rule) === false && context.conditionsMet(rule) === true;
 }
 
 export class Gates {

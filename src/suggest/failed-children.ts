@@ -1,6 +1,6 @@
 /** Finds children that have failed while their Application is Healthy. Argo CD does not count a child's health. */
 import { healthOf } from '../health/builtin/builtin.ts';
-import type { Inventory } from '../inventory/inventory.ts';
+import { resultWithParent, type Inventory } from '../inventory/inventory.ts';
 import { isCustom } from '../inventory/kinds.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
@@ -51,7 +51,7 @@ function healthyParentOf(
   if (child.deleting || !(isCustom(child.kind) || JUDGED_KINDS.includes(child.kind.id))) return undefined;
   if (child.gitOrigin !== 'No' || child.owners.some((owner) => RETRYING_OWNERS.includes(kindIdOf(owner))))
     return undefined;
-  const matched = inventory.resultsFor(child).find(({ parent }) => parent)?.parent;
+  const matched = resultWithParent(inventory, child)?.parent;
   const isOwned = child.owners.length > 0 && inventory.predictor.of(child).drawn === 'under';
   const parent = topOf(isOwned ? child : (matched ?? soleParent(inferred)), inventory);
   const isHealthy = parent && inventory.predictor.of(parent).claim?.application?.health === 'Healthy';

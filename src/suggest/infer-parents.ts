@@ -1,5 +1,5 @@
 /** Gathers evidence/ for the parent of each ownerless object. It reads whole only custom resources, volumes and Events. */
-import type { Inventory } from '../inventory/inventory.ts';
+import { resultWithParent, type Inventory } from '../inventory/inventory.ts';
 import { isCustom, isSystemObject } from '../inventory/kinds.ts';
 import { isAppliedByArgoCd, isHandMade } from '../inventory/traces.ts';
 import type { CachedObject, DesiredMetadata } from '../model/cached-object.ts';
@@ -91,7 +91,7 @@ export async function inferParents(
   const evidence = metadataEvidence(children, parents, inventory);
   const add = (found: readonly Evidence[]): void => found.forEach((one) => evidence.push(one));
 
-  const unmatched = children.all.filter((child) => !inventory.resultsFor(child).some(({ parent }) => parent));
+  const unmatched = children.all.filter((child) => !resultWithParent(inventory, child));
   const releases = byRelease(children.all, inventory);
   const readAsParent = new Set(unmatched.length > 0 ? parents.all.filter(({ kind }) => isCustom(kind)) : []);
   const readAsChild = new Set(

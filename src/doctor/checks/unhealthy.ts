@@ -1,4 +1,5 @@
 /** Reports the children that have failed below an Application that is Healthy. */
+import { resultWithParent } from '../../inventory/inventory.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import type { FailedChild } from '../../suggest/failed-children.ts';
 import { rollingResult, shippedPolicy } from '../coverage.ts';
@@ -15,8 +16,7 @@ function remedyForFailure(subject: Subject): Remedy {
   if (policy) return { remedy: `Install ${shippedPolicy(policy)}, and ${INSTALL_CHECK}.`, policy };
   if (rolling)
     return { remedy: `Policy ${rolling} rolls its health up: check that it is in Enforce, and ${INSTALL_CHECK}.` };
-  const linking =
-    entry.owners.length === 0 ? inventory.resultsFor(entry).find(({ parent }) => parent)?.rule : undefined;
+  const linking = entry.owners.length === 0 ? resultWithParent(inventory, entry)?.rule : undefined;
   if (linking)
     return {
       remedy: `Add \`health: {rollUp: {}}\` to rule ${linking.name} of policy ${linking.policy}, and ${INSTALL_CHECK}.`,
