@@ -9,7 +9,7 @@ import { objectName, type Finding, type Remedy, type Risk } from './finding.ts';
 import { soleParent, type InferredParent } from '../suggest/inferred-parent.ts';
 import { isCustom } from '../inventory/kinds.ts';
 import type { Operator } from '../inventory/operators.ts';
-import { objectAt, operatorOf, type Inventory } from '../inventory/inventory.ts';
+import { objectAt, operatorOf, resultWithParent, type Inventory } from '../inventory/inventory.ts';
 
 export class Subject {
   readonly prediction: Prediction;
@@ -24,8 +24,10 @@ export class Subject {
 
   /** The result of the first policy that found a parent, or else of one that would protect the object. */
   get result(): PolicyResult | undefined {
-    const results = this.inventory.resultsFor(this.entry);
-    return results.find(({ parent }) => parent) ?? results.find(({ named, reason }) => named ?? reason === 'Protected');
+    return (
+      resultWithParent(this.inventory, this.entry) ??
+      this.inventory.resultsFor(this.entry).find(({ named, reason }) => named ?? reason === 'Protected')
+    );
   }
 
   get parent(): CachedObject | undefined {
