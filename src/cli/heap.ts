@@ -17,5 +17,10 @@ function limitYoungGeneration(): void {
 export function keepHeapSmall(): void {
   const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
   if (!/heap.growing/.test(flags)) setFlagsFromString('--heap-growing-percent=30');
-  if (!/semi.space/.test(flags)) new PerformanceObserver(limitYoungGeneration).observe({ entryTypes: ['gc'] });
+  // From Node.js 24 on, V8 frees nothing while it marks in steps, and a list of large objects piles up meanwhile.
+  setFlagsFromString('--no-incremental-marking');
+  if (/semi.space/.test(flags)) return;
+  // The observer is first called after the modules have loaded, which is long enough to grow past the limit.
+  setFlagsFromString('--semi-space-growth-factor=1');
+  new PerformanceObserver(limitYoungGeneration).observe({ entryTypes: ['gc'] });
 }
