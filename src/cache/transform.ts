@@ -13,6 +13,11 @@ import { provenanceOf, type Provenance } from './provenance.ts';
 const NOTHING: Dictionary = {};
 const NO_OWNERS: readonly OwnerReference[] = [];
 
+/** Equal strings are separate copies in memory, and the indexes still hold the earlier one as their key. */
+function reusing(earlier: string | undefined, text: string): string {
+  return earlier === text ? earlier : text;
+}
+
 function othersAnnotations(
   all: Dictionary | undefined,
   { managed, originals }: Provenance,
@@ -73,9 +78,9 @@ function cachedObjectOf(
   const { managed, owners, ownerUnclaimed } = provenance;
   return {
     kind,
-    namespace,
-    name,
-    uid,
+    namespace: reusing(previous?.namespace, namespace),
+    name: reusing(previous?.name, name),
+    uid: reusing(previous?.uid, uid),
     resourceVersion,
     generation: metadata.generation,
     deleting: Boolean(metadata.deletionTimestamp),

@@ -16,7 +16,7 @@ function limitYoungGeneration(): void {
  */
 export function keepHeapSmall(): void {
   const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
-  if (!/heap.growing/.test(flags)) setFlagsFromString('--heap-growing-percent=30');
+  if (!/heap.growing/.test(flags)) setFlagsFromString('--heap-growing-percent=15');
   // From Node.js 24 on, V8 frees nothing while it marks in steps, and a list of large objects piles up meanwhile.
   setFlagsFromString('--no-incremental-marking');
   if (/semi.space/.test(flags)) return;
