@@ -1,7 +1,10 @@
 import { cpuSeconds, repeat, timed, type Figure, type Settings } from './measure.ts';
-import { linking, Stage } from './stage.ts';
+import { FAMILY_PATHS, linking, Stage } from './stage.ts';
 
-async function baseline(stage: Stage, watching: boolean): Promise<{ seconds: number; cpu: number; serverCpu: number }> {
+async function baseline(
+  stage: Stage,
+  reads: { watching?: boolean; paths?: string[] },
+): Promise<{ seconds: number; cpu: number; serverCpu: number }> {
   const { cluster } = stage;
   const owners = new Map<string, unknown>();
   for (const parent of await cluster.list('example.com/v1', 'Db'))
@@ -11,7 +14,7 @@ async function baseline(stage: Stage, watching: boolean): Promise<{ seconds: num
     owners: owners.get(metadata.labels.db),
   }));
   const before = cpuSeconds(cluster.apiServer.pid);
-  const { stdout } = await timed(process.execPath, stage.bare('backlog', { writes, watching }));
+  const { stdout } = await timed(process.execPath, stage.bare('backlog', { writes, ...reads }));
   const serverCpu = ((cpuSeconds(cluster.apiServer.pid) - before) / writes.length) * 1e6;
   await stage.seeder.rewind();
   return { ...JSON.parse(stdout), serverCpu };
@@ -22,10 +25,12 @@ export function backlog({ runs, scale }: Settings): Promise<Figure[]> {
   return Stage.with(async (stage) => {
     await stage.families(children);
     const results = await repeat(runs, async () => {
-      const [bare, watching] = [await baseline(stage, false), await baseline(stage, true)];
+      const bare = await baseline(stage, {});
+      const reading = await baseline(stage, { watching: true, paths: FAMILY_PATHS });
+      const watching = await baseline(stage, { watching: true });
       const drained = await stage.drain(linking(), children);
       await stage.rewind(drained.controller);
-      return { bare, watching, ...drained };
+      return { bare, reading, watching, ...drained };
     });
     return [
       {
@@ -40,6 +45,12 @@ export function backlog({ runs, scale }: Settings): Promise<Figure[]> {
         unit: 'links/s',
         values: results.map(({ seconds }) => children / seconds),
         baselines: results.map(({ bare }) => children / bare.seconds),
+      },
+      {
+        what: 'The same, against a loop that reads all that Kinship reads',
+        unit: 'links/s',
+        values: results.map(({ seconds }) => children / seconds),
+        baselines: results.map(({ reading }) => children / reading.seconds),
       },
       {
         what: 'Writes a child',
@@ -59,6 +70,12 @@ export function backlog({ runs, scale }: Settings): Promise<Figure[]> {
         values: results.map(({ cpuMicroseconds }) => cpuMicroseconds),
         baselines: results.map(({ bare }) => bare.cpu),
         target: { on: 'ratio', most: 2 },
+      },
+      {
+        what: 'The same, against the loop that reads all',
+        unit: 'µs',
+        values: results.map(({ cpuMicroseconds }) => cpuMicroseconds),
+        baselines: results.map(({ reading }) => reading.cpu),
       },
       {
         what: "The API server's CPU a child, against the loop with a watch",

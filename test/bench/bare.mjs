@@ -21,11 +21,11 @@ function open(method, path, accept, body) {
   });
 }
 
-async function patch({ namespace, name, uid, resourceVersion }, ownerReferences) {
+async function patch({ namespace, name, uid, resourceVersion }, ownerReferences, parsing = false) {
   const path = `/api/v1/namespaces/${namespace}/configmaps/${name}?fieldManager=kinship%2Fbench`;
   const body = { metadata: { uid, resourceVersion, ownerReferences } };
   const response = await open('PATCH', path, metadataAs('PartialObjectMetadata'), body);
-  await new Promise((resolve) => response.resume().on('end', resolve));
+  await (parsing ? json(response) : new Promise((resolve) => response.resume().on('end', resolve)));
 }
 
 /** Resolves once the watch is open. Its `done` resolves when it has delivered and parsed that many events. */
@@ -40,12 +40,16 @@ async function watchChanges(count) {
 }
 
 const jobs = {
-  /** Sends writes that are worked out already, over 8 connections, and prints the time and CPU that took. */
-  async backlog({ writes, watching }) {
+  /**
+   * Sends writes that are worked out already, over 8 connections, and prints the time and CPU that took. With `paths`,
+   * it reads all that Kinship must: it lists them first, and parses each answer.
+   */
+  async backlog({ writes, watching, paths }) {
     const watch = watching ? await watchChanges(writes.length) : undefined;
     const [started, cpuBefore, rest] = [performance.now(), process.cpuUsage(), writes.values()];
+    if (paths) await jobs.list({ paths });
     const worker = async () => {
-      for (const { child, owners } of rest) await patch(child, owners);
+      for (const { child, owners } of rest) await patch(child, owners, paths !== undefined);
     };
     await Promise.all(Array.from({ length: 8 }, worker));
     await watch?.done;
