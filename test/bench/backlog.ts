@@ -1,6 +1,8 @@
 import { cpuSeconds, repeat, timed, type Figure, type Settings } from './measure.ts';
 import { FAMILY_PATHS, linking, Stage } from './stage.ts';
 
+type Loop = 'bare' | 'reading' | 'watching';
+
 async function baseline(
   stage: Stage,
   reads: { watching?: boolean; paths?: string[] },
@@ -32,51 +34,36 @@ export function backlog({ runs, scale }: Settings): Promise<Figure[]> {
       await stage.rewind(drained.controller);
       return { bare, reading, watching, ...drained };
     });
+    const rateAgainst = (loop: Loop, what: string, target?: Figure['target']): Figure => ({
+      what,
+      unit: 'links/s',
+      values: results.map(({ seconds }) => children / seconds),
+      baselines: results.map((result) => children / result[loop].seconds),
+      target,
+    });
+    const cpuAgainst = (loop: Loop, what: string, target?: Figure['target']): Figure => ({
+      what,
+      unit: 'µs',
+      values: results.map(({ cpuMicroseconds }) => cpuMicroseconds),
+      baselines: results.map((result) => result[loop].cpu),
+      target,
+    });
     return [
-      {
-        what: `Backlog of ${children} children, against a loop with a watch`,
-        unit: 'links/s',
-        values: results.map(({ seconds }) => children / seconds),
-        baselines: results.map(({ watching }) => children / watching.seconds),
-        target: { on: 'ratio', least: 0.95 },
-      },
-      {
-        what: 'The same, against a loop without one',
-        unit: 'links/s',
-        values: results.map(({ seconds }) => children / seconds),
-        baselines: results.map(({ bare }) => children / bare.seconds),
-      },
-      {
-        what: 'The same, against a loop that reads all that Kinship reads',
-        unit: 'links/s',
-        values: results.map(({ seconds }) => children / seconds),
-        baselines: results.map(({ reading }) => children / reading.seconds),
-      },
+      rateAgainst('watching', `Backlog of ${children} children, against a loop with a watch`, {
+        on: 'ratio',
+        least: 0.95,
+      }),
+      rateAgainst('bare', 'The same, against a loop without one'),
+      rateAgainst('reading', 'The same, against a loop that reads all that Kinship reads'),
       {
         what: 'Writes a child',
         unit: '',
         values: results.map(({ writes }) => writes / children),
         target: { on: 'value', least: 1, most: 1 },
       },
-      {
-        what: 'CPU a child, against the loop with a watch',
-        unit: 'µs',
-        values: results.map(({ cpuMicroseconds }) => cpuMicroseconds),
-        baselines: results.map(({ watching }) => watching.cpu),
-      },
-      {
-        what: 'The same, against the loop without one',
-        unit: 'µs',
-        values: results.map(({ cpuMicroseconds }) => cpuMicroseconds),
-        baselines: results.map(({ bare }) => bare.cpu),
-        target: { on: 'ratio', most: 2 },
-      },
-      {
-        what: 'The same, against the loop that reads all',
-        unit: 'µs',
-        values: results.map(({ cpuMicroseconds }) => cpuMicroseconds),
-        baselines: results.map(({ reading }) => reading.cpu),
-      },
+      cpuAgainst('watching', 'CPU a child, against the loop with a watch'),
+      cpuAgainst('bare', 'The same, against the loop without one', { on: 'ratio', most: 2 }),
+      cpuAgainst('reading', 'The same, against the loop that reads all'),
       {
         what: "The API server's CPU a child, against the loop with a watch",
         unit: 'µs',
