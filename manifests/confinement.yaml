@@ -34,7 +34,7 @@ spec:
     - name: changed
       expression: variables.annotations.filter(key, !(key in variables.oldAnnotations) || variables.annotations[key] != variables.oldAnnotations[key]) + variables.oldAnnotations.filter(key, !(key in variables.annotations))
     - name: fixed
-      expression: "{'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false', 'argocd.argoproj.io/compare-options': 'IgnoreExtraneous', 'helm.sh/resource-policy': 'keep', 'argocd.argoproj.io/ignore-healthcheck': 'true', 'argocd.argoproj.io/ignore-restart-policy': 'true'}"
+      expression: "{'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false,SetBy=kinship', 'argocd.argoproj.io/compare-options': 'IgnoreExtraneous,SetBy=kinship', 'argocd.argoproj.io/hook': 'Set by Kinship. Remove this annotation from a manifest or Argo CD never applies it.', 'helm.sh/resource-policy': 'keep', 'argocd.argoproj.io/ignore-healthcheck': 'true', 'argocd.argoproj.io/ignore-restart-policy': 'true'}"
   validations:
     - message: Kinship may not create or delete objects, or use a subresource
       expression: variables.isUpdate

@@ -2,10 +2,18 @@
 import { monitoringFiles } from './chart-monitoring.ts';
 import { chartFiles } from './chart.ts';
 import { confinementFiles } from './confinement.ts';
+import { parentKindFiles } from './parent-kinds.ts';
 import { schemaFiles } from './schema.ts';
 import { versionFiles } from './version.ts';
 
 /** Maps a path from the project's root to its content. */
 export async function generatedFiles(): Promise<Record<string, string>> {
-  return { ...versionFiles(), ...schemaFiles(), ...confinementFiles(), ...monitoringFiles(), ...(await chartFiles()) };
+  return {
+    ...versionFiles(),
+    ...schemaFiles(),
+    ...confinementFiles(),
+    ...monitoringFiles(),
+    ...(await parentKindFiles()),
+    ...(await chartFiles()),
+  };
 }

@@ -4,13 +4,10 @@
  */
 import { type ObjectKey, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
 import { optionsOf } from '../model/guards.ts';
-import { COMPARE_OPTIONS, RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../model/keys.ts';
+import { COMPARE_OPTIONS, HELM_HOOK, HOOK, RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../model/keys.ts';
 import { CRD, splitKindId } from '../model/kind.ts';
 import { own, type Dictionary } from '../model/object.ts';
 import { trackingIdNames } from '../model/tracking-id.ts';
-
-export const HOOK = 'argocd.argoproj.io/hook';
-export const HELM_HOOK = 'helm.sh/hook';
 
 /** All that Argo CD reads of an object in order to track it. */
 export interface TrackedMetadata extends ObjectKey {
@@ -41,6 +38,18 @@ export function isAlwaysExcluded(kindId: string): boolean {
 export function isHook({ annotations }: Pick<TrackedMetadata, 'annotations'>): boolean {
   const hook = annotations[HOOK];
   return hook === undefined ? (annotations[HELM_HOOK] ?? 'crd-install') !== 'crd-install' : hook !== 'Skip';
+}
+
+/** Whether the object has a hook annotation of any type, even `Skip`. For a CachedObject, only what others wrote counts. */
+export function hasHookAnnotation({ annotations }: Pick<TrackedMetadata, 'annotations'>): boolean {
+  return annotations[HOOK] !== undefined || isHook({ annotations });
+}
+
+/** Argo CD's clean-up after an Application's deletion may delete such a tracked object, whatever guards it has. */
+export function isDeleteHook({ annotations }: Pick<TrackedMetadata, 'annotations'>): boolean {
+  return [HOOK, HELM_HOOK].some((key) =>
+    /(^|,)\s*(PreDelete|PostDelete|pre-delete|post-delete)\s*(,|$)/.test(annotations[key] ?? ''),
+  );
 }
 
 /** The object as it would be with this metadata from Kinship. By default, it is the object as it is now. */
@@ -97,13 +106,14 @@ export function isExposed(
 }
 
 /**
- * The worst that Argo CD may do under any settings. The controller does not read Argo CD's settings, since Argo CD may
- * run in another cluster and its tracking method can change at any time.
+ * The worst that Argo CD may do, whatever its release and the Application's own options. A tracking-id always counts,
+ * and so does each of the labels, since Argo CD may run in another cluster and its tracking method can change.
  */
 export function possibleRemoval(object: TrackedMetadata, instanceLabels: readonly string[]): Removal {
   if (object.hasOwner || !isExposed(object, instanceLabels) || isAlwaysExcluded(object.kindId)) return STAYS;
   // Tracking by label removes all that tracking by annotation does.
-  return removalWhenTracked(object, hasInstanceLabel(object, instanceLabels) ? 'label' : 'annotation');
+  const removal = removalWhenTracked(object, hasInstanceLabel(object, instanceLabels) ? 'label' : 'annotation');
+  return isDeleteHook(object) ? { ...removal, deleted: true } : removal;
 }
 
 /** Whether Argo CD leaves the object alone under any settings, either as it is now or with the desired metadata. */

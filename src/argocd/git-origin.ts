@@ -3,7 +3,7 @@
  * Argo CD, so the signs are weighed, and the answer can be Unsure.
  */
 import type { ObjectKey, GitOrigin } from '../model/cached-object.ts';
-import { ARGOCD_MANAGERS, LAST_APPLIED, TRACKING_ID } from '../model/keys.ts';
+import { ARGOCD_MANAGERS, LAST_APPLIED, LINK_RECORD, TRACKING_ID } from '../model/keys.ts';
 import { kindIdOf } from '../model/kind.ts';
 import { annotationField, labelField, manages, type MetadataField } from '../model/managed-fields.ts';
 import { isRecord, own, type ManagedFieldsEntry, type ObjectMeta } from '../model/object.ts';
@@ -61,7 +61,7 @@ export function isManagedByArgoCd(metadata: ObjectMeta, field: MetadataField): b
 /**
  * The first sign that fits decides. docs/promises.md has the same list as a table, and the admission policies follow it.
  *
- * @param trackingIdIsKinships Kinship borrowed the object's tracking-id from its parent, so the id proves nothing.
+ * @param trackingIdIsKinships Kinship lent the object its tracking-id, so the id proves nothing.
  */
 export function gitOriginOf(
   metadata: ObjectMeta,
@@ -70,7 +70,10 @@ export function gitOriginOf(
   trackingIdIsKinships: boolean,
 ): GitOrigin {
   const trackingId = metadata.annotations?.[TRACKING_ID];
-  if (trackingIdNames(trackingId, address)) return 'Yes';
+  // A sync with Replace=true removes the link record, and writes the id that is already there.
+  const wasReplaced = (): boolean =>
+    metadata.annotations?.[LINK_RECORD] === undefined && argoCdEntries(metadata).length > 0;
+  if (trackingIdNames(trackingId, address) && (!trackingIdIsKinships || wasReplaced())) return 'Yes';
   if (trackingId !== undefined && !trackingIdIsKinships && parseTrackingId(trackingId)) return 'No';
 
   const signs = [annotationField(LAST_APPLIED), ...instanceLabels.map(labelField)];

@@ -6,8 +6,6 @@ import { LIMITS } from '../policy/limits.ts';
 import { claimOn, isAtLeast, type ArgoCd, type Claim } from './argocd.ts';
 import {
   hasInstanceLabel,
-  HELM_HOOK,
-  HOOK,
   isAlwaysExcluded,
   removalWhenTracked,
   trackedMetadataOf,
@@ -57,7 +55,7 @@ export interface ActionPrediction {
 
 /** The extra fields of a kind that the cache must keep for a prediction to be right. */
 export function predictionPaths(kindId: string): FieldPath[] {
-  const annotations = [HOOK, HELM_HOOK, ...OWNER_ANNOTATIONS].map((key) => ['metadata', 'annotations', key]);
+  const annotations = OWNER_ANNOTATIONS.map((key) => ['metadata', 'annotations', key]);
   return kindId === STATEFUL_SET ? [...annotations, CLAIM_TEMPLATES] : annotations;
 }
 

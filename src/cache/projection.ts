@@ -5,6 +5,7 @@ import {
   HEALTH_GENERATION,
   HEALTH_MESSAGE,
   HEALTH_SOURCE,
+  HELM_HOOK,
   KOPF_MANAGED,
   LAST_APPLIED,
   LINK_RECORD,
@@ -17,6 +18,7 @@ type Tree = true | Map<string, Tree>;
 
 const ALWAYS_READ = new Set([
   ...Object.keys(CHILD_ANNOTATIONS),
+  HELM_HOOK,
   LINK_RECORD,
   HEALTH,
   HEALTH_MESSAGE,

@@ -1,6 +1,6 @@
 /** Separates the metadata that Kinship wrote on an object from the metadata that others wrote. */
 import { isAnchor, isPlain, parseKey, type ObjectKey, type ManagedMetadata } from '../model/cached-object.ts';
-import { GUARD_KEYS, withGuardsMerged } from '../model/guards.ts';
+import { GUARD_KEYS, GUARDS, withGuardsMerged } from '../model/guards.ts';
 import { CHILD_ANNOTATIONS, INSTALLATION_ID, MANAGER, LINK_RECORD, TRACKING_ID } from '../model/keys.ts';
 import { kindIdOf } from '../model/kind.ts';
 import { annotationField, manages, referenceField, type MetadataField } from '../model/managed-fields.ts';
@@ -49,13 +49,18 @@ function ofAnnotation(metadata: ObjectMeta, key: string): Holders {
 /** An admission policy merges in the operator's own write, so only the link record can tell that a value was merged. */
 function isMerged(linkRecord: LinkRecord | undefined, key: string, value: string): boolean {
   const original = GUARD_KEYS.includes(key) ? linkRecord?.originals?.[key] : undefined;
-  return original !== undefined && value !== original && value === withGuardsMerged(key, original);
+  const marked = linkRecord?.format !== undefined;
+  return original !== undefined && value !== original && value === withGuardsMerged(key, original, marked);
+}
+
+/** Whether Kinship may have written the value. A guard without the marker is its own only in a link of 0.1 or 0.2. */
+function isOwnValue(key: string, value: string, linkRecord: LinkRecord | undefined): boolean {
+  return value === (CHILD_ANNOTATIONS[key] ?? value) || (value === GUARDS[key] && linkRecord?.format === undefined);
 }
 
 function vouchesFor(linkRecord: LinkRecord | undefined, key: string, { annotations = {} }: ObjectMeta): boolean {
   if (!linkRecord?.wrote.includes(key)) return false;
-  if (key === TRACKING_ID || key === INSTALLATION_ID) return annotations[TRACKING_ID] === linkRecord.trackingId;
-  return annotations[key] === CHILD_ANNOTATIONS[key];
+  return (key !== TRACKING_ID && key !== INSTALLATION_ID) || annotations[TRACKING_ID] === linkRecord.trackingId;
 }
 
 function ownAnnotations(
@@ -69,7 +74,7 @@ function ownAnnotations(
     if (value === undefined) continue;
     if (isMerged(linkRecord, key, value)) annotations[key] = value;
     // A merged value whose record was lost is partly someone else's, and must not be removed.
-    if (value !== (CHILD_ANNOTATIONS[key] ?? value)) continue;
+    if (!isOwnValue(key, value, linkRecord)) continue;
     const { ours, others } = ofAnnotation(metadata, key);
     // A field manager that also holds the link record has only restored the object, or applied it again unchanged.
     const restorers = others.length > 0 ? ofAnnotation(metadata, LINK_RECORD).others : [];

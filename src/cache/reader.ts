@@ -28,6 +28,12 @@ export const NO_PERSISTED_STATE: PersistedState = {
   refusesAnnotations: () => false,
 };
 
+/** Finds the Application that has a manifest for a child, as far as Argo CD's status shows. */
+export interface ManifestLookup {
+  /** @param application Only Applications that deploy to the same cluster as this one count. */
+  applicationWith(child: CachedObject, application: string): string | undefined;
+}
+
 const byName: KeysOf = ({ name }) => [name];
 
 function addOnce(list: string[] | undefined, item: string): void {
@@ -38,6 +44,7 @@ export class CacheReader implements DecisionContext {
   /** The UID of Namespace kube-system. This placeholder is never written, because no write starts before it is read. */
   anchorUid = '00000000-0000-0000-0000-000000000000';
   state = NO_PERSISTED_STATE;
+  manifests: ManifestLookup = { applicationWith: () => undefined };
   readonly trace?: (step: Step) => void;
   private readonly lookups?: Lookups;
   private readonly conditions = new Map<Rule, boolean | Unknown>();
@@ -159,6 +166,10 @@ export class CacheReader implements DecisionContext {
 
   refusesAnnotations(child: CachedObject): boolean {
     return this.state.refusesAnnotations(child);
+  }
+
+  applicationWithManifest(child: CachedObject, application: string): string | undefined {
+    return this.manifests.applicationWith(child, application);
   }
 
   private naming(kindId: string, identity: unknown, keysOf: KeysOf, { namespace, name }: CachedObject): CachedObject[] {

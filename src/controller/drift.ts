@@ -1,5 +1,6 @@
 /** Notices links that someone else removes. Only a link that must then be written again counts against its policy. */
 import { LRUCache } from 'lru-cache';
+import { STRIPPED } from '../link/contests.ts';
 import type { Decision } from '../link/decide.ts';
 import { hasAnnotations, isEmpty } from '../link/patch.ts';
 import { keyOf, type CachedObject, type ManagedMetadata, type DesiredMetadata } from '../model/cached-object.ts';
@@ -47,7 +48,7 @@ function lastWriter(object: KubeObject | undefined): string | undefined {
 }
 
 export function describeDrift({ recreated, by }: Drift, { results: [result] }: Decision): string {
-  const what = `${recreated ? 'it was deleted and re-created' : 'its link was stripped'}${by ? ` (last written by ${by.slice(0, 64)})` : ''}`;
+  const what = `${recreated ? 'it was deleted and re-created' : STRIPPED}${by ? ` (last written by ${by.slice(0, 64)})` : ''}`;
   const other = result?.link === 'Owner' ? 'link: Tracking' : "the operator's setting for annotations to ignore";
   return `${what}. Try ${other}${recreated ? ', or recreated: Expected if that is routine' : ''}. A new value of the policy's annotation ${RETRY_CONTESTED}, or any change of its spec, resets the count`;
 }

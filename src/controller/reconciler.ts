@@ -4,6 +4,7 @@ import { ancestry } from '../match/ancestry.ts';
 import type { HealthDecision } from '../link/decide-health.ts';
 import type { Decision } from '../link/decide.ts';
 import { isDeleteLink } from '../link/delete-link.ts';
+import { applicationAwaiting } from '../link/lent-id.ts';
 import { dangerOf, ownersReliedOn } from '../link/last-check.ts';
 import { fieldManager, type MetadataPatch } from '../link/patch.ts';
 import { allOwners, nameOf, type CachedObject, type ObjectKey } from '../model/cached-object.ts';
@@ -128,6 +129,7 @@ export class Reconciler {
       dangerOf(child, patch, {
         instanceLabels: cache.instanceLabels,
         isLiving: (reference) => this.isLiving(reference, child, confirmed),
+        hasManifest: applicationAwaiting(child, child.managed, cache) !== undefined,
         deleteLinkWanted: results[0]?.rule.deletes,
       });
     if (!danger) return;

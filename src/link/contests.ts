@@ -16,6 +16,9 @@ const MOST_UNSAVED = 5000;
 /** Once this many children of a kind are contested, Kinship assumes that the operator objects to all of them. */
 const MOST_CONTESTED = 100;
 
+/** How a contest's message begins if the link was taken off a child that stayed. */
+export const STRIPPED = 'its link was stripped';
+
 export function isContested({ undone }: Contest): boolean {
   return undone.length >= STRIKES;
 }

@@ -55,6 +55,8 @@ export interface DecisionContext extends View {
   /** If Kinship has given up on the link, this describes what keeps undoing it. */
   contested(rule: Rule, child: CachedObject): string | undefined;
   refusesAnnotations(child: CachedObject): boolean;
+  /** The Application that has a manifest for the child, among those that deploy to the same cluster as this one. */
+  applicationWithManifest(child: CachedObject, application: string): string | undefined;
   /** The same view of the cache, which also notes what is looked up through it. */
   recording(lookups: Lookups): DecisionContext;
   /** Receives each step, if `explain` asked for them. */
@@ -69,6 +71,8 @@ export interface RuleResult {
   readonly unknown?: Unknown;
   /** The rule leaves the child alone on purpose, by `unselectedParent: Ignore`. */
   readonly ignored?: boolean;
+  /** An Application has a manifest for the child, which it has not applied yet. */
+  readonly awaitsSync?: boolean;
 }
 
 /** What one policy wants on one child, and the rule and the parent that led to it. */

@@ -5,13 +5,15 @@
 import { isSafe } from '../argocd/exposure.ts';
 import { NO_METADATA, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
 import { messageOf } from '../model/errors.ts';
+import { HOOK } from '../model/keys.ts';
 import type { DecisionContext, Lookups, PolicyResult, PolicyState } from './context.ts';
 import { awaitsCollector, withDeleteLinkAdopted } from './delete-link.ts';
 import { evaluatePolicy, evaluateSwitchedOffRules } from './evaluate.ts';
+import { applicationAwaiting, givingWayToManifest, withLentIdWhole, withoutLentId } from './lent-id.ts';
 import { belongsToAnotherShard, displaces, frozenBy } from './ownership.ts';
 import { patchFor, type MetadataPatch } from './patch.ts';
 import { rank, superseded, winnerOf, withProtectionOfOthers } from './precedence.ts';
-import { withoutBorrowedTrackingId, withTrackingIdGuarded } from './protection.ts';
+import { withGuardsMarked, withKeepRetained } from './protection.ts';
 import { release } from './release.ts';
 
 export interface Decision extends Lookups {
@@ -91,7 +93,7 @@ function choose(child: CachedObject, context: DecisionContext): Choice {
   // Promise 7: the link of a policy that is in Audit, invalid or another shard's is frozen.
   const freezer = frozenBy(child, all, context);
   if (freezer && !(winner && displaces(winner, freezer, child))) {
-    // No controller runs an invalid policy, so this one still looks after the tracking-ids that it borrowed.
+    // No controller runs an invalid policy, so this one still looks after the tracking-ids that it lent.
     const desired = freezer.invalid && freezer.mode === 'Enforce' ? keptAsItIs(child, context) : undefined;
     return { results: winner ? all.map((one) => superseded(one, freezer.name)) : results, desired, unprotected };
   }
@@ -102,7 +104,8 @@ function choose(child: CachedObject, context: DecisionContext): Choice {
 
   // Promises 5 and 7: the child gets the winner's link. Without a winner it keeps only the protection that it needs.
   const wanted = winner ? withProtectionOfOthers(winner, all, child, context) : release(child, context);
-  const desired = withTrackingIdGuarded(wanted, child, context);
+  const staysForNow = wanted === child.managed && winner?.unknown?.transient && isSafe(child, context.instanceLabels);
+  const desired = staysForNow ? wanted : harmless(wanted, child, context);
   return { results, desired, policy: desired === child.managed ? undefined : winner?.rule.policy, unprotected };
 }
 
@@ -130,13 +133,30 @@ function mustWait(child: CachedObject, winner: PolicyResult | undefined, context
   return awaitsCollector(child, winner, context);
 }
 
-/** The child keeps its metadata, except that a tracking-id which Kinship borrowed must do no harm meanwhile. */
+/** What holds for all metadata that Kinship leaves on a child, whichever step chose it. */
+function harmless(wanted: DesiredMetadata, child: CachedObject, context: DecisionContext): DesiredMetadata {
+  const whole = withLentIdWhole(
+    context.refusesAnnotations(child) ? wanted : withGuardsMarked(wanted, child),
+    child,
+    context,
+  );
+  const hidesManifest =
+    child.gitOrigin === 'Yes' ? HOOK in whole.annotations : applicationAwaiting(child, whole, context);
+  const desired = hidesManifest ? givingWayToManifest(whole, child, context) : whole;
+  return withKeepRetained(desired, child);
+}
+
+/** The child keeps its metadata, except that a tracking-id which Kinship lent must do no harm meanwhile. */
 function keptAsItIs(child: CachedObject, context: DecisionContext): DesiredMetadata | undefined {
   const managed = child.managed ?? NO_METADATA;
-  if (!child.deleting) return withTrackingIdGuarded(managed, child, context);
-  // Deleting an Application waits for every terminating object that has its tracking-id.
-  const rest = withoutBorrowedTrackingId(managed);
-  return rest === managed ? undefined : rest;
+  if (child.deleting) {
+    // Deleting an Application waits for every terminating object that has its tracking-id.
+    const rest = withoutLentId(managed, child, context);
+    return rest === managed ? undefined : rest;
+  }
+  // A link in an earlier version's form moves in one patch, once its parent has been listed.
+  const isListing = managed.parent && context.whyUnknown(managed.parent.kindId, managed.parent.namespace)?.transient;
+  return isListing && isSafe(child, context.instanceLabels) ? managed : harmless(managed, child, context);
 }
 
 /** The policy under which `kinship_exposed_unprotected_children` counts the child, if it does. */
@@ -145,7 +165,8 @@ function unprotectedUnder(
   results: readonly PolicyResult[],
   context: DecisionContext,
 ): string | undefined {
-  if (child.gitOrigin === 'Yes' || child.deleting || isSafe(child, context.instanceLabels)) return undefined;
+  if (child.gitOrigin === 'Yes' || results[0]?.awaitsSync) return undefined;
+  if (child.deleting || isSafe(child, context.instanceLabels)) return undefined;
   const counts = (result: PolicyResult | undefined): boolean =>
     result !== undefined && result.link !== 'None' && !result.ignored;
   const isSwitchedOff = ({ role, policy }: PolicyState): boolean =>

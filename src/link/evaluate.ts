@@ -10,10 +10,12 @@ import { isLinked, isUnknown, type Unknown } from '../model/reason.ts';
 import type { ObjectSet, Policy, Rule } from '../policy/policy.ts';
 import type { LinkType } from '../policy/schema/schema.ts';
 import type { DecisionContext, RuleResult, PolicyResult } from './context.ts';
+import { STRIPPED } from './contests.ts';
 import { isSettling } from './gates.ts';
+import { applicationAwaiting, givingWayToManifest } from './lent-id.ts';
 import { patchFor } from './patch.ts';
 import { ownerLink, ownerObstacle } from './owner-link.ts';
-import { guardsFor, meansOf, plusProtection, protection, unlessTaken } from './protection.ts';
+import { guardsFor, meansOf, plusProtection, protection, unlessTaken, withKeepRetained } from './protection.ts';
 import { hasOnlyDeadOwners, release } from './release.ts';
 import { trackingLink, unguardable } from './tracking-link.ts';
 
@@ -110,7 +112,7 @@ function firstResult(
 /** Protects the child without linking it. A rule that is only about health neither adds nor removes protection. */
 function protectAs(link: LinkType, { child, rule, context }: Attempt): DesiredMetadata {
   if (link === 'None' || child.gitOrigin !== 'No' || child.owners.length > 0) return release(child, context);
-  return protection(child, meansOf(rule, link), context);
+  return protection(child, meansOf(rule, link, child, context), context);
 }
 
 /** Puts the anchor back if someone has removed it from a Retain link. */
@@ -154,12 +156,12 @@ function whileTerminating(parent: CachedObject, link: LinkType, attempt: Attempt
 
 function linkTo(parent: CachedObject | undefined, link: LinkType, attempt: Attempt): RuleResult | Unknown {
   const { child, rule, parents, context } = attempt;
-  const means = meansOf(rule, link);
+  const means = meansOf(rule, link, child, context);
   if (link === 'Protect' || !parent || !parents) {
-    if (means === 'merge' && !guardsFor(child, means, context)) return unguardable(child, means, context);
+    if (means !== 'anchor' && !guardsFor(child, means, context)) return unguardable(child, means, context);
     return {
       reason: 'Protected',
-      message: means === 'merge' ? 'guarded' : 'anchored',
+      message: means === 'anchor' ? 'anchored' : 'guarded',
       desired: protectAs(link, attempt),
     };
   }
@@ -239,15 +241,32 @@ function resultFor(
   return context.refusesAnnotations(child) ? result : withHealth(result, attempt);
 }
 
-/** Once something keeps undoing the link, the child gets only its protection. */
+/** The ignored hook would keep Argo CD from starting the sync that applies a manifest for the child. */
+function unlessAwaitingSync(result: RuleResult, { child, context }: Attempt): RuleResult {
+  const application = applicationAwaiting(child, result.desired, context);
+  if (application === undefined) return result;
+  const message = `Application ${application} has a manifest for it, which it has not applied yet`;
+  return {
+    reason: 'ManagedByGit',
+    message,
+    desired: givingWayToManifest(result.desired, child, context),
+    awaitsSync: true,
+  };
+}
+
+/** Once something keeps undoing the link, the child gets only its protection: the anchor, if annotations do not last. */
 function unlessContested(result: RuleResult, link: LinkType, attempt: Attempt): RuleResult {
-  const cause = result.unknown ? undefined : attempt.context.contested(attempt.rule, attempt.child);
-  if (cause === undefined || attempt.child.gitOrigin !== 'No') return result;
+  const { child, rule, context } = attempt;
+  const cause = result.unknown || result.awaitsSync ? undefined : context.contested(rule, child);
+  if (cause === undefined || child.gitOrigin !== 'No') return result;
   const inPlace =
-    attempt.child.managed && !patchFor(attempt.child, result.desired, attempt.rule.policy, attempt.context.anchorUid);
-  return inPlace && result.reason !== 'Protected'
-    ? result
-    : { reason: 'Contested', message: cause, desired: protectAs(link, attempt) };
+    child.managed && !patchFor(child, withKeepRetained(result.desired, child), rule.policy, context.anchorUid);
+  if (inPlace && result.reason !== 'Protected') return result;
+  const desired = protectAs(link, attempt);
+  const isWiped =
+    cause.startsWith(STRIPPED) && (child.managed?.anchor === true || !isSafe(child, context.instanceLabels));
+  const needsAnchor = isWiped && link !== 'None' && child.owners.length === 0 && rule.spec.onGuardTaken !== 'Merge';
+  return { reason: 'Contested', message: cause, desired: needsAnchor ? protection(child, 'anchor', context) : desired };
 }
 
 /** What the rule wants on the child. `matched` is undefined for a Protect rule that has no matcher. */
@@ -260,8 +279,8 @@ function evaluateRule(matched: MatchResult | undefined, attempt: Attempt): Polic
   const parent = matched?.type === 'found' ? matched.parent : undefined;
   const obstacle = parent && rule.link === 'Owner' ? ownerObstacle(child, parent, rule) : undefined;
   const link = obstacle ? 'Tracking' : rule.link;
-  const { reason, message, desired, unknown, ignored } = unlessContested(
-    resultFor(matched, link, attempt),
+  const { reason, message, desired, unknown, ignored, awaitsSync } = unlessContested(
+    unlessAwaitingSync(resultFor(matched, link, attempt), attempt),
     link,
     attempt,
   );
@@ -272,6 +291,7 @@ function evaluateRule(matched: MatchResult | undefined, attempt: Attempt): Polic
     desired: fromEvent ? { ...desired, eventUid: parent?.uid } : desired,
     unknown,
     ignored,
+    awaitsSync,
     rule,
     link,
     parent,

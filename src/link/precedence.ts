@@ -51,5 +51,7 @@ export function withProtectionOfOthers(
   const keepsSafe = (metadata: DesiredMetadata): boolean => isSafe(child, context.instanceLabels, metadata);
   if (all.length < 2 || child.gitOrigin !== 'No' || keepsSafe(desired)) return desired;
   const other = all.find((result) => isEnforced(result, context) && keepsSafe(result.desired));
-  return other ? plusProtection(desired, protection(child, meansOf(other.rule, other.link), context)) : desired;
+  return other
+    ? plusProtection(desired, protection(child, meansOf(other.rule, other.link, child, context), context))
+    : desired;
 }

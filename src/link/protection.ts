@@ -1,23 +1,29 @@
 /** The ways to keep an exposed child from being pruned or deleted by Argo CD. */
-import { hasInstanceLabel, isExposed, isSafe } from '../argocd/exposure.ts';
+import { hasHookAnnotation, hasInstanceLabel, isDeleteHook, isExposed, isHook } from '../argocd/exposure.ts';
 import { NO_METADATA, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
+import { isDataKind } from '../model/data.ts';
 import { GUARD_KEYS, missingOptions, PROTECTING_KEYS, withGuardsMerged } from '../model/guards.ts';
-import { CHILD_ANNOTATIONS, INSTALLATION_ID, RESOURCE_POLICY, TRACKING_ID } from '../model/keys.ts';
+import { CHILD_ANNOTATIONS, HOOK, RESOURCE_POLICY, SYNC_OPTIONS } from '../model/keys.ts';
 import type { Dictionary } from '../model/object.ts';
 import type { Rule } from '../policy/policy.ts';
 import type { LinkType } from '../policy/schema/schema.ts';
 import type { DecisionContext } from './context.ts';
+import { mayPassOnAnnotations } from './passing-on.ts';
 
 /**
  * `anchor`: the ownerReference to kube-system.
- * `guards`: the guard annotations, or the anchor if someone else holds their keys.
+ * `guards`: the guard annotations, and the ignored hook and `keep` in place of those whose keys someone else holds.
+ * `guardsOrAnchor`: the same, but the anchor in place of the hook.
  * `merge`: the guards, appended to anyone else's values, and never an owner.
  */
-export type Means = 'anchor' | 'guards' | 'merge';
+export type Means = 'anchor' | 'guards' | 'guardsOrAnchor' | 'merge';
 
-export function meansOf({ spec }: Rule, link: LinkType): Means {
+export function meansOf({ spec }: Rule, link: LinkType, child: CachedObject, context: DecisionContext): Means {
   if (spec.onGuardTaken === 'Merge') return 'merge';
-  return link === 'Tracking' ? 'guards' : 'anchor';
+  if (link === 'Tracking') return spec.onGuardTaken === 'Anchor' ? 'guardsOrAnchor' : 'guards';
+  if (link !== 'Protect' || spec.onGuardTaken === 'Anchor') return 'anchor';
+  // An object with an owner is collected when it is restored from YAML, and an operator's parent takes its data along.
+  return isDataKind(child.kind) || mayPassOnAnnotations(child, context) ? 'guards' : 'anchor';
 }
 
 /** Kinship's value for each of the keys that nobody else has set. */
@@ -27,15 +33,32 @@ export function unlessTaken(child: CachedObject, keys: readonly string[]): Dicti
   return annotations;
 }
 
-function guardsOnFreeKeys(child: CachedObject, instanceLabels: readonly string[]): Dictionary | undefined {
-  const isUsable = (key: string): boolean => {
-    const value = child.annotations[key];
-    return value === undefined || missingOptions(key, value).length === 0;
-  };
-  if (GUARD_KEYS.every(isUsable)) return unlessTaken(child, GUARD_KEYS);
-  // Only a tracking label gets a child pruned. Without one, it is enough to exempt it from the Application's deletion.
-  const keepIsEnough = !hasInstanceLabel(child, instanceLabels) && isUsable(RESOURCE_POLICY);
-  return keepIsEnough ? unlessTaken(child, [RESOURCE_POLICY]) : undefined;
+/** Whether the child has guards whose keys someone else holds, and a label by which Argo CD would prune or compare it. */
+export function needsHook(child: CachedObject, instanceLabels: readonly string[]): boolean {
+  return !GUARD_KEYS.every((key) => isUsable(child, key)) && hasInstanceLabel(child, instanceLabels) && !isHook(child);
+}
+
+/** Whether the key is free, or someone else's value has all that Kinship needs. */
+function isUsable({ annotations }: CachedObject, key: string): boolean {
+  const value = annotations[key];
+  return value === undefined || missingOptions(key, value).length === 0;
+}
+
+function guardsOnFreeKeys(
+  child: CachedObject,
+  means: Means,
+  instanceLabels: readonly string[],
+): Dictionary | undefined {
+  const keys = [...GUARD_KEYS];
+  if (!isUsable(child, SYNC_OPTIONS)) {
+    if (!isUsable(child, RESOURCE_POLICY)) return undefined;
+    keys.push(RESOURCE_POLICY);
+  }
+  if (needsHook(child, instanceLabels)) {
+    if (means === 'guardsOrAnchor' || hasHookAnnotation(child)) return undefined;
+    keys.push(HOOK);
+  }
+  return unlessTaken(child, keys);
 }
 
 function mergedGuards(child: CachedObject): Dictionary | undefined {
@@ -51,22 +74,27 @@ function mergedGuards(child: CachedObject): Dictionary | undefined {
 
 /** The annotations that keep the child safe and in view, or undefined if they cannot be written. */
 export function guardsFor(child: CachedObject, means: Means, context: DecisionContext): Dictionary | undefined {
-  const guards = means === 'merge' ? mergedGuards(child) : guardsOnFreeKeys(child, context.instanceLabels);
+  const { instanceLabels } = context;
+  if (isDeleteHook(child) && isExposed(child, instanceLabels)) return undefined;
+  const guards = means === 'merge' ? mergedGuards(child) : guardsOnFreeKeys(child, means, instanceLabels);
   const inPlace = (key: string): boolean => child.managed?.annotations[key] !== undefined;
   return guards && context.refusesAnnotations(child) && !Object.keys(guards).every(inPlace) ? undefined : guards;
 }
 
-function annotationsWhere(annotations: Dictionary, keep: (key: string) => boolean): Dictionary {
+export function annotationsWhere(annotations: Dictionary, keep: (key: string) => boolean): Dictionary {
   return Object.fromEntries(Object.entries(annotations).filter(([key]) => keep(key)));
 }
 
 /** The protection that the child already has from Kinship, without its link. */
-export function presentProtection({ managed }: CachedObject): DesiredMetadata {
+export function presentProtection(child: CachedObject, { instanceLabels }: DecisionContext): DesiredMetadata {
+  const { managed } = child;
   if (!managed) return NO_METADATA;
+  const protects = (key: string): boolean =>
+    key === HOOK ? needsHook(child, instanceLabels) : PROTECTING_KEYS.includes(key);
   return {
     anchor: managed.anchor || managed.references.length > 0,
     references: [],
-    annotations: annotationsWhere(managed.annotations, (key) => PROTECTING_KEYS.includes(key)),
+    annotations: annotationsWhere(managed.annotations, protects),
     merges: managed.merges,
   };
 }
@@ -76,7 +104,7 @@ export function protection(child: CachedObject, means: Means, context: DecisionC
   if (!isExposed(child, context.instanceLabels)) return NO_METADATA;
   const annotations = means === 'anchor' ? undefined : guardsFor(child, means, context);
   if (annotations) return { ...NO_METADATA, annotations, merges: means === 'merge' };
-  return means === 'merge' ? presentProtection(child) : { ...NO_METADATA, anchor: true };
+  return means === 'merge' ? presentProtection(child, context) : { ...NO_METADATA, anchor: true };
 }
 
 /** Adds protection to the metadata. */
@@ -92,22 +120,21 @@ export function plusProtection(
   };
 }
 
-export function withoutBorrowedTrackingId(desired: DesiredMetadata): DesiredMetadata {
-  if (desired.annotations[TRACKING_ID] === undefined) return desired;
-  const annotations = annotationsWhere(desired.annotations, (key) => key !== TRACKING_ID && key !== INSTALLATION_ID);
-  return { ...desired, annotations };
+/** Kinship cannot tell its own `keep` from one that a person or Helm has set since, so it never takes it off. */
+export function withKeepRetained(desired: DesiredMetadata, { managed }: CachedObject): DesiredMetadata {
+  const keep = managed?.annotations[RESOURCE_POLICY];
+  if (keep === undefined || desired.annotations[RESOURCE_POLICY] !== undefined) return desired;
+  return { ...desired, annotations: { ...desired.annotations, [RESOURCE_POLICY]: keep } };
 }
 
-/**
- * A tracking-id that Kinship borrowed gets the child deleted with the Application, so it never stands without the
- * guards. They are put back, or else the tracking-id is taken off.
- */
-export function withTrackingIdGuarded(
-  desired: DesiredMetadata,
-  child: CachedObject,
-  context: DecisionContext,
-): DesiredMetadata {
-  if (desired.annotations[TRACKING_ID] === undefined || isSafe(child, context.instanceLabels, desired)) return desired;
-  const guards = child.gitOrigin === 'No' && guardsFor(child, desired.merges ? 'merge' : 'guards', context);
-  return guards ? plusProtection(desired, { ...NO_METADATA, annotations: guards }) : withoutBorrowedTrackingId(desired);
+/** Gives the marker to guards that version 0.1 or 0.2 wrote. */
+export function withGuardsMarked(desired: DesiredMetadata, child: CachedObject): DesiredMetadata {
+  const marked: Record<string, string> = {};
+  for (const key of GUARD_KEYS) {
+    const value = desired.annotations[key];
+    if (value === undefined || value === CHILD_ANNOTATIONS[key]) continue;
+    const current = withGuardsMerged(key, child.annotations[key] ?? '');
+    if (current !== undefined && current !== value) marked[key] = current;
+  }
+  return Object.keys(marked).length > 0 ? { ...desired, annotations: { ...desired.annotations, ...marked } } : desired;
 }

@@ -42,10 +42,10 @@ export function release(child: CachedObject, context: DecisionContext): DesiredM
   const { managed } = child;
   if (!managed) return NO_METADATA;
   if (isRestoredLink(child, context)) return { ...NO_METADATA, anchor: true };
-  if (hasOnlyDeadOwners(child, context)) return presentProtection(child);
+  if (hasOnlyDeadOwners(child, context)) return presentProtection(child, context);
   if (child.gitOrigin === 'Yes' || child.owners.length > 0) return NO_METADATA;
   if (!isExposed(child, context.instanceLabels)) return NO_METADATA;
-  if (child.gitOrigin === 'Unsure') return presentProtection(child);
+  if (child.gitOrigin === 'Unsure') return presentProtection(child, context);
   if (managed.anchor || managed.references.length > 0) return protection(child, 'anchor', context);
   const guarded = PROTECTING_KEYS.some((key) => key in managed.annotations);
   return guarded ? protection(child, managed.merges ? 'merge' : 'guards', context) : NO_METADATA;

@@ -1,22 +1,23 @@
-import { hasInstanceLabel, isExposed } from '../argocd/exposure.ts';
+import { hasInstanceLabel, isDeleteHook, isExposed } from '../argocd/exposure.ts';
 import { ancestry } from '../match/ancestry.ts';
 import { objectKeyOf, allOwners, nameOf, NO_METADATA, type CachedObject } from '../model/cached-object.ts';
-import { IGNORE_HEALTHCHECK, INSTALLATION_ID, TRACKING_ID } from '../model/keys.ts';
+import { INSTALLATION_ID, TRACKING_ID } from '../model/keys.ts';
 import type { Dictionary } from '../model/object.ts';
 import { isUnknown, type Unknown } from '../model/reason.ts';
 import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
 import type { DecisionContext, RuleResult } from './context.ts';
-import { guardsFor, protection, unlessTaken, type Means } from './protection.ts';
+import { lendingObstacle, lentAnnotations } from './lent-id.ts';
+import { guardsFor, protection, type Means } from './protection.ts';
 
 function annotation(entry: CachedObject, key: string): string | undefined {
   return entry.annotations[key] ?? entry.managed?.annotations[key];
 }
 
-/** The parent, and then its ancestors, as far as the first that has a tracking-id. */
-function lineage(parent: CachedObject, context: DecisionContext): CachedObject[] | Unknown {
-  const line = [parent];
-  if (annotation(parent, TRACKING_ID)) return line;
-  for (const edges of ancestry(parent, allOwners(parent), context)) {
+/** The object, and then its owners, as far as the first that has a tracking-id. */
+function withOwners(start: CachedObject, context: DecisionContext): CachedObject[] | Unknown {
+  const line = [start];
+  if (annotation(start, TRACKING_ID)) return line;
+  for (const edges of ancestry(start, allOwners(start), context)) {
     if (isUnknown(edges)) return edges;
     for (const { from, reference } of edges) {
       const owner = context.owner(from, reference);
@@ -28,23 +29,38 @@ function lineage(parent: CachedObject, context: DecisionContext): CachedObject[]
   return line;
 }
 
-function borrowedFrom(source: CachedObject, trackingId: string, child: CachedObject): Dictionary {
+/** The parent and its ancestors, as far as the first that has a tracking-id. It leads past a linked one that was lent none. */
+function lineage(parent: CachedObject, context: DecisionContext): CachedObject[] | Unknown {
+  const line: CachedObject[] = [];
+  for (let next: CachedObject | undefined = parent; next && !line.includes(next);) {
+    const owners = withOwners(next, context);
+    if (isUnknown(owners)) return owners;
+    line.push(...owners);
+    if (owners.some((entry) => annotation(entry, TRACKING_ID))) break;
+    const above = owners.find(({ managed }) => managed?.parent && managed.references.length === 0)?.managed?.parent;
+    const unknown = above && context.whyUnknown(above.kindId, above.namespace);
+    if (unknown) return unknown;
+    next = above && context.get(above.kindId, above.namespace, above.name);
+  }
+  return line;
+}
+
+function installationOf(source: CachedObject, child: CachedObject): Dictionary {
   const installation = child.annotations[INSTALLATION_ID] === undefined && annotation(source, INSTALLATION_ID);
-  return {
-    [TRACKING_ID]: trackingId,
-    ...(installation && { [INSTALLATION_ID]: installation }),
-    ...unlessTaken(child, [IGNORE_HEALTHCHECK]),
-  };
+  return installation ? { [INSTALLATION_ID]: installation } : {};
+}
+
+function whyUnguardable(child: CachedObject, means: Means): string {
+  if (isDeleteHook(child)) return 'it is a PreDelete or PostDelete hook, which Argo CD deletes in spite of guards';
+  return means === 'merge'
+    ? 'its sync-options contradict the guards'
+    : 'someone else has set sync-options or compare-options';
 }
 
 /** The result for a child whose guards cannot be written. */
 export function unguardable(child: CachedObject, means: Means, context: DecisionContext): RuleResult {
   const refused = context.refusesAnnotations(child);
-  const taken =
-    means === 'merge'
-      ? 'its sync-options contradict the guards'
-      : 'someone else has set sync-options or compare-options';
-  const cause = refused ? 'the API server refuses annotations on it' : taken;
+  const cause = refused ? 'the API server refuses annotations on it' : whyUnguardable(child, means);
   const desired = protection(child, means, context);
   return desired.anchor
     ? { reason: 'Protected', message: `anchored, and so out of view: ${cause}`, desired }
@@ -68,12 +84,12 @@ export function trackingLink(
 ): RuleResult | Unknown {
   const guards = guardsFor(child, means, context);
   if (!guards) return unguardable(child, means, context);
-  const linked = (borrowed?: Dictionary): RuleResult => ({
+  const linked = (lent?: Dictionary): RuleResult => ({
     reason: 'Linked',
     message: `guarded, in the Application of ${nameOf(parent)}`,
     desired: {
       ...NO_METADATA,
-      annotations: { ...guards, ...borrowed },
+      annotations: { ...guards, ...lent },
       parent: objectKeyOf(parent),
       merges: means === 'merge',
     },
@@ -88,10 +104,13 @@ export function trackingLink(
   const source = line.at(-1) ?? parent;
   const trackingId = annotation(source, TRACKING_ID);
   if (trackingIdNames(trackingId, objectKeyOf(child))) {
-    const message = `the tracking-id of ${nameOf(source)} names the child, which Argo CD would then prune`;
+    const message = `the tracking-id of ${nameOf(source)} came from the child`;
     return { reason: 'Cycle', message, desired: protection(child, means, context) };
   }
-  if (trackingId) return linked(borrowedFrom(source, trackingId, child));
+  const id = parseTrackingId(trackingId);
+  const obstacle = id && lendingObstacle(child, context);
+  if (obstacle) return { ...linked(), reason: 'Protected', message: `guarded, but lent no tracking-id: ${obstacle}` };
+  if (id) return linked({ ...lentAnnotations(child, id), ...installationOf(source, child) });
   if (isExposed(child, context.instanceLabels)) return linked();
   return line.some((entry) => hasInstanceLabel(entry, context.instanceLabels))
     ? {

@@ -6,6 +6,8 @@ export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 export const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';
 export const IGNORE_HEALTHCHECK = 'argocd.argoproj.io/ignore-healthcheck';
 export const IGNORE_RESTART_POLICY = 'argocd.argoproj.io/ignore-restart-policy';
+export const HOOK = 'argocd.argoproj.io/hook';
+export const HELM_HOOK = 'helm.sh/hook';
 export const RESOURCE_POLICY = 'helm.sh/resource-policy';
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
@@ -24,12 +26,29 @@ export const RETRY_CONTESTED = 'kinship.dev/retry-contested';
 /** Makes operators built with kopf ignore changes to every annotation under Kinship's prefix. */
 export const KOPF_MANAGED = 'kinship.dev/kopf-managed';
 
+/**
+ * Argo CD neither runs nor prunes nor compares a hook whose type it does not know. It also never applies a manifest that
+ * has one, so the value speaks to whoever exports the object. It has no comma, which would make it a list of types.
+ */
+export const IGNORED_HOOK = 'Set by Kinship. Remove this annotation from a manifest or Argo CD never applies it.';
+/**
+ * An option that Argo CD ignores. Writing a value that is already there changes no field manager, so without this
+ * nothing would show that a person has asked for the guards too.
+ */
+export const GUARD_MARKER = 'SetBy=kinship';
+/** The options that keep a child safe and its Application Synced. */
+export const GUARDS: Readonly<Record<string, string>> = {
+  [SYNC_OPTIONS]: 'Prune=false,Delete=false',
+  [COMPARE_OPTIONS]: 'IgnoreExtraneous',
+};
+
 /** The annotations outside its own prefix that Kinship may write on a child, each with its value if that is fixed. */
 export const CHILD_ANNOTATIONS: Readonly<Record<string, string | undefined>> = {
   [TRACKING_ID]: undefined,
   [INSTALLATION_ID]: undefined,
-  [SYNC_OPTIONS]: 'Prune=false,Delete=false',
-  [COMPARE_OPTIONS]: 'IgnoreExtraneous',
+  [SYNC_OPTIONS]: `${GUARDS[SYNC_OPTIONS]},${GUARD_MARKER}`,
+  [COMPARE_OPTIONS]: `${GUARDS[COMPARE_OPTIONS]},${GUARD_MARKER}`,
+  [HOOK]: IGNORED_HOOK,
   [RESOURCE_POLICY]: 'keep',
   [IGNORE_HEALTHCHECK]: 'true',
   [IGNORE_RESTART_POLICY]: 'true',

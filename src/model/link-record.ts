@@ -6,9 +6,13 @@ import { keyOf, type ObjectKey, type CachedObject, type DesiredMetadata } from '
 import { TRACKING_ID } from './keys.ts';
 import { isRecord, type Dictionary } from './object.ts';
 
+export const RECORD_FORMAT = 2;
+
 export interface LinkRecord {
   /** Operators copy annotations, so a link record counts only on the object that it names. */
   readonly child: string;
+  /** Absent in the records of versions 0.1 and 0.2, whose guards have no marker. */
+  readonly format?: typeof RECORD_FORMAT;
   readonly policy?: string;
   readonly parent?: string;
   readonly eventUid?: string;
@@ -26,6 +30,7 @@ export function writeLinkRecord(
   const originals = Object.entries(child.annotations).filter(([key]) => Object.hasOwn(annotations, key));
   const linkRecord: LinkRecord = {
     child: keyOf(child),
+    format: RECORD_FORMAT,
     policy,
     parent: parent && keyOf(parent),
     eventUid,

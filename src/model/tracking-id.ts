@@ -1,5 +1,5 @@
 import type { ObjectKey } from './cached-object.ts';
-import { kindId } from './kind.ts';
+import { kindId, splitKindId } from './kind.ts';
 
 /** Argo CD's `<app>:<group>/<kind>:<namespace>/<name>`. */
 export interface TrackingId {
@@ -15,6 +15,12 @@ export function parseTrackingId(text: string | undefined): TrackingId | undefine
   const [, application = '', group = '', kind, namespace = '', name] =
     /^([^:]*):([^/:]*)\/([^/:]+):([^/]*)\/(.+)$/.exec(text ?? '') ?? [];
   return kind && name ? { application, group, kind, namespace, name } : undefined;
+}
+
+/** The id that puts the object in the Application of another id. */
+export function trackingIdFor(object: ObjectKey, { application, namespace }: TrackingId): string {
+  const { kind, group } = splitKindId(object.kindId);
+  return `${application}:${group}/${kind}:${object.namespace || namespace}/${object.name}`;
 }
 
 export function trackingIdNames(text: string | undefined, object: ObjectKey): boolean {

@@ -5,6 +5,7 @@ import { decideHealth } from '../link/decide-health.ts';
 import { tryDecide } from '../link/decide.ts';
 import { inferAuthor } from '../link/ownership.ts';
 import { isEmpty, patchFor, type MetadataPatch } from '../link/patch.ts';
+import { withKeepRetained } from '../link/protection.ts';
 import { NO_METADATA, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
 
 /** A placeholder for policies that left no status, so that every kind is searched. No policy can have this name. */
@@ -37,13 +38,13 @@ export function holderOf(child: CachedObject, cache: CacheReader): string | unde
 }
 
 function metadataLeft(
-  { managed }: CachedObject,
+  child: CachedObject,
   released: DesiredMetadata,
   { includeProtection }: UnlinkRequest,
 ): DesiredMetadata {
   // Kinship must not remove a Retain link that a restore wrote, so its anchor stays even if no policy claims it.
-  if (managed?.copied) return { ...NO_METADATA, anchor: true };
-  return includeProtection ? NO_METADATA : released;
+  const anchored = child.managed?.copied ? { ...NO_METADATA, anchor: true } : undefined;
+  return includeProtection ? (anchored ?? NO_METADATA) : withKeepRetained(anchored ?? released, child);
 }
 
 /** Returns undefined if nothing on the object belongs to the requested policies. */
@@ -56,7 +57,7 @@ export function withdrawalOf(entry: CachedObject, request: UnlinkRequest, cache:
   if (!child.managed || !wanted(policy))
     return result && { child, policy: health.holders[0], desired: NO_METADATA, patch: result, exposes: false };
 
-  // A terminating child loses only a tracking-id copied from its parent, which would block the Application's deletion.
+  // A terminating child loses only a lent tracking-id, which would block the Application's deletion.
   if (child.deleting) return unblocking && { child, policy, desired: NO_METADATA, patch: unblocking, exposes: false };
   const desired = metadataLeft(child, released, request);
   const link = patchFor(child, desired, policy, cache.anchorUid);

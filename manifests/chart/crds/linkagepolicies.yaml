@@ -663,7 +663,7 @@ spec:
                           - Tracking
                           - Protect
                           - None
-                        description: Owner shows the child under its parent in Argo CD. Tracking shows it at the top of the parent's Application. Protect hides it and keeps it from being pruned. None applies only the health settings.
+                        description: Owner shows the child under its parent in Argo CD. Tracking shows it at the top of the parent's Application. Protect only keeps it from being pruned. None applies only the health settings.
                       onParentDelete:
                         description: "Delete lets the garbage collector delete the child. Default: Retain."
                         type: string
@@ -671,9 +671,10 @@ spec:
                           - Retain
                           - Delete
                       onGuardTaken:
-                        description: "What to do when someone else has set an annotation that guards against pruning. Anchor adds the anchor as an owner. Merge appends the guards to their value, and never writes an owner. Default: Anchor."
+                        description: "What to do when someone else has set an annotation that guards against pruning. Hook protects the child with a hook that Argo CD ignores and helm.sh/resource-policy: keep. Anchor adds the anchor as an owner, and with link: Protect it always does, which suits an operator that wipes annotations. Merge appends the guards to their value, and never writes an owner. Default: Hook."
                         type: string
                         enum:
+                          - Hook
                           - Anchor
                           - Merge
                       crossNamespace:

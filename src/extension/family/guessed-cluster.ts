@@ -2,11 +2,10 @@
 import { trackingMethodOf, type ArgoCd } from '../../argocd/argocd.ts';
 import { ClusterView, type ClusterContents } from '../../argocd/deletion/cluster-view.ts';
 import { stringAt } from '../../argocd/deletion/fields.ts';
-import { HOOK } from '../../argocd/exposure.ts';
 import { keyOf, NO_METADATA, parseKey, type CachedObject } from '../../model/cached-object.ts';
 import { Catalog } from '../../model/catalog.ts';
 import { groupBy } from '../../model/group-by.ts';
-import { INSTALLATION_ID, SYNC_OPTIONS, TRACKING_ID } from '../../model/keys.ts';
+import { HOOK, INSTALLATION_ID, SYNC_OPTIONS, TRACKING_ID } from '../../model/keys.ts';
 import { CRD, defineKind, type Kind } from '../../model/kind.ts';
 import type { OwnerReference } from '../../model/object.ts';
 import type { Known } from './given.ts';

@@ -53,12 +53,12 @@ const rule = constrained(
     link: z
       .enum(['Owner', 'Tracking', 'Protect', 'None'])
       .describe(
-        "Owner shows the child under its parent in Argo CD. Tracking shows it at the top of the parent's Application. Protect hides it and keeps it from being pruned. None applies only the health settings.",
+        "Owner shows the child under its parent in Argo CD. Tracking shows it at the top of the parent's Application. Protect only keeps it from being pruned. None applies only the health settings.",
       ),
     onParentDelete: choice(['Retain', 'Delete'], 'Delete lets the garbage collector delete the child.'),
     onGuardTaken: choice(
-      ['Anchor', 'Merge'],
-      'What to do when someone else has set an annotation that guards against pruning. Anchor adds the anchor as an owner. Merge appends the guards to their value, and never writes an owner.',
+      ['Hook', 'Anchor', 'Merge'],
+      'What to do when someone else has set an annotation that guards against pruning. Hook protects the child with a hook that Argo CD ignores and helm.sh/resource-policy: keep. Anchor adds the anchor as an owner, and with link: Protect it always does, which suits an operator that wipes annotations. Merge appends the guards to their value, and never writes an owner.',
     ),
     crossNamespace: z
       .boolean()
