@@ -30,11 +30,14 @@ function withOwners(start: CachedObject, context: DecisionContext): CachedObject
 }
 
 /** The parent and its ancestors, as far as the first that has a tracking-id. It leads past a linked one that was lent none. */
-function lineage(parent: CachedObject, context: DecisionContext): CachedObject[] | Unknown {
+function lineage(parent: CachedObject, child: CachedObject, context: DecisionContext): CachedObject[] | Unknown {
   const line: CachedObject[] = [];
   for (let next: CachedObject | undefined = parent; next && !line.includes(next);) {
     const owners = withOwners(next, context);
     if (isUnknown(owners)) return owners;
+    // What lies beyond the child is reached through the link that is being decided.
+    const own = owners.findIndex(({ uid }) => uid === child.uid);
+    if (own >= 0) return [...line, ...owners.slice(0, own)];
     line.push(...owners);
     if (owners.some((entry) => annotation(entry, TRACKING_ID))) break;
     const above = owners.find(({ managed }) => managed?.parent && managed.references.length === 0)?.managed?.parent;
@@ -99,7 +102,7 @@ export function trackingLink(
   if (staleness) return { ...linked(), reason: 'StaleTrackingId', message: staleness };
   if (copied !== undefined) return linked();
 
-  const line = lineage(parent, context);
+  const line = lineage(parent, child, context);
   if (isUnknown(line)) return line;
   const source = line.at(-1) ?? parent;
   const trackingId = annotation(source, TRACKING_ID);

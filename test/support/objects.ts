@@ -8,6 +8,8 @@ export interface Obj extends Fields {
   metadata: { name: string; namespace?: string } & Fields;
 }
 
+export const HOOK = 'argocd.argoproj.io/hook';
+export const KEEP = 'helm.sh/resource-policy';
 export const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
 export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 export const COMPARE_OPTIONS = 'argocd.argoproj.io/compare-options';

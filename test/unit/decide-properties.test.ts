@@ -18,6 +18,8 @@ import {
   ownedBy,
   policy,
   rule,
+  HOOK,
+  KEEP,
   SYNC_OPTIONS,
   TRACKING_ID,
   type Fields,
@@ -25,6 +27,8 @@ import {
 } from '../support/objects.ts';
 import {
   afterDecision,
+  appliedFromGit,
+  patched,
   ANCHOR_UID,
   CATALOG,
   DB,
@@ -37,8 +41,9 @@ import {
 
 const KINDS = [DB, 'ConfigMap', 'Pod', 'Volume.example.com'];
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
-const ownTrackingId = ({ apiVersion, kind, metadata: { namespace = 'a', name } }: Obj) =>
-  `app:${apiVersion.replace(/\/?v1$/, '')}/${kind}:${namespace}/${name}`;
+/** The id of a cluster-scoped object may have any namespace. */
+const hasOwnId = ({ apiVersion, kind, metadata: { namespace = '\\w+', name, annotations } }: Obj) =>
+  new RegExp(`^app:${apiVersion.replace(/\/?v1$/, '')}/${kind}:${namespace}/${name}$`).test(annotations?.[TRACKING_ID]);
 const name = fc.constantFrom('x', 'y', 'x-y');
 const maybe = <T>(arbitrary: fc.Arbitrary<T>) => fc.option(arbitrary, { nil: undefined, freq: 2 });
 const place = fc.record({
@@ -65,6 +70,7 @@ const ruleSpec = fc
       { onParentDelete: 'Delete' },
       { link: 'Tracking' },
       { link: 'Protect' },
+      { link: 'Tracking', onGuardTaken: 'Anchor' },
       { link: 'Tracking', onGuardTaken: 'Merge' },
       { link: 'Protect', onGuardTaken: 'Merge' },
     ),
@@ -110,6 +116,9 @@ const step = fc.oneof(
         'import',
         'overwrite',
         'commit',
+        'guard',
+        'hook',
+        'unhook',
       ),
       place,
       child: name,
@@ -126,6 +135,12 @@ const step = fc.oneof(
     }),
   },
 );
+
+const ANNOTATING: Fields = {
+  guard: { [SYNC_OPTIONS]: 'Prune=false,Delete=false' },
+  hook: { 'helm.sh/hook': 'post-delete' },
+  unhook: { [HOOK]: null },
+};
 
 class History {
   readonly objects = new Map<string, Obj>();
@@ -159,11 +174,13 @@ class History {
       const entry = this.entry(old);
       if (entry) this.snapshot.store.remove(entry);
     } else if (old && change.type === 'tell') this.put(event('e', old, 'Made', `made ${change.child}`));
+    else if (old && change.type === 'commit') this.put(appliedFromGit(old));
+    else if (old && change.type in ANNOTATING)
+      this.put(patched(old, { uid: '', resourceVersion: '', annotations: ANNOTATING[change.type] }, 'person'));
     else if (old) {
-      const landlord = [
-        ...(old.metadata.ownerReferences ?? []),
-        ...ownedBy(thing('Secret', `s${this.serial}`)).ownerReferences,
-      ];
+      const owner = thing('Secret', `s${this.serial}`, { namespace: old.metadata.namespace });
+      if (change.type === 'own') this.put(owner);
+      const landlord = [...(old.metadata.ownerReferences ?? []), ...ownedBy(owner).ownerReferences];
       const { annotations, labels, ownerReferences = [] } = old.metadata;
       const manifest = JSON.stringify(
         withMeta(old, { annotations: {}, labels, managedFields: undefined, ownerReferences: undefined }),
@@ -175,7 +192,6 @@ class History {
           ownerReferences: [...ownerReferences, ...stale.filter(({ name }: Fields) => name === 'kube-system')],
         },
         overwrite: { annotations: { ...annotations, [SYNC_OPTIONS]: 'Validate=false' } },
-        commit: { annotations: { ...annotations, [TRACKING_ID]: ownTrackingId(old), [LAST_APPLIED]: manifest } },
         terminate: { deletionTimestamp: 'now' },
         wipe: { managedFields: [] },
         strip: { ownerReferences: [] },
@@ -269,7 +285,7 @@ const references = (object: Obj): Fields[] => object.metadata.ownerReferences ??
 const added = (before: Obj, after: Obj) =>
   references(after).filter(({ uid }) => uid !== ANCHOR_UID && !references(before).some((old) => old.uid === uid));
 
-/** No write yields a forbidden reference, a cycle, or a tracking-id that names the child. */
+/** No write yields a forbidden reference, a cycle, or a tracking-id that names another object or lacks the hook. */
 const isLawful: OnWrite = (history, before, after) => {
   for (const reference of added(before, after)) {
     const parent = history.byUid(reference.uid)!;
@@ -283,8 +299,10 @@ const isLawful: OnWrite = (history, before, after) => {
         : [];
     expect(above(after)).not.toContain(after.metadata.uid);
   }
-  if (after.metadata.annotations?.[TRACKING_ID] !== before.metadata.annotations?.[TRACKING_ID])
-    expect(after.metadata.annotations?.[TRACKING_ID]).not.toBe(ownTrackingId(after));
+  const { annotations = {} } = after.metadata;
+  if (history.entry(after)!.managed?.annotations[TRACKING_ID])
+    expect([hasOwnId(after), HOOK in annotations, annotations['helm.sh/hook']]).toEqual([true, true, undefined]);
+  if (before.metadata.annotations?.[KEEP]) expect(annotations[KEEP]).toBe('keep');
 };
 
 /** No write leaves a Retain reference without the anchor. */
@@ -324,11 +342,20 @@ function threatsTo(object: Obj, history: History): string[] {
   if (owners.length > 0)
     return owners.some(({ uid, controller }) => controller || history.byUid(uid)) ? ['parent'] : ['collector'];
   const options = (annotations[SYNC_OPTIONS] ?? '').split(',');
-  const kept = options.includes('Delete=false') || annotations['helm.sh/resource-policy'] === 'keep';
+  const kept = (options.includes('Delete=false') || annotations[KEEP] === 'keep') && !annotations['helm.sh/hook'];
+  const extraneous = labels[INSTANCE] || hasOwnId(object);
+  const isHook = HOOK in annotations || 'helm.sh/hook' in annotations;
   return [
-    ...(labels[INSTANCE] && !options.includes('Prune=false') ? ['prune'] : []),
+    ...(extraneous && !isHook && !options.includes('Prune=false') ? ['prune'] : []),
     ...((labels[INSTANCE] || annotations[TRACKING_ID]) && !kept ? ['application'] : []),
   ];
+}
+
+/** Only Argo CD's apply gives an object its own id without Kinship's record of having lent it. */
+function isInGit(object: Obj): boolean {
+  const { annotations = {}, managedFields = [] } = object.metadata;
+  const isApplied = managedFields.some(({ manager }: Fields) => manager === 'argocd-controller');
+  return hasOwnId(object) && (isApplied || !annotations['kinship.dev/link']?.includes('"trackingId"'));
 }
 
 /** No write makes an object less safe, and the last check refuses none. */
@@ -345,7 +372,7 @@ const isNoLessSafe: OnWrite = (history, before, after, entry) => {
 
   const askedFor = [
     ...(deleteLinkWanted || references(before).some(({ controller }) => controller) ? ['parent'] : []),
-    ...(before.metadata.annotations?.[TRACKING_ID] === ownTrackingId(before) ? ['prune', 'application'] : []),
+    ...(isInGit(before) ? ['prune', 'application'] : []),
   ];
   expect([...threatsTo(before, history), ...askedFor]).toEqual(expect.arrayContaining(threatsTo(after, history)));
 };

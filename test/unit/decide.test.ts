@@ -3,7 +3,9 @@ import { Catalog } from '../../src/model/catalog.ts';
 import {
   ANCHOR,
   COMPARE_OPTIONS,
+  HOOK,
   INSTANCE,
+  KEEP,
   ownedBy,
   policy,
   rule,
@@ -19,6 +21,7 @@ import {
   DB,
   db,
   decided,
+  GUARDS,
   patched,
   policyState,
   thing,
@@ -26,7 +29,6 @@ import {
   withMeta,
 } from './scene.ts';
 
-const GUARDS = { [SYNC_OPTIONS]: 'Prune=false,Delete=false', [COMPARE_OPTIONS]: 'IgnoreExtraneous' };
 const EXPOSED = { labels: { [INSTANCE]: 'app' } };
 const GOING = { deletionTimestamp: '2030-01-01T00:00:00Z' };
 const FORBIDDEN = { reason: 'Forbidden', message: 'no' } as const;
@@ -93,13 +95,14 @@ describe('Owner', () => {
 });
 
 describe('Tracking', () => {
-  test("borrows the tracking-id and installation-id of the parent's nearest tracked ancestor", () => {
+  test("lends an id in the Application, and the installation-id, of the parent's nearest tracked ancestor", () => {
     const annotations = { ...trackedAs('root'), 'argocd.argoproj.io/installation-id': 'x' };
     const root = thing('Deployment.apps', 'd', { annotations });
     expect(decided(tracking, childOf('one'), [db('one', ownedBy(root)), root]).annotations).toEqual({
       ...GUARDS,
       ...annotations,
-      'argocd.argoproj.io/ignore-healthcheck': 'true',
+      [TRACKING_ID]: 'app:/ConfigMap:a/child',
+      [HOOK]: expect.stringMatching(/^[^,]*Remove this annotation[^,]*$/),
     });
   });
 
@@ -115,20 +118,26 @@ describe('Tracking', () => {
     expect(decided(tracking, childOf('one'), [db('one')])).toMatchObject({ reason: 'ParentNotTracked', writes: false });
   });
 
-  test('never writes a tracking-id that names the child', () => {
+  test('does not lend back an id that the parent copied from the child', () => {
     const parent = db('one', { annotations: { [TRACKING_ID]: 'app:/ConfigMap:a/child' } });
     expect(decided(tracking, childOf('one'), [parent])).toMatchObject({ reason: 'Cycle', writes: false });
   });
 
-  test("never changes someone else's value: it takes keep, or the anchor, or gives up", () => {
+  test("never changes someone else's value: it takes keep and the hook, or the anchor if asked, or gives up", () => {
     const taken = { [SYNC_OPTIONS]: 'Validate=false' };
     const byId = decided(tracking, childOf('one', 'c', { annotations: { ...taken, ...trackedAs('one') } }), [one]);
     expect([byId.owners, byId.annotations]).toEqual([
       [],
-      { ...taken, ...trackedAs('one'), 'helm.sh/resource-policy': 'keep' },
+      { ...taken, ...trackedAs('one'), [COMPARE_OPTIONS]: GUARDS[COMPARE_OPTIONS], [KEEP]: 'keep' },
     ]);
-    const byLabel = decided(tracking, childOf('one', 'c', { ...EXPOSED, annotations: taken }), [one]);
-    expect([byLabel.reason, byLabel.owners, byLabel.annotations]).toEqual(['Protected', [ANCHOR], taken]);
+    const [labelled, parent] = [childOf('one', 'c', { ...EXPOSED, annotations: taken }), db('one', EXPOSED)];
+    expect(decided(tracking, labelled, [parent])).toMatchObject({
+      reason: 'Linked',
+      owners: [],
+      annotations: { ...taken, [KEEP]: 'keep', [HOOK]: expect.any(String) },
+    });
+    const asked = decided([named('p', { link: 'Tracking', onGuardTaken: 'Anchor' })], labelled, [parent]);
+    expect([asked.reason, asked.owners, asked.annotations]).toEqual(['Protected', [ANCHOR], taken]);
     const hopeless = childOf('one', 'c', { annotations: { ...taken, 'helm.sh/resource-policy': 'delete' } });
     expect(decided(tracking, hopeless, [one])).toMatchObject({ reason: 'GuardTaken', writes: false });
   });

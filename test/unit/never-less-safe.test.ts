@@ -4,7 +4,9 @@ import { dangerOf } from '../../src/link/last-check.ts';
 import {
   ANCHOR,
   COMPARE_OPTIONS,
+  HOOK,
   INSTANCE,
+  KEEP,
   policy,
   rule,
   SYNC_OPTIONS,
@@ -12,10 +14,21 @@ import {
   type Fields,
   type Obj,
 } from '../support/objects.ts';
-import { ANCHOR_UID, BY_LABEL, childOf, DB, db, decided, policyState, trackedAs, withMeta } from './scene.ts';
+import {
+  ANCHOR_UID,
+  BY_LABEL,
+  appliedFromGit,
+  childOf,
+  DB,
+  db,
+  decided,
+  GUARDS,
+  policyState,
+  trackedAs,
+  withMeta,
+} from './scene.ts';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
-const GUARDS = { [SYNC_OPTIONS]: 'Prune=false,Delete=false', [COMPARE_OPTIONS]: 'IgnoreExtraneous' };
 const EXPOSED = { labels: { [INSTANCE]: 'app' } };
 const one = db('one', { annotations: trackedAs('one') });
 const named = (name: string, fields: Fields = {}) => policy(name, DB, [rule('ConfigMap', BY_LABEL, fields)]);
@@ -50,7 +63,7 @@ describe('an object that may be from Git', () => {
   test('keeps the guards that its manifest declares when it enters Git, and loses the rest', () => {
     const child = linkedBy(tracking);
     const declared = { [SYNC_OPTIONS]: GUARDS[SYNC_OPTIONS] };
-    const inGit = annotated(child, { [TRACKING_ID]: 'app:/ConfigMap:a/child', ...applying(child, declared) });
+    const inGit = appliedFromGit(child, declared);
     const { annotations, linkRecord } = decided(tracking, inGit, [one]);
     expect([annotations[SYNC_OPTIONS], annotations[COMPARE_OPTIONS], linkRecord]).toEqual([
       GUARDS[SYNC_OPTIONS],
@@ -109,7 +122,7 @@ describe('onGuardTaken: Merge', () => {
     expect(result).toMatchObject({
       reason: 'Linked',
       owners: [],
-      annotations: { [SYNC_OPTIONS]: 'Validate=false,Prune=false,Delete=false' },
+      annotations: { [SYNC_OPTIONS]: 'Validate=false,Prune=false,Delete=false,SetBy=kinship' },
     });
     expect(decided(merging, result.after, [one]).writes).toBe(false);
     expect(decided(merging, withMeta(result.after, { labels: {} }), [one]).after.metadata.annotations).toEqual(
@@ -124,10 +137,9 @@ describe('onGuardTaken: Merge', () => {
 });
 
 describe('a tracking-id', () => {
-  test('that Kinship borrowed comes off a terminating child', () => {
+  test('that Kinship lent comes off a terminating child', () => {
     const { annotations } = decided(tracking, withMeta(linkedBy(tracking), { deletionTimestamp: 'now' }), [one]);
-    expect(annotations).toMatchObject(GUARDS);
-    expect(annotations[TRACKING_ID]).toBeUndefined();
+    expect(annotations).toEqual(GUARDS);
   });
 
   test('that an operator copied is reported once the parent has moved to another Application', () => {
@@ -151,7 +163,11 @@ describe('the last check', () => {
 
   test.each([
     [/prune/, anchored, { ownerReferences: null }],
-    [/prune/, guarded, { annotations: { [SYNC_OPTIONS]: null } }],
+    [/with the Application/, guarded, { annotations: { [SYNC_OPTIONS]: null } }],
+    [/prune/, guarded, { annotations: { [SYNC_OPTIONS]: null, [HOOK]: null } }],
+    [/without the hook/, guarded, { annotations: { [HOOK]: null } }],
+    [/allowEmpty/, childOf('one'), { annotations: { ...GUARDS, ...trackedAs('one') } }],
+    [/someone else may rely on/, childOf('one'), { annotations: { [KEEP]: null } }],
     [/with the Application/, childOf('one'), { annotations: trackedAs('one') }],
     [/garbage collector/, anchored, { ownerReferences: [reference] }],
     [/no living Namespace/, childOf('one'), { ownerReferences: [anchor(`${ANCHOR_UID},elsewhere`)] }],

@@ -3,7 +3,7 @@ import type { Decision } from '../../src/link/decide.ts';
 import type { PolicyState } from '../../src/link/context.ts';
 import { fieldManager, type MetadataPatch } from '../../src/link/patch.ts';
 import { Catalog } from '../../src/model/catalog.ts';
-import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
+import { DEFAULT_INSTANCE_LABELS, LAST_APPLIED } from '../../src/model/keys.ts';
 import { defineKind, kindIdOf, NAMESPACE } from '../../src/model/kind.ts';
 import type { Unknown } from '../../src/model/reason.ts';
 import { compilePolicy } from '../../src/policy/compile.ts';
@@ -15,6 +15,11 @@ import { obj, type Fields, type Obj } from '../support/objects.ts';
 
 export const DB = 'Db.example.com';
 export const BY_LABEL = { label: { key: 'db' } };
+/** The guards as Kinship writes them. */
+export const GUARDS = {
+  'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false,SetBy=kinship',
+  'argocd.argoproj.io/compare-options': 'IgnoreExtraneous,SetBy=kinship',
+};
 export const ANCHOR_UID = 'anchor-uid';
 
 const kind = (group: string, name: string, namespaced = true) =>
@@ -53,6 +58,8 @@ export interface Setting {
   state?: Partial<PersistedState>;
   namespaces?: string[];
   catalog?: Catalog;
+  /** The Application that has a manifest for every child. */
+  manifestIn?: string;
 }
 
 export function snapshotOf(policies: (Obj | PolicyState)[], objects: Obj[], setting: Setting = {}): Snapshot {
@@ -66,6 +73,7 @@ export function snapshotOf(policies: (Obj | PolicyState)[], objects: Obj[], sett
   evaluateObjects(snapshot, [thing('Namespace', 'kube-system', { uid: ANCHOR_UID }), ...objects]);
   for (const watchSource of snapshot.store.watchSources)
     watchSource.unknown = setting.unknowns?.[watchSource.projection.kind.id];
+  snapshot.cache.manifests = { applicationWith: () => setting.manifestIn };
   snapshot.cache.forgetConditions();
   return snapshot;
 }
@@ -93,6 +101,17 @@ export function patched(object: Obj, { ownerReferences, annotations }: MetadataP
     hold('f:annotations', `f:${key}`, value !== null);
   }
   return JSON.parse(JSON.stringify(next));
+}
+
+/** The object after Argo CD has applied a manifest for it with these annotations, on the client side. */
+export function appliedFromGit(object: Obj, declared: Fields = {}): Obj {
+  const { apiVersion, kind, metadata } = object;
+  const id = `app:${apiVersion.replace(/\/?v1$/, '')}/${kind}:${metadata.namespace ?? 'a'}/${metadata.name}`;
+  const annotations = { ...declared, 'argocd.argoproj.io/tracking-id': id };
+  const manifest = { apiVersion, kind, metadata: { name: metadata.name, namespace: metadata.namespace, annotations } };
+  const changed = Object.entries(annotations).filter(([key, value]) => metadata.annotations?.[key] !== value);
+  const written = { ...Object.fromEntries(changed), [LAST_APPLIED]: JSON.stringify(manifest) };
+  return patched(object, { uid: '', resourceVersion: '', annotations: written }, 'argocd-controller');
 }
 
 export function afterDecision(object: Obj, { patch, policy, desired }: Decision): Obj {
