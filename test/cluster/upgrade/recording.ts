@@ -1,7 +1,6 @@
 /** The objects that a released Kinship left in a cluster, and how to put them into another cluster. */
 import { crd, type Cluster, type Fields, type Obj } from '../../support/index.ts';
 
-export const RECORDING = 'test/fixtures/upgrade/0.1.yaml';
 export const CRDS = [crd('example.com', 'Db'), crd('example.com', 'Bucket', { scope: 'Cluster' })];
 
 /**
