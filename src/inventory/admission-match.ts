@@ -1,7 +1,7 @@
 /** Whether a MutatingAdmissionPolicy and its binding would act on an object if it were created now. */
 import * as z from 'zod';
 import { OPENSHIFT_CONDITIONS } from '../generate/admission/admission.ts';
-import { FIXED_CONDITIONS } from '../generate/admission/exposure.ts';
+import { FIXED_CONDITIONS, LENT_ID_CONDITION } from '../generate/admission/exposure.ts';
 import type { Kind } from '../model/kind.ts';
 import type { Dictionary, KubeObject } from '../model/object.ts';
 import { compileExpression, type Expression } from '../policy/cel/cel.ts';
@@ -84,6 +84,8 @@ function isMet(condition: Expression, object: KubeObject): boolean {
 
 export function admissionMatcher(policy: KubeObject, bindings: readonly KubeObject[]): (child: NewObject) => boolean {
   const { matchConstraints, matchConditions } = specSchema.parse(policy.spec);
+  // Such a policy acts only on an update of a child that is already linked.
+  if (matchConditions.some(({ name }) => name === LENT_ID_CONDITION)) return () => false;
   const bound = bindings.map(({ spec }) => specSchema.parse(spec).matchResources);
   const deciding = matchConditions.filter(({ name }) => !MET_BY_EVERY_CHILD.includes(name));
   const compiled = new Map<Kind, Expression[]>();

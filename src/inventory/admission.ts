@@ -1,7 +1,7 @@
 /** Finds Kinship's admission policies in a cluster. They are recognized by what they patch, not by their names. */
 import type { Client } from '../kube/client.ts';
 import { ApiError } from '../kube/errors.ts';
-import { LINK_RECORD_PATH } from '../generate/admission/merge.ts';
+import { LINK_RECORD_PATH } from '../generate/admission/guards.ts';
 import { ADMISSION_GROUP, STALE_ANCHOR_CONDITION } from '../generate/admission/admission.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { groupBy } from '../model/group-by.ts';

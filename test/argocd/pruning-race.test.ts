@@ -20,6 +20,7 @@ import {
   pvc,
   rule,
   secret,
+  SYNC_OPTIONS,
   untouched,
   type Fields,
   type Obj,
@@ -41,6 +42,7 @@ let cluster: Cluster;
 let argo: ArgoCd;
 let nested: Obj[];
 let topLevel: Obj[];
+let contested: Obj;
 let fromGit: Obj[];
 
 beforeAll(async () => {
@@ -59,7 +61,8 @@ beforeAll(async () => {
       await applyAll(cluster, await generate(cluster, what, undefined));
     const labels = { [INSTANCE]: 'app', db: 'one' };
     for (const probe of [composite('probe', { labels }), pvc('probe', 'default', { labels })])
-      await eventually(async () => isAnchored(await dryRun(cluster, probe)));
+      await eventually(async () => (await dryRun(cluster, probe)).metadata.annotations);
+    await eventually(async () => isAnchored(await dryRun(cluster, secret('probe', 'default', { labels }))));
   };
   [argo] = await Promise.all([ArgoCd.start(cluster, { tracking: 'label' }), setUp()]);
   await argo.deploy('app', [DB, BUCKET, ...IN_GIT], { automated: true });
@@ -77,22 +80,26 @@ test('with no controller, automatic pruning takes a child that no policy covers,
     ...(await tenOf((i) => pvc(`data-${i}`, 'app', meta))),
     ...(await tenOf((i) => composite(`logs-${i}`, fromClaim))),
   ];
+  contested = await cluster.create(
+    pvc('contested', 'app', { ...meta, annotations: { [SYNC_OPTIONS]: 'Validate=false' } }),
+  );
   // This one is created last, so the sync that prunes it has seen the others.
   const uncovered = await cluster.create(configMap('uncovered', 'app', meta));
   // Argo CD waits before it syncs the same commit again.
   await argo.commit('app', [DB, BUCKET, ...IN_GIT, configMap('news', 'app')]);
   await argo.refresh('app', 'hard');
   await gone(cluster, uncovered);
-  for (const child of [...nested, ...topLevel]) expect(await owners(cluster, child)).toEqual([ANCHOR]);
+  for (const child of nested) expect(await owners(cluster, child)).toEqual([ANCHOR]);
+  for (const child of [...topLevel, contested]) expect(await owners(cluster, child)).toEqual([]);
 });
 
-test("the controller turns each anchor into its rule's link, in one write", async () => {
+test("the controller turns each child's protection into its rule's link, in one write", async () => {
   const controller = await Controller.start(cluster, { kubeconfig: await cluster.serviceAccountKubeconfig() });
   await eventually(async () => {
     for (const child of nested) expect(await owners(cluster, child)).toEqual(['Db/one', ANCHOR]);
     for (const child of topLevel)
       expect([await owners(cluster, child), await guarded(cluster, child)]).toEqual([[], true]);
-    expect(await controller.metric('kinship_writes_total', { result: 'success' })).toBe(30);
+    expect(await controller.metric('kinship_writes_total', { result: 'success' })).toBe(31);
   });
   const { nodes, sync } = await argo.tree('app');
   expect(sync).toBe('Synced');
@@ -116,5 +123,5 @@ test('what comes from Git is never anchored, and so is still pruned', async () =
   await argo.commit('app', [DB, BUCKET]);
   await argo.refresh('app', 'hard');
   for (const object of fromGit) await gone(cluster, object);
-  for (const child of [...nested, ...topLevel]) await owners(cluster, child);
+  for (const child of [...nested, ...topLevel, contested]) await owners(cluster, child);
 });

@@ -1,7 +1,15 @@
 /** The API server's CEL must come to the same answers as the controller's code. */
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { gitOriginOf } from '../../src/argocd/git-origin.ts';
-import { COMPARE_OPTIONS, LAST_APPLIED, LINK_RECORD } from '../../src/model/keys.ts';
+import {
+  CHILD_ANNOTATIONS,
+  COMPARE_OPTIONS,
+  HOOK,
+  IGNORED_HOOK,
+  LAST_APPLIED,
+  LINK_RECORD,
+  RESOURCE_POLICY,
+} from '../../src/model/keys.ts';
 import { kindIdOf } from '../../src/model/kind.ts';
 import { provenanceOf } from '../../src/cache/provenance.ts';
 import { applyAll, dryRun, generate, isAnchored } from '../support/generated.ts';
@@ -17,7 +25,9 @@ import {
   metadata,
   obj,
   policy,
+  pvc,
   rule,
+  service,
   secret,
   SYNC_OPTIONS,
   TRACKING_ID,
@@ -28,11 +38,24 @@ import {
 const BY_LABEL = { label: { key: 'db' } };
 const EXPOSED = { [INSTANCE]: 'app' };
 const CHILD = { ...EXPOSED, db: 'one' };
-const GUARDS = 'Prune=false,Delete=false';
+const GUARDS = 'Prune=false,Delete=false,SetBy=kinship';
+const IGNORE = 'IgnoreExtraneous,SetBy=kinship';
+const BOTH_GUARDS = { [SYNC_OPTIONS]: GUARDS, [COMPARE_OPTIONS]: IGNORE };
 const PARENTS_ID = 'app:example.com/Db:a/one';
 const MERGING = policy('merging', 'Db.example.com', [
   rule('Secret', BY_LABEL, { link: 'Tracking', onGuardTaken: 'Merge' }),
   rule('Secret', BY_LABEL, { link: 'Owner' }),
+]);
+
+const ofCase = (name: string, ...kinds: string[]): Fields => ({ kinds, selector: { matchLabels: { case: name } } });
+const [PVC, ROLE] = ['PersistentVolumeClaim', 'Role.rbac.authorization.k8s.io'];
+const GUARDING = policy('guarding', 'Db.example.com', [
+  rule(ofCase('wiped', PVC), [], { link: 'Protect', onGuardTaken: 'Anchor' }),
+  rule(ofCase('protect', PVC, 'Service'), [], { link: 'Protect' }),
+  rule(ofCase('or-anchor', PVC), BY_LABEL, { link: 'Tracking', onGuardTaken: 'Anchor' }),
+  rule(ofCase('tracking', PVC, ROLE), BY_LABEL, { link: 'Tracking' }),
+  rule(ofCase('tracking', PVC), BY_LABEL, { link: 'Owner', name: 'a-later-owner' }),
+  rule('LimitRange', BY_LABEL, { link: 'Tracking', unless: { kinds: ['Node'] } }),
 ]);
 
 let cluster: Cluster;
@@ -53,7 +76,7 @@ beforeAll(async () => {
   await cluster.namespace('a');
   const kinds = ['ConfigMap', 'Fleet.example.com', 'Application.argoproj.io'];
   const anchoring = policy('anchoring', 'Db.example.com', [rule({ kinds }, BY_LABEL)]);
-  await applyAll(cluster, await generate(cluster, 'admission', [anchoring, MERGING]));
+  await applyAll(cluster, await generate(cluster, 'admission', [anchoring, GUARDING, MERGING]));
   await eventually(async () => isAnchored(await dryRun(cluster, configMap('x', 'a', { labels: CHILD }))));
   await eventually(async () => (await dryRun(cluster, secret('x', 'a', { labels: CHILD }))).metadata.annotations);
 });
@@ -88,11 +111,14 @@ describe('is it from Git?', () => {
   const trackingIds = (object: Obj): Record<string, Fields> => {
     const group = object.apiVersion.includes('/') ? object.apiVersion.split('/')[0] : '';
     const { kindId, namespace, name } = objectKeyOf(object);
-    const record = (child: string) =>
-      JSON.stringify({ child: `${kindId}/${namespace}/${child}`, wrote: [TRACKING_ID], trackingId: PARENTS_ID });
+    const own = `app:${group}/${object.kind}:a/${name}`;
+    const record = (child: string, trackingId = PARENTS_ID) =>
+      JSON.stringify({ child: `${kindId}/${namespace}/${child}`, wrote: [TRACKING_ID], trackingId });
     return {
       none: {},
-      own: { [TRACKING_ID]: `app:${group}/${object.kind}:a/${name}` },
+      own: { [TRACKING_ID]: own },
+      lent: { [TRACKING_ID]: own, [LINK_RECORD]: record(name, own) },
+      'own, with the record of an earlier link': { [TRACKING_ID]: own, [LINK_RECORD]: record(name) },
       copied: { [TRACKING_ID]: PARENTS_ID },
       borrowed: { [TRACKING_ID]: PARENTS_ID, [LINK_RECORD]: record(name) },
       'copied with a record': { [TRACKING_ID]: PARENTS_ID, [LINK_RECORD]: record('other') },
@@ -152,16 +178,101 @@ describe('is it from Git?', () => {
   });
 });
 
+describe('without Merge', () => {
+  const meta = (name: string, annotations?: Fields): Fields => ({ labels: { ...CHILD, case: name }, annotations });
+  const TAKEN = { [SYNC_OPTIONS]: 'Replace=true' };
+  const KEPT = { [COMPARE_OPTIONS]: IGNORE, [RESOURCE_POLICY]: 'keep' };
+
+  test.each<[string, Fields | undefined, Fields]>([
+    ['tracking', undefined, BOTH_GUARDS],
+    ['protect', undefined, BOTH_GUARDS],
+    ['or-anchor', undefined, BOTH_GUARDS],
+    ['tracking', TAKEN, { ...KEPT, [HOOK]: IGNORED_HOOK }],
+    ['tracking', { ...TAKEN, 'helm.sh/hook': 'pre-install' }, KEPT],
+    ['tracking', { [COMPARE_OPTIONS]: 'Other' }, { [SYNC_OPTIONS]: GUARDS, [HOOK]: IGNORED_HOOK }],
+  ])(
+    'a PVC of the rule %s with %j gets annotations that the controller knows, and no owner',
+    async (name, own, added) => {
+      const { metadata: result } = await dryRun(cluster, pvc('x', 'a', meta(name, own)));
+      expect(result.ownerReferences).toBeUndefined();
+      expect(result.annotations).toEqual({ ...own, ...added, [LINK_RECORD]: expect.any(String) });
+      const { managed } = provenanceOf(result, { kindId: PVC, namespace: 'a', name: 'x' }, undefined);
+      expect([managed?.annotations, managed?.policy, managed?.merges]).toEqual([added, 'guarding', undefined]);
+    },
+  );
+
+  test.each<[string, Obj]>([
+    ['data whose operator wipes annotations', pvc('x', 'a', meta('wiped'))],
+    ['data with a taken guard, if its rule asks for that', pvc('x', 'a', meta('or-anchor', TAKEN))],
+    ['what a Protect rule covers, if it holds no data', service('x', 'a', meta('protect'))],
+    ['a role', obj('rbac.authorization.k8s.io/v1', 'Role', 'x', 'a', meta('tracking'))],
+  ])('the anchor remains for %s', async (_what, object) => {
+    const result = await dryRun(cluster, object);
+    expect([isAnchored(result), result.metadata.annotations]).toEqual([true, object.metadata.annotations]);
+  });
+
+  describe('a child with a lent tracking-id, even of a rule that admission skips,', () => {
+    let names = 0;
+    const lent = async () => {
+      const name = `lent-${names++}`;
+      const trackingId = `app:/LimitRange:a/${name}`;
+      const link = { [TRACKING_ID]: trackingId, ...BOTH_GUARDS, [HOOK]: IGNORED_HOOK };
+      const wrote = Object.keys(CHILD_ANNOTATIONS).filter((key) => key in link);
+      const record = {
+        child: `LimitRange/a/${name}`,
+        format: 2,
+        policy: 'guarding',
+        parent: 'Db.example.com/a/one',
+        wrote,
+        trackingId,
+      };
+      const annotations = { ...link, [LINK_RECORD]: JSON.stringify(record) };
+      return cluster.create(obj('v1', 'LimitRange', name, 'a', { annotations }), 'kinship/guarding');
+    };
+    const written = async (live: Obj, annotations: Fields, manager: string): Promise<Fields> => {
+      const path = `${await cluster.path(live)}?fieldManager=${manager}`;
+      const object = {
+        ...live,
+        metadata: { ...live.metadata, annotations },
+        spec: { limits: [{ type: 'Container' }] },
+      };
+      return (await cluster.request('PUT', path, object)).metadata.annotations;
+    };
+    const idOf = ({ metadata }: Obj): Fields => ({ [TRACKING_ID]: metadata.annotations[TRACKING_ID] });
+
+    test('gets back all that a write strips from beside it', async () => {
+      const live = await lent();
+      expect(await written(live, idOf(live), 'operator')).toEqual(live.metadata.annotations);
+    });
+
+    test('gets keep if a write replaces its sync-options', async () => {
+      const live = await lent();
+      const annotations = { ...live.metadata.annotations, ...TAKEN };
+      expect(await written(live, annotations, 'operator')).toEqual({
+        ...annotations,
+        ...KEPT,
+        [LINK_RECORD]: expect.stringContaining(RESOURCE_POLICY),
+      });
+    });
+
+    test('is left alone if the id goes too, or if Argo CD replaces it with a manifest', async () => {
+      expect(await written(await lent(), {}, 'operator')).toBeUndefined();
+      const live = await lent();
+      expect(await written(live, idOf(live), 'argocd-controller')).toEqual(idOf(live));
+    });
+  });
+});
+
 describe('onGuardTaken: Merge', () => {
   const admitted = async (annotations?: Fields, meta?: Fields) =>
     (await dryRun(cluster, secret('x', 'a', { labels: CHILD, annotations, ...meta }))).metadata;
   const ODD = 'a="b\\c"\n\t\u0007é😀';
 
   test.each<[Fields | undefined, string, string]>([
-    [undefined, GUARDS, 'IgnoreExtraneous'],
-    [{ [SYNC_OPTIONS]: '' }, GUARDS, 'IgnoreExtraneous'],
-    [{ [SYNC_OPTIONS]: 'Replace=true, Delete=false' }, 'Replace=true, Delete=false,Prune=false', 'IgnoreExtraneous'],
-    [{ [SYNC_OPTIONS]: ODD, [COMPARE_OPTIONS]: 'Other' }, `${ODD},${GUARDS}`, 'Other,IgnoreExtraneous'],
+    [undefined, GUARDS, IGNORE],
+    [{ [SYNC_OPTIONS]: '' }, GUARDS, IGNORE],
+    [{ [SYNC_OPTIONS]: 'Replace=true, Delete=false' }, 'Replace=true, Delete=false,Prune=false,SetBy=kinship', IGNORE],
+    [{ [SYNC_OPTIONS]: ODD, [COMPARE_OPTIONS]: 'Other' }, `${ODD},${GUARDS}`, `Other,${IGNORE}`],
   ])('appends the guards to %j, with a record that the controller reads', async (originals, sync, compare) => {
     const result = await admitted(originals);
     const merged = { [SYNC_OPTIONS]: sync, [COMPARE_OPTIONS]: compare };
@@ -169,6 +280,7 @@ describe('onGuardTaken: Merge', () => {
     expect(result.annotations).toEqual({ ...merged, [LINK_RECORD]: expect.any(String) });
     expect(JSON.parse(result.annotations[LINK_RECORD])).toEqual({
       child: 'Secret/a/x',
+      format: 2,
       policy: 'merging',
       wrote: [SYNC_OPTIONS, COMPARE_OPTIONS],
       originals: originals ?? {},
@@ -191,7 +303,7 @@ describe('onGuardTaken: Merge', () => {
 
   test('guards a child whose name is yet to be generated', async () => {
     const { annotations } = await admitted(undefined, { name: undefined, generateName: 'x-' });
-    expect(annotations).toEqual({ [SYNC_OPTIONS]: GUARDS, [COMPARE_OPTIONS]: 'IgnoreExtraneous' });
+    expect(annotations).toEqual(BOTH_GUARDS);
   });
 
   test("keeps the rest of the child's own record, and nothing of a copied one", async () => {
@@ -216,6 +328,7 @@ describe('onGuardTaken: Merge', () => {
     expect(await after('Secret/a/x')).toEqual({ ...record, originals: { ...record.originals, ...originals } });
     expect(await after('Secret/a/y')).toEqual({
       child: 'Secret/a/x',
+      format: 2,
       policy: 'merging',
       wrote: [SYNC_OPTIONS],
       originals,

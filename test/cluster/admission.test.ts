@@ -44,6 +44,8 @@ const things = (name: string, more?: Fields): Fields => ({
 });
 const anchors = async (object: Obj): Promise<boolean> => isAnchored(await dryRun(cluster, object));
 
+const isGuarded = ({ metadata }: Obj): boolean => metadata.annotations?.[SYNC_OPTIONS]?.startsWith(GUARDS) === true;
+
 let rounds = 0;
 
 /** Applies the policies' admission, and waits until the server has taken in the last of it. */
@@ -101,6 +103,7 @@ describe('a write', () => {
     ['has an owner', child({ ownerReferences: [OWNER] })],
     ['is guarded', annotated({ [SYNC_OPTIONS]: 'Replace=true, Delete=false,Prune=false' })],
     ['is kept, and has only a tracking-id', annotated({ ...copiedId, ...keep }, { db: 'one' })],
+    ['is kept, and is a hook', annotated({ 'argocd.argoproj.io/hook': 'None', ...keep })],
     ['its tracking-id names', annotated({ [TRACKING_ID]: 'app:/ConfigMap:a/x' })],
     ['its last-applied-configuration names', annotated(applied('ConfigMap', 'a'))],
     ['is of another kind', secret('x', 'a', { labels: CHILD })],
@@ -341,8 +344,11 @@ test('the server accepts the output for every shipped policy, at the version tha
   );
   await Promise.all(objects.map((object) => cluster.apply(object)));
   const reflected = { 'reflector.v1.k8s.emberstack.com/reflects': 'b/source' };
-  await eventually(() => anchors(secret('copy', 'a', { labels: EXPOSED, annotations: reflected })));
-  expect(await anchors(secret('installed-by-helm', 'a', { labels: EXPOSED }))).toBe(false);
+  const copy = secret('copy', 'a', { labels: EXPOSED, annotations: reflected });
+  await eventually(async () => isGuarded(await dryRun(cluster, copy)));
+  expect(await anchors(copy)).toBe(false);
+  const unrelated = await dryRun(cluster, secret('installed-by-helm', 'a', { labels: EXPOSED }));
+  expect([isAnchored(unrelated), isGuarded(unrelated)]).toEqual([false, false]);
 });
 
 test('a cluster without the API is told to track by annotation', async () => {

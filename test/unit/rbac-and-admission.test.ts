@@ -228,7 +228,7 @@ describe('admission', () => {
   ])('a rule with %s is skipped alone, and the output says why', (_what, skipped, why) => {
     const parent = { kinds: ['Service'], where: 'has(object.spec)' };
     const { names, notes } = generated(policy('p', parent, [skipped, rule('ConfigMap', BY_LABEL)]));
-    expect(names).toEqual(['kinship-anchor.p.rule-1', 'kinship-renew.p']);
+    expect(names).toEqual(['kinship-anchor.p.rule-1', 'kinship-reguard.p', 'kinship-renew.p']);
     expect(notes).toMatch(/^rule-0: skipped/);
     expect(notes).toMatch(why);
   });
@@ -252,6 +252,17 @@ describe('admission', () => {
     const anchoring = JSON.stringify(objects.filter(({ metadata }) => metadata.name.startsWith('kinship-anchor.')));
     expect(anchoring).toContain('persistentvolumeclaims');
     expect(anchoring).not.toContain('statefulsets');
+  });
+
+  test('no shipped policy but that for an operator which wipes annotations gives a Secret or a PVC the anchor', () => {
+    const { objects } = generateAdmission(shipped, KNOWN_KINDS, { apiVersion: 'v1' });
+    const anchoringData = (objects as Obj[]).filter(
+      ({ metadata, spec }) =>
+        !metadata.name.startsWith('kinship-renew.') &&
+        JSON.stringify(spec.mutations ?? []).includes('ownerReferences') &&
+        /"(secrets|persistentvolumeclaims)"/.test(JSON.stringify(spec.matchConstraints)),
+    );
+    expect(anchoringData.map(({ metadata }) => metadata.name)).toEqual(['kinship-anchor.percona.mysql']);
   });
 
   test('the most stable version that the cluster serves is chosen', () => {

@@ -2,12 +2,13 @@
 import type { Catalog } from '../../model/catalog.ts';
 import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
-import type { ObjectSet, Policy } from '../../policy/policy.ts';
-import { namedExpressions, quote } from './cel.ts';
-import { isBinding, OWNERS } from './object.ts';
-import { needsProtection } from './exposure.ts';
-import { IS_MERGEABLE, MERGE_GUARDS, mergeVariables } from './merge.ts';
-import { mergesGuards, selectionFor } from './rule.ts';
+import type { ObjectSet, Policy, Rule } from '../../policy/policy.ts';
+import { ADD_ANCHOR, HAS_STALE_ANCHOR, RENEW_ANCHOR } from './anchor.ts';
+import { allOf, anyOf, namedExpressions } from './cel.ts';
+import { needsProtection, stripsLentId } from './exposure.ts';
+import { guardVariables, IS_GUARD_TAKEN, IS_MERGEABLE, WRITE_GUARDS } from './guards.ts';
+import { meansFor } from './means.ts';
+import { isOneOf, mergesGuards, selectionFor, sharedResources } from './rule.ts';
 import { combined, labelsFor, withBinding, type Generated, type Note } from '../resources/output.ts';
 import { categoryCoverage, pluralsOf, resourcesOf, sortedGroups } from '../resources/resources.ts';
 import type { Resource, ResourceOptions } from '../resources/resources.ts';
@@ -36,25 +37,19 @@ interface Mutation {
   readonly patch: string;
 }
 
-const UID = 'string(params.metadata.uid)';
-const ANCHOR = `[{'apiVersion': 'v1', 'kind': 'Namespace', 'name': ${quote(ANCHOR_NAMESPACE)}, 'uid': ${UID}}]`;
-const IS_STALE = `owner.apiVersion == 'v1' && owner.kind == 'Namespace' && owner.name == ${quote(ANCHOR_NAMESPACE)} && !${isBinding('owner')} && owner.uid != ${UID}`;
-const ADD_ANCHOR = setOwners(ANCHOR);
-/**
- * An anchor with the wrong UID comes from a restore, so the plain references beside it are dead too and are removed.
- * Otherwise the controller would take them for real owners and remove the anchor, and the child would be collected.
- */
-const RENEW_ANCHOR = setOwners(`dyn(${OWNERS}.filter(owner, ${isBinding('owner')})) + dyn(${ANCHOR})`);
+/** A rule that gets admission, with the match conditions for its children. */
+interface Covered {
+  readonly rule: Rule;
+  readonly resources: readonly Resource[];
+  readonly conditions: Readonly<Record<string, string>>;
+}
+
 /** The condition that the `openshift` option adds to each policy that writes an owner. */
 export const OPENSHIFT_CONDITIONS: Readonly<Record<string, string>> = {
   'may-change-owners': "request.operation == 'CREATE' || authorizer.requestResource.check('delete').allowed()",
 };
 /** The name of the match condition that identifies a policy which only renews anchors. */
 export const STALE_ANCHOR_CONDITION = 'has-a-stale-anchor';
-
-function setOwners(list: string): string {
-  return `[JSONPatch{op: 'add', path: '/metadata/ownerReferences', value: ${list}}]`;
-}
 
 /** Undefined if the cluster has no MutatingAdmissionPolicy. */
 export function servedAdmissionVersion(catalog: Catalog): AdmissionVersion | undefined {
@@ -101,44 +96,94 @@ function notesOnKinds({ spec }: ObjectSet, catalog: Catalog, options: AdmissionO
   ];
 }
 
+/** The first rule that names a parent wins, so what an earlier rule is sure to guard must not get the anchor instead. */
+function notGuardedEarlier(resources: readonly Resource[], earlier: readonly Covered[]): Record<string, string> {
+  const guarded = earlier
+    .filter(({ rule }) => !mergesGuards(rule) && rule.children.namespaceSelector.length === 0)
+    .flatMap(({ rule, conditions, resources: all }) => {
+      const shared = sharedResources(meansFor(rule, all).guarded, resources);
+      return shared.length > 0 ? allOf([isOneOf(shared), ...Object.values(conditions)]) : [];
+    });
+  return guarded.length > 0 ? { 'not-guarded-by-an-earlier-rule': `!(${anyOf(guarded)})` } : {};
+}
+
+function ownerConditions({ openshift }: AdmissionOptions): Readonly<Record<string, string>> {
+  return openshift ? OPENSHIFT_CONDITIONS : {};
+}
+
+function mutationsFor(
+  { rule, resources, conditions }: Covered,
+  earlier: readonly Covered[],
+  options: AdmissionOptions,
+): Mutation[] {
+  const { guarded, anchored } = meansFor(rule, resources);
+  const needed = { ...conditions, ...needsProtection(options.instanceLabels ?? DEFAULT_INSTANCE_LABELS) };
+  const anchorsIfTaken = rule.spec.onGuardTaken === 'Anchor' && guarded.length > 0;
+  const guards = {
+    resources: guarded,
+    conditions: {
+      ...needed,
+      ...(mergesGuards(rule) && { mergeable: IS_MERGEABLE }),
+      ...(anchorsIfTaken && { 'no-guard-taken': `!${IS_GUARD_TAKEN}` }),
+    },
+    variables: guardVariables(rule.policy, mergesGuards(rule)),
+    patch: WRITE_GUARDS,
+  };
+  const owned = anchorsIfTaken ? resources : anchored;
+  const anchor = {
+    resources: owned,
+    conditions: {
+      ...needed,
+      ...(anchorsIfTaken && { 'not-guardable': anyOf([`!${isOneOf(guarded)}`, IS_GUARD_TAKEN]) }),
+      ...notGuardedEarlier(owned, earlier),
+      ...ownerConditions(options),
+    },
+    patch: ADD_ANCHOR,
+  };
+  // The first has the same name whatever it writes, so that applying it replaces the one that was generated before the
+  // rule changed. A rule's name has no dot, so no two names are alike.
+  return [guards, anchor]
+    .filter((one) => one.resources.length > 0)
+    .map((one, i) => ({
+      name: `${i === 0 ? 'kinship-anchor' : 'kinship-fallback'}.${rule.policy}.${rule.name}`,
+      children: rule.children,
+      ...one,
+    }));
+}
+
 function admissionForPolicy(policy: Policy, catalog: Catalog, options: AdmissionOptions): Generated {
   const inAudit = { policy: policy.name, message: 'skipped: it is in Audit, which changes no child' };
   if (policy.mode === 'Audit') return { objects: [], notes: [inAudit] };
   const { instanceLabels = DEFAULT_INSTANCE_LABELS } = options;
   const resolve = ({ spec }: ObjectSet): readonly Resource[] => resourcesOf(spec, catalog, options).resources;
   const linking = policy.rules.filter(({ link }) => link !== 'None');
-  const mayOwn = options.openshift ? OPENSHIFT_CONDITIONS : {};
-  const mutations: Mutation[] = [];
+  const covered: Covered[] = [];
   const notes: Note[] = [];
   for (const rule of linking) {
-    const { children } = rule;
     const { conditions, remarks } = selectionFor(rule, { policy, instanceLabels, resourcesOf: resolve });
-    const own = [...remarks.map((message) => ({ message })), ...notesOnKinds(children, catalog, options)];
+    const own = [...remarks.map((message) => ({ message })), ...notesOnKinds(rule.children, catalog, options)];
     notes.push(...own.map((note) => ({ policy: policy.name, rule: rule.name, ...note })));
-    if (!conditions) continue;
-    const needed = { ...conditions, ...needsProtection(instanceLabels) };
-    mutations.push({
-      // A rule's name has no dot, so no two of these are alike. A rule that turns to Merge keeps the name, so that
-      // applying its policy replaces the one that anchored.
-      name: `kinship-anchor.${policy.name}.${rule.name}`,
-      resources: resolve(children),
-      children,
-      ...(mergesGuards(rule)
-        ? {
-            conditions: { ...needed, mergeable: IS_MERGEABLE },
-            variables: mergeVariables(policy.name),
-            patch: MERGE_GUARDS,
-          }
-        : { conditions: { ...needed, ...mayOwn }, patch: ADD_ANCHOR }),
-    });
+    if (conditions) covered.push({ rule, conditions, resources: resolve(rule.children) });
   }
-  // Renewing never adds an anchor to an object that had none, so it is safe for the children of skipped rules too.
-  mutations.push({
-    name: `kinship-renew.${policy.name}`,
-    resources: linking.flatMap(({ children }) => resolve(children)),
-    conditions: { [STALE_ANCHOR_CONDITION]: `${OWNERS}.exists(owner, ${IS_STALE})`, ...mayOwn },
-    patch: RENEW_ANCHOR,
-  });
+  // An Owner link becomes a Tracking link where the parent cannot own the child.
+  const lending = linking.filter(({ link }) => link !== 'Protect');
+  // The last two only repair what Kinship has written, so they are safe for the children of skipped rules too.
+  const mutations: Mutation[] = [
+    ...covered.flatMap((one, i) => mutationsFor(one, covered.slice(0, i), options)),
+    {
+      name: `kinship-reguard.${policy.name}`,
+      resources: lending.flatMap(({ children }) => resolve(children)),
+      conditions: stripsLentId(policy.name),
+      variables: guardVariables(policy.name, false),
+      patch: WRITE_GUARDS,
+    },
+    {
+      name: `kinship-renew.${policy.name}`,
+      resources: linking.flatMap(({ children }) => resolve(children)),
+      conditions: { [STALE_ANCHOR_CONDITION]: HAS_STALE_ANCHOR, ...ownerConditions(options) },
+      patch: RENEW_ANCHOR,
+    },
+  ];
   if (linking.length === 0) notes.push({ policy: policy.name, message: 'it links nothing, so it needs no admission' });
   const usable = mutations.filter(({ resources }) => resources.length > 0);
   return { objects: usable.flatMap((mutation) => objectsFor(mutation, policy, options)), notes };

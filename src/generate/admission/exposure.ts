@@ -1,8 +1,27 @@
 /** Whether a write leaves an object that Argo CD may remove. It mirrors argocd/exposure.ts. */
-import { ANCHOR_NAMESPACE, ARGOCD_MANAGERS, RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../../model/keys.ts';
+import {
+  ANCHOR_NAMESPACE,
+  ARGOCD_MANAGERS,
+  HELM_HOOK,
+  HOOK,
+  RESOURCE_POLICY,
+  SYNC_OPTIONS,
+  TRACKING_ID,
+} from '../../model/keys.ts';
 import { allOf, anyOf, listOf, quote } from './cel.ts';
-import { ANNOTATIONS, anyInstanceLabel, LABELS, metadataValue, NAME, OWNERS, withInstanceLabels } from './object.ts';
-import { isKinship, mayBeFromGit } from './git-origin.ts';
+import {
+  ANNOTATIONS,
+  anyInstanceLabel,
+  LABELS,
+  metadataValue,
+  NAME,
+  namesItself,
+  OWNERS,
+  ownLinkRecord,
+  recordsTrackingId,
+  withInstanceLabels,
+} from './object.ts';
+import { isKinship, isWrittenByArgoCd, mayBeFromGit } from './git-origin.ts';
 
 const WRITER = "request.?options.?fieldManager.orValue('')";
 const LABELLED = anyInstanceLabel((key) => `${key} in ${LABELS}`);
@@ -11,10 +30,12 @@ function hasOption(key: string, option: string): string {
   return `${metadataValue('annotations', key)}.matches(${quote(`(^|,)\\s*${option}\\s*(,|$)`)})`;
 }
 
-const GUARDED = anyOf([
-  allOf([hasOption(SYNC_OPTIONS, 'Prune=false'), hasOption(SYNC_OPTIONS, 'Delete=false')]),
-  allOf([hasOption(RESOURCE_POLICY, 'keep'), `!${LABELLED}`]),
-]);
+const ID = metadataValue('annotations', TRACKING_ID);
+export const HAS_GUARDS = allOf([hasOption(SYNC_OPTIONS, 'Prune=false'), hasOption(SYNC_OPTIONS, 'Delete=false')]);
+export const IS_KEPT = hasOption(RESOURCE_POLICY, 'keep');
+const IS_HOOK = `(${quote(HOOK)} in ${ANNOTATIONS} ? ${metadataValue('annotations', HOOK)} != 'Skip' : !(${metadataValue('annotations', HELM_HOOK)} in ['', 'crd-install']))`;
+/** `keep` stops only the deletion with the Application, so it is enough only for an object that no sync prunes. */
+const GUARDED = anyOf([HAS_GUARDS, allOf([IS_KEPT, anyOf([IS_HOOK, `!${anyOf([LABELLED, namesItself(ID)])}`])])]);
 
 /** The conditions, by name, that are the same for every installation. */
 export const FIXED_CONDITIONS: Readonly<Record<string, string>> = {
@@ -40,4 +61,22 @@ export function needsProtection(instanceLabels: readonly string[]): Record<strin
     ([name, text]) => [name, withInstanceLabels(instanceLabels, text)] as const,
   );
   return { ...FIXED_CONDITIONS, ...Object.fromEntries(bound) };
+}
+
+/** The name of the match condition that identifies a policy which only puts guards back. */
+export const LENT_ID_CONDITION = 'leaves-a-lent-id-unguarded';
+
+/** The match conditions for an update that keeps a tracking-id which was lent for this policy, and not its guards. */
+export function stripsLentId(policy: string): Record<string, string> {
+  // One condition, because the server evaluates every one, and most writes should stop at the first terms.
+  const strips = allOf([
+    "request.operation == 'UPDATE'",
+    namesItself(ID),
+    `${ID} == ${metadataValue('annotations', TRACKING_ID, 'oldObject')}`,
+    `!${anyOf([HAS_GUARDS, allOf([IS_KEPT, IS_HOOK])])}`,
+    recordsTrackingId('oldObject'),
+    `${ownLinkRecord('oldObject')}.contains(${quote(`"policy":${JSON.stringify(policy)}`)})`,
+    `!${isWrittenByArgoCd()}`,
+  ]);
+  return { [LENT_ID_CONDITION]: strips, ...FIXED_CONDITIONS };
 }

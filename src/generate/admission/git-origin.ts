@@ -4,7 +4,15 @@
  */
 import { ARGOCD_MANAGERS, LAST_APPLIED, MANAGER, LINK_RECORD, TRACKING_ID } from '../../model/keys.ts';
 import { allOf, anyOf, bind, JSON_STRING, listOf, quote } from './cel.ts';
-import { anyInstanceLabel, metadataValue, NAME, namesItself, OBJECT_NAMESPACE, OWN_LINK_RECORD } from './object.ts';
+import {
+  ANNOTATIONS,
+  anyInstanceLabel,
+  metadataValue,
+  NAME,
+  namesItself,
+  OBJECT_NAMESPACE,
+  recordsTrackingId,
+} from './object.ts';
 
 const ENTRIES = 'object.metadata.?managedFields.orValue([])';
 const ENTRY_MANAGER = "entry.?manager.orValue('')";
@@ -22,7 +30,7 @@ export function isKinship(manager: string): string {
 }
 
 /** Whether the managedFields `entry` manages a label or an annotation. The key is a CEL expression. */
-function holds(field: 'labels' | 'annotations', key: string): string {
+export function holds(field: 'labels' | 'annotations', key: string): string {
   return `entry.?fieldsV1[?'f:metadata'][?'f:${field}'][?'f:' + ${key}].hasValue()`;
 }
 
@@ -33,13 +41,15 @@ function argoCdEntries(lag = '0s'): string {
   return `${ENTRIES}.filter(entry, ${ENTRY_MANAGER} in ${listOf(ARGOCD_MANAGERS)} && (!has(entry.time) || (${current})))`;
 }
 
+/** Whether Argo CD has written to the object itself. It writes to every Application, whoever created it. */
+export function isWrittenByArgoCd(): string {
+  return allOf([`size(${argoCdEntries()}) > 0`, `!${IS_APPLICATION}`]);
+}
+
 /** Whether Kinship wrote the tracking-id, and no other field manager but a restore tool also manages it. */
 function isTrackingIdKinships(): string {
   const holdsId = holds('annotations', quote(TRACKING_ID));
-  const claimed = anyOf([
-    `${OWN_LINK_RECORD}.contains('"trackingId":"' + ${ID} + '"')`,
-    `${ENTRIES}.exists(entry, ${isKinship(ENTRY_MANAGER)} && ${holdsId})`,
-  ]);
+  const claimed = anyOf([recordsTrackingId(), `${ENTRIES}.exists(entry, ${isKinship(ENTRY_MANAGER)} && ${holdsId})`]);
   const harmless = anyOf([
     `!${holdsId}`,
     isKinship(ENTRY_MANAGER),
@@ -92,5 +102,8 @@ export function mayBeFromGit(): string {
     // Argo CD writes to every Application, whoever created it.
     isUnsure(allOf(['size(entries) > 0', `!${IS_APPLICATION}`])),
   ]);
-  return anyOf([namesItself(ID), allOf([`!${namesAnother}`, bind('entries', argoCdEntries(), laterSigns)])]);
+  // A sync with Replace=true removes the link record, and leaves a tracking-id of the same value to its field manager.
+  const isReplaced = allOf([`!(${quote(LINK_RECORD)} in ${ANNOTATIONS})`, `size(${argoCdEntries()}) > 0`]);
+  const isOwnId = allOf([namesItself(ID), anyOf([`!${isTrackingIdKinships()}`, isReplaced])]);
+  return anyOf([isOwnId, allOf([`!${namesAnother}`, bind('entries', argoCdEntries(), laterSigns)])]);
 }

@@ -1,5 +1,5 @@
 /** CEL that reads `object`, which in an admission policy is the object being written. */
-import { LINK_RECORD } from '../../model/keys.ts';
+import { LINK_RECORD, TRACKING_ID } from '../../model/keys.ts';
 import type { Requirement } from '../../policy/selector.ts';
 import { allOf, anyOf, bind, listOf, quote } from './cel.ts';
 
@@ -11,8 +11,8 @@ export const NAME = "object.metadata.?name.orValue('')";
 export const OBJECT_NAMESPACE = "object.metadata.?namespace.orValue('')";
 
 /** CEL for the value of a label or annotation, or the empty string if the object does not have it. */
-export function metadataValue(field: 'labels' | 'annotations', key: string): string {
-  return `object.metadata.?${field}[?${quote(key)}].orValue('')`;
+export function metadataValue(field: 'labels' | 'annotations', key: string, object = 'object'): string {
+  return `${object}.metadata.?${field}[?${quote(key)}].orValue('')`;
 }
 
 /** Sets the variable that `anyInstanceLabel` reads. The chart's _admission.tpl writes the same for its own values. */
@@ -26,9 +26,17 @@ export function anyInstanceLabel(condition: (key: string) => string): string {
 
 /** How the link record of the object being written begins. */
 export const LINK_RECORD_START = `'{"child":"' + request.kind.kind + (request.kind.group == '' ? '' : '.' + request.kind.group) + '/' + ${OBJECT_NAMESPACE} + '/' + ${NAME} + '"'`;
-const ANY_LINK_RECORD = metadataValue('annotations', LINK_RECORD);
+
 /** The text of the link record, or the empty string if there is none or it was copied from another object. */
-export const OWN_LINK_RECORD = `(${ANY_LINK_RECORD}.startsWith(${LINK_RECORD_START}) ? string(${ANY_LINK_RECORD}) : '')`;
+export function ownLinkRecord(object = 'object'): string {
+  const text = metadataValue('annotations', LINK_RECORD, object);
+  return `(${text}.startsWith(${LINK_RECORD_START}) ? string(${text}) : '')`;
+}
+
+/** Whether the object's link record says that Kinship wrote its tracking-id. */
+export function recordsTrackingId(object = 'object'): string {
+  return `${ownLinkRecord(object)}.contains('"trackingId":"' + ${metadataValue('annotations', TRACKING_ID, object)} + '"')`;
+}
 
 export function satisfiesSelector(requirements: readonly Requirement[], labels = LABELS): string {
   return allOf(

@@ -46,14 +46,25 @@ function requiresOperatorAnnotation({ where }: ObjectSet): boolean {
   return key !== undefined && !/(argocd\.argoproj\.io|kubernetes\.io|helm\.sh|kinship\.dev)\//.test(key);
 }
 
+/** Whether the request is for one of the resources. */
+export function isOneOf(resources: readonly Resource[]): string {
+  const names = resources.map(({ group, plural }) => `${group}/${plural}`);
+  return `[request.resource.resource, '*'].exists(name, request.resource.group + '/' + name in ${listOf(names)})`;
+}
+
+/** Those of the resources that overlap with any of the others. */
+export function sharedResources(resources: readonly Resource[], others: readonly Resource[]): Resource[] {
+  return resources.filter(({ group, plural }) =>
+    others.some((one) => one.group === group && (one.plural === plural || one.plural === '*' || plural === '*')),
+  );
+}
+
 /** CEL that is true for every object that the rule may apply to, and for more where admission cannot tell. */
 function mayDecide(rule: Rule, resources: readonly Resource[], policy: Policy): string {
   const { selector, where } = rule.children;
   const condition = where && translate(where, 'condition');
-  const names = resources.map(({ group, plural }) => `${group}/${plural}`);
-  const isKind = `[request.resource.resource, '*'].exists(name, request.resource.group + '/' + name in ${listOf(names)})`;
   return allOf([
-    isKind,
+    isOneOf(resources),
     satisfiesSelector(selector),
     condition && condition.obstacle === undefined ? condition.text : 'true',
     anyOf(matcherConditions(rule, policy).map(({ text }) => text)),
@@ -69,14 +80,12 @@ export function mergesGuards({ spec }: Rule): boolean {
 function earlierRules(rule: Rule, context: SelectionContext): { name: string; text: string }[] {
   const { policy } = context;
   const own = context.resourcesOf(rule.children);
-  const isShared = ({ group, plural }: Resource): boolean =>
-    own.some((one) => one.group === group && (one.plural === plural || one.plural === '*' || plural === '*'));
   const forbidsAnchor = (earlier: Rule): boolean => mergesGuards(earlier) && !mergesGuards(rule);
   return policy.rules
     .slice(0, policy.rules.indexOf(rule))
     .filter((earlier) => earlier.link === 'None' || dependsOnParent(earlier, policy) || forbidsAnchor(earlier))
     .flatMap((earlier) => {
-      const shared = context.resourcesOf(earlier.children).filter(isShared);
+      const shared = sharedResources(context.resourcesOf(earlier.children), own);
       return shared.length > 0 ? { name: earlier.name, text: mayDecide(earlier, shared, policy) } : [];
     });
 }
