@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { generateConfinement } from '../../src/generate/rbac/confinement.ts';
+import { CHILD_ANNOTATIONS, GUARD_MARKER, GUARDS, HOOK, IGNORED_HOOK, LINK_RECORD } from '../../src/model/keys.ts';
 import { applyAll, generate } from '../support/generated.ts';
 import {
   ANCHOR,
@@ -100,6 +101,8 @@ describe('an account that RBAC allows everything', () => {
       annotated({ [SYNC_OPTIONS]: null }),
       /its own values/,
     ],
+    ['write a hook that runs', {}, annotated({ [HOOK]: 'PreSync' }), /its own values/],
+    ["remove another's hook", { annotations: { [HOOK]: 'Skip' } }, annotated({ [HOOK]: null }), /its own values/],
     ['write a controller reference', {}, owned({ ...reference, controller: true }), /controller or block/],
     ['block the deletion of an owner', {}, owned({ ...reference, blockOwnerDeletion: true }), /controller or block/],
     [
@@ -124,7 +127,16 @@ describe('an account that RBAC allows everything', () => {
     [COMPARE_OPTIONS, '', 'IgnoreExtraneous'],
   ])('can merge the guards into %s "%s", and restore it', async (key, original, merged) => {
     const object = await fresh({ annotations: { [key]: original } });
-    for (const value of [merged, original]) {
+    // Releases up to 0.2 merged without the marker. Such a value can be given the marker, or be restored.
+    for (const value of [
+      `${merged},${GUARD_MARKER}`,
+      original,
+      merged,
+      `${merged},${GUARD_MARKER}`,
+      original,
+      merged,
+      original,
+    ]) {
       await account.patch(object, annotated({ [key]: value }));
       expect(await annotations(cluster, object)).toEqual({ [key]: value });
     }
@@ -165,6 +177,47 @@ describe('an account that RBAC allows everything', () => {
       await cluster.patch(object, annotated({ [TRACKING_ID]: id }));
       await expect(account.patch(object, annotated({ [TRACKING_ID]: null }))).rejects.toThrow(refusal(/itself/));
     }
+  });
+
+  describe('a tracking-id that names the object', () => {
+    const ALL = [TRACKING_ID, HOOK, SYNC_OPTIONS, COMPARE_OPTIONS, LINK_RECORD];
+    const removing = (...keys: string[]): Fields => annotated(Object.fromEntries(keys.map((key) => [key, null])));
+    const linkOf = ({ metadata: { name } }: Obj): Record<string, string> => {
+      const trackingId = `app:/Secret:a/${name}`;
+      return {
+        [TRACKING_ID]: trackingId,
+        [HOOK]: IGNORED_HOOK,
+        [SYNC_OPTIONS]: CHILD_ANNOTATIONS[SYNC_OPTIONS]!,
+        [COMPARE_OPTIONS]: CHILD_ANNOTATIONS[COMPARE_OPTIONS]!,
+        [LINK_RECORD]: JSON.stringify({ child: `Secret/a/${name}`, trackingId }),
+      };
+    };
+
+    test('comes and goes only with the hook and the guards, also in place of an earlier link', async () => {
+      const object = await fresh({ annotations: { [TRACKING_ID]: 'app:example.com/Db:a/one', ...GUARDS } });
+      const denied = refusal(/only with the ignored hook/);
+      for (const key of [HOOK, SYNC_OPTIONS])
+        await expect(account.patch(object, annotated({ ...linkOf(object), [key]: null }))).rejects.toThrow(denied);
+      await account.patch(object, annotated(linkOf(object)));
+      for (const key of [HOOK, SYNC_OPTIONS])
+        await expect(account.patch(object, removing(key))).rejects.toThrow(denied);
+      expect((await account.patch(object, removing(...ALL))).metadata.annotations).toBeUndefined();
+    });
+
+    test("may have keep in place of someone else's sync-options", async () => {
+      const others = { [SYNC_OPTIONS]: 'Replace=true' };
+      const object = await fresh({ annotations: others });
+      const link = { ...linkOf(object), ...others, 'helm.sh/resource-policy': 'keep' };
+      expect((await account.patch(object, annotated(link))).metadata.annotations).toEqual(link);
+    });
+
+    test("cannot be claimed if it is Git's", async () => {
+      const object = await fresh();
+      const link = linkOf(object);
+      await cluster.patch(object, annotated({ [TRACKING_ID]: link[TRACKING_ID] }));
+      for (const claim of [link, { [HOOK]: link[HOOK] }, { [LINK_RECORD]: link[LINK_RECORD] }])
+        await expect(account.patch(object, annotated(claim))).rejects.toThrow(refusal(/unless it wrote it/));
+    });
   });
 
   test('cannot change a spec, a status or a field of any other name', async () => {
@@ -269,11 +322,16 @@ describe('the controller, confined, where changing ownerReferences takes delete'
       wanted,
     );
     const merged = {
-      [SYNC_OPTIONS]: 'Replace=true, Delete=false,Prune=false',
-      [COMPARE_OPTIONS]: 'ServerSideDiff=true,IgnoreExtraneous',
+      [SYNC_OPTIONS]: 'Replace=true, Delete=false,Prune=false,SetBy=kinship',
+      [COMPARE_OPTIONS]: 'ServerSideDiff=true,IgnoreExtraneous,SetBy=kinship',
     };
     for (const child of [staying, going])
-      await eventually(async () => expect(await annotations(cluster, child)).toMatchObject({ ...tracked, ...merged }));
+      await eventually(async () =>
+        expect(await annotations(cluster, child)).toMatchObject({
+          [TRACKING_ID]: `app:/LimitRange:${ns}/${child.metadata.name}`,
+          ...merged,
+        }),
+      );
 
     await cluster.delete(going);
     await eventually(async () => !(TRACKING_ID in (await cluster.get(going))!.metadata.annotations));
@@ -312,7 +370,11 @@ describe('the controller, confined, where changing ownerReferences takes delete'
       expect(await owners(cluster, deleted)).toEqual(['Deployment/one']);
       expect(await owners(cluster, hidden)).toEqual([ANCHOR]);
       expect(await guarded(cluster, guardedChild)).toBe(true);
-      expect(await annotations(cluster, guardedChild)).toMatchObject(tracked);
+      expect(await annotations(cluster, guardedChild)).toMatchObject({
+        ...tracked,
+        [TRACKING_ID]: `app:/PersistentVolumeClaim:${ns}/guarded`,
+        [HOOK]: IGNORED_HOOK,
+      });
       expect(await annotations(cluster, kept)).toMatchObject({ 'helm.sh/resource-policy': 'keep' });
       expect(await annotations(cluster, worker)).toMatchObject({ 'argocd.argoproj.io/ignore-restart-policy': 'true' });
       expect(await annotations(cluster, parent)).toMatchObject({ 'kinship.dev/health': 'Progressing' });
