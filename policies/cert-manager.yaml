@@ -1,8 +1,8 @@
 # Symptom: a Certificate's Secret and an ACME issuer's account key have no owner, so Argo CD does not show them, and lists
 #   them as orphans.
-# Policy: draws a Certificate's Secret under it, and keeps it when that goes. The key of a certificate authority or of an
-#   account cannot be issued again, so it gets no owner that a restore could get wrong: it is guarded and shown at the top
-#   level. An account key is known by the label that cert-manager gives it from 1.18. Add that label to an older one.
+# Policy: guards them and shows them at the top level. They get no owner, which would have them deleted when they are
+#   restored from YAML into another cluster. An account key is known by the label that cert-manager gives it from 1.18.
+#   Add that label to an older one.
 # Read: cert-manager 1.21.1.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy
@@ -11,7 +11,6 @@ metadata:
 spec:
   parent:
     kinds: [Certificate.cert-manager.io]
-    where: '!object.spec.?isCA.orValue(false)'
   ancestorKinds: [Ingress.networking.k8s.io, Gateway.gateway.networking.k8s.io, ListenerSet.gateway.networking.k8s.io]
   rules:
     - name: secrets
@@ -19,28 +18,7 @@ spec:
         kinds: [Secret]
         selector:
           matchLabels: { controller.cert-manager.io/fao: 'true' }
-        # kubernetes-replicator would copy the owner to other namespaces, where it gets the copies deleted.
-        where: object.metadata.?annotations[?'replicator.v1.mittwald.de/keep-owner-references'].orValue('') != 'true'
       # Not the Secret's annotation, which stays on a Secret that the Certificate no longer uses.
-      match:
-        - parentField: { path: spec.secretName }
-      link: Owner
-      recreated: Expected
----
-apiVersion: kinship.dev/v1alpha1
-kind: LinkagePolicy
-metadata:
-  name: cert-manager-authorities
-spec:
-  parent:
-    kinds: [Certificate.cert-manager.io]
-    where: object.spec.?isCA.orValue(false)
-  rules:
-    - name: secrets
-      children:
-        kinds: [Secret]
-        selector:
-          matchLabels: { controller.cert-manager.io/fao: 'true' }
       match:
         - parentField: { path: spec.secretName }
       link: Tracking

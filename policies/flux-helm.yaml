@@ -1,8 +1,8 @@
 # Symptom: Argo CD shows a HelmRelease with nothing under it. Under label tracking it prunes the release's objects if the
 #   release has the Application's name, which most charts put in `app.kubernetes.io/instance`.
-# Policy: draws them under the HelmRelease, and leaves deleting them to Helm. PVCs, and objects outside the HelmRelease's
-#   namespace, are guarded and shown at the top level; roles there take no annotations, and are only hidden from pruning.
-#   Add the other kinds that your charts create.
+# Policy: draws them under the HelmRelease, and leaves deleting them to Helm. PVCs, Secrets and objects outside the
+#   HelmRelease's namespace are guarded and shown at the top level; roles there take no annotations, and are only hidden
+#   from pruning. Add the other kinds that your charts create.
 # Read: Flux helm-controller 1.6.3.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy
@@ -12,10 +12,11 @@ spec:
   parent:
     kinds: [HelmRelease.helm.toolkit.fluxcd.io]
   rules:
+    # Data gets no owner, which would have it deleted when it is restored from YAML into another cluster.
     # Zalando's operator copies a postgresql's owners to its children, and replaces the StatefulSet when they change.
     - name: volumes
       children:
-        kinds: [PersistentVolumeClaim, postgresql.acid.zalan.do]
+        kinds: [PersistentVolumeClaim, Secret, postgresql.acid.zalan.do]
         selector:
           matchExpressions:
             - { key: helm.toolkit.fluxcd.io/name, operator: Exists }
@@ -34,7 +35,6 @@ spec:
           - Service
           - ServiceAccount
           - ConfigMap
-          - Secret
           - Ingress.networking.k8s.io
           - NetworkPolicy.networking.k8s.io
           - PodDisruptionBudget.policy

@@ -1,7 +1,7 @@
 # Symptom: kro sets no owners, so Argo CD shows an instance with nothing under it.
-# Policy: draws its objects under it, and leaves deleting them, in order, to kro. PVCs, and objects outside the instance's
-#   namespace, are guarded and shown at the top level. Add the other kinds that your graphs create, and any API group other
-#   than kro.run to the parent and to both selectors.
+# Policy: draws its objects under it, and leaves deleting them, in order, to kro. PVCs, Secrets and objects outside the
+#   instance's namespace are guarded and shown at the top level. Add the other kinds that your graphs create, and any API
+#   group other than kro.run to the parent and to both selectors.
 # Read: kro 0.9.3. The labels for an instance's group and kind are there from 0.8.2.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy
@@ -11,10 +11,11 @@ spec:
   parent:
     kinds: ['*.kro.run']
   rules:
+    # Data gets no owner, which would have it deleted when it is restored from YAML into another cluster.
     # Zalando's operator copies a postgresql's owners to its children, and replaces the StatefulSet when they change.
     - name: volumes
       children:
-        kinds: [PersistentVolumeClaim, postgresql.acid.zalan.do]
+        kinds: [PersistentVolumeClaim, Secret, postgresql.acid.zalan.do]
         selector:
           matchExpressions:
             - { key: kro.run/instance-group, operator: In, values: [kro.run] }
@@ -34,7 +35,6 @@ spec:
           - Service
           - ServiceAccount
           - ConfigMap
-          - Secret
           - Ingress.networking.k8s.io
           - NetworkPolicy.networking.k8s.io
           - PodDisruptionBudget.policy

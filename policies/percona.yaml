@@ -21,6 +21,7 @@ spec:
         selector:
           matchLabels: { app.kubernetes.io/managed-by: percona-server-mysql-operator }
       link: Protect
+      onGuardTaken: Anchor
 
     - name: data
       children:

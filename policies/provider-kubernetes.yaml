@@ -1,7 +1,8 @@
 # Symptom: Argo CD shows an Object of Crossplane's provider-kubernetes with nothing under it, and lists what the Object
 #   creates as an orphan.
-# Policy: draws it under the Object, and leaves deleting it to Crossplane. A PVC is guarded and shown at the top level. An
-#   Object that only observes, or that is for another cluster, gets no child. Add the other kinds that your Objects create.
+# Policy: draws it under the Object, and leaves deleting it to Crossplane. A PVC or Secret is guarded and shown at the top
+#   level. An Object that only observes, or that is for another cluster, gets no child. Add the other kinds that your
+#   Objects create.
 #   Argo CD draws children under a cluster-scoped Object only from 3.3. An older one then shows them nowhere, not even as
 #   orphans, so there change `link: Owner` to `Tracking`.
 # Read: provider-kubernetes 1.2.1.
@@ -14,9 +15,10 @@ spec:
     kinds: [Object.kubernetes.crossplane.io, Object.kubernetes.m.crossplane.io]
     where: object.?spec.?managementPolicies.orValue(['*']).exists(action, action in ['*', 'Create'])
   rules:
+    # Data gets no owner, which would have it deleted when it is restored from YAML into another cluster.
     - name: volumes
       children:
-        kinds: [PersistentVolumeClaim]
+        kinds: [PersistentVolumeClaim, Secret]
       match:
         &manifest # The manifest in the spec may be for another cluster. The one in the status has the UID of the real object.
         - parentField:
@@ -44,7 +46,6 @@ spec:
           - Service
           - ServiceAccount
           - ConfigMap
-          - Secret
           - Ingress.networking.k8s.io
           - NetworkPolicy.networking.k8s.io
           - PodDisruptionBudget.policy

@@ -106,10 +106,12 @@ spec:
         kinds: [StatefulSet.apps, PodDisruptionBudget.policy]
         selector:
           matchLabels: { application: spilo }
-        # Where these are inherited from the postgresql, Kinship would use an owner instead of the guards.
+        # Where these are inherited from the postgresql, Kinship would also write `keep`, which the operator does not ignore.
         where: >-
-          object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('') in ['', 'Prune=false,Delete=false']
-          && object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('') in ['', 'IgnoreExtraneous']
+          object.metadata.?annotations[?'argocd.argoproj.io/sync-options'].orValue('')
+            in ['', 'Prune=false,Delete=false', 'Prune=false,Delete=false,SetBy=kinship']
+          && object.metadata.?annotations[?'argocd.argoproj.io/compare-options'].orValue('')
+            in ['', 'IgnoreExtraneous', 'IgnoreExtraneous,SetBy=kinship']
       requires:
         kinds: [OperatorConfiguration.acid.zalan.do, ConfigMap]
         where: >-
@@ -120,7 +122,7 @@ spec:
           (object.kind == 'OperatorConfiguration' || object.?data.?ignored_annotations.hasValue()
             || object.?data.?cluster_name_label.hasValue() || object.metadata.name == 'postgres-operator')
           && !['argocd.argoproj.io/tracking-id', 'argocd.argoproj.io/installation-id', 'argocd.argoproj.io/sync-options',
-               'argocd.argoproj.io/compare-options', 'argocd.argoproj.io/ignore-healthcheck', 'kinship.dev/link'
+               'argocd.argoproj.io/compare-options', 'argocd.argoproj.io/hook', 'kinship.dev/link'
             ].all(key, key in object.?configuration.?kubernetes.?ignored_annotations.orValue([])
               || key in object.?data.?ignored_annotations.orValue('').split(','))
       match:

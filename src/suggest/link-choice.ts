@@ -1,21 +1,19 @@
 /** Chooses the link for children of one kind, and says why. */
 import { drawsUnderClusterScoped, firstReleaseWith } from '../argocd/releases.ts';
+import { refusesAnnotations } from '../generate/admission/means.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import { isData } from '../inventory/kinds.ts';
 import type { CachedObject } from '../model/cached-object.ts';
+import { isDataKind } from '../model/data.ts';
 import type { Kind } from '../model/kind.ts';
 import type { RuleSpec } from '../policy/schema/schema.ts';
 import type { Evidence } from './evidence/evidence.ts';
+
+export { refusesAnnotations };
 
 export interface LinkChoice {
   readonly fields: Pick<RuleSpec, 'link' | 'onGuardTaken' | 'recreated'>;
   /** A sentence for the user. */
   readonly why: string;
-}
-
-/** The API server lets only someone who holds a role's rights annotate it or its binding, but anyone add an owner. */
-export function refusesAnnotations({ group }: Kind): boolean {
-  return group === 'rbac.authorization.k8s.io';
 }
 
 export function isOwnable({ child, parent }: Evidence): boolean {
@@ -33,8 +31,9 @@ function choice(link: RuleSpec['link'], why: string, more?: Omit<LinkChoice['fie
 
 export function chooseLink(kind: Kind, evidence: readonly Evidence[], inventory: Inventory): LinkChoice {
   const { predictor } = inventory;
-  // A backup's own manifest is stored with it and re-created in other clusters, where any owner gets it collected.
-  if (isData(kind))
+  // Data is restored from YAML into other clusters, where any owner gets it collected. A backup does that by itself,
+  // so a custom kind does not get the anchor even as the last resort.
+  if (isDataKind(kind))
     return choice(
       'Tracking',
       'Tracking, because data must survive a restore.',
@@ -44,9 +43,6 @@ export function chooseLink(kind: Kind, evidence: readonly Evidence[], inventory:
     return choice('Tracking', 'Tracking, because Argo CD cannot draw a Pod that has the anchor.', {
       recreated: 'Expected',
     });
-  // People back up such a Secret as YAML, and one that is restored with stale owners is collected at once.
-  if (kind.id === 'Secret' && evidence.every(({ parent }) => parent.kind.group === 'apps'))
-    return choice('Tracking', "Tracking, because an operator's own Secret may hold a key that must survive a restore.");
   const ownable = evidence.filter(isOwnable);
   const isDrawn = ({ child, parent }: Evidence): boolean =>
     parent.namespace !== '' || drawsUnderClusterScoped(predictor.argocd, child) !== false;

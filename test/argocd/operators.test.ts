@@ -231,7 +231,7 @@ describe.each([
       if (tracking !== 'annotation') return;
 
       test('has its StatefulSet shown once it ignores every annotation that Kinship writes', async () => {
-        const keys = ['tracking-id', 'installation-id', 'sync-options', 'compare-options', 'ignore-healthcheck'];
+        const keys = ['tracking-id', 'installation-id', 'sync-options', 'compare-options', 'hook'];
         const ignored = [...keys.map((key) => `argocd.argoproj.io/${key}`), 'kinship.dev/link'];
         const configuration = { kubernetes: { ignored_annotations: ignored } };
         await cluster.create(

@@ -2,11 +2,18 @@ import { describe, expect, test } from '@jest/globals';
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { KNOWN_KINDS } from '../../src/generate/resources/known.ts';
+import { isDataKind } from '../../src/model/data.ts';
 import type { Fields } from '../support/objects.ts';
 import { FIXTURES, readFixture, yamlNames } from '../support/operator-fixtures.ts';
 import { projectPath, readObjects } from '../support/project.ts';
 
 const POLICIES = yamlNames('policies');
+const OWNED_DATA: Record<string, string[]> = {
+  // This operator removes foreign annotations, so nothing but the anchor protects its children.
+  percona: ['mysql: Secret', 'mysql: PersistentVolumeClaim'],
+  // Under label tracking only an owner shows the Secrets with the rest of the database.
+  'zalando-postgres': ['nested-up-to-1-12: Secret'],
+};
 const read = (path: string) => readFileSync(projectPath(path), 'utf8');
 
 describe('policies/', () => {
@@ -40,11 +47,19 @@ describe.each(POLICIES)('policies/%s.yaml', (name) => {
     for (const { metadata } of policies) expect(metadata.name).toMatch(new RegExp(`^${name}(-|$)`));
   });
 
-  test('lets the garbage collector delete nothing, and gives data no owner', () => {
-    for (const { link, onParentDelete, children } of policies.flatMap(({ spec }) => spec.rules)) {
-      expect(onParentDelete).toBeUndefined();
-      if (link === 'Owner') expect(children.kinds.join()).not.toMatch(/PersistentVolume|Backup|postgresql/);
-    }
+  test('lets the garbage collector delete nothing, and gives data an owner only in the known cases', () => {
+    const owned = policies.flatMap(({ spec }) =>
+      spec.rules.flatMap(({ name: rule, link, onParentDelete, onGuardTaken, children }: Fields) => {
+        expect(onParentDelete).toBeUndefined();
+        if (link !== 'Owner' && onGuardTaken !== 'Anchor') return [];
+        expect(children.categories).toBeUndefined();
+        const data = children.kinds.filter(
+          (kind: string) => isDataKind(KNOWN_KINDS.find(kind)!) || /^postgresql/.test(kind),
+        );
+        return data.map((kind: string) => `${rule}: ${kind}`);
+      }),
+    );
+    expect(owned).toEqual(OWNED_DATA[name] ?? []);
   });
 
   test('never gives a backup or a run the anchor', () => {
