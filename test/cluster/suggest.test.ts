@@ -121,7 +121,7 @@ describe('suggest', () => {
     );
     await forBoth((name) => secret(`given-${name[0]}`, 'field'));
     const { rules, stdout } = await suggest('field');
-    expect(rules).toMatchObject([{ match: [{ parentField: { path: 'spec.secretName' } }], link: 'Owner' }]);
+    expect(rules).toMatchObject([{ match: [{ parentField: { path: 'spec.secretName' } }], link: 'Tracking' }]);
     expect(stdout).not.toMatch(/hunter2|aHVudGVyMg/);
   });
 

@@ -83,8 +83,8 @@ describe('a child is linked', () => {
     const copies = ['a', 'b'].map((team) => written('kopf', 'Secret', `${team}/pull`, labelled(TRACKED)));
     const { writes } = await suggested([fromGit('SharedSecret.acme.io', '/pull'), ...copies]);
     expect(writes(written('kubectl-create', 'Secret', 'c/pull'))).toEqual({
-      'Secret a/pull': 'Owner SharedSecret pull',
-      'Secret b/pull': 'Owner SharedSecret pull',
+      'Secret a/pull': 'Tracking SharedSecret pull',
+      'Secret b/pull': 'Tracking SharedSecret pull',
     });
   });
 });

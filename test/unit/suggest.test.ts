@@ -38,13 +38,13 @@ describe('evidence', () => {
     const { writes, rules } = await suggested([
       orders(),
       fromGit('DbUser.acme.io', 'orders'),
-      written('manager', 'Secret', 'admin', of('Db')),
-      written('manager', 'Secret', 'reader', of('DbUser')),
-      written('manager', 'Secret', 'other', of('Queue')),
+      written('manager', 'Service', 'admin', of('Db')),
+      written('manager', 'Service', 'reader', of('DbUser')),
+      written('manager', 'Service', 'other', of('Queue')),
     ]);
     expect(writes()).toEqual({
-      'Secret shop/admin': 'Owner Db shop/orders',
-      'Secret shop/reader': 'Owner DbUser shop/orders',
+      'Service shop/admin': 'Owner Db shop/orders',
+      'Service shop/reader': 'Owner DbUser shop/orders',
     });
     expect(rules[0]!.match).toEqual([{ label: { key: 'acme.io/used-by-name', kindKey: 'acme.io/used-by-kind' } }]);
   });
@@ -109,7 +109,7 @@ describe('evidence', () => {
     ]);
     expect(result.parents).toEqual({ 'Secret shop/env': 'Sync shop/web', 'Secret jobs/nightly': 'Sync shop/batch' });
     expect(result.writes(byHand('Secret', 'nightly', { annotations: meta.annotations }))).toEqual({
-      'Secret shop/env': 'Owner Sync shop/web',
+      'Secret shop/env': 'Tracking Sync shop/web',
       'Secret jobs/nightly': 'Protect',
     });
     expect(isAdmitted(result)).toEqual([true, true]);
@@ -307,12 +307,14 @@ describe('a draft', () => {
       annotations: copyOf(orders()),
     };
     const children = [
-      ['Secret', 'near'],
+      ['Service', 'near'],
+      ['Secret', 'password'],
       ['ConfigMap', 'edge/far'],
       [PVC, 'disk'],
     ].map(([id, name]) => written('manager', id!, name!, meta));
     expect((await suggested([orders(), ...children])).writes()).toEqual({
-      'Secret shop/near': 'Owner Db shop/orders',
+      'Service shop/near': 'Owner Db shop/orders',
+      'Secret shop/password': 'Tracking Db shop/orders',
       'ConfigMap edge/far': 'Protect Db shop/orders',
       [`${PVC} shop/disk`]: 'Tracking Db shop/orders',
     });
@@ -348,12 +350,16 @@ describe('an object that Argo CD would remove and that has no parent', () => {
     const contradicting = { labels: TRACKED, annotations: { 'argocd.argoproj.io/sync-options': 'Prune=true' } };
     const { rules, causes } = await suggested([
       written('manager', PVC, 'disk', { labels: TRACKED }),
-      written('manager', PVC, 'stubborn', contradicting),
+      written('manager', PVC, 'contested', contradicting),
+      written('manager', 'Backup.acme.io', 'stubborn', contradicting),
       byHand('ConfigMap', 'notes', { labels: TRACKED }),
     ]);
-    expect(rules).toMatchObject([{ children: { kinds: [PVC] }, link: 'Protect', onGuardTaken: 'Merge' }]);
+    expect(rules).toContainEqual(
+      expect.objectContaining({ children: expect.objectContaining({ kinds: [PVC] }), link: 'Protect' }),
+    );
+    expect(rules.filter(({ link, onGuardTaken }) => link !== 'Protect' || onGuardTaken === 'Anchor')).toEqual([]);
     expect(causes).toEqual({
-      [`${PVC} shop/stubborn`]: expect.stringContaining('contradict the guards'),
+      'Backup shop/stubborn': expect.stringContaining('contradict the guards'),
       'ConfigMap shop/notes': expect.stringContaining('made with kubectl-create'),
     });
   });
