@@ -2,9 +2,11 @@ import { splitKindId } from '../model/kind.ts';
 import type { Prediction } from './prediction.ts';
 import { firstReleaseWith } from './releases.ts';
 
-function where({ drawn, hiddenBy, owner, claim }: Prediction): string {
+function where({ drawn, hiddenBy, owner, claim, ignored }: Prediction): string {
   const application = claim ? `Application ${claim.name}` : 'its Application';
   const above = owner ? `${splitKindId(owner.kindId).kind} ${owner.name}` : 'its owner';
+  if (drawn === 'top' && ignored)
+    return `Argo CD draws it at the top level of ${application}, as a hook that makes no diff and whose health does not count.`;
   if (drawn === 'top') return `Argo CD draws it at the top level of ${application}.`;
   if (drawn === 'under') return `Argo CD draws it under ${above}${claim ? `, in ${application}` : ''}.`;
   const causes = {

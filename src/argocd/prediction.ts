@@ -4,6 +4,7 @@ import { kindIdOf } from '../model/kind.ts';
 import type { FieldPath } from '../model/object.ts';
 import { LIMITS } from '../policy/limits.ts';
 import { claimOn, isAtLeast, type ArgoCd, type Claim } from './argocd.ts';
+import { deletionHooksIn, hasIgnoredHook } from './deletion/hooks.ts';
 import {
   hasInstanceLabel,
   isAlwaysExcluded,
@@ -41,6 +42,8 @@ export interface Prediction {
   readonly collected?: boolean;
   /** It is not in Git, and makes the Application OutOfSync for that. */
   readonly outOfSync: boolean;
+  /** It has Kinship's ignored hook, so it makes no diff and its health does not count. */
+  readonly ignored?: boolean;
   /** The assumptions behind the prediction, for what could not be read. */
   readonly assumes: readonly string[];
 }
@@ -132,6 +135,8 @@ export class Predictor {
       !(inGit && action === 'Prune') && this.applicationForbids(claim, action, assumes);
     const trackedBy = claim.label === undefined ? 'annotation' : 'label';
     const { pruned, deleted, outOfSync } = removalWhenTracked(metadata, trackedBy, applicationForbids);
+    for (const { type } of deleted ? [] : deletionHooksIn(metadata.annotations))
+      assumes.push(`the Application has no ${type} hook, whose clean-up may delete it`);
     return {
       drawn: 'top',
       claim,
@@ -140,6 +145,7 @@ export class Predictor {
       pruned: pruned && !inGit,
       deleted,
       outOfSync: outOfSync && !inGit,
+      ignored: hasIgnoredHook(metadata.annotations) || undefined,
       assumes,
     };
   }

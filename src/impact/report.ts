@@ -1,8 +1,9 @@
 /** Turns the effects of a deletion into what `impact` prints: a tree with data first, and one row for each object. */
 import { ANY_OBJECT, labelOfKey, mayGo, type Effect, type ImpactOutcome } from '../argocd/deletion/effects.ts';
 import { finalizersOf } from '../argocd/deletion/fields.ts';
-import { isData } from '../inventory/kinds.ts';
+import { isDataKind } from '../model/data.ts';
 import { groupBy } from '../model/group-by.ts';
+import { HOOK } from '../model/keys.ts';
 import { defineKind, splitKindId, type Kind } from '../model/kind.ts';
 import { counted, listed } from '../model/text.ts';
 import type { ObjectReference } from '../plan/changes.ts';
@@ -19,6 +20,8 @@ export interface ImpactRow {
   readonly notes?: readonly string[];
   readonly needsConfirmation?: boolean;
   readonly recreated?: boolean;
+  /** Its manifest has Kinship's ignored hook, so a sync never applies it. */
+  readonly notApplied?: boolean;
   /** The context of `--argocd-context`, if the object is in that cluster. */
   readonly context?: string;
 }
@@ -41,7 +44,6 @@ export interface ImpactReport {
   readonly rows: readonly ImpactRow[];
 }
 
-const CROSSPLANE_CATEGORIES = ['managed', 'composite', 'claim'];
 const CROSSPLANE_FINALIZER = /^(finalizer\.(managedresource|apiextensions)|composite\.apiextensions)\.crossplane\.io$/;
 
 function kindOf({ cluster, key, entry }: Effect): Kind {
@@ -51,11 +53,8 @@ function kindOf({ cluster, key, entry }: Effect): Kind {
 
 /** Whether losing the object loses something that Git cannot bring back. */
 function holdsData(effect: Effect): boolean {
-  const kind = kindOf(effect);
   return (
-    isData(kind) ||
-    kind.id === 'Secret' ||
-    kind.categories.some((category) => CROSSPLANE_CATEGORIES.includes(category)) ||
+    isDataKind(kindOf(effect)) ||
     // Saved objects have no categories unless their CRDs were saved too.
     (effect.entry !== undefined && finalizersOf(effect.entry).some((one) => CROSSPLANE_FINALIZER.test(one)))
   );
@@ -67,7 +66,7 @@ function referenceOf(effect: Effect): ObjectReference {
 }
 
 function rowOf(effect: Effect): ImpactRow {
-  const { outcome, reason, remedy, notes, needsConfirmation, recreated } = effect.consequence;
+  const { outcome, reason, remedy, notes, needsConfirmation, recreated, notApplied } = effect.consequence;
   return {
     object: referenceOf(effect),
     outcome,
@@ -78,6 +77,7 @@ function rowOf(effect: Effect): ImpactRow {
     notes,
     needsConfirmation,
     recreated: recreated || undefined,
+    notApplied,
     context: effect.cluster.contents.context,
   };
 }
@@ -101,13 +101,15 @@ function linesOf(effects: readonly Effect[]): Effect[][] {
   ]);
 }
 
-function rankOf({ outcome, data }: ImpactRow): number {
+function rankOf({ outcome, data, notApplied }: ImpactRow): number {
+  if (notApplied && outcome === 'Kept') return 1;
   return { Deleted: [2, 0], Unknown: [3, 1], Kept: [5, 4] }[outcome][Number(data)] ?? 0;
 }
 
 function summaryOf(action: string, rows: readonly ImpactRow[]): string {
   const of = (outcome: ImpactOutcome): ImpactRow[] => rows.filter((row) => row.outcome === outcome);
-  const [deleted, kept] = [of('Deleted'), of('Kept').length];
+  const [deleted, kept] = [of('Deleted'), of('Kept').filter(({ notApplied }) => !notApplied).length];
+  const ignored = rows.filter(({ notApplied }) => notApplied).length;
   const data = deleted.filter((row) => row.data).length;
   const doubtful = of('Unknown').filter(({ object }) => object.name !== ANY_OBJECT).length;
   const nothing = of('Unknown').length > 0 ? 'nothing for certain' : 'nothing';
@@ -116,6 +118,7 @@ function summaryOf(action: string, rows: readonly ImpactRow[]): string {
     `${action} deletes ${deleted.length > 0 ? some : nothing}.`,
     ...(doubtful > 0 ? [`It may delete ${counted(doubtful, deleted.length > 0 ? 'other' : 'object')}.`] : []),
     ...(of('Unknown').length > doubtful ? ['It may also delete objects that could not be read.'] : []),
+    ...(ignored > 0 ? [`It never applies ${counted(ignored, 'manifest')} with Kinship's annotation ${HOOK}.`] : []),
     ...(kept > 0 ? [`${counted(kept, 'related object stays', 'related objects stay')}.`] : []),
   ].join(' ');
 }
@@ -168,9 +171,13 @@ export function worstNodes(
   return nodes.filter((node) => chosen.has(node));
 }
 
-/** What is unknown fails at either level, because an object that was not read may hold data or own some. */
+/**
+ * What is unknown fails at either level, because an object that was not read may hold data or own some. So does a
+ * manifest that is never applied, because nothing else would tell its author.
+ */
 export function failsOn(level: 'data' | 'any', rows: readonly ImpactRow[]): boolean {
   return rows.some(
-    ({ outcome, data }) => outcome === 'Unknown' || (outcome === 'Deleted' && (data || level === 'any')),
+    ({ outcome, data, notApplied }) =>
+      notApplied || outcome === 'Unknown' || (outcome === 'Deleted' && (data || level === 'any')),
   );
 }

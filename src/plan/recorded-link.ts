@@ -1,6 +1,7 @@
 /** Reads an object's link from its own metadata, for a user who may not list the policies. */
 import type { CachedObject } from '../model/cached-object.ts';
 import type { Catalog } from '../model/catalog.ts';
+import { TRACKING_ID } from '../model/keys.ts';
 import { splitKindId } from '../model/kind.ts';
 import type { PlanRow } from './rows.ts';
 
@@ -23,8 +24,10 @@ export function recordedLinkOf({ managed }: CachedObject, catalog: Catalog): Rec
     name: key.name,
   };
   const name = `${parent.kind} ${parent.namespace ? `${parent.namespace}/` : ''}${parent.name}`;
-  if (references.length === 0)
-    return { parent, link: 'Tracking', reason: 'Linked', message: `guarded, in the Application of ${name}`, policy };
+  if (references.length === 0) {
+    const where = managed.annotations[TRACKING_ID] === undefined ? 'as a child' : 'in the Application';
+    return { parent, link: 'Tracking', reason: 'Linked', message: `guarded, ${where} of ${name}`, policy };
+  }
   const message = `owned by ${name}, and ${anchor ? 'kept when that goes' : 'deleted with it'}`;
   return { parent, link: 'Owner', reason: 'Linked', message, policy };
 }

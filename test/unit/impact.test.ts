@@ -6,6 +6,7 @@ import { impactLines, impactMarkdown, impactMermaid } from '../../src/cli/render
 import { assessImpact } from '../../src/impact/impact.ts';
 import { readScene, savedImpactSource } from '../../src/impact/read.ts';
 import { failsOn } from '../../src/impact/report.ts';
+import { HOOK, IGNORED_HOOK } from '../../src/model/keys.ts';
 import { parseObjectArgument } from '../../src/plan/find-object.ts';
 import { crd, INSTANCE, kinship, obj, SYNC_OPTIONS, tempFolder, TRACKING_ID } from '../support/index.ts';
 
@@ -108,6 +109,19 @@ describe('a deletion', () => {
     expect(rowOf(cascaded, 'of-inner').needsConfirmation).toBe(true);
   });
 
+  test.each([
+    ['helm.sh/hook', 'pre-install, post-delete', [FINALIZER, 'post-delete-finalizer.argocd.argoproj.io'], 'Unknown'],
+    ['helm.sh/hook', 'pre-delete', ['pre-delete-finalizer.argocd.argoproj.io/cleanup'], 'Unknown'],
+    [HOOK, 'PostDelete', [FINALIZER, 'post-delete-finalizer.argocd.argoproj.io'], 'Unknown'],
+    ['helm.sh/hook', 'pre-delete', [FINALIZER, 'post-delete-finalizer.argocd.argoproj.io'], 'Kept'],
+    ['helm.sh/hook', 'post-delete', [FINALIZER], 'Kept'],
+  ])('of an Application: a guarded child with %s: %s under %j is %s', async (key, value, finalizers, outcome) => {
+    const meta = tracked({ [SYNC_OPTIONS]: 'Delete=false', [key]: value });
+    const children = [make('Secret', 'child', meta), make('Secret', 'owned', { ...meta, ...owned(KUBE_SYSTEM) })];
+    const report = await ask('application/shop', [app('shop', { finalizers }), ...children]);
+    expect(outcomes(report)).toMatchObject({ child: outcome, owned: 'Kept' });
+  });
+
   test("says that an operator's finalizer may delete more", async () => {
     const parent = make('Db', 'orders', { finalizers: ['example.com/cleanup', 'foregroundDeletion'] });
     const child = make('Secret', 'copy', { annotations: { [TRACKING_ID]: 'shop:example.com/Db:shop/orders' } });
@@ -136,6 +150,20 @@ describe('a deletion', () => {
 });
 
 describe('a sync', () => {
+  test("fails at either level on a manifest with Kinship's ignored hook, whether or not the object exists", async () => {
+    const annotations = { [HOOK]: IGNORED_HOOK };
+    const manifests = ['live', 'absent', 'from-git'].map((name) => obj('v1', 'ConfigMap', name, '', { annotations }));
+    const live = [make('ConfigMap', 'live', tracked(annotations)), make('ConfigMap', 'from-git', tracked())];
+    const report = await ask('application/shop', [app('shop'), ...live], { manifests });
+    expect(outcomes(report)).toEqual({ live: 'Kept', absent: 'Kept', 'from-git': 'Deleted' });
+    for (const row of report.rows) {
+      expect([failsOn('data', [row]), failsOn('any', [row])]).toEqual([true, true]);
+      expect(row.notes).toEqual([expect.stringContaining(HOOK)]);
+    }
+    expect(report.summary).toMatch(/ It never applies 3 manifests with Kinship's annotation \S+hook\.$/);
+    expect(impactMarkdown(report, []).join('\n')).toContain('**Not applied** `ConfigMap shop/absent`');
+  });
+
   test('prunes what the manifests lack, and deletes hooks and what it replaces by force', async () => {
     const replaced = { hook: { 'helm.sh/hook': 'pre-upgrade' }, forced: { [SYNC_OPTIONS]: 'Replace=true,Force=true' } };
     const live = ['stays', 'leaves', 'hook', 'forced'].map((name) => make('Secret', name, tracked(replaced[name])));

@@ -11,6 +11,7 @@ import { guardsFor } from '../../src/link/protection.ts';
 import type { DecisionContext } from '../../src/link/context.ts';
 import { BUILTIN_KINDS } from '../../src/model/builtin-kinds.ts';
 import { NO_METADATA } from '../../src/model/cached-object.ts';
+import { HOOK, IGNORED_HOOK } from '../../src/model/keys.ts';
 import { transform } from '../../src/cache/transform.ts';
 import { Projection } from '../../src/cache/projection.ts';
 import { INSTANCE, SYNC_OPTIONS, TRACKING_ID, type Fields } from '../support/objects.ts';
@@ -30,6 +31,30 @@ const withApplication = (fields: Fields, more: Partial<ArgoCd> = {}): Predictor 
 };
 
 describe('a prediction', () => {
+  test('does not take a lent tracking-id for a sign of Git, and knows what the ignored hook does', () => {
+    const trackingId = 'shop:/ConfigMap:shop/child';
+    const lent = {
+      [TRACKING_ID]: trackingId,
+      [HOOK]: IGNORED_HOOK,
+      [SYNC_OPTIONS]: 'Prune=false,Delete=false,SetBy=kinship',
+    };
+    const record = JSON.stringify({ child: 'ConfigMap/shop/child', format: 2, wrote: Object.keys(lent), trackingId });
+    const predict = (more: Fields = {}) =>
+      withApplication({}, { method: 'annotation' }).of(
+        entry({ annotations: { ...lent, 'kinship.dev/link': record, ...more } }),
+      );
+    expect(predict()).toMatchObject({
+      drawn: 'top',
+      inGit: false,
+      pruned: false,
+      deleted: false,
+      outOfSync: false,
+      assumes: [],
+    });
+    expect(describePrediction(predict())[0]).toContain('makes no diff and whose health does not count');
+    expect(predict({ 'helm.sh/hook': 'post-delete' }).assumes).toEqual([expect.stringContaining('no PostDelete hook')]);
+  });
+
   test('never has Argo CD remove what the controller calls safe, or has guarded', () => {
     const context = { instanceLabels: labelKeys, refusesAnnotations: () => false } as unknown as DecisionContext;
     const variants: Fields[] = [undefined, 'Prune=false', 'Delete=false', 'Prune=false,Delete=false'].flatMap(

@@ -10,7 +10,7 @@ import { followControlPlane, ifAllowed } from './control-plane.ts';
 import { addNote, ANY_OBJECT, Effects, labelOfKey, mayGo, type Consequence, type Effect } from './effects.ts';
 import { finalizersOf } from './fields.ts';
 import { garbageCollection, remainingOwners } from './garbage-collector.ts';
-import { trackedConsequence, wasInGit } from './tracked.ts';
+import { cleanUpConsequence, trackedConsequence, wasInGit } from './tracked.ts';
 import { addUnlistedKinds, followUnreadOwners, type ApplicationReach } from './unread.ts';
 
 const RESOURCES_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
@@ -27,6 +27,8 @@ export interface Estate {
 export interface ApplicationOperation {
   readonly effect: Effect;
   readonly action: SyncAction;
+  /** Those of an Application that is being deleted. */
+  readonly finalizers?: readonly string[];
   /** Whether the manifests of a sync still have the object. */
   wants(key: CachedObject | ObjectKey): boolean;
 }
@@ -140,14 +142,17 @@ export class Cascade {
 
   /** An Application's finalizer has Argo CD delete its objects first. */
   private finalize(effect: Effect, entry: CachedObject, cascades: boolean): void {
-    if (cascades || finalizersOf(entry).some((finalizer) => finalizer.split('/')[0] === RESOURCES_FINALIZER))
-      return this.operate({ effect, action: 'Delete', wants: () => false });
+    const finalizers = finalizersOf(entry);
+    if (cascades || finalizers.some((finalizer) => finalizer.split('/')[0] === RESOURCES_FINALIZER))
+      return this.operate({ effect, action: 'Delete', finalizers, wants: () => false });
     const hint = " Argo CD's own command and web page add it by default: use --cascade to see what they delete.";
     addNote(effect, NO_FINALIZER + (effect.cause ? '' : hint));
     const { cluster, trackingName } = this.destinationOf(effect) ?? {};
     for (const tracked of cluster?.trackedBy(trackingName ?? '') ?? []) {
-      if (cluster && allOwners(tracked).length === 0)
-        this.effects.add(effect, cluster, tracked, { outcome: 'Kept', reason: 'The Application has no finalizer.' });
+      if (!cluster || allOwners(tracked).length > 0) continue;
+      const cleanedUp = tracked.managed?.anchor ? undefined : cleanUpConsequence(tracked, finalizers);
+      const kept: Consequence = { outcome: 'Kept', reason: 'The Application has no finalizer.' };
+      this.effects.add(effect, cluster, tracked, cleanedUp ?? kept);
     }
   }
 
@@ -177,7 +182,7 @@ export class Cascade {
       if (inGit || isAnchorOnly) this.effects.add(effect, cluster, entry, { outcome: 'Kept', reason });
       return;
     }
-    const consequence = trackedConsequence(entry, prediction, action, cluster.contents.argocd);
+    const consequence = trackedConsequence(entry, prediction, action, cluster.contents.argocd, operation.finalizers);
     const leaving = owner?.leaving ?? uncoveredBy;
     // A sync that leaves an operator's child as it is has no effect on it.
     if (!prediction.removed && action === 'Prune' && !inGit && !leaving) return;

@@ -19,6 +19,8 @@ export interface Consequence {
   readonly needsConfirmation?: boolean;
   /** Argo CD creates a new object of the same name afterwards. */
   readonly recreated?: boolean;
+  /** A sync never applies its manifest. */
+  readonly notApplied?: boolean;
   /** It is deleted with the propagation policy Orphan, so its dependents only lose their reference to it. */
   readonly orphans?: boolean;
 }

@@ -1,21 +1,35 @@
 /** What a sync with pruning deletes when the Application's source renders to given manifests. */
 import { keyOf, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
+import { HOOK } from '../../model/keys.ts';
 import { kindIdOf, NAMESPACE } from '../../model/kind.ts';
 import { valuesAt, type KubeObject } from '../../model/object.ts';
 import { isHook } from '../exposure.ts';
 import { STATEFUL_SET } from '../inferred-owners.ts';
 import { Cascade, type Estate } from './cascade.ts';
 import type { ClusterView } from './cluster-view.ts';
-import { addNote, type Effect } from './effects.ts';
+import { addNote, type Effect, type Effects } from './effects.ts';
 import { MANAGED_NAMESPACE, stringAt } from './fields.ts';
+import { hasIgnoredHook } from './hooks.ts';
 import { forcedConsequence, hookConsequence } from './replacement.ts';
 import { followScaleDown } from './scale-down.ts';
 import { followNewReclaimPolicy, followNewSource, type Update } from './updates.ts';
 
 export type RenderedManifest = KubeObject & { readonly apiVersion: string; readonly kind: string };
 
+const NOT_APPLIED = `Its manifest has Kinship's annotation ${HOOK}, as when a linked child is exported into Git. Argo CD never applies such a manifest, and reports no error. Remove that annotation from it, with the tracking-id, the guards and the annotations under kinship.dev/.`;
+
 function isHookManifest({ metadata: { annotations = {} } }: RenderedManifest): boolean {
   return isHook({ annotations });
+}
+
+/** Whatever else happens to these objects stays as it is. They need not exist. */
+function markNotApplied(effects: Effects, cause: Effect, cluster: ClusterView, keys: readonly ObjectKey[]): void {
+  for (const key of keys.map((one) => cluster.scoped(one))) {
+    const reason = 'The sync leaves its manifest out.';
+    const effect = effects.add(cause, cluster, cluster.get(key) ?? key, { outcome: 'Kept', reason });
+    effect.consequence = { ...effect.consequence, notApplied: true };
+    addNote(effect, NOT_APPLIED);
+  }
 }
 
 /** The first effect is that on the Application, which stays unless it prunes itself. */
@@ -63,5 +77,8 @@ export function predictSync(
   cascade.operate({ effect, action: 'Prune', wants: (key) => keys.has(keyOf(key)) });
   cascade.spread();
   for (const update of updates) followNewReclaimPolicy(effects, effect, update);
-  return cascade.finish();
+  const all = cascade.finish();
+  const ignored = manifests.filter(({ metadata }) => hasIgnoredHook(metadata.annotations));
+  markNotApplied(effects, effect, cluster ?? home.blank(), ignored.map(keyOfManifest));
+  return all;
 }

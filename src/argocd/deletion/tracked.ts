@@ -9,6 +9,7 @@ import { isHook, trackedMetadataOf, type SyncAction } from '../exposure.ts';
 import type { ActionPrediction } from '../prediction.ts';
 import { ifAllowed } from './control-plane.ts';
 import type { Consequence } from './effects.ts';
+import { deletionHooksIn, hasIgnoredHook } from './hooks.ts';
 
 export const ORPHANING = 'PrunePropagationPolicy=orphan';
 
@@ -23,6 +24,8 @@ function whyKept(entry: CachedObject, claim: Claim, action: SyncAction): string 
   const by = (key: string): string => (entry.managed?.annotations[key] ? 'Kinship guards it with' : 'It has');
   if (refusal) return `The AppProject does not permit ${refusal}, so Argo CD leaves it alone.`;
   if (optionsOf(annotations[SYNC_OPTIONS]).includes(`${action}=false`)) return `${by(SYNC_OPTIONS)} ${action}=false.`;
+  if (action === 'Prune' && hasIgnoredHook(annotations))
+    return 'Kinship guards it with the ignored hook, and Argo CD does not prune hooks.';
   if (action === 'Prune' && isHook({ annotations })) return 'It is a hook, and Argo CD does not prune hooks.';
   if (action === 'Delete' && entry.kind.id === CRD.id) return 'Argo CD does not delete a CRD with its Application.';
   if (action === 'Delete' && optionsOf(annotations[RESOURCE_POLICY]).includes('keep'))
@@ -44,13 +47,16 @@ function confirmationOf(entry: CachedObject, claim: Claim, action: SyncAction, a
   return { needsConfirmation: true, notes: [`${who} waits for a confirmation first, because of ${option}.`] };
 }
 
+/** @param finalizers Those of an Application that is being deleted. */
 export function trackedConsequence(
   entry: CachedObject,
   { claim, removed, assumes }: ActionPrediction,
   action: SyncAction,
   argocd: ArgoCd,
+  finalizers?: readonly string[],
 ): Consequence {
-  if (!removed) return { outcome: 'Kept', reason: whyKept(entry, claim, action) };
+  if (!removed)
+    return cleanUpConsequence(entry, finalizers) ?? { outcome: 'Kept', reason: whyKept(entry, claim, action) };
   const inGit = wasInGit(entry, claim);
   const sign = `it has the Application's ${claim.label ? `label ${claim.label}` : 'tracking-id'}`;
   const reasons = {
@@ -66,4 +72,25 @@ export function trackedConsequence(
     orphans: action === 'Prune' && claim.application?.syncOptions.includes(ORPHANING),
     ...confirmationOf(entry, claim, action, argocd),
   });
+}
+
+/**
+ * What the clean-up after an Application's deletion hooks does to an object that it tracks. The outcome depends on the
+ * object's delete policy, on how all the hooks end, and on Argo CD's release.
+ *
+ * @param finalizers The Application's. Argo CD adds one for each type of deletion hook that Git has.
+ */
+export function cleanUpConsequence(
+  { annotations }: CachedObject,
+  finalizers: readonly string[] = [],
+): Consequence | undefined {
+  const hook = deletionHooksIn(annotations).find(({ helm }) =>
+    finalizers.some((finalizer) => finalizer.split('/')[0] === `${helm}-finalizer.argocd.argoproj.io`),
+  );
+  if (!hook) return undefined;
+  return {
+    outcome: 'Unknown',
+    reason: `It is annotated as a ${hook.type} hook, so the clean-up after the Application's ${hook.type} hooks may delete it, which no guard stops.`,
+    remedy: "Take its hook annotation or the Application's tracking metadata off it first.",
+  };
 }

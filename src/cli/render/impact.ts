@@ -7,7 +7,8 @@ import { colors } from './output.ts';
 /** GitHub refuses a comment of more than 65,536 characters, and Mermaid a diagram of over 500 edges or 50,000 characters. */
 const [COMMENT_LENGTH, DIAGRAM_LENGTH, DIAGRAM_NODES] = [55_000, 40_000, 400];
 
-function outcomeOf({ outcome, recreated, data }: ImpactRow): string {
+function outcomeOf({ outcome, recreated, notApplied, data }: ImpactRow): string {
+  if (notApplied && outcome === 'Kept') return 'Not applied';
   return `${outcome}${recreated && outcome === 'Deleted' ? ' and created again' : ''}${data ? ' (data)' : ''}`;
 }
 
@@ -30,7 +31,7 @@ export function impactLines({ summary, nodes }: ImpactReport): string[] {
     indents.set(node, above + stem);
     const gutter = above + stem + (lastChild.has(node) ? '│  ' : '   ');
     return [
-      `${above}${fork}${colors.bold(harmless(label))}  ${paint[row.outcome](outcomeOf(row))}: ${harmless(row.reason)}`,
+      `${above}${fork}${colors.bold(harmless(label))}  ${(row.notApplied ? colors.red : paint[row.outcome])(outcomeOf(row))}: ${harmless(row.reason)}`,
       ...adviceOf(row).map((advice) => gutter + colors.dim(harmless(advice))),
     ];
   });
@@ -38,7 +39,7 @@ export function impactLines({ summary, nodes }: ImpactReport): string[] {
 }
 
 function listItem({ row, label, depth }: ImpactNode): string {
-  const outcome = row.outcome === 'Kept' ? outcomeOf(row) : `**${outcomeOf(row)}**`;
+  const outcome = row.outcome === 'Kept' && !row.notApplied ? outcomeOf(row) : `**${outcomeOf(row)}**`;
   return `${'  '.repeat(depth)}- ${outcome} ${codeSpan(label)}: ${markdownText([row.reason, ...adviceOf(row)].join(' '))}`;
 }
 
