@@ -112,3 +112,16 @@ export async function stageCrowd(argocd: ArgoCd, size: number): Promise<void> {
   }
   await argocd.deploy('crowd', [parent]);
 }
+
+/** Deploys Application `linked`: one parent with this many children that have a Tracking link. Kinship must be running. */
+export async function stageLinked(argocd: ArgoCd, size: number): Promise<void> {
+  const { cluster } = argocd;
+  await argocd.deploy('linked', [obj('example.com/v1', 'Db', 'orders', 'linked')]);
+  const children = { kinds: ['ConfigMap'], selector: { matchLabels: { link: 'tracking' } } };
+  await cluster.create(policy('tracking', DB, [rule(children, BY_LABEL, { link: 'Tracking' })]));
+  const labels = { db: 'orders', link: 'tracking' };
+  await cluster.createAll(...Array.from({ length: size }, (_, at) => configMap(`child-${at}`, 'linked', { labels })));
+  await waitFor(
+    async () => (await argocd.refresh('linked')).resources.filter(({ hook }: Fields) => hook).length === size,
+  );
+}

@@ -18,7 +18,7 @@ import {
   type Fields,
   type Obj,
 } from '../support/index.ts';
-import { MARKUP, SCENE_CRDS, SCENE_SETTINGS, stageCrowd, stageShop } from './extension-scene.ts';
+import { MARKUP, SCENE_CRDS, SCENE_SETTINGS, stageCrowd, stageLinked, stageShop } from './extension-scene.ts';
 
 const CLAIM = 'Bucket.storage.example.org/shop/invoices';
 const COMPOSITE = 'XBucket.storage.example.org//invoices-x7k2p';
@@ -187,7 +187,7 @@ describe.each([
   });
 
   test('after a 403 it draws the ownerReferences, and says what it cannot know', async () => {
-    const page = await open(oneReact, 'shop', refusing(/managed-resources/));
+    const page = await open(oneReact, 'shop', refusing(/\/(managed-resources|resource)\?/));
     await card(page, COMPOSITE).waitFor();
     await shows(page, 'main [role=alert]', 'HTTP 403, permission denied');
     expect(await edgesOf(page)).toMatchObject({ 'ConfigMap/shop/orders-retain': [ORDERS, 'anchored'] });
@@ -260,6 +260,22 @@ describe.each([
     await page.getByRole('searchbox').fill('child-1234');
     expect(await keysOf(page, '[data-found]')).toEqual(['ConfigMap/crowd/child-1234']);
     expect(requests.length).toBeLessThan(25);
+  });
+
+  test('it reads a bounded number of linked children, each once, and calls the rest unknown', async () => {
+    await stageLinked(argocd, 110);
+    const page = await open(19, 'linked');
+    const reads = () => requests.filter((request) => request.endsWith('/linked/resource')).length;
+    await shows(page, '.kinship-status', /10 unknown\s+100 protected/);
+    await shows(page, 'main [role=alert]', 'Only 100 of the 110');
+    expect((await edgesOf(page))['ConfigMap/linked/child-0']).toEqual(['Db.example.com/linked/orders', 'tracking']);
+    expect(reads()).toBe(100);
+    await cluster.patch(configMap('child-0', 'linked'), {
+      metadata: { annotations: { [SYNC_OPTIONS]: 'Prune=false' } },
+    });
+    await eventually(async () => expect(reads()).toBeGreaterThan(100));
+    await shows(page, '.kinship-status', /10 unknown\s+100 protected/);
+    expect(reads()).toBeLessThan(110);
   });
 
   test('the API server takes the ConfigMap of `generate extension`, also from a client-side apply', async () => {

@@ -5,6 +5,7 @@ import { familyOfApplication } from '../../src/extension/family/family.ts';
 import { effectOfKey } from '../../src/extension/family/keyboard.ts';
 import { CARD, layOut, searchFamily } from '../../src/extension/family/layout.ts';
 import { rolledUpHealthOf, writtenLinkOf } from '../../src/extension/family/written.ts';
+import { HOOK, IGNORED_HOOK } from '../../src/model/keys.ts';
 import { INSTANCE, SYNC_OPTIONS, TRACKING_ID, type Fields } from '../support/objects.ts';
 
 const LINK = 'kinship.dev/link';
@@ -22,7 +23,7 @@ function linkTo(parent: string, child: string): Fields {
 }
 
 /** Like Argo CD, this lists the live object only for what is in Git or has no owner, and not for a hook. */
-function familyOf(items: Fields[], { syncOptions, namespace = 'argocd', ...given }: Fields = {}) {
+function familyOf(items: Fields[], { syncOptions, finalizers, namespace = 'argocd', ...given }: Fields = {}) {
   const ref = ({ group, kind, namespace, name, uid }: Fields) => ({ group, kind, namespace, name, uid });
   const top = items.filter(({ owners, git }) => owners.length === 0 || git);
   const resources = top.map((one) => ({
@@ -37,7 +38,7 @@ function familyOf(items: Fields[], { syncOptions, namespace = 'argocd', ...given
   };
   return familyOfApplication({
     application: {
-      metadata: { name: 'shop', namespace },
+      metadata: { name: 'shop', namespace, finalizers },
       spec: { destination: { namespace: 'shop' }, syncPolicy: { syncOptions } },
       status: { resources, controllerNamespace: 'argocd' },
     },
@@ -114,6 +115,34 @@ describe('parents', () => {
     const chain = Array.from({ length: 2000 }, (_, at) => item(`n${at}`, { owners: [at ? item(`n${at - 1}`) : old] }));
     const last = layOut(familyOf([old, ...chain]), new Map()).placed.get('ConfigMap/shop/n1999')!;
     expect([last.depth, last.member.marks!.prune.fate]).toEqual([2001, 'deleted']);
+  });
+});
+
+describe('a child with the ignored hook', () => {
+  const child = (name: string, more: Fields = {}, options = 'Prune=false,Delete=false,SetBy=kinship') => {
+    const trackingId = `shop:/ConfigMap:shop/${name}`;
+    const annotations = { [TRACKING_ID]: trackingId, [HOOK]: IGNORED_HOOK, [SYNC_OPTIONS]: options };
+    const record = { child: `ConfigMap/shop/${name}`, format: 2, parent: 'ConfigMap/shop/db', trackingId };
+    const link = JSON.stringify({ ...record, wrote: Object.keys(annotations) });
+    return item(name, { hook: true, annotations: { ...annotations, [LINK]: link }, ...more });
+  };
+
+  test('is not taken for an object from Git, and is unknown until it has been read', () => {
+    const items = [db, child('read', { opened: true }), child('unguarded', { opened: true }, ''), child('unread')];
+    expect(parentsOf(items)).toMatchObject({ read: 'db tracking', unread: 'shop unread' });
+    expect(fatesOf(items)).toMatchObject({ read: 'kept kept', unguarded: 'kept deleted', unread: 'kept unknown' });
+    expect(byName(items, ({ safety }) => safety)).toEqual({
+      read: 'protected',
+      unguarded: 'at-risk',
+      unread: 'unknown',
+    });
+  });
+
+  test("is not called kept if the clean-up after the Application's PostDelete hooks may take it", () => {
+    const one = child('it', { opened: true });
+    one.annotations['helm.sh/hook'] = 'post-delete';
+    const finalizers = ['post-delete-finalizer.argocd.argoproj.io'];
+    expect([fatesOf([one]).it, fatesOf([one], { finalizers }).it]).toEqual(['kept kept', 'kept unknown']);
   });
 });
 
@@ -213,7 +242,8 @@ describe('marks', () => {
   });
 
   test('the status panel counts only what Argo CD never applied', () => {
-    const items = [db, old, item('pod', { owners: [db] }), item('hook', { hook: true }), item('exposed')];
+    const items = [db, old, item('pod', { owners: [db] }), item('exposed')];
+    items.push(item('hook', { hook: true, applied: true, opened: true }));
     items.push(item('guarded', { annotations: GUARDS }), item('anchored', { owners: [db, ANCHOR] }));
     expect(byName(items, ({ safety }) => safety)).toEqual({
       exposed: 'at-risk',

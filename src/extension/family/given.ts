@@ -48,7 +48,7 @@ export interface ServerSettings {
 export interface Given {
   readonly application: ApplicationObject;
   readonly tree: ResourceTree;
-  /** The live objects that could be read: those at the top of Argo CD's own tree, apart from hooks. */
+  /** The live objects that could be read: those at the top of Argo CD's own tree, but only so many hooks. */
   readonly objects: readonly KubeObject[];
   readonly settings?: ServerSettings;
   /** Argo CD's release, such as `v3.4.3+1801122`. */

@@ -91,7 +91,7 @@ function guessedMetadata(resource: TreeResource, argocd: ArgoCd, trackingName: s
     annotations: {
       [TRACKING_ID]: `${trackingName}:${node.group ?? ''}/${node.kind}:${namespace}/${name}`,
       [INSTALLATION_ID]: argocd.installationId ?? '',
-      ...(isHook && { [HOOK]: 'Sync' }),
+      ...(isHook && { [HOOK]: guess === 'worst' ? 'PreDelete,PostDelete' : 'Sync' }),
       ...(guess === 'best' && { [SYNC_OPTIONS]: 'Prune=false,Delete=false' }),
     },
   };

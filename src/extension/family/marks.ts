@@ -7,7 +7,7 @@ import { Cascade } from '../../argocd/deletion/cascade.ts';
 import type { ClusterView } from '../../argocd/deletion/cluster-view.ts';
 import { labelOfKey, mayGo, type Effect } from '../../argocd/deletion/effects.ts';
 import { trackedConsequence } from '../../argocd/deletion/tracked.ts';
-import { keyOf } from '../../model/cached-object.ts';
+import { keyOf, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
 import type { Known } from './given.ts';
 import { guessedCluster, type Guess } from './guessed-cluster.ts';
 import type { TreeResource } from './resources.ts';
@@ -48,7 +48,7 @@ function whyUnknown({ owners, live }: TreeResource, { cause, consequence }: Effe
   if (live) return "It depends on Git or on Argo CD's settings, which could not be read.";
   const gap = owners.some(({ mayBeInferred }) => mayBeInferred)
     ? 'The tree does not say whether its owner is real, or only inferred by Argo CD.'
-    : 'It depends on its annotations, which Argo CD did not list.';
+    : 'It depends on its annotations, which were not read.';
   return `${gap} Open its Family tab to find out.`;
 }
 
@@ -60,7 +60,9 @@ function simulate(cluster: ClusterView, given: Known, occasion: Occasion, isInGi
   const cascade = new Cascade({ clusters: [cluster], applications: cluster.contents.argocd.applications ?? new Map() });
   const application = { kindId: APPLICATION.id, namespace, name };
   const effect = cascade.effects.add(undefined, cluster.blank(), application, { outcome: 'Kept', reason: '' });
-  cascade.operate({ effect, action: ACTIONS[occasion], wants: (key) => occasion === 'prune' && isInGit(keyOf(key)) });
+  const finalizers = occasion === 'delete' ? given.application.metadata.finalizers : undefined;
+  const wants = (key: CachedObject | ObjectKey): boolean => occasion === 'prune' && isInGit(keyOf(key));
+  cascade.operate({ effect, action: ACTIONS[occasion], finalizers, wants });
   cascade.finish();
   return ({ kindId, namespace, name }) => cascade.effects.of(cluster, { kindId, namespace, name });
 }

@@ -1,8 +1,8 @@
 /** Chooses the one parent under which each resource is drawn. */
-import type { TreeResource } from './resources.ts';
+import { isHookFromGit, type TreeResource } from './resources.ts';
 
-/** How a resource is tied to what it is drawn under. For the last two, that is the Application. */
-export type LinkSort = 'owner' | 'anchored' | 'tracking' | 'git' | 'tracked';
+/** How a resource is tied to what it is drawn under. For the last three, that is the Application. */
+export type LinkSort = 'owner' | 'anchored' | 'tracking' | 'git' | 'tracked' | 'unread';
 
 export interface ParentLink {
   readonly sort: LinkSort;
@@ -16,6 +16,11 @@ function candidatesOf(resource: TreeResource, resources: ReadonlyMap<string, Tre
   // Kinship does not link an object from Git, so a record on one came with its manifest or is about to be withdrawn.
   const named = resource.inGit ? undefined : resource.record?.parent;
   return named && resources.has(named) ? [...owners, { sort: 'tracking', parent: named }] : owners;
+}
+
+function sortAtTop(resource: TreeResource): LinkSort {
+  if (resource.inGit || !resource.node.uid || isHookFromGit(resource)) return 'git';
+  return resource.isHook && !resource.live ? 'unread' : 'tracked';
 }
 
 /**
@@ -38,8 +43,6 @@ export function parentLinksOf(resources: ReadonlyMap<string, TreeResource>): Map
       if (link) links.set(resource.key, link);
     }
   }
-  for (const { key, inGit, isHook, node } of sorted) {
-    if (!links.has(key)) links.set(key, { sort: inGit || isHook || !node.uid ? 'git' : 'tracked' });
-  }
+  for (const resource of sorted) if (!links.has(resource.key)) links.set(resource.key, { sort: sortAtTop(resource) });
   return links;
 }

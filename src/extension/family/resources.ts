@@ -1,11 +1,13 @@
 /** Joins the nodes of Argo CD's tree with the live objects that could be read, and finds each node's owners. */
+import { hasIgnoredHook } from '../../argocd/deletion/hooks.ts';
 import { gitOriginOf } from '../../argocd/git-origin.ts';
 import { STATEFUL_SET } from '../../argocd/inferred-owners.ts';
 import { keyOf, type GitOrigin, type ObjectKey } from '../../model/cached-object.ts';
-import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS, LINK_RECORD } from '../../model/keys.ts';
+import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS, LINK_RECORD, TRACKING_ID } from '../../model/keys.ts';
 import { readLinkRecord, type LinkRecord } from '../../model/link-record.ts';
 import type { KubeObject } from '../../model/object.ts';
 import { keyOfRef, refOfObject, type Given, type Known, type ResourceNode, type ResourceRef } from './given.ts';
+import { writtenLinkOf } from './written.ts';
 
 export interface TreeOwner {
   readonly ref: ResourceRef;
@@ -22,6 +24,7 @@ export interface TreeResource extends ObjectKey {
   /** Every owner except the anchor. */
   readonly owners: readonly TreeOwner[];
   readonly anchored: boolean;
+  /** Whether Argo CD lists it as a hook, as it does a child with Kinship's ignored hook. */
   readonly isHook: boolean;
   /** Whether Git had the object when Argo CD last compared the two. Argo CD does not compare every object. */
   readonly inGit?: boolean;
@@ -41,6 +44,11 @@ const INFERRED = new Map([
 
 export function instanceLabelsOf({ settings }: Given): readonly string[] {
   return settings?.appLabelKey ? [settings.appLabelKey] : DEFAULT_INSTANCE_LABELS;
+}
+
+/** A hook that the Application has from Git. Argo CD does not compare hooks, so only its own metadata can tell. */
+export function isHookFromGit({ isHook, live, gitOrigin }: TreeResource): boolean {
+  return isHook && live !== undefined && gitOrigin !== 'No' && !hasIgnoredHook(live.metadata.annotations);
 }
 
 export function refersToAnchor({ group, kind, name }: ResourceRef): boolean {
@@ -73,7 +81,7 @@ export function treeResourcesOf(given: Known): Map<string, TreeResource> {
     // The objects are read apart from the tree, so one of them may be an earlier object of the same name.
     const live = objects.get(key)?.uid === uid ? objects.get(key)?.object : undefined;
     const record = readLinkRecord(address, live?.metadata.annotations?.[LINK_RECORD]);
-    const borrowsId = record?.trackingId !== undefined;
+    const isIdLent = live !== undefined && writtenLinkOf(live)?.annotations[TRACKING_ID] !== undefined;
     resources.set(key, {
       ...address,
       key,
@@ -84,7 +92,7 @@ export function treeResourcesOf(given: Known): Map<string, TreeResource> {
       anchored: parentRefs.some(refersToAnchor),
       isHook: listed.get(key)?.hook === true,
       inGit: inGit.get(key),
-      gitOrigin: live ? gitOriginOf(live.metadata, address, instanceLabelsOf(given), borrowsId) : 'Unsure',
+      gitOrigin: live ? gitOriginOf(live.metadata, address, instanceLabelsOf(given), isIdLent) : 'Unsure',
     });
   }
   return resources;

@@ -2,7 +2,7 @@
 import { optionsOf } from '../../model/guards.ts';
 import { RESOURCE_POLICY, SYNC_OPTIONS } from '../../model/keys.ts';
 import type { Marks } from './marks.ts';
-import type { TreeResource } from './resources.ts';
+import { isHookFromGit, type TreeResource } from './resources.ts';
 
 export type Safety = 'protected' | 'at-risk' | 'unknown';
 
@@ -18,9 +18,9 @@ function hasProtection({ anchored, live }: TreeResource): boolean {
  * claim may be, because Argo CD deletes it if it has the Application's tracking metadata.
  */
 export function safetyOf(resource: TreeResource, { prune, delete: deletion }: Marks): Safety | undefined {
-  const { inGit, isHook, gitOrigin, owners } = resource;
+  const { inGit, gitOrigin, owners } = resource;
   const goesWithOwner = !resource.anchored && owners.some(({ mayBeInferred }) => !mayBeInferred);
-  if (inGit || isHook || gitOrigin === 'Yes' || goesWithOwner) return undefined;
+  if (inGit || isHookFromGit(resource) || gitOrigin === 'Yes' || goesWithOwner) return undefined;
   const fates = [prune.fate, deletion.fate];
   if (fates.includes('deleted')) return 'at-risk';
   if (fates.includes('unknown')) return 'unknown';

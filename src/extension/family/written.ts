@@ -2,7 +2,7 @@
 import { provenanceOf } from '../../cache/provenance.ts';
 import type { ObjectKey } from '../../model/cached-object.ts';
 import { HEALTH, HEALTH_GENERATION, HEALTH_MESSAGE, HEALTH_SOURCE } from '../../model/keys.ts';
-import type { KubeObject } from '../../model/object.ts';
+import type { Dictionary, KubeObject } from '../../model/object.ts';
 import { keyOfRef, refOfObject, type ResourceHealth } from './given.ts';
 
 export interface RolledUpHealth extends ResourceHealth {
@@ -13,6 +13,7 @@ export interface WrittenLink {
   /** Unknown for an anchor from admission, and after `managedFields` was wiped. */
   readonly policy?: string;
   readonly parent?: ObjectKey;
+  readonly annotations: Dictionary;
 }
 
 export function writtenLinkOf(object: KubeObject): WrittenLink | undefined {

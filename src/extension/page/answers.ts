@@ -15,11 +15,11 @@ const TIMEOUT_MS = 60_000;
 /** After a request, the next one waits this many times as long as it took, which spares the server of a large Application. */
 const REST_FACTOR = 4;
 
-async function get(path: string): Promise<Answer<unknown>> {
+export async function get<T>(path: string): Promise<Answer<T>> {
   try {
     // The path is relative, so it follows the page's <base> if Argo CD is served under a prefix.
     const response = await fetch(path, { signal: AbortSignal.timeout(TIMEOUT_MS) });
-    if (response.ok) return { value: await response.json() };
+    if (response.ok) return { value: (await response.json()) as T };
     const { message } = (await response.json().catch(() => ({}))) as { message?: string };
     return { failure: `HTTP ${response.status}${message ? `, ${message}` : ''}` };
   } catch (error) {
@@ -27,13 +27,17 @@ async function get(path: string): Promise<Answer<unknown>> {
   }
 }
 
-/** One path. It has at most one request under way, and one more due. */
+/** Reads an answer that takes several requests. It is given the last one, so that it can skip what has not changed. */
+export type Load<T> = (earlier: T | undefined) => Promise<Answer<T>>;
+
+/** One path. It has at most one reading under way, and one more due. */
 class SharedRequest {
   answer: Answer<unknown> = {};
   readonly listeners = new Set<(answer: Answer<unknown>) => void>();
   private due = false;
   private running = false;
   private retry?: number;
+  private load?: Load<unknown>;
 
   constructor(private readonly path: string) {}
 
@@ -42,7 +46,8 @@ class SharedRequest {
     for (const listener of this.listeners) listener(answer);
   }
 
-  reload(): void {
+  reload(load = this.load): void {
+    this.load = load;
     this.due = true;
     if (!this.running) void this.run();
   }
@@ -56,7 +61,7 @@ class SharedRequest {
       if (this.listeners.size === 0) break;
       this.due = false;
       const started = performance.now();
-      this.publish(await get(this.path));
+      this.publish(await (this.load?.(this.answer.value) ?? get(this.path)));
       await pause(Math.min(RETRY_MS, REST_FACTOR * (performance.now() - started)));
     }
     this.running = false;
@@ -68,7 +73,7 @@ const REQUESTS = new Map<string, SharedRequest>();
 const PENDING: Answer<unknown> = {};
 
 /** The latest answer for the path. It is read again whenever `revision` changes. Without a path, nothing is read. */
-export function useAnswer<T>(path: string | undefined, revision?: string): Answer<T> {
+export function useAnswer<T>(path: string | undefined, revision?: string, load?: Load<T>): Answer<T> {
   const [, redraw] = React.useState<unknown>();
   React.useEffect(() => {
     if (!path) return undefined;
@@ -82,7 +87,8 @@ export function useAnswer<T>(path: string | undefined, revision?: string): Answe
   }, [path]);
   React.useEffect(() => {
     // Without a revision the answer never changes, so one request serves every component.
-    if (path && (revision !== undefined || REQUESTS.get(path)?.listeners.size === 1)) readAgain(path);
+    const request = path ? REQUESTS.get(path) : undefined;
+    if (revision !== undefined || request?.listeners.size === 1) request?.reload(load as Load<unknown> | undefined);
   }, [path, revision]);
   return ((path && REQUESTS.get(path)?.answer) || PENDING) as Answer<T>;
 }

@@ -1,9 +1,10 @@
-/** Follows an Application's family. The number of requests does not depend on its size. */
+/** Follows an Application's family. The number of requests has a bound, whatever its size. */
 import React from 'react';
 import type { KubeObject } from '../../model/object.ts';
 import { familyOfApplication, type ApplicationFamily } from '../family/family.ts';
 import type { ApplicationObject, ResourceTree, ServerSettings } from '../family/given.ts';
 import { readAgain, shareAnswer, useAnswer, type Answer } from './answers.ts';
+import { hooksIn, MOST_HOOKS, readHooks, versionOf, type HookObjects } from './hooks.ts';
 
 interface ManagedResources {
   readonly items?: readonly { readonly liveState?: string }[];
@@ -29,6 +30,7 @@ export interface FamilyReading {
 const TREE_POLL_MS = 30_000;
 /** Argo CD announces a new tree before it stores the new objects. While they are older, they are read at these times. */
 const CATCH_UP_MS = [2000, 10_000, 40_000];
+const UNREAD_HOOKS = 'hooks and children with a Tracking link are read. The Family tab of each reads it.';
 
 function pathOf({ metadata }: ApplicationObject, what: string, query?: Record<string, string>): string {
   const parameters = new URLSearchParams({ appNamespace: metadata.namespace ?? '', ...query });
@@ -82,14 +84,19 @@ export function useFamily(props: PageProps): FamilyReading {
   const managedPath = pathOf(application, 'managed-resources', { fields: 'items.liveState' });
   const revision = revisionOf(application, tree);
   const managed = useAnswer<ManagedResources>(tree && managedPath, revision);
+  const allHooks = React.useMemo(() => hooksIn(application, tree), [application, tree]);
+  const [resourcePath, toRead] = [pathOf(application, 'resource'), allHooks.slice(0, MOST_HOOKS)];
+  const hooks = useAnswer<HookObjects>(tree && resourcePath, toRead.map(versionOf).join(), (earlier) =>
+    readHooks(resourcePath, toRead, earlier),
+  );
   const settings = useAnswer<ServerSettings>('api/v1/settings');
   const version = useAnswer<{ Version?: string }>('api/version');
 
   const listed = React.useMemo(() => liveObjectsIn(managed.value), [managed]);
-  const inputs = [application, tree, resource, managed, settings, version];
+  const inputs = [application, tree, resource, managed, hooks, settings, version];
   const family = React.useMemo(() => {
-    if (!tree || [managed, settings, version].some(({ value, failure }) => !value && !failure)) return undefined;
-    const objects = resource ? [...listed, resource] : listed;
+    if (!tree || [managed, hooks, settings, version].some(({ value, failure }) => !value && !failure)) return undefined;
+    const objects = [...listed, ...(hooks.value?.values() ?? []), ...(resource ? [resource] : [])];
     return shared(inputs, () =>
       familyOfApplication({ application, tree, objects, settings: settings.value, version: version.value?.Version }),
     );
@@ -103,7 +110,9 @@ export function useFamily(props: PageProps): FamilyReading {
 
   const problems = [
     ...problemOf(treeAnswer, "the Application's tree"),
-    ...problemOf(managed, "the objects' annotations, so Tracking links are not drawn and some marks are unknown"),
+    ...problemOf(managed, "the objects' annotations, so some marks are unknown"),
+    ...problemOf(hooks, 'every object that it lists as a hook, so some Tracking links and marks are unknown'),
+    ...(allHooks.length > MOST_HOOKS ? [`Only ${MOST_HOOKS} of the ${allHooks.length} ${UNREAD_HOOKS}`] : []),
     ...problemOf(settings, 'its settings, so some marks may be unknown'),
     ...problemOf(version, 'its version, so some marks may be unknown'),
   ];

@@ -8,6 +8,7 @@ import type { LinkSort } from '../family/parents.ts';
 export const LINK_WORDS: Readonly<Record<LinkSort, { readonly label: string; readonly meaning: string }>> = {
   git: { label: 'in Git', meaning: 'The Application deploys it from Git.' },
   tracked: { label: 'not in Git', meaning: 'The Application tracks it, but Git does not have it.' },
+  unread: { label: 'not read', meaning: 'It is a hook, or a child with a Tracking link. Its Family tab says which.' },
   owner: { label: 'owner', meaning: 'It has an ownerReference to its parent, or Argo CD infers one.' },
   anchored: { label: 'anchored', meaning: 'It has an ownerReference to its parent, and the anchor keeps it.' },
   tracking: { label: 'tracking', meaning: 'Its annotation kinship.dev/link names its parent.' },
