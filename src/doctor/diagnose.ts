@@ -8,9 +8,11 @@ import { failedChildren } from '../suggest/failed-children.ts';
 import { inferParents } from '../suggest/infer-parents.ts';
 import { clusterReader } from '../suggest/reader.ts';
 import { anchorRisks, hasOrGetsAnchor } from './checks/anchor.ts';
+import { applicationRisks, mayAffectApplication } from './checks/applications.ts';
 import { admissionRisks, isCreatedExposed, staleOperation } from './checks/argocd.ts';
 import { childRisks } from './checks/children.ts';
 import { controllerRisks } from './checks/controller.ts';
+import { helmRisks, isSharedWithHelm } from './checks/helm.ts';
 import { ownerRisks, suspectReferences, type Suspect } from './checks/owners.ts';
 import { podRisks } from './checks/pods.ts';
 import { unhealthyChildren } from './checks/unhealthy.ts';
@@ -44,9 +46,13 @@ export async function diagnose(inspection: Inspection): Promise<Finding[]> {
   const subjectOf = (entry: CachedObject): Subject => new Subject(entry, inventory, inferred.get(entry));
   const [findings, suspects]: [Finding[], Suspect[]] = [[], []];
   const [exposed, anchored]: [CachedObject[], CachedObject[]] = [[], []];
+  const [affecting, shared]: [Subject[], Subject[]] = [[], []];
   for (const entry of inventory.snapshot.store.entries()) {
     const subject = subjectOf(entry);
-    if (entry.deleting || !subject.isInScope) continue;
+    if (!subject.isInScope) continue;
+    if (mayAffectApplication(subject)) affecting.push(subject);
+    if (entry.deleting) continue;
+    if (isSharedWithHelm(subject)) shared.push(subject);
     findings.push(...childRisks(subject));
     suspects.push(...suspectReferences(subject));
     if (isCreatedExposed(subject)) exposed.push(entry);
@@ -58,6 +64,8 @@ export async function diagnose(inspection: Inspection): Promise<Finding[]> {
     ownerRisks(suspects, client),
     withoutAdmission(exposed, inspection),
     staleOperations(inspection),
+    applicationRisks(affecting, inspection),
+    helmRisks(shared, inspection),
     controllerRisks(inspection),
     failedChildren(inventory, reader, inferred).then((failed) => unhealthyChildren(failed, subjectOf)),
   ]);

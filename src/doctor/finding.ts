@@ -11,6 +11,9 @@ export const RISKS = [
   'NoAdmission',
   'MistakenForGit',
   'OwnerOnData',
+  'EmptySyncAllowed',
+  'ManifestWaits',
+  'DeletionWaits',
   'StaleOperation',
   'NeverPruned',
   'ExtraInstanceLabel',
@@ -20,9 +23,13 @@ export const RISKS = [
   'StuckProgressing',
   'HealthNotIgnored',
   'AnchorOnly',
+  'HelmConflict',
 ] as const;
 
 export type Risk = (typeof RISKS)[number];
+
+/** A healthy cluster can have these, so they fail a run only if `--fail-on` asks for it. */
+export const ADVISORIES: readonly Risk[] = ['EmptySyncAllowed', 'HelmConflict'];
 
 export const MOST_CHILDREN = 100;
 

@@ -1,13 +1,14 @@
 /** Chooses the advice for a child: an installed policy, a shipped one, the operator's own setting, or `suggest`. */
 import type { PolicyResult } from '../link/context.ts';
-import { CHILD_ANNOTATIONS, SYNC_OPTIONS } from '../model/keys.ts';
+import { GUARDS } from '../model/guards.ts';
+import { SYNC_OPTIONS } from '../model/keys.ts';
 import type { Remedy } from './finding.ts';
 import { soleParent } from '../suggest/inferred-parent.ts';
 import { isAtRisk } from '../suggest/infer-parents.ts';
 import { isMadeByPerson, shippedPolicy, whyWithheld } from './coverage.ts';
 import type { Subject } from './subject.ts';
 
-const GUARDS = `${SYNC_OPTIONS}: ${CHILD_ANNOTATIONS[SYNC_OPTIONS]}`;
+const GUARD = `${SYNC_OPTIONS}: ${GUARDS[SYNC_OPTIONS]}`;
 const NO_LINK = 'No link is safe with this operator.';
 const BY_ANNOTATION = 'Have Argo CD track by annotation: under label tracking, Kinship cannot show it safely.';
 
@@ -32,9 +33,9 @@ function bySuggestion({ entry, inferred, inventory, prediction }: Subject, mayLi
     return '`kinship suggest` drafts a policy for it.';
   if (!isAtRisk(entry, inventory)) return mayLink ? 'Write a policy that matches it to its parent.' : '';
   if (!inferred && isMadeByPerson(inventory.traceOf(entry)))
-    return `Put it in Git, remove its tracking ${prediction.claim?.label ? 'label' : 'annotation'}, or set \`${GUARDS}\`.`;
+    return `Put it in Git, remove its tracking ${prediction.claim?.label ? 'label' : 'annotation'}, or set \`${GUARD}\`.`;
   const label = prediction.claim?.label ? 'have Argo CD track by annotation, or ' : '';
-  return `\`kinship suggest\` drafts a \`link: Protect\` rule for it. Otherwise ${label}have whatever makes it set \`${GUARDS}\`.`;
+  return `\`kinship suggest\` drafts a \`link: Protect\` rule for it. Otherwise ${label}have whatever makes it set \`${GUARD}\`.`;
 }
 
 /** @param fallback The advice to give if no policy or known operator covers the object. */
@@ -45,7 +46,7 @@ export function remedyFor(subject: Subject, fallback?: string): Remedy {
     setting ? { ...first, remedy: `${first.remedy} ${lead}${setting}`, setting } : first;
   if (subject.entry.gitOrigin !== 'No' && !prediction.inGit && !fallback) {
     const cause = 'Its metadata says that it came from Git, so Kinship will not write to it';
-    const action = `have whatever makes it drop the tracking metadata, or set \`${GUARDS}\``;
+    const action = `have whatever makes it drop the tracking metadata, or set \`${GUARD}\``;
     return withSetting({ remedy: `${cause}: ${action}.` });
   }
   if (result) return withSetting(byPolicy(result, subject), "The operator's own way: ");

@@ -1,6 +1,6 @@
 /** What `doctor` reports for each cluster, and whether the run fails. */
 import type { ArgoCd } from '../argocd/argocd.ts';
-import type { Finding, Risk } from './finding.ts';
+import { ADVISORIES, type Finding, type Risk } from './finding.ts';
 
 export interface ClusterReport {
   /** The name of the kubeconfig's context. */
@@ -17,12 +17,12 @@ export interface ClusterReport {
 }
 
 export interface ExitPolicy {
-  /** The risks that fail the run. Default: all. */
+  /** The risks that fail the run. Default: all but the `ADVISORIES`. */
   readonly failOn?: readonly Risk[];
   readonly strict?: boolean;
 }
 
 export function failsRun({ findings, skipped, failure }: ClusterReport, { failOn, strict }: ExitPolicy): boolean {
   if (failure !== undefined || (strict && skipped.length > 0)) return true;
-  return findings.some(({ risk }) => failOn?.includes(risk) ?? true);
+  return findings.some(({ risk }) => failOn?.includes(risk) ?? !ADVISORIES.includes(risk));
 }

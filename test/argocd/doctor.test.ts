@@ -1,11 +1,15 @@
 /** Compares what `doctor` predicts with what a real Argo CD then does. */
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { BY_LABEL, DB } from '../cluster/family.ts';
 import {
+  annotations,
+  application,
   ARGOCD_CRDS,
   ArgoCd,
   Cluster,
   collected,
   configMap,
+  Controller,
   copiedFrom,
   crd,
   eventually,
@@ -14,10 +18,13 @@ import {
   kinship,
   obj,
   ownedBy,
+  policy,
   pvc,
+  rule,
   secret,
   SYNC_OPTIONS,
   TRACKING_ID,
+  waitFor,
   workload,
   type Fields,
   type Obj,
@@ -100,7 +107,7 @@ describe.each(RELEASES)('doctor, on Argo CD %s', (version, methods) => {
   }
 
   beforeAll(async () => {
-    cluster = await Cluster.start({ crds: [...ARGOCD_CRDS, crd('example.com', 'Db')], policyCrd: false });
+    cluster = await Cluster.start({ crds: [...ARGOCD_CRDS, crd('example.com', 'Db')] });
     const settings = {
       'resource.exclusions': '- {apiGroups: ["*"], kinds: [PodTemplate], clusters: ["*"]}',
       ...(version === '3.4.3' && { installationID: 'lab' }),
@@ -143,4 +150,70 @@ describe.each(RELEASES)('doctor, on Argo CD %s', (version, methods) => {
       );
     },
   );
+
+  if (version !== '3.4.3') return;
+
+  test('finds what a tracking-id or the ignored hook does to an Application, and each remedy works', async () => {
+    await argo.configure({ 'application.resourceTrackingMethod': 'annotation' });
+    const db = obj('example.com/v1', 'Db', 'orders', 'links');
+    await argo.deploy('links', [db], { automated: true });
+    const doctor = async () => {
+      const { code, stdout } = await kinship(['doctor', '-n', 'links', '-o', 'json'], {
+        kubeconfig: cluster.kubeconfig,
+      });
+      return { code, findings: JSON.parse(stdout) };
+    };
+    const removeId = (object: Obj) => cluster.patch(object, { metadata: { annotations: { [TRACKING_ID]: null } } });
+    const labels = { db: 'orders' };
+    const children = await cluster.createAll(
+      configMap('adopted', 'links', { labels }),
+      configMap('stuck', 'links', { labels, finalizers: ['example.com/hold'] }),
+    );
+    const [adopted, stuck] = children;
+    const links = await cluster.create(policy('links', DB, [rule('ConfigMap', BY_LABEL, { link: 'Tracking' })]));
+    const controller = await Controller.start(cluster);
+    for (const child of children) await waitFor(async () => (await annotations(cluster, child))[TRACKING_ID]);
+    await controller.stop();
+    await waitFor(async () => (await argo.tree('links')).prunable.length === 2);
+    expect(await doctor()).toEqual({ code: 0, findings: [] });
+
+    const copied = { ...copiedFrom((await cluster.get(db))!).annotations, [SYNC_OPTIONS]: 'Delete=false' };
+    const copy = await cluster.create(configMap('copy', 'links', { annotations: copied }));
+    expect(await doctor()).toMatchObject({
+      code: 0,
+      findings: [{ risk: 'EmptySyncAllowed', object: { name: 'links' }, children: [{ name: 'copy' }] }],
+    });
+    await removeId(copy);
+    await waitFor(async () => !(await argo.tree('links')).nodes['ConfigMap/copy']);
+    await argo.commit('links', []);
+    await eventually(async () =>
+      expect(JSON.stringify((await argo.refresh('links', 'hard')).conditions)).toContain('will wipe out all resources'),
+    );
+
+    await cluster.delete(copy);
+    await argo.commit('links', [db, configMap('adopted', 'links', { labels: { ...labels, from: 'git' } })]);
+    await argo.refresh('links', 'hard');
+    expect(await doctor()).toMatchObject({
+      code: 1,
+      findings: [{ risk: 'ManifestWaits', object: { name: 'adopted' } }],
+    });
+    expect((await cluster.get(adopted))!.metadata.labels).toEqual(labels);
+    await argo.sync('links');
+    expect((await cluster.get(adopted))!.metadata.labels.from).toBe('git');
+    const restarted = await Controller.start(cluster);
+    await waitFor(async () => !(await annotations(cluster, adopted))['argocd.argoproj.io/hook']);
+    await restarted.stop();
+
+    await cluster.patch(links, { spec: { mode: 'Audit' } });
+    await cluster.delete(stuck);
+    await argo.refresh('links');
+    expect(await doctor()).toEqual({ code: 0, findings: [] });
+    await cluster.delete(application('links'));
+    expect(await doctor()).toMatchObject({
+      code: 1,
+      findings: [{ risk: 'DeletionWaits', object: { name: 'stuck' }, remedy: expect.stringContaining('is in Audit') }],
+    });
+    await removeId(stuck);
+    await waitFor(async () => !(await cluster.get(application('links'))), 'the Application is gone', 120);
+  }, 300_000);
 });

@@ -1,6 +1,9 @@
 /** This file writes Argo CD's objects itself. test/argocd/doctor.test.ts checks the findings against a real one. */
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { ADVISORIES } from '../../src/doctor/finding.ts';
+import { helmEnv } from '../support/chart.ts';
 import {
   Api,
   ARGOCD_CRDS,
@@ -15,10 +18,13 @@ import {
   ownedBy,
   pod,
   policy,
+  program,
   projectPath,
   pvc,
   rule,
+  run as runProgram,
   secret,
+  SYNC_OPTIONS,
   TRACKING_ID,
   workload,
   type Fields,
@@ -55,7 +61,7 @@ async function doctor(args: string[], kubeconfig = cluster.kubeconfig) {
   const { code, stdout, stderr } = await kinship(['doctor', '-o', 'json', ...args], { kubeconfig });
   const findings = JSON.parse(stdout || `{"failed": ${JSON.stringify(stderr)}}`) as Fields[];
   expect(findings).toBeInstanceOf(Array);
-  expect(code).toBe(findings.length > 0 ? 1 : 0);
+  expect(code).toBe(findings.some(({ risk }) => !ADVISORIES.includes(risk)) ? 1 : 0);
   return { findings, stdout, stderr, risks: findings.map(({ risk, object }) => `${risk} ${object.name}`) };
 }
 
@@ -261,6 +267,48 @@ describe('doctor', () => {
     );
     await cluster.kubectl(['apply', '-f', '-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
     expect((await doctor(['-n', 'mistaken'])).risks).toEqual(['Prune fake', 'Delete fake', 'MistakenForGit fake']);
+  });
+
+  test.concurrent("warns of Helm 4's conflict without failing, and its remedy works", async () => {
+    await deployed('charted');
+    const chart = join(cluster.dir, 'chart');
+    mkdirSync(join(chart, 'templates'), { recursive: true });
+    writeFileSync(join(chart, 'Chart.yaml'), 'apiVersion: v2\nname: chart\nversion: 1.0.0\n');
+    const helm = async (release: string, annotations: Fields, ...flags: string[]) => {
+      writeFileSync(join(chart, 'templates/map.yaml'), JSON.stringify(configMap(release, 'charted', { annotations })));
+      const args = ['upgrade', '--install', release, chart, '--namespace=charted', ...flags];
+      return runProgram(await program('helm'), args, { env: helmEnv(cluster) });
+    };
+    const guard = `${SYNC_OPTIONS}=Prune=false,Delete=false,SetBy=kinship`;
+    for (const [release, serverSide] of Object.entries({ applied: true, updated: false })) {
+      expect(await helm(release, {}, `--server-side=${serverSide}`)).toMatchObject({ code: 0 });
+      await cluster.kubectl(['annotate', '-n', 'charted', `cm/${release}`, guard, '--field-manager=kinship/charts']);
+    }
+    const { risks, findings } = await doctor(['-n', 'charted']);
+    expect(risks).toEqual(['HelmConflict applied']);
+
+    const own = { [SYNC_OPTIONS]: 'Replace=true' };
+    expect(await helm('updated', own)).toMatchObject({ code: 0 });
+    expect(await helm('applied', own)).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/conflict with "kinship/),
+    });
+    const [flag] = /--[\w-]+/.exec(findings[0]!.remedy)!;
+    expect(await helm('applied', own, flag)).toMatchObject({ code: 0 });
+    expect((await cluster.get(configMap('applied', 'charted')))!.metadata.annotations).toMatchObject(own);
+    expect((await doctor(['-n', 'charted'])).risks).toEqual([]);
+  });
+
+  test.concurrent('does not report a child that is out of view because it must not be lent a tracking-id', async () => {
+    const db = await deployed('unlent');
+    await cluster.patch(db, { metadata: { annotations: { [TRACKING_ID]: 'unlent:example.com/Db:unlent/orders' } } });
+    const labels = { unlent: 'orders' };
+    await cluster.createAll(
+      policy('unlent', 'Db.example.com', [rule('ConfigMap', { label: { key: 'unlent' } }, { link: 'Tracking' })]),
+      configMap('plain', 'unlent', { labels }),
+      configMap('hook', 'unlent', { labels, annotations: { 'helm.sh/hook': 'pre-install' } }),
+    );
+    expect((await doctor(['-n', 'unlent'])).risks).toEqual(['Hidden plain']);
   });
 
   test.concurrent('knows an Application in another namespace by its longer name', async () => {

@@ -78,6 +78,8 @@ test.each([
 test('a run fails on the chosen risks, on a partial read if it is strict, and on a cluster that was not checked', () => {
   const [found, partial] = [report({ findings: [finding('one')] }), report({ skipped: ['skipped secrets'] })];
   expect([failsRun(found, {}), failsRun(found, { failOn: ['Prune'] })]).toEqual([true, true]);
+  const advice = report({ findings: [finding('one', { risk: 'HelmConflict' })] });
+  expect([failsRun(advice, {}), failsRun(advice, { failOn: ['HelmConflict'] })]).toEqual([false, true]);
   expect(failsRun(found, { failOn: ['Delete'], strict: true })).toBe(false);
   expect([failsRun(partial, {}), failsRun(partial, { failOn: [], strict: true })]).toEqual([false, true]);
   expect(failsRun(report({ failure: 'no answer' }), { failOn: [] })).toBe(true);

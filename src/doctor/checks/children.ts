@@ -63,6 +63,8 @@ function isRuledOutByPolicy(subject: Subject): boolean {
 
 function hidden(subject: Subject): Finding[] {
   const { entry, prediction, inferred, result, inventory } = subject;
+  // A child that must not be lent a tracking-id is out of view on purpose, and nothing would show it.
+  if (result?.reason === 'Protected' && result.desired.parent) return [];
   if (objectAt(inventory, entry.managed?.parent)) return linkedButHidden(subject);
   if (prediction.hiddenBy !== 'untracked' && prediction.hiddenBy !== 'owner') return [];
   const parents = result?.parent && result.link !== 'None' ? [result.parent] : (inferred?.parents ?? []);

@@ -8,7 +8,7 @@ import { IGNORE_HEALTHCHECK, LAST_APPLIED, TRACKING_ID } from '../../model/keys.
 import type { Finding } from '../finding.ts';
 import type { Subject } from '../subject.ts';
 
-/** Kinship asks Argo CD to ignore every child with a borrowed tracking-id, but only these often become unhealthy. */
+/** Of the children that Kinship asks Argo CD to ignore, only these often become unhealthy. */
 const WORKLOADS = ['Pod', 'Job.batch', 'Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps', 'ReplicaSet.apps'];
 
 function whereInPolicy({ entry }: Subject): string {
@@ -25,7 +25,7 @@ function lostByRestore(subject: Subject): Finding[] {
     return [subject.finding('OwnerOnData', `It is data with an Owner link: ${loss}`, { remedy })];
   }
   if (!managed.anchor || owners.length > 0) return [];
-  const remedy = `Have guards protect it, with \`link: Tracking\` and \`onGuardTaken: Merge\` in ${policy}, ${otherwise}`;
+  const remedy = `Have guards protect it, with \`link: Tracking\` and the default \`onGuardTaken\` in ${policy}, ${otherwise}`;
   const message = `It is data whose only owner is the anchor, which has another UID in another cluster: ${loss}`;
   return [subject.finding('OwnerOnData', message, { remedy })];
 }
@@ -74,6 +74,7 @@ export function linkedButHidden(subject: Subject): Finding[] {
 function healthNotIgnored(subject: Subject): Finding[] {
   const { entry, prediction, inventory } = subject;
   if (entry.managed?.annotations[IGNORE_HEALTHCHECK] === undefined || prediction.drawn !== 'top') return [];
+  if (prediction.ignored) return [];
   if (hasFeature(inventory.predictor.argocd, 'ignoresHealthOfLiveObject') !== false) return [];
   if (!subject.result?.rule.spec.health?.ignore && !WORKLOADS.includes(entry.kind.id)) return [];
   const release = firstReleaseWith('ignoresHealthOfLiveObject');
