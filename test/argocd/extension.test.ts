@@ -268,6 +268,7 @@ describe.each([
     const reads = () => requests.filter((request) => request.endsWith('/linked/resource')).length;
     await shows(page, '.kinship-status', /10 unknown\s+100 protected/);
     await shows(page, 'main [role=alert]', 'Only 100 of the 110');
+    await page.getByRole('searchbox').fill('child-0');
     expect((await edgesOf(page))['ConfigMap/linked/child-0']).toEqual(['Db.example.com/linked/orders', 'tracking']);
     expect(reads()).toBe(100);
     await cluster.patch(configMap('child-0', 'linked'), {
