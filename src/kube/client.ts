@@ -43,7 +43,7 @@ interface PageQuery {
   readonly token?: string;
 }
 
-export type CallOptions = Pick<Request, 'signal' | 'timeoutMs' | 'urgent' | 'beforeSend'>;
+export type CallOptions = Pick<Request, 'signal' | 'timeoutMs' | 'urgent' | 'failFast' | 'beforeSend'>;
 
 /** A watch and a patch take the singular form. Given the list form, a watch closes at once without an error. */
 export const ONE_METADATA = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
@@ -144,11 +144,12 @@ export class Client {
       timeoutMs: limit ? PAGE_TIMEOUT_MS : WHOLE_LIST_TIMEOUT_MS,
       signal,
     };
-    // If the server is busy, only this page is requested again, and not the whole list.
+    // If the server is busy, only this page is requested again, and not the whole list. The transport has already
+    // done so if the server said when.
     const response = await pRetry(() => this.transport.open(request), {
       retries: 3,
       minTimeout: 250,
-      shouldRetry: ({ error }) => hasCode(error, 429, ...(token ? [500, 503] : [])),
+      shouldRetry: ({ error }) => hasCode(error, 429, ...(token ? [500, 503] : [])) && !error.asksForRetry,
       signal,
     });
     const parser = new ListParser(take);

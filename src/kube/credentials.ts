@@ -1,7 +1,9 @@
 /** Credentials, TLS settings and proxy from @kubernetes/client-node, on one agent that keeps its connections alive. */
-import type { KubeConfig } from '@kubernetes/client-node';
+import type { Cluster, KubeConfig } from '@kubernetes/client-node';
 import type { OutgoingHttpHeaders } from 'node:http';
 import type { Agent, RequestOptions } from 'node:https';
+import { checkServerIdentity, type ConnectionOptions } from 'node:tls';
+import { urlToHttpOptions } from 'node:url';
 import { Failure, messageOf } from '../model/errors.ts';
 
 /** What each request needs. The TLS settings are in the agent. */
@@ -14,10 +16,24 @@ export interface RequestAuth {
 /** Asking the library reads files or runs an exec plugin, which is too slow for every request. */
 const FRESH_FOR_MS = 30_000;
 
-/** The library's agent honours proxy-url, but would open a connection for each request. */
-function keepingAlive(agent: Agent): Agent {
+/** Checks a certificate as Go does: it must be for this name, and any certificate in the CA file can vouch for it, root or not. */
+function verifying(name: string): ConnectionOptions {
+  // Left to itself, the library's SOCKS agent checks the certificate of a server at an IP address against "localhost".
+  return { allowPartialTrustChain: true, checkServerIdentity: (_, peer) => checkServerIdentity(name, peer) };
+}
+
+function hostOf(url: string): string {
+  return urlToHttpOptions(new URL(url)).hostname ?? '';
+}
+
+/** The library's agent honours proxy-url, but would open a connection for each request, and trusts less than kubectl. */
+function adapt(agent: Agent, { server, tlsServerName, proxyUrl }: Cluster): Agent {
   // Node copies an agent's options for each request, and the library leaves most of them undefined.
-  const options = Object.fromEntries(Object.entries(agent.options).filter(([, value]) => value !== undefined));
+  const given = Object.fromEntries(Object.entries(agent.options).filter(([, value]) => value !== undefined));
+  const options = { ...given, ...verifying(tlsServerName ?? hostOf(server)) };
+  // kubectl connects to an HTTPS proxy with the cluster's TLS settings.
+  if (proxyUrl?.startsWith('https:'))
+    Object.assign(agent, { proxyRequestOptions: { ...given, ...verifying(hostOf(proxyUrl)) } });
   // It has one server and one identity, so it need not hash the certificates to find a connection.
   return Object.assign(agent, { options, keepAlive: true, getName: () => 'cluster' });
 }
@@ -79,7 +95,7 @@ export class Credentials {
     const identity = [options.ca, options.cert].join();
     if (this.pool?.identity !== identity) {
       this.dropIdleConnections();
-      this.pool = { agent: keepingAlive(options.agent as Agent), identity };
+      this.pool = { agent: adapt(options.agent as Agent, this.config.getCurrentCluster() as Cluster), identity };
     }
     return { agent: this.pool.agent, auth: options.auth, headers };
   }

@@ -7,6 +7,8 @@ export class ApiError extends Failure {
     readonly code: number,
     message: string,
     readonly retryAfterMs = 0,
+    /** The answer was 429 or a 5xx, with a Retry-After header. */
+    readonly asksForRetry = false,
   ) {
     super(message);
   }
@@ -20,6 +22,7 @@ export class ApiError extends Failure {
       code,
       code === 401 ? `the cluster does not accept the credentials: ${text}` : text,
       Math.min(waitMs || 0, 300_000),
+      retryAfter !== undefined && (code === 429 || code >= 500),
     );
   }
 

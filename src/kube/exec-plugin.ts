@@ -3,10 +3,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
-import { text } from 'node:stream/consumers';
+import type { Socket } from 'node:net';
 import { isatty } from 'node:tty';
 import { Failure, messageOf } from '../model/errors.ts';
 import { isRecord } from '../model/object.ts';
+import { waitAtMost } from './backoff.ts';
 import { runningPlugins } from './terminal.ts';
 import { parseJson } from './transport.ts';
 
@@ -14,6 +15,8 @@ type Fields = Readonly<Record<string, unknown>>;
 
 /** A plugin that hangs would hold up every request for good. This leaves time to log in through a browser. */
 const PLUGIN_TIMEOUT_MS = 120_000;
+/** A process that the plugin leaves running, such as a tunnel, keeps its pipes open. They are read for this long after it ends. */
+const DRAIN_MS = 1000;
 const EXTENSION = 'client.authentication.k8s.io/exec';
 
 function listOf(value: unknown): unknown[] {
@@ -58,21 +61,32 @@ async function run(exec: Fields, cluster: Fields): Promise<string> {
     stdio: [interactive ? 'inherit' : 'ignore', 'pipe', isatty(2) ? 'inherit' : 'pipe'],
     signal: AbortSignal.timeout(PLUGIN_TIMEOUT_MS),
   });
-  runningPlugins.add(plugin.once('close', () => runningPlugins.delete(plugin)));
+  runningPlugins.add(plugin);
+  const closed = new Promise((resolve) => plugin.once('close', resolve));
+  let output = '';
+  plugin.stdout?.setEncoding('utf8').on('data', (chunk: string) => (output += chunk));
   // Without a terminal its messages are still passed on at once, because one may be a link that it waits on.
   let lastWords = '';
   plugin.stderr?.setEncoding('utf8').on('data', (chunk: string) => {
     process.stderr.write(chunk);
     lastWords = (lastWords + chunk).slice(-1000);
   });
-  const [output] = await Promise.all([plugin.stdout && text(plugin.stdout), once(plugin, 'close')]).catch(
-    (error: NodeJS.ErrnoException) => {
-      const hint = typeof installHint === 'string' ? `\n${installHint}` : '';
-      const cause = error.code === 'ENOENT' ? `it is not installed${hint}` : messageOf(error.cause ?? error);
-      throw new Failure(`cannot run the exec plugin ${command}: ${cause}`);
-    },
-  );
-  if (plugin.exitCode === 0) return output ?? '';
+  try {
+    await once(plugin, 'exit');
+    await waitAtMost(DRAIN_MS, closed);
+  } catch (error) {
+    const { code, cause = error } = error as NodeJS.ErrnoException;
+    const hint = typeof installHint === 'string' ? `\n${installHint}` : '';
+    const why = code === 'ENOENT' ? `it is not installed${hint}` : messageOf(cause);
+    throw new Failure(`cannot run the exec plugin ${command}: ${why}`);
+  } finally {
+    runningPlugins.delete(plugin);
+    // Closing the pipes could kill what the plugin left running. They only must not keep Kinship from exiting.
+    plugin.unref();
+    for (const pipe of [plugin.stdout, plugin.stderr]) (pipe as Socket | null)?.unref();
+    plugin.stdout?.removeAllListeners('data');
+  }
+  if (plugin.exitCode === 0) return output;
   const ending = `the exec plugin ${command} ended with ${plugin.signalCode ?? `exit code ${plugin.exitCode}`}`;
   throw new Failure(lastWords.trim() ? `${ending}: ${lastWords.trim()}` : ending);
 }

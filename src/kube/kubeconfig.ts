@@ -1,12 +1,13 @@
 /** Finds the cluster as kubectl does, except that with none configured there is no default address to fall back on. */
 import { KubeConfig } from '@kubernetes/client-node';
 import { existsSync, readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import type { RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { parse } from 'yaml';
 import { toUtf8 } from '../model/encoding.ts';
-import { messageOf, UsageError } from '../model/errors.ts';
+import { Failure, messageOf, UsageError } from '../model/errors.ts';
 import { isRecord } from '../model/object.ts';
 import { execAuthenticator } from './exec-plugin.ts';
 import { impersonationHeaders } from './impersonation.ts';
@@ -29,14 +30,17 @@ interface File {
 }
 
 const FILE_FIELDS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile', 'token-file'];
-const OWN_CREDENTIALS = [
-  'token',
-  'tokenFile',
-  'token-file',
-  'username',
-  'client-certificate',
-  'client-certificate-data',
-];
+const OWN_CREDENTIALS = ['username', 'client-certificate', 'client-certificate-data'];
+/** kubectl refuses these pairs of fields. To choose one of the two could be to trust more than the user meant to. */
+const CONFLICTS = [
+  ['certificate-authority', 'certificate-authority-data'],
+  ['certificate-authority', 'insecure-skip-tls-verify'],
+  ['certificate-authority-data', 'insecure-skip-tls-verify'],
+  ['client-certificate', 'client-certificate-data'],
+  ['client-key', 'client-key-data'],
+  ['token', 'username'],
+  ['exec', 'auth-provider'],
+] as const;
 
 function read(path: string): File {
   try {
@@ -90,18 +94,72 @@ class FullKubeConfig extends KubeConfig {
   }
 }
 
-/** As in kubectl, an exec plugin is not run for a user who has other credentials. */
+/** The file wins whenever it holds a token. Otherwise the last token is used, which at first is the user's `token`. */
+function tokenFileAuthenticator(path: string, fallback: unknown): Authenticate {
+  let token = typeof fallback === 'string' ? fallback : '';
+  return async () => {
+    try {
+      token = (await readFile(path, 'utf8')).trim() || token;
+    } catch (error) {
+      if (!token) throw error;
+    }
+    if (!token) throw new Failure(`the token file ${path} is empty`);
+    return { headers: { Authorization: `Bearer ${token}` } };
+  };
+}
+
+/** As in kubectl, a token comes first, and an exec plugin is not run for a user who has other credentials. */
 function authenticatorOf(
   files: readonly File[],
   name: unknown,
   user: Section,
   cluster: Section,
 ): Authenticate | undefined {
+  const tokenFile = user.tokenFile ?? user['token-file'];
+  if (typeof tokenFile === 'string') return tokenFileAuthenticator(tokenFile, user.token);
+  if ('token' in user) return undefined;
+  if (isRecord(user.exec))
+    return OWN_CREDENTIALS.some((field) => field in user) ? undefined : execAuthenticator(user.exec, cluster);
   const provider = user['auth-provider'];
   const file = files.find((one) => entryIn(one, 'user', name));
-  if (OWN_CREDENTIALS.some((field) => field in user) && !provider) return undefined;
-  if (isRecord(user.exec)) return execAuthenticator(user.exec, cluster);
   return file && isRecord(provider) && provider.name === 'oidc' ? oidcAuthenticator(file.path, name) : undefined;
+}
+
+/** As in kubectl, an address without a scheme means plain HTTP. */
+function serverOf({ server }: Section, where: string): string {
+  const text = typeof server === 'string' ? server : '';
+  const url = URL.parse(text.includes('://') ? text : `http://${text}`);
+  if (!url || !/^https?:$/.test(url.protocol)) throw new UsageError(`${where} has no valid server address`);
+  return url.href.replace(/\/$/, '');
+}
+
+function proxyOf({ 'proxy-url': proxy }: Section, where: string): string | undefined {
+  if (proxy === undefined) return undefined;
+  const url = typeof proxy === 'string' ? URL.parse(proxy) : null;
+  if (!url || !/^(https?|socks5h?):$/.test(url.protocol))
+    throw new UsageError(`${where} has a proxy-url that does not begin with http://, https:// or socks5://`);
+  // kubectl lets a SOCKS proxy resolve the server's name, which the library does only for socks5h.
+  return url.href.replace(/^socks5:/, 'socks5h:');
+}
+
+function validate(section: Section, where: string): void {
+  const has = (field: string): boolean => field in section || `${field}-data` in section;
+  if (has('client-certificate') && !has('client-key'))
+    throw new UsageError(`${where} has a client certificate, but no client-key or client-key-data`);
+  const conflict = CONFLICTS.find((fields) => fields.every((field) => section[field]));
+  if (conflict) throw new UsageError(`${where} has both ${conflict.join(' and ')}. Remove one of them`);
+}
+
+/** What the library may see of a user. It gets nothing that Kinship's own authenticator or headers stand for. */
+function userForLibrary(user: Section, hasAuthenticator: boolean): Section {
+  return {
+    password: '',
+    ...user,
+    as: undefined,
+    exec: undefined,
+    'token-file': undefined,
+    ...(hasAuthenticator && { token: undefined, 'auth-provider': undefined }),
+  };
 }
 
 function fromFiles(files: readonly File[], chosen: string | undefined): KubeConfig {
@@ -115,33 +173,27 @@ function fromFiles(files: readonly File[], chosen: string | undefined): KubeConf
     throw new NoCluster(`no cluster is configured: ${where} has no current-context. Choose one with --context`);
   const context = find(files, 'context', name);
   if (!context) throw new UsageError(`there is no context "${name}" in ${where}`);
-  const cluster = find(files, 'cluster', context.cluster);
-  if (typeof cluster?.server !== 'string' || !URL.canParse(cluster.server)) {
-    throw new UsageError(`the cluster of context "${name}" in ${where} has no valid server address`);
-  }
+  const [ofCluster, ofUser] = [
+    `the cluster of context "${name}" in ${where}`,
+    `the user of context "${name}" in ${where}`,
+  ];
+  const written = find(files, 'cluster', context.cluster) ?? {};
   const user = find(files, 'user', context.user) ?? {};
-  const authenticate = authenticatorOf(files, context.user, user, cluster);
-  const tokenFile = user.tokenFile ?? user['token-file'];
-  const forLibrary = {
-    ...user,
-    as: undefined,
-    exec: undefined,
-    'token-file': undefined,
-    ...(authenticate && { 'auth-provider': undefined }),
-    ...(tokenFile !== undefined && { token: undefined, 'auth-provider': { name: 'tokenFile', config: { tokenFile } } }),
-  };
-  // The library refuses plain HTTP, as of `kubectl proxy`, without this flag.
-  const plainHttp = cluster.server.startsWith('http:') && { 'insecure-skip-tls-verify': true };
-  const config = new FullKubeConfig(
-    impersonationHeaders(user, `the user of context "${name}" in ${where}`),
-    authenticate,
-  );
+  const address = { server: serverOf(written, ofCluster), 'proxy-url': proxyOf(written, ofCluster) };
+  // Credentials never travel over plain HTTP, as to `kubectl proxy`. The library allows it only with this flag.
+  const isPlain = address.server.startsWith('http:');
+  const cluster = isPlain ? { ...address, 'insecure-skip-tls-verify': true } : { ...written, ...address };
+  const credentials = isPlain ? {} : user;
+  validate(cluster, ofCluster);
+  validate(credentials, ofUser);
+  const authenticate = isPlain ? undefined : authenticatorOf(files, context.user, user, written);
+  const config = new FullKubeConfig(impersonationHeaders(user, ofUser), authenticate);
   config.loadFromString(
     JSON.stringify({
       'current-context': name,
       contexts: [{ name, context: { ...context, cluster: name, user: name } }],
-      clusters: [{ name, cluster: { ...cluster, ...plainHttp } }],
-      users: [{ name, user: forLibrary }],
+      clusters: [{ name, cluster }],
+      users: [{ name, user: userForLibrary(credentials, authenticate !== undefined) }],
     }),
   );
   return config;
@@ -164,5 +216,7 @@ export function loadKubeConfig(
   }
   const config = new KubeConfig();
   config.loadFromCluster();
+  // The library takes the ports 80, 8001 and 8080 for plain HTTP. In a Pod, client-go always uses TLS.
+  config.clusters = config.clusters.map((one) => ({ ...one, server: one.server.replace(/^http:/, 'https:') }));
   return config;
 }

@@ -66,6 +66,8 @@ export class MetadataPatcher {
       contentType: 'application/merge-patch+json',
       accept,
       body: { metadata },
+      // After a wait the caller decides again, because the parent or the policy may have changed.
+      failFast: true,
       ...options,
     });
     const views: Views = {

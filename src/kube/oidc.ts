@@ -7,6 +7,7 @@ import { accessSync, constants, readFileSync, writeFileSync } from 'node:fs';
 import http, { type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
+import type { SecureContextOptions } from 'node:tls';
 import PQueue from 'p-queue';
 import { isMap, parseDocument, type Document } from 'yaml';
 import { toUtf8 } from '../model/encoding.ts';
@@ -55,8 +56,10 @@ function isFresh(idToken: string): boolean {
 
 /** Sends a GET, or a POST if there is a form. */
 async function ask(url: string, options: RequestOptions, form?: Record<string, string>): Promise<Settings> {
+  const trust: SecureContextOptions = { allowPartialTrustChain: true };
   const request = (url.startsWith('http:') ? http : https).request(url, {
     ...options,
+    ...trust,
     method: form ? 'POST' : 'GET',
     headers: { accept: 'application/json', ...(form && { 'content-type': 'application/x-www-form-urlencoded' }) },
     signal: AbortSignal.timeout(TIMEOUT_MS),

@@ -20,6 +20,8 @@ export interface Request {
   readonly signal?: AbortSignal;
   /** Exempt from the rate limit: a Lease must not wait behind a backlog. */
   readonly urgent?: boolean;
+  /** Fails instead of waiting for a busy server, because the request would go stale or the caller must know at once. */
+  readonly failFast?: boolean;
   /** Called at the last moment before each attempt. It throws to stop it. */
   readonly beforeSend?: () => void;
 }
@@ -32,6 +34,9 @@ export interface TransportOptions {
 }
 
 const TIMEOUT_MS = 20_000;
+/** As many as client-go makes. */
+const MOST_RETRIES = 10;
+const AFTER_RESET_MS = 1000;
 const USER_AGENT = `kinship/${VERSION}`;
 
 /** Undefined if the text is not JSON. JSON.parse's own error would quote the text, which may be a Secret. */
@@ -45,6 +50,13 @@ export function parseJson(text: string): unknown {
 
 function endpointOf({ method = 'GET', path }: Request): string {
   return `${method} ${path.split('?')[0]}`;
+}
+
+/** Whether the server has asked for the request again later, or the connection was lost under a read. */
+function isWorthRepeating({ method = 'GET' }: Request, error: unknown): boolean {
+  if (error instanceof ApiError) return error.asksForRetry;
+  const cause = error instanceof Unreachable ? (error.cause as NodeJS.ErrnoException | undefined) : undefined;
+  return method === 'GET' && cause?.code === 'ECONNRESET';
 }
 
 const ABORTED = new Error('the request was cancelled');
@@ -90,22 +102,15 @@ export class Transport {
   }
 
   /** Resolves when the headers of a successful answer are in. */
-  async open(request: Request, renewed = false): Promise<IncomingMessage> {
-    const waitMs = this.notBefore.size > 0 ? (this.notBefore.get(endpointOf(request)) ?? 0) - performance.now() : 0;
-    if (waitMs > 0) await sleep(waitMs, request.signal);
-    if (this.options.qps && !request.urgent) await this.throttle(this.options.qps, request.signal);
-    const credentials = this.credentials.options();
-    const response = await this.send(request, await credentials);
-    const code = response.statusCode ?? 0;
-    if (code < 300) return response;
-    const status = await this.readJson(response).catch(() => undefined);
-    if (code === 401 && !renewed) {
-      this.credentials.renew(credentials);
-      return this.open(request, true);
+  async open(request: Request): Promise<IncomingMessage> {
+    for (let retries = 0; ; retries++) {
+      try {
+        return await this.attempt(request);
+      } catch (error) {
+        if (request.failFast || retries === MOST_RETRIES || !isWorthRepeating(request, error)) throw error;
+        await sleep(error instanceof ApiError ? error.retryAfterMs : AFTER_RESET_MS, request.signal);
+      }
     }
-    const error = ApiError.from(code, status, response.headers['retry-after']);
-    if (error.retryAfterMs > 0) this.notBefore.set(endpointOf(request), performance.now() + error.retryAfterMs);
-    throw error;
   }
 
   /** Gives the body to `take` as it arrives. If `take` throws, this closes the connection and rejects with that error. */
@@ -125,6 +130,24 @@ export class Transport {
     });
   }
 
+  private async attempt(request: Request, renewed = false): Promise<IncomingMessage> {
+    const waitMs = this.notBefore.size > 0 ? (this.notBefore.get(endpointOf(request)) ?? 0) - performance.now() : 0;
+    if (waitMs > 0) await sleep(waitMs, request.signal);
+    if (this.options.qps && !request.urgent) await this.throttle(this.options.qps, request.signal);
+    const credentials = this.credentials.options();
+    const response = await this.send(request, await credentials);
+    const code = response.statusCode ?? 0;
+    if (code < 300) return response;
+    const status = await this.readJson(response).catch(() => undefined);
+    if (code === 401 && !renewed) {
+      this.credentials.renew(credentials);
+      return this.attempt(request, true);
+    }
+    const error = ApiError.from(code, status, response.headers['retry-after']);
+    if (error.retryAfterMs > 0) this.notBefore.set(endpointOf(request), performance.now() + error.retryAfterMs);
+    throw error;
+  }
+
   private async readJson(response: IncomingMessage): Promise<unknown> {
     let text = '';
     await this.read(response, (chunk) => (text += chunk));
@@ -139,7 +162,7 @@ export class Transport {
   }
 
   private unreachable(error: unknown): Unreachable {
-    return new Unreachable(`cannot reach the cluster at ${this.server.origin}: ${messageOf(error)}`);
+    return new Unreachable(`cannot reach the cluster at ${this.server.origin}: ${messageOf(error)}`, { cause: error });
   }
 
   private send(request: Request, access: RequestAuth): Promise<IncomingMessage> {

@@ -7,6 +7,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import type { Cluster } from './cluster.ts';
 import type { Fields } from './objects.ts';
+import { settle } from './wait.ts';
 
 /** One request and its answer. */
 export class Call {
@@ -18,6 +19,10 @@ export class Call {
   code: number | undefined;
   /** Nothing more reaches the client, not even the end. */
   frozen = false;
+  /** The headers reach the client only with the first of the body, or with the end. */
+  holdsHeaders = false;
+  /** How long the server's answer is kept from the client. */
+  answerAfterSeconds = 0;
   /** Rewrites a JSON answer. */
   edit: ((body: Fields) => void) | undefined;
 
@@ -157,10 +162,11 @@ export class FaultProxy {
     const outgoing = request({ ...target, agent: this.agent, method, headers: call.request.headers });
     if (call.isWatch) response.once('close', () => outgoing.destroy());
     const [answer] = (await once(outgoing.on('error', () => {}).end(call.body), 'response')) as [IncomingMessage];
+    if (call.answerAfterSeconds) await settle(call.answerAfterSeconds);
     call.code = answer.statusCode;
     const { 'content-type': type = 'text/plain', 'retry-after': retryAfter } = answer.headers;
     const send = (chunk: string): void => {
-      if (!call.isOpen || call.frozen) return;
+      if (!call.isOpen || call.frozen || (call.holdsHeaders && !chunk)) return;
       if (!response.headersSent)
         response
           .writeHead(call.code ?? 502, { 'content-type': type, ...(retryAfter && { 'retry-after': retryAfter }) })
