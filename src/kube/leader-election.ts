@@ -13,9 +13,12 @@ import type { KubeObject } from '../model/object.ts';
 import type { Logger } from '../telemetry/logger.ts';
 
 const DURATION_S = 15;
-/** A leader stops this long after its last renewal began: five seconds before anyone else may start. */
+/** A leader stops this long after it sent its last successful renewal: five seconds before anyone else may start. */
 const RENEW_DEADLINE_MS = 10_000;
+/** From the start of one attempt to the start of the next, so that a slow answer does not delay the next renewal further. */
 const RETRY_MS = 2000;
+/** This leaves time for a second renewal if the first one's connection has frozen. */
+const REQUEST_TIMEOUT_MS = RENEW_DEADLINE_MS / 2;
 /** Stopping waits no longer than this for the server, or for credentials. */
 const HAND_BACK_MS = 5000;
 
@@ -49,6 +52,8 @@ export class LeaderElector {
   private expiry: NodeJS.Timeout | undefined;
   /** Clocks differ, so another holder's Lease is timed from when this process saw it change. */
   private observed: { record: string; at: number } | undefined;
+  /** The Lease as this process last wrote it. */
+  private written: Lease | undefined;
   private campaign: Promise<void> | undefined;
 
   /** @param lease Without one, this process always leads. */
@@ -74,7 +79,7 @@ export class LeaderElector {
     const beforeSend = (): void => {
       if (signal.aborted || !this.leading) throw new NotLeading('this process is not the leader');
     };
-    return { signal, beforeSend };
+    return { signal, beforeSend, failFast: true };
   }
 
   start(): void {
@@ -105,25 +110,36 @@ export class LeaderElector {
 
   private async run(lease: LeaseName): Promise<void> {
     const { signal } = this.stopping;
+    const options = { urgent: true, failFast: true, timeoutMs: REQUEST_TIMEOUT_MS, signal };
     while (!signal.aborted) {
       const began = performance.now();
       let pauseMs = 0;
       try {
-        const held = await this.acquireOrRenew(lease, { urgent: true, timeoutMs: RENEW_DEADLINE_MS / 3, signal });
-        if (held && !signal.aborted) this.lead(began + RENEW_DEADLINE_MS);
-        else this.resign();
+        await this.acquireOrRenew(lease, options);
       } catch (error) {
         if (!signal.aborted && !hasCode(error, 409))
           this.log.warn('cannot read or write the lease', { ...lease, error: messageOf(error) });
         pauseMs = retryAfterMs(error);
       }
-      await sleep(Math.max(pauseMs, this.leading ? RETRY_MS : RETRY_MS * (1 + Math.random() * 0.2)), signal);
+      const next = began + (this.leading ? RETRY_MS : RETRY_MS * (1 + Math.random() * 0.2));
+      await sleep(Math.max(pauseMs, next - performance.now()), signal);
     }
   }
 
-  private async acquireOrRenew(lease: LeaseName, options: CallOptions): Promise<boolean> {
+  private async acquireOrRenew(lease: LeaseName, options: CallOptions): Promise<void> {
+    try {
+      // A leader need not read the Lease first: its resourceVersion shows that nobody else has written it.
+      if (this.leading) return await this.claim(lease, this.written, options);
+    } catch (error) {
+      if (!hasCode(error, 404, 409)) throw error;
+    }
     const current = await this.client.get<Lease>({ kind: LEASE, ...lease }, options);
-    if (this.isTaken(current)) return false;
+    this.observe(current);
+    if (this.isTaken(current)) this.resign();
+    else await this.claim(lease, current, options);
+  }
+
+  private async claim(lease: LeaseName, current: Lease | undefined, options: CallOptions): Promise<void> {
     const { holderIdentity, acquireTime, leaseTransitions } = current?.spec ?? {};
     const ours = holderIdentity === this.identity;
     const spec = {
@@ -133,32 +149,40 @@ export class LeaderElector {
       renewTime: microTime(),
       leaseTransitions: current ? (leaseTransitions ?? 0) + (ours ? 0 : 1) : 0,
     };
-    await this.save(lease, { metadata: lease, ...current, spec }, options);
-    return true;
+    // No other process can see this write before it is sent, so the term is timed from here and not from the answer.
+    const sent = performance.now();
+    this.written = await this.save(lease, { metadata: lease, ...current, spec }, options);
+    this.observe(this.written);
+    if (!this.stopping.signal.aborted) this.lead(sent + RENEW_DEADLINE_MS);
+  }
+
+  /** A deletion counts as a change, because the holder may have renewed the Lease just before it. */
+  private observe(current: Lease | undefined): void {
+    if (!current && !this.observed) return;
+    const record = JSON.stringify(current?.spec ?? null);
+    if (this.observed?.record !== record) this.observed = { record, at: performance.now() };
   }
 
   /** Whether another process may still be writing. */
   private isTaken(current: Lease | undefined): boolean {
     const { holderIdentity, leaseDurationSeconds = DURATION_S } = current?.spec ?? {};
-    const record = JSON.stringify(current?.spec);
-    if (current && this.observed?.record !== record) this.observed = { record, at: performance.now() };
     if (!this.observed || performance.now() - this.observed.at >= leaseDurationSeconds * 1000) return false;
-    // Deleting the Lease does not stop its holder, so the time that it had left still counts.
+    // Deleting the Lease does not stop its holder.
     return current ? Boolean(holderIdentity) && holderIdentity !== this.identity : !this.leading;
   }
 
   private async release(lease: LeaseName): Promise<void> {
-    const options = { urgent: true, timeoutMs: 2000 };
+    const options = { urgent: true, failFast: true, timeoutMs: REQUEST_TIMEOUT_MS };
     const current = await this.client.get<Lease>({ kind: LEASE, ...lease }, options);
     if (current?.spec?.holderIdentity !== this.identity) return;
     const spec = { ...current.spec, holderIdentity: '', leaseDurationSeconds: 1, renewTime: microTime() };
     await this.save(lease, { ...current, spec }, options);
   }
 
-  private async save({ namespace, name }: LeaseName, lease: Lease, options: CallOptions): Promise<void> {
+  private async save({ namespace, name }: LeaseName, lease: Lease, options: CallOptions): Promise<Lease> {
     const exists = lease.metadata.resourceVersion !== undefined;
     const path = pathOf(LEASE, namespace, exists ? name : undefined);
-    await this.client.transport.json({ ...options, method: exists ? 'PUT' : 'POST', path, body: lease });
+    return this.client.transport.json({ ...options, method: exists ? 'PUT' : 'POST', path, body: lease });
   }
 
   private lead(until: number): void {

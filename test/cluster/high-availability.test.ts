@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Cluster, eventually, obj, policyStatus, settle, type Controller } from '../support/index.ts';
+import type { FaultProxy } from '../support/proxy.ts';
 import { DB_CRD, db, Stage, type Proxied } from '../support/proxy-stage.ts';
 
 let cluster: Cluster;
@@ -12,34 +13,75 @@ const leads = async (controller: Controller) => (await controller.metric('kinshi
 const leaseOf = (stage: Stage) => obj('coordination.k8s.io/v1', 'Lease', 'kinship', stage.name);
 const writes = ({ proxy }: Proxied) => proxy.calls.filter((call) => call.isWrite && !call.concerns('leases'));
 
-async function pair(name: string): Promise<{ stage: Stage; leader: Proxied; standby: Proxied }> {
-  const stage = await Stage.set(cluster, name);
-  const flags = ['--leader-elect', `--leader-elect-namespace=${name}`, '--leader-elect-name=kinship'];
-  const leader = await stage.runProxied({ flags });
-  await eventually(() => leads(leader.controller));
-  return { stage, leader, standby: await stage.runProxied({ flags }) };
+/** The API server sees a slow request at once and answers late, or sees it late and answers at once. */
+interface Latency {
+  readonly before?: number;
+  readonly after?: number;
 }
 
-test.concurrent('a leader that is cut off stops writing before the standby starts, and stands again', async () => {
-  const { stage, leader, standby } = await pair('cut-off');
-  // It still sees children and could write them: only its Lease is out of reach.
-  const reconnect = leader.proxy.inject((call) => call.concerns('leases') && call.freeze());
-  await eventually(async () => {
-    await stage.child();
-    await settle(0.3);
-    return leads(standby.controller);
-  });
-  await stage.linkedChild();
-  await stage.allLinked();
-  expect(writes(leader).at(-1)!.at).toBeLessThan(writes(standby)[0].at - 2000);
-  expect(await leads(leader.controller)).toBe(false);
-  expect((await leader.controller.fetch('/readyz')).status).toBe(200);
+async function pair(
+  name: string,
+  { before = 0, after = 0 }: Latency = {},
+): Promise<{ stage: Stage; leader: Proxied; standby: Proxied }> {
+  const stage = await Stage.set(cluster, name);
+  const flags = ['--leader-elect', `--leader-elect-namespace=${name}`, '--leader-elect-name=kinship'];
+  const slow = (proxy: FaultProxy) =>
+    proxy.inject((call) => {
+      if (!call.concerns('leases')) return;
+      call.answerAfterSeconds = after;
+      return settle(before);
+    });
+  const leader = await stage.runProxied({ flags }, slow);
+  await eventually(() => leads(leader.controller));
+  // With late answers the standby is quick, which is the worst case: it starts counting before the leader hears back.
+  return { stage, leader, standby: await stage.runProxied({ flags }, after ? undefined : slow) };
+}
 
-  reconnect();
-  await standby.controller.stop();
-  await stage.linkedChild();
-  expect((await cluster.get(leaseOf(stage)))?.spec.leaseTransitions).toBe(2);
-  await leader.controller.stop();
+test.concurrent.each<[string, Latency]>([
+  ['prompt', {}],
+  ['slow-requests', { before: 2.2 }],
+  ['slow-answers', { after: 3.5 }],
+])(
+  'a leader keeps its lead (%s); cut off, it stops writing before the standby starts, and stands again',
+  async (name, latency) => {
+    const { stage, leader, standby } = await pair(name, latency);
+    await eventually(() => leader.proxy.writes('leases').length >= 5);
+    expect(leader.controller.log()).not.toContain('lost the lease');
+    const methods = leader.proxy.calls.filter((call) => call.concerns('leases')).map(({ method }) => method);
+    expect(methods.slice(0, 6)).toEqual(['GET', 'POST', 'PUT', 'PUT', 'PUT', 'PUT']);
+
+    // It still sees children and could write them: only its Lease is out of reach.
+    const reconnect = leader.proxy.inject((call) => call.concerns('leases') && call.freeze());
+    await eventually(async () => {
+      await stage.child();
+      await settle(0.3);
+      return leads(standby.controller);
+    });
+    await stage.linkedChild();
+    await stage.allLinked();
+    expect(writes(leader).at(-1)!.at).toBeLessThan(writes(standby)[0].at - 2000);
+    expect(await leads(leader.controller)).toBe(false);
+    expect((await leader.controller.fetch('/readyz')).status).toBe(200);
+
+    reconnect();
+    await standby.controller.stop();
+    await stage.linkedChild();
+    expect((await cluster.get(leaseOf(stage)))?.spec.leaseTransitions).toBe(2);
+    await leader.controller.stop();
+  },
+);
+
+test.concurrent('a leader keeps its lead when the answer to a renewal never comes', async () => {
+  const { leader, standby } = await pair('unanswered');
+  const stop = leader.proxy.inject((call) => {
+    if (!call.concerns('leases')) return;
+    call.edit = () => call.freeze();
+    stop();
+  });
+  const codes = () => leader.proxy.writes('leases').map(({ code }) => code);
+  await eventually(() => expect(codes().join()).toContain('409,200,200'));
+  expect(leader.controller.log()).not.toContain('lost the lease');
+  await Promise.all([leader.controller.stop(), standby.controller.stop()]);
 });
 
 test.concurrent('a leader that was paused in a backlog writes nothing when it wakes without its lease', async () => {
@@ -94,6 +136,21 @@ test.concurrent('deleting the Lease does not make two leaders', async () => {
   await eventually(async () => (await cluster.get(leaseOf(stage))) !== undefined);
   await stage.linkedChild();
   expect(standby.proxy.calls.filter(({ isWrite }) => isWrite)).toEqual([]);
+  await Promise.all([leader.controller.stop(), standby.controller.stop()]);
+});
+
+test.concurrent('a standby that missed the last renewals of a deleted Lease still waits for its holder', async () => {
+  const { stage, leader, standby } = await pair('missed-renewals');
+  await eventually(() => standby.proxy.calls.some((call) => call.concerns('leases') && call.code === 200));
+  const reconnect = standby.proxy.inject((call) => call.concerns('leases') && call.refuse(503));
+  await settle(15);
+  leader.proxy.inject((call) => call.concerns('leases') && call.refuse(503));
+  await eventually(() => leader.proxy.writes('leases').some(({ code }) => code === 503));
+  await cluster.delete(leaseOf(stage));
+  reconnect();
+
+  await eventually(() => leads(standby.controller));
+  expect(await leads(leader.controller)).toBe(false);
   await Promise.all([leader.controller.stop(), standby.controller.stop()]);
 });
 
