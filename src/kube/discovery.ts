@@ -1,7 +1,8 @@
 /** Asks the API server which kinds it serves. A group that does not answer is marked doubtful, and the rest are kept. */
 import { createHash } from 'node:crypto';
-import { Catalog } from '../model/catalog.ts';
-import { defineKind, kindId, type Kind } from '../model/kind.ts';
+import { Catalog, isWatchable } from '../model/catalog.ts';
+import { groupBy } from '../model/group-by.ts';
+import { defineKind, type Kind } from '../model/kind.ts';
 import type { Client } from './client.ts';
 
 interface Resource {
@@ -71,11 +72,27 @@ async function groupsUnder(client: Client, path: string, signal?: AbortSignal): 
   );
 }
 
+/** The first resource that can be watched, or failing that listed. One that can also be patched goes before the others. */
+function mostUseful(resources: readonly Kind[]): Kind | undefined {
+  const watchable = resources.filter(isWatchable);
+  const listable = resources.find(({ verbs }) => verbs.includes('list'));
+  return watchable.find(({ verbs }) => verbs.includes('patch')) ?? watchable[0] ?? listable ?? resources[0];
+}
+
+/**
+ * Keeps one resource for each version of a kind, and marks the preferred version. Several resources can have one kind:
+ * OpenShift stores Templates as `templates`, and fills them in through `processedtemplates`, which can only be created.
+ */
+function versionsOf(resources: readonly Kind[]): Kind[] {
+  const versions = [...groupBy(resources, ({ version }) => version).values()].flatMap((some) => mostUseful(some) ?? []);
+  const preferred = versions.find(isWatchable) ?? versions[0];
+  return versions.map((kind) => ({ ...kind, preferred: kind === preferred }));
+}
+
 export async function discover(client: Client, signal?: AbortSignal): Promise<Catalog> {
   const groups = (await Promise.all(['/api', '/apis'].map((path) => groupsUnder(client, path, signal)))).flat();
   const kinds: Kind[] = [];
   const doubtful = new Set<string>();
-  const seen = new Set<string>();
   for (const { metadata, versions = [] } of groups) {
     const group = metadata?.name ?? '';
     for (const { version, freshness, resources = [] } of versions) {
@@ -83,14 +100,12 @@ export async function discover(client: Client, signal?: AbortSignal): Promise<Ca
       for (const { resource: plural, responseKind, scope, categories = [], shortNames = [], verbs = [] } of resources) {
         const kind = responseKind?.kind;
         if (!kind) continue;
-        const preferred = !seen.has(kindId(kind, group));
-        seen.add(kindId(kind, group));
         const namespaced = scope === 'Namespaced';
-        kinds.push(defineKind({ group, version, kind, plural, namespaced, preferred, categories, shortNames, verbs }));
+        kinds.push(defineKind({ group, version, kind, plural, namespaced, categories, shortNames, verbs }));
       }
     }
   }
-  return new Catalog(sortKinds(kinds), doubtful);
+  return new Catalog(sortKinds([...groupBy(kinds, ({ id }) => id).values()].flatMap(versionsOf)), doubtful);
 }
 
 /**

@@ -2,6 +2,7 @@
  * Lists and watches a collection for ever. The stock `makeInformer` stops for good after a connection reset, a restart of the API
  * server or a 429; it has no paging and no bookmarks; and it keeps whole objects.
  */
+import type { IncomingMessage } from 'node:http';
 import { Observable, startWith, switchMap } from 'rxjs';
 import { isRecord, type KubeObject } from '../model/object.ts';
 import { backoffMs, sleep } from './backoff.ts';
@@ -30,14 +31,27 @@ export interface InformerOptions {
 const HEALTHY_AFTER_MS = 750;
 
 /** Turns chunks into whole lines. */
-function byLine(take: (line: string) => void): (chunk: string) => void {
-  let partial = '';
-  return (chunk) => {
+class Lines {
+  partial = '';
+
+  constructor(private readonly take: (line: string) => void) {}
+
+  write(chunk: string): void {
     const lines = chunk.split('\n');
-    lines[0] = partial + lines[0];
-    partial = lines.pop() ?? '';
-    for (const line of lines) if (line) take(line);
-  };
+    lines[0] = this.partial + lines[0];
+    this.partial = lines.pop() ?? '';
+    for (const line of lines) if (line) this.take(line);
+  }
+}
+
+/** The connection worked, but what came over it was no watch. */
+class BrokenWatch extends Unreachable {}
+
+/** Whether a watch from the same resourceVersion may fail in the same way for ever, as on an object that cannot be decoded. */
+function needsList(error: unknown): boolean {
+  if (error instanceof BrokenWatch) return true;
+  // 401, 403 and 429 say nothing about the resourceVersion, and a list would only add to the server's load.
+  return error instanceof ApiError && !hasCode(error, 401, 403, 429);
 }
 
 class Informer {
@@ -46,6 +60,11 @@ class Informer {
   private reported = false;
   /** Whether the last watch ended before its time, as it does when the API server is restarted. */
   private interrupted = false;
+  private mustList = true;
+  /** How many watches in a row have led to a list. A list that succeeds does not end this back-off. */
+  private relists = 0;
+  /** The resourceVersion at which the last watch broke off, if the server seemed to have more to send. */
+  private stuckAt: string | undefined;
 
   constructor(
     private readonly client: Client,
@@ -59,12 +78,14 @@ class Informer {
     while (!this.signal.aborted) {
       try {
         if (await this.wasRestored()) return this.client.restores.next();
-        await this.watch(this.resourceVersion ?? (await this.list()));
+        if (this.mustList) await this.list();
+        await this.watch();
         this.options.onRestart?.('timeout');
       } catch (error) {
         if (this.signal.aborted) return;
         this.fail(error);
-        await sleep(Math.max(retryAfterMs(error), backoffMs(this.failures, 200, 15_000)), this.signal);
+        const pauseMs = backoffMs(Math.max(this.failures, this.relists), 200, 15_000);
+        await sleep(Math.max(retryAfterMs(error), pauseMs), this.signal);
       }
     }
   }
@@ -75,7 +96,8 @@ class Informer {
    */
   private async wasRestored(): Promise<boolean> {
     if (this.resourceVersion === undefined || !this.interrupted) return false;
-    const options = { signal: this.signal, timeoutMs: Math.min(20_000, 2 * this.options.watchTimeoutMs) };
+    const timeoutMs = Math.min(20_000, 2 * this.options.watchTimeoutMs);
+    const options = { signal: this.signal, timeoutMs, failFast: true };
     const current = Number(await this.client.currentVersion(this.collection, options));
     // The resourceVersions of an aggregated API may be empty, or not numbers.
     return current > 0 && current < Number(this.resourceVersion);
@@ -83,64 +105,91 @@ class Informer {
 
   private fail(error: unknown): void {
     // 504 is "too large resource version": the server was restored from a backup. After 404 the kind may come back empty.
-    if (hasCode(error, 404, 410, 504)) this.resourceVersion = undefined;
+    if (hasCode(error, 404, 410, 504)) {
+      this.resourceVersion = undefined;
+      this.mustList = true;
+    }
     this.options.onRestart?.(hasCode(error, 410) ? 'expired' : 'error', error);
     // Some failures are not reported: one dropped connection does no harm, and a new CRD's first watches get 429.
     const tolerated = hasCode(error, 403, 404) ? 0 : hasCode(error, 429) ? 2 : 1;
-    if (++this.failures <= tolerated && retryAfterMs(error) <= 1000) return;
+    if (++this.failures <= tolerated && this.relists <= 1 && retryAfterMs(error) <= 1000) return;
     this.reported = true;
     this.emit({ type: 'failed', error });
   }
 
-  private async list(): Promise<string> {
+  private async list(): Promise<void> {
     const begin = (): void => this.emit({ type: 'listing' });
     const put = (object: KubeObject): void => this.emit({ type: 'put', object });
     begin();
-    const resourceVersion = await this.client.list(this.collection, put, { signal: this.signal, onRestart: begin });
+    this.resourceVersion = await this.client.list(this.collection, put, { signal: this.signal, onRestart: begin });
+    this.mustList = false;
     // Otherwise a first watch that gets 429 would count on top of the failures of the list.
     if (this.reported) this.failures = 0;
     this.reported = false;
     this.emit({ type: 'listed' });
-    return (this.resourceVersion = resourceVersion);
   }
 
-  private async watch(resourceVersion: string): Promise<void> {
-    const seconds = Math.ceil((this.options.watchTimeoutMs * (1 + Math.random() / 2)) / 1000);
-    const due = performance.now() + seconds * 1000;
+  private async watch(): Promise<void> {
+    const { watchTimeoutMs } = this.options;
+    const from = this.resourceVersion;
+    const seconds = Math.ceil((watchTimeoutMs * (1 + Math.random() / 2)) / 1000);
+    const lines = new Lines((line) => this.receive(parseJson(line)));
+    // The watch is timed from the request, because a proxy may hold back the headers until there is a body.
+    let sent = performance.now();
+    const lastedMs = (): number => performance.now() - sent;
+    let timer: NodeJS.Timeout | undefined;
     this.interrupted = true;
-    const response = await this.client.transport.open({
+    try {
+      const response = await this.open(seconds, () => (sent = performance.now()));
+      timer = setTimeout(() => this.markHealthy(), HEALTHY_AFTER_MS);
+      await this.client.transport.read(response, (chunk) => lines.write(chunk));
+      if (lines.partial) throw new Unreachable('the watch closed in the middle of an event');
+      if (lastedMs() < HEALTHY_AFTER_MS && this.resourceVersion === from)
+        throw new BrokenWatch('the watch closed at once');
+    } catch (error) {
+      if (lastedMs() >= watchTimeoutMs) this.relists = 0;
+      const brokeOff = lines.partial !== '' || (hasCode(error, 429) && lastedMs() >= HEALTHY_AFTER_MS);
+      this.mustList = needsList(error) || (brokeOff && this.stuckAt === this.resourceVersion);
+      this.stuckAt = brokeOff ? this.resourceVersion : undefined;
+      // An expired resourceVersion is routine, and a list is sure to cure it.
+      if (this.mustList && !hasCode(error, 410)) this.relists++;
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+    this.markHealthy();
+    this.relists = 0;
+    this.interrupted = lastedMs() < seconds * 1000;
+  }
+
+  private open(seconds: number, beforeSend: () => void): Promise<IncomingMessage> {
+    return this.client.transport.open({
       path: collectionPath(this.collection, {
         watch: 'true',
-        resourceVersion,
+        resourceVersion: this.resourceVersion,
         allowWatchBookmarks: 'true',
         timeoutSeconds: String(seconds),
       }),
       accept: this.collection.metadataOnly ? ONE_METADATA : undefined,
       timeoutMs: seconds * 1000 + Math.min(5000, this.options.watchTimeoutMs),
       signal: this.signal,
+      failFast: true,
+      beforeSend,
     });
-    let healthy = false;
-    const timer = setTimeout(() => {
-      healthy = true;
-      this.failures = 0;
-      if (this.reported) this.emit({ type: 'resumed' });
-      this.reported = false;
-    }, HEALTHY_AFTER_MS);
-    try {
-      const receive = byLine((line) => this.receive(parseJson(line)));
-      await this.client.transport.read(response, receive);
-    } finally {
-      clearTimeout(timer);
-    }
-    if (!healthy) throw new Unreachable('the watch closed at once');
-    this.interrupted = performance.now() < due;
+  }
+
+  private markHealthy(): void {
+    this.failures = 0;
+    if (this.reported) this.emit({ type: 'resumed' });
+    this.reported = false;
   }
 
   private receive(event: unknown): void {
     if (!isRecord(event) || !isRecord(event.object))
-      throw new Unreachable('the watch sent something that is not an event');
+      throw new BrokenWatch('the watch sent something that is not an event');
     if (event.type === 'ERROR') throw ApiError.from(Number(event.object.code), event.object);
-    const object = event.object as KubeObject;
+    if (!isRecord(event.object.metadata)) throw new BrokenWatch('the watch sent an object without metadata');
+    const object = event.object as unknown as KubeObject;
     this.resourceVersion = object.metadata.resourceVersion ?? this.resourceVersion;
     if (event.type !== 'BOOKMARK') this.emit({ type: event.type === 'DELETED' ? 'delete' : 'put', object });
   }

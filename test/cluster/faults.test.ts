@@ -1,4 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import type { PolicyObject } from '../../src/cache/policies.ts';
+import { EventRecorder } from '../../src/controller/status/events.ts';
+import { Client } from '../../src/kube/client.ts';
+import { discover } from '../../src/kube/discovery.ts';
+import { inform } from '../../src/kube/informer.ts';
+import { LeaderElector } from '../../src/kube/leader-election.ts';
+import { defineKind } from '../../src/model/kind.ts';
+import { Metrics } from '../../src/telemetry/metrics.ts';
 import {
   ANCHOR,
   Cluster,
@@ -20,7 +28,7 @@ import {
   waitFor,
   type Fields,
 } from '../support/index.ts';
-import { FaultProxy, incompleteDiscovery, smallPages, type Call } from '../support/proxy.ts';
+import { FaultProxy, incompleteDiscovery, smallPages, type Call, type Fault } from '../support/proxy.ts';
 import { BY_LABEL, DB, DB_CRD, db, Stage } from '../support/proxy-stage.ts';
 
 const [ENGINE, PART] = [crd('redefined.example.com', 'Engine'), crd('redefined.example.com', 'Part')];
@@ -372,6 +380,151 @@ describe('with a fault between Kinship and the API server', () => {
       await eventually(() => expect(accepts()).toEqual([expect.stringContaining('PartialObjectMetadata')]));
       await controller.stop();
     },
+  );
+});
+
+describe('as client-go does', () => {
+  /** Gives `act` a client whose requests meet the fault. */
+  async function through(fault: Fault, act: (client: Client, proxy: FaultProxy) => Promise<void>): Promise<void> {
+    const proxy = await FaultProxy.start(cluster);
+    proxy.inject(fault);
+    const client = Client.connect({ kubeconfig: proxy.kubeconfig() });
+    await act(client, proxy).finally(() => proxy.stop());
+  }
+
+  /** Runs an informer of one namespace's ConfigMaps. `seen` has the names that it puts, and the types of its other events. */
+  async function informing(
+    namespace: string,
+    fault: Fault,
+    watchTimeoutMs: number,
+    act: (seen: string[], proxy: FaultProxy) => Promise<void>,
+  ): Promise<void> {
+    await cluster.namespace(namespace);
+    const kind = defineKind({ group: '', version: 'v1', kind: 'ConfigMap', plural: 'configmaps', namespaced: true });
+    await through(fault, async (client, proxy) => {
+      const seen: string[] = [];
+      const informer = inform(client, { kind, namespace }, { watchTimeoutMs }).subscribe((event) =>
+        seen.push('object' in event ? event.object.metadata.name : event.type),
+      );
+      await act(seen, proxy).finally(() => informer.unsubscribe());
+    });
+  }
+
+  /** Begins a watch, and ends it after it has begun to look healthy. */
+  const late = (end: (call: Call) => unknown) => async (call: Call) => {
+    call.response.writeHead(200).flushHeaders();
+    await settle(1);
+    end(call);
+  };
+
+  test.concurrent.each<[string, Fault]>([
+    ['error-500', late((call) => call.refuse(500))],
+    ['error-429', late((call) => call.refuse(429))],
+    ['status-500', (call) => call.refuse(500)],
+    ['half-an-event', late(({ response }) => response.end('{"type":"ADDED","obj'))],
+    ['no-event', late(({ response }) => response.end('<html>\n'))],
+    ['closed-at-once', ({ response }) => response.end()],
+  ])('a watch that cannot get past one resourceVersion (%s) gives way to a list', (name, fault) => {
+    let stuck: string | null = null;
+    const atOneVersion = (call: Call) => {
+      const version = call.url.searchParams.get('resourceVersion');
+      return call.isWatch && version === (stuck ??= version) && fault(call);
+    };
+    return informing(name, atOneVersion, 30_000, async (seen) => {
+      await eventually(() => stuck);
+      await cluster.create(configMap('behind', name));
+      await eventually(() => expect(seen.join()).toContain('listing,behind,listed'));
+    });
+  });
+
+  test.concurrent(
+    'while every watch ends in an error, the lists slow down and the cache does not count as synced',
+    () =>
+      informing(
+        'always-500',
+        (call) => call.isWatch && late(() => call.refuse(500))(call),
+        30_000,
+        async (seen, proxy) => {
+          await eventually(() => proxy.calls.filter(({ isWatch }) => isWatch).length >= 6);
+          expect(seen.join()).toContain('listed,failed,listing,listed,failed,listing,listed,failed');
+          const [fifth, sixth] = proxy.calls.filter(({ isWatch }) => isWatch).slice(4);
+          expect(sixth.at - fifth.at).toBeGreaterThan(2500);
+        },
+      ),
+  );
+
+  test.concurrent.each([403, 429])('a watch that is refused with %i is reported, and causes no list', (code) =>
+    informing(
+      `refused-${code}`,
+      (call) => call.isWatch && call.refuse(code),
+      30_000,
+      async (seen, proxy) => {
+        await eventually(() => proxy.calls.filter(({ isWatch }) => isWatch).length >= 4);
+        expect(seen.join()).toMatch(/^listing,listed(,failed)+$/);
+      },
+    ),
+  );
+
+  test.concurrent("a quiet kind stays synced behind a proxy that holds back a watch's headers", () =>
+    informing(
+      'held-back',
+      (call) => (call.holdsHeaders = true),
+      2000,
+      async (seen, proxy) => {
+        await eventually(() => proxy.calls.filter(({ isWatch }) => isWatch).length >= 4);
+        expect(seen).toEqual(['listing', 'listed']);
+      },
+    ),
+  );
+
+  test.concurrent('a command waits and tries again wherever it is told to', async () => {
+    const stage = await Stage.set(cluster, 'busy');
+    await stage.child();
+    const proxy = await FaultProxy.start(cluster);
+    proxy.inject((call) => proxy.calls.find(({ path }) => path === call.path) === call && call.refuse(429, 1));
+    const file = cluster.save('busy.json', policy('a-plan', DB, [rule('ConfigMap', BY_LABEL)]));
+    const result = await kinship(['plan', file, '-n', stage.name, '-o=json'], { kubeconfig: proxy.kubeconfig() });
+    expect(result.code).toBe(0);
+    expect(JSON.parse(result.stdout)).toMatchObject([{ reason: 'Linked' }]);
+  });
+
+  test.concurrent('of two resources with one kind, the one that can be watched is used', () => {
+    const addTwin = (body: Fields) => {
+      const { resources } = body.items[0].versions[0];
+      const real = resources.find(({ resource }: Fields) => resource === 'configmaps');
+      resources.unshift({ ...real, resource: 'processedconfigmaps', verbs: ['create'] });
+    };
+    return through(
+      (call) => call.path === '/api' && (call.edit = addTwin),
+      async (client) => {
+        const { kinds } = await discover(client);
+        expect(kinds.filter(({ id }) => id === 'ConfigMap')).toMatchObject([{ plural: 'configmaps', preferred: true }]);
+      },
+    );
+  });
+
+  test.concurrent.each([
+    ['rejected', 'refused', [422, 422], 1, 1],
+    ['that keeps failing', 'failing', Array<number>(20).fill(500), 12, 1],
+    // The second request is a patch, which finds out whether the first created the Event after all.
+    ['that fails once', 'delayed', [503], 3, 0],
+    ['about a policy with the longest name', `${'a'.repeat(235)}.${'b'.repeat(17)}`, [], 1, 0],
+  ])('an Event %s is sent only as long as that can help', (_, name, codes, attempts, drops) =>
+    through(
+      (call) => codes.length > 0 && call.refuse(codes.shift()!),
+      async (client, proxy) => {
+        const warnings: string[] = [];
+        const log = { error() {}, info() {}, debug() {}, warn: (message: string) => void warnings.push(message) };
+        const leader = new LeaderElector(client, undefined, log);
+        leader.start();
+        const subject = { metadata: { name, uid: 'uid' } } as PolicyObject;
+        new EventRecorder(client, leader, new Metrics(), log, 50).warn(subject, 'Invalid', 'look');
+        await eventually(() => warnings.length > 1 || proxy.calls.some(({ code }) => code === 201));
+        await settle(0.5);
+        expect(proxy.calls).toHaveLength(attempts);
+        expect(warnings).toEqual(['look', ...Array(drops).fill('cannot record an Event, and will not try again')]);
+      },
+    ),
   );
 });
 

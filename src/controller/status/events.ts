@@ -1,7 +1,7 @@
 /** Records Events about what a person should look at. There is one for each policy and reason, updated in place. */
 import { randomBytes } from 'node:crypto';
 import { pathOf, type Client } from '../../kube/client.ts';
-import { hasCode } from '../../kube/errors.ts';
+import { ApiError, hasCode } from '../../kube/errors.ts';
 import { messageOf } from '../../model/errors.ts';
 import { MANAGER } from '../../model/keys.ts';
 import { EVENT, POLICY } from '../../model/kind.ts';
@@ -29,12 +29,23 @@ const NOTEWORTHY: readonly Reason[] = [
 /** The API server takes Events about a cluster-scoped object only here. */
 const NAMESPACE = 'default';
 const QUIET_MS = 30_000;
+/** As many as client-go makes. */
+const MOST_ATTEMPTS = 12;
+/** A name has at most 253 characters, of which the suffix takes 17. */
+const LONGEST_PREFIX = 236;
 
 interface Series {
   name?: string;
   count: number;
   /** The message that has not been sent yet. */
   message?: string;
+  /** How often that message could not be sent. */
+  failures: number;
+}
+
+/** Whether the API server has judged the Event itself, so that sending it again would change nothing. */
+function isRejection(error: unknown): boolean {
+  return error instanceof ApiError && error.code < 500 && !hasCode(error, 401, 408, 429);
 }
 
 export class EventRecorder {
@@ -46,6 +57,7 @@ export class EventRecorder {
     private readonly leaderElector: LeaderElector,
     private readonly metrics: Metrics,
     private readonly log: Logger,
+    private readonly quietMs = QUIET_MS,
   ) {}
 
   /** Records an Event for whatever is worse than in the last status, so that a restart repeats nothing. */
@@ -86,8 +98,8 @@ export class EventRecorder {
 
   warn(policy: PolicyObject, reason: string, message: string): void {
     const key = `${policy.metadata.uid}/${reason}`;
-    const series = this.series.get(key) ?? { count: 0 };
-    this.series.set(key, Object.assign(series, { count: series.count + 1, message }));
+    const series = this.series.get(key) ?? { count: 0, failures: 0 };
+    this.series.set(key, Object.assign(series, { count: series.count + 1, message, failures: 0 }));
     if (!this.throttled.has(key)) this.emit(key, series, policy, reason);
   }
 
@@ -96,11 +108,15 @@ export class EventRecorder {
     if (message === undefined) return void this.throttled.delete(key);
     series.message = undefined;
     this.throttled.add(key);
-    setTimeout(() => this.emit(key, series, policy, reason), QUIET_MS).unref();
-    this.log.warn(message, { policy: policy.metadata.name, reason });
+    setTimeout(() => this.emit(key, series, policy, reason), this.quietMs).unref();
+    const fields = { policy: policy.metadata.name, reason };
+    if (series.failures === 0) this.log.warn(message, fields);
     this.send(series, policy, reason, message.slice(0, 1000)).catch((error: unknown) => {
-      series.message ??= hasCode(error, 403) ? undefined : message;
-      this.log.debug('cannot record an Event', { error: messageOf(error) });
+      // A newer message takes this one's place.
+      if (series.message !== undefined) return;
+      if (isRejection(error) || ++series.failures === MOST_ATTEMPTS)
+        this.log.warn('cannot record an Event, and will not try again', { ...fields, error: messageOf(error) });
+      else series.message = message;
     });
   }
 
@@ -116,7 +132,7 @@ export class EventRecorder {
       // A 404 means that the Event has expired, and a new one is created.
       if (!hasCode(error, 404)) throw error;
     }
-    series.name = `${metadata.name}.${randomBytes(8).toString('hex')}`;
+    series.name = `${metadata.name.slice(0, LONGEST_PREFIX).replace(/[.-]+$/, '')}.${randomBytes(8).toString('hex')}`;
     const involvedObject = { apiVersion: POLICY.apiVersion, kind: POLICY.kind, name: metadata.name, uid: metadata.uid };
     const fixed = { involvedObject, reason, type: 'Warning', firstTimestamp: now, source: { component: MANAGER } };
     const body = { ...update, ...fixed, metadata: { name: series.name } };
