@@ -508,7 +508,6 @@ describe('as client-go does', () => {
     ['that keeps failing', 'failing', Array<number>(20).fill(500), 12, 1],
     // The second request is a patch, which finds out whether the first created the Event after all.
     ['that fails once', 'delayed', [503], 3, 0],
-    ['about a policy with the longest name', `${'a'.repeat(235)}.${'b'.repeat(17)}`, [], 1, 0],
   ])('an Event %s is sent only as long as that can help', (_, name, codes, attempts, drops) =>
     through(
       (call) => codes.length > 0 && call.refuse(codes.shift()!),

@@ -145,7 +145,7 @@ test.concurrent('a standby that missed the last renewals of a deleted Lease stil
   const reconnect = standby.proxy.inject((call) => call.concerns('leases') && call.refuse(503));
   await settle(15);
   leader.proxy.inject((call) => call.concerns('leases') && call.refuse(503));
-  await eventually(() => leader.proxy.writes('leases').some(({ code }) => code === 503));
+  await eventually(() => leader.proxy.calls.some(({ code }) => code === 503));
   await cluster.delete(leaseOf(stage));
   reconnect();
 

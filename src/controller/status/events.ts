@@ -31,8 +31,6 @@ const NAMESPACE = 'default';
 const QUIET_MS = 30_000;
 /** As many as client-go makes. */
 const MOST_ATTEMPTS = 12;
-/** A name has at most 253 characters, of which the suffix takes 17. */
-const LONGEST_PREFIX = 236;
 
 interface Series {
   name?: string;
@@ -132,7 +130,7 @@ export class EventRecorder {
       // A 404 means that the Event has expired, and a new one is created.
       if (!hasCode(error, 404)) throw error;
     }
-    series.name = `${metadata.name.slice(0, LONGEST_PREFIX).replace(/[.-]+$/, '')}.${randomBytes(8).toString('hex')}`;
+    series.name = `${metadata.name}.${randomBytes(8).toString('hex')}`;
     const involvedObject = { apiVersion: POLICY.apiVersion, kind: POLICY.kind, name: metadata.name, uid: metadata.uid };
     const fixed = { involvedObject, reason, type: 'Warning', firstTimestamp: now, source: { component: MANAGER } };
     const body = { ...update, ...fixed, metadata: { name: series.name } };
