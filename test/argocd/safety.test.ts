@@ -22,6 +22,7 @@ import {
   secret,
   settle,
   SYNC_OPTIONS,
+  HOOK,
   TRACKING_ID,
   type Fields,
 } from '../support/index.ts';
@@ -93,14 +94,57 @@ describe.each(['annotation', 'label'] as const)('tracking by %s', (tracking) => 
   test('merged guards keep a child without an owner', async () => {
     const child = await deployed('merged', 'merge', { annotations: { [SYNC_OPTIONS]: 'Validate=false' } });
     await eventually(async () =>
-      expect((await annotations(cluster, child))[SYNC_OPTIONS]).toBe(`Validate=false,${GUARDS}`),
+      expect((await annotations(cluster, child))[SYNC_OPTIONS]).toBe(`Validate=false,${GUARDS},SetBy=kinship`),
     );
     await argocd.sync('merged');
     await argocd.delete('merged');
     expect(await owners(cluster, child)).toEqual([]);
   });
 
+  test('a child whose sync-options are taken is kept without an owner, and its Application stays Synced', async () => {
+    const child = await deployed('taken', 'tracking', { annotations: { [SYNC_OPTIONS]: 'Validate=false' } });
+    await eventually(async () => expect((await annotations(cluster, child))['helm.sh/resource-policy']).toBe('keep'));
+    await argocd.sync('taken');
+    expect(await argocd.tree('taken')).toMatchObject({ sync: 'Synced', nodes: { 'ConfigMap/child': {} } });
+    await argocd.delete('taken');
+    expect(await owners(cluster, child)).toEqual([]);
+  });
+
   if (tracking === 'annotation') {
+    test('a child with a lent id outlasts the loss of either protection while Kinship is down', async () => {
+      await argocd.deploy('down', [db('down')]);
+      const lost = [SYNC_OPTIONS, HOOK];
+      const children = await cluster.createAll(
+        ...lost.map((_, i) => secret(`c${i}`, 'down', { labels: { db: 'one' } })),
+      );
+      for (const child of children) await eventually(() => guarded(cluster, child));
+      await controller.kill();
+      for (const [i, key] of lost.entries())
+        await cluster.patch(children[i], { metadata: { annotations: { [key]: null } } });
+      await argocd.sync('down');
+      for (const child of children) expect(await cluster.get(child)).toBeDefined();
+      await controller.restart();
+    });
+
+    test("a chart's post-delete hook is lent no id, and so outlasts the Application's clean-up", async () => {
+      const bye = configMap('bye', 'hooked', { annotations: { [HOOK]: 'PostDelete' } });
+      const parent = {
+        ...db('hooked'),
+        metadata: { ...db('hooked').metadata, annotations: { [SYNC_OPTIONS]: 'Delete=false' } },
+      };
+      await argocd.deploy('hooked', [parent]);
+      await argocd.commit('hooked', [parent, bye]);
+      await argocd.sync('hooked');
+      const hook = { 'helm.sh/hook': 'post-delete', 'helm.sh/hook-delete-policy': 'hook-succeeded' };
+      const child = await cluster.create(
+        secret('child', 'hooked', { labels: { db: 'one' }, annotations: hook }),
+        'helm',
+      );
+      await eventually(() => guarded(cluster, child));
+      await argocd.delete('hooked');
+      expect((await annotations(cluster, child))[TRACKING_ID]).toBeUndefined();
+    });
+
     test("a terminating child does not hold up the Application's deletion", async () => {
       await argocd.deploy('held', [db('held')]);
       const child = await cluster.create(

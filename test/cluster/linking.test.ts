@@ -141,9 +141,10 @@ test.concurrent('Tracking follows the tracking-id of an ancestor whose kind no p
   await policy([rule('ConfigMap', BY_LABEL, { link: 'Tracking' })]);
   const disk = await child('disk');
   await countsBecome('ancestor', { ParentNotTracked: 1 });
-  for (const id of ['first:apps/StatefulSet:ancestor/root', 'second:apps/StatefulSet:ancestor/root']) {
+  for (const app of ['first', 'second']) {
+    const id = `${app}:apps/StatefulSet:ancestor/root`;
     await cluster.patch(root, { metadata: { annotations: { [TRACKING_ID]: id } } });
-    await eventually(async () => (await annotations(cluster, disk))[TRACKING_ID] === id);
+    await eventually(async () => (await annotations(cluster, disk))[TRACKING_ID] === `${app}:/ConfigMap:ancestor/disk`);
   }
   expect(await guarded(cluster, disk)).toBe(true);
 });

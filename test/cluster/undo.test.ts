@@ -56,7 +56,7 @@ async function family(namespace: string) {
       const [now, ...children] = await read(parent, owned, tracked, exposed);
       for (const child of [children[0], children[2]])
         expect(child.metadata.ownerReferences).toMatchObject([{ uid: now.metadata.uid }, { name: 'kube-system' }]);
-      expect(children[1].metadata.annotations).toHaveProperty([TRACKING_ID], parent.metadata.annotations[TRACKING_ID]);
+      expect(children[1].metadata.annotations).toHaveProperty([TRACKING_ID], `shop:/Secret:${namespace}/tracked`);
       return children;
     });
   const allWithdrawn = async () => {

@@ -1,8 +1,8 @@
 /** What each child should carry, worked out from the manual. It shares no code with the product. */
-import { keyOf, SYNC_OPTIONS, TRACKING_ID, type Cluster, type Fields, type Obj } from '../../support/index.ts';
+import { HOOK, keyOf, SYNC_OPTIONS, TRACKING_ID, type Cluster, type Fields, type Obj } from '../../support/index.ts';
 import { CHILD_KINDS, hasForeignOwner, isExposed } from './changes.ts';
 
-/** Sorted and joined: `anchor`, `guards`, `owner=<UID>`, `tracking=<id>`. */
+/** Sorted and joined: `anchor`, `guards`, `hook`, `owner=<UID>`, `tracking=<id>`. */
 type Marks = string;
 
 interface Verdict {
@@ -20,7 +20,8 @@ function marksOn({ metadata: { ownerReferences = [], annotations = {} } }: Obj, 
     ...ownerReferences
       .filter(({ controller }: Fields) => !controller)
       .map(({ uid }: Fields) => (uid === anchorUid ? 'anchor' : `owner=${uid}`)),
-    ...(annotations[SYNC_OPTIONS] === 'Prune=false,Delete=false' ? ['guards'] : []),
+    ...(annotations[SYNC_OPTIONS] === 'Prune=false,Delete=false,SetBy=kinship' ? ['guards'] : []),
+    ...(annotations[HOOK] ? ['hook'] : []),
     ...(annotations[TRACKING_ID] ? [`tracking=${annotations[TRACKING_ID]}`] : []),
   ]
     .sort()
@@ -57,12 +58,14 @@ function verdictOf({ spec }: Obj, child: Obj, parents: Obj[]): Verdict | undefin
 }
 
 function marksFor({ rule, parent }: Verdict, child: Obj): Marks {
-  const trackingId = parent?.metadata.annotations?.[TRACKING_ID];
+  const [application] = parent?.metadata.annotations?.[TRACKING_ID]?.split(':') ?? [];
+  const { namespace, name } = child.metadata;
   if (rule.link === 'Owner' && parent)
     return `${rule.onParentDelete === 'Delete' ? '' : 'anchor '}owner=${parent.metadata.uid}`;
-  if (rule.link === 'Tracking' && trackingId) return `guards tracking=${trackingId}`;
+  if (rule.link === 'Tracking' && application)
+    return `guards hook tracking=${application}:/${child.kind}:${namespace}/${name}`;
   if (!isExposed(child)) return '';
-  return rule.link === 'Tracking' ? 'guards' : 'anchor';
+  return rule.link === 'Tracking' || (rule.link === 'Protect' && child.kind === 'Secret') ? 'guards' : 'anchor';
 }
 
 function isFrozen({ metadata }: Obj, policies: Obj[]): boolean {
