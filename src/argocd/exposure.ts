@@ -8,6 +8,7 @@ import { COMPARE_OPTIONS, HELM_HOOK, HOOK, RESOURCE_POLICY, SYNC_OPTIONS, TRACKI
 import { CRD, splitKindId } from '../model/kind.ts';
 import { own, type Dictionary } from '../model/object.ts';
 import { trackingIdNames } from '../model/tracking-id.ts';
+import { deletionHooksIn } from './hooks.ts';
 
 /** All that Argo CD reads of an object in order to track it. */
 export interface TrackedMetadata extends ObjectKey {
@@ -47,9 +48,7 @@ export function hasHookAnnotation({ annotations }: Pick<TrackedMetadata, 'annota
 
 /** Argo CD's clean-up after an Application's deletion may delete such a tracked object, whatever guards it has. */
 export function isDeleteHook({ annotations }: Pick<TrackedMetadata, 'annotations'>): boolean {
-  return [HOOK, HELM_HOOK].some((key) =>
-    /(^|,)\s*(PreDelete|PostDelete|pre-delete|post-delete)\s*(,|$)/.test(annotations[key] ?? ''),
-  );
+  return deletionHooksIn(annotations).length > 0;
 }
 
 /** The object as it would be with this metadata from Kinship. By default, it is the object as it is now. */

@@ -4,7 +4,7 @@ import { kindIdOf } from '../model/kind.ts';
 import type { FieldPath } from '../model/object.ts';
 import { LIMITS } from '../policy/limits.ts';
 import { claimOn, isAtLeast, type ArgoCd, type Claim } from './argocd.ts';
-import { deletionHooksIn, hasIgnoredHook } from './deletion/hooks.ts';
+import { deletionHooksIn, hasIgnoredHook } from './hooks.ts';
 import {
   hasInstanceLabel,
   isAlwaysExcluded,

@@ -9,7 +9,7 @@ import { Cascade, type Estate } from './cascade.ts';
 import type { ClusterView } from './cluster-view.ts';
 import { addNote, type Effect, type Effects } from './effects.ts';
 import { MANAGED_NAMESPACE, stringAt } from './fields.ts';
-import { hasIgnoredHook } from './hooks.ts';
+import { hasIgnoredHook } from '../hooks.ts';
 import { forcedConsequence, hookConsequence } from './replacement.ts';
 import { followScaleDown } from './scale-down.ts';
 import { followNewReclaimPolicy, followNewSource, type Update } from './updates.ts';

@@ -9,7 +9,7 @@ import { isHook, trackedMetadataOf, type SyncAction } from '../exposure.ts';
 import type { ActionPrediction } from '../prediction.ts';
 import { ifAllowed } from './control-plane.ts';
 import type { Consequence } from './effects.ts';
-import { deletionHooksIn, hasIgnoredHook } from './hooks.ts';
+import { deletionHooksIn, hasIgnoredHook } from '../hooks.ts';
 
 export const ORPHANING = 'PrunePropagationPolicy=orphan';
 

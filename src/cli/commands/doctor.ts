@@ -125,7 +125,7 @@ export function doctorCommand(): Command {
     .option('--ignore <risks>', 'leave out these risks, such as Hidden,AnchorOnly', riskList)
     .option(
       '--fail-on <risks>',
-      'exit with 1 only on these, such as Prune,Delete, or none (default: any)',
+      'exit with 1 only on these, such as Prune,Delete, or none (default: all but the advisories)',
       failingRisks,
     )
     .option('--baseline <file>', 'leave out the findings in this saved output of -o yaml or -o json', repeatable)

@@ -1,7 +1,7 @@
 /** The checks of what a child's tracking metadata does to a whole Application. */
 import { APPLICATION } from '../../argocd/application.ts';
 import type { Application } from '../../argocd/argocd.ts';
-import { hasIgnoredHook } from '../../argocd/deletion/hooks.ts';
+import { hasIgnoredHook } from '../../argocd/hooks.ts';
 import { trackedMetadataOf } from '../../argocd/exposure.ts';
 import type { Inspection } from '../../inventory/inventory.ts';
 import { collect } from '../../inventory/reading.ts';

@@ -1,5 +1,5 @@
 /** Joins the nodes of Argo CD's tree with the live objects that could be read, and finds each node's owners. */
-import { hasIgnoredHook } from '../../argocd/deletion/hooks.ts';
+import { hasIgnoredHook } from '../../argocd/hooks.ts';
 import { gitOriginOf } from '../../argocd/git-origin.ts';
 import { STATEFUL_SET } from '../../argocd/inferred-owners.ts';
 import { keyOf, type GitOrigin, type ObjectKey } from '../../model/cached-object.ts';
