@@ -36,7 +36,9 @@ export function drawTree(app: string, { sync, health, nodes, orphans, prunable }
     `Application/${app}  ${status(sync)}  ${status(health)}`,
     ...branches(roots, ''),
     '',
-    orphans.length > 0 ? colors.yellow(`${orphans.length} orphans, which belong to no Application:`) : 'No orphans.',
+    orphans.length > 0
+      ? colors.yellow(`${orphans.length === 1 ? '1 orphan' : `${orphans.length} orphans`}, in no Application:`)
+      : 'No orphans.',
     ...orphans.map((key) => `   ${key}`),
   ].join('\n');
 }

@@ -108,7 +108,9 @@ export async function tellStory(cluster: Cluster): Promise<{ argo: ArgoCd; contr
   const controller = await startKinship(cluster);
 
   heading("6. With Kinship: Argo CD's resource tree, and what a sync or a deletion destroys");
-  const mended = ({ sync, orphans }: Tree): boolean => sync === 'Synced' && orphans.length === 0;
+  // Under label tracking only an owner could show the Secret, and data gets none.
+  const mended = ({ sync, orphans }: Tree): boolean =>
+    sync === 'Synced' && orphans.every((key) => key.startsWith('Secret/'));
   await showTree(argo, composite, 'Argo CD shows every child', mended);
   await impact(cluster);
 

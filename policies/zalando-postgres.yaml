@@ -1,5 +1,5 @@
 # Symptom: Argo CD shows a postgresql with nothing under it, and lists its StatefulSet, Services and Secrets as orphans.
-# Policy: with an operator up to 1.12, draws them under the postgresql, and keeps them when it goes. From 1.13 the
+# Policy: with an operator up to 1.12, draws them under the postgresql, and the Secrets at the top level. From 1.13 the
 #   operator replaces a StatefulSet or PodDisruptionBudget that gains a foreign owner or annotation, so with a later or an
 #   unknown one only Services and Secrets are shown, at the top level. There, prefer the operator's own
 #   `enable_owner_references`; or see the last rule. Endpoints and Patroni's ConfigMaps hold the leader lock, and are
@@ -15,14 +15,10 @@ spec:
   rules:
     - name: nested-up-to-1-12
       children:
-        kinds: [StatefulSet.apps, Deployment.apps, CronJob.batch, PodDisruptionBudget.policy, Service, Secret]
+        kinds: [StatefulSet.apps, Deployment.apps, CronJob.batch, PodDisruptionBudget.policy, Service]
         selector:
           matchExpressions:
             - { key: application, operator: In, values: [spilo, spilo-logical-backup, db-connection-pooler] }
-        # Not `<namespace>.<user>.<cluster>.credentials…`, which is for a cluster in some other namespace.
-        where: &local >-
-          !(object.metadata.name.startsWith(object.metadata.namespace + '.')
-            && object.metadata.name.matches('^([^.]+[.]){3}credentials[.]postgresql[.]'))
       # A release up to 1.12, from any registry. Two unrelated operators have the same image name.
       requires: &old
         kinds: [Deployment.apps]
@@ -88,7 +84,10 @@ spec:
         selector:
           matchExpressions:
             - { key: application, operator: In, values: [spilo, db-connection-pooler] }
-        where: *local
+        # Not `<namespace>.<user>.<cluster>.credentials…`, which is for a cluster in some other namespace.
+        where: >-
+          !(object.metadata.name.startsWith(object.metadata.namespace + '.')
+            && object.metadata.name.matches('^([^.]+[.]){3}credentials[.]postgresql[.]'))
       match:
         - label: { key: cluster-name }
       link: Tracking

@@ -8,7 +8,7 @@ import type { Suggestion } from '../suggest/document.ts';
 import { failedChildren } from '../suggest/failed-children.ts';
 import { inferParents, isAtRisk } from '../suggest/infer-parents.ts';
 import { soleParent, type InferredParent } from '../suggest/inferred-parent.ts';
-import { refusesAnnotations } from '../suggest/link-choice.ts';
+import { refusesAnnotations } from '../generate/admission/means.ts';
 import type { ObjectReader } from '../suggest/reader.ts';
 import { draftPolicies } from '../suggest/suggest.ts';
 import { coveringResult, isMadeByPerson, rollingResult, shippedPolicy, whyWithheld } from './coverage.ts';

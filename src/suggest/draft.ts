@@ -7,7 +7,8 @@ import type { Kind } from '../model/kind.ts';
 import type { MatcherSpec } from '../policy/schema/matchers.ts';
 import type { RuleSpec } from '../policy/schema/schema.ts';
 import { patternOf, WEIGHT, type Evidence, type Narrowing } from './evidence/evidence.ts';
-import { chooseLink, isOwnable, refusesAnnotations } from './link-choice.ts';
+import { refusesAnnotations } from '../generate/admission/means.ts';
+import { chooseLink, isOwnable } from './link-choice.ts';
 import { childrenSpec, operatorMarksOf } from './marks.ts';
 
 export type RuleDraft = Omit<RuleSpec, 'name'>;

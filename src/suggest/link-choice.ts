@@ -8,8 +8,6 @@ import type { Kind } from '../model/kind.ts';
 import type { RuleSpec } from '../policy/schema/schema.ts';
 import type { Evidence } from './evidence/evidence.ts';
 
-export { refusesAnnotations };
-
 export interface LinkChoice {
   readonly fields: Pick<RuleSpec, 'link' | 'onGuardTaken' | 'recreated'>;
   /** A sentence for the user. */

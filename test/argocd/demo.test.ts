@@ -44,7 +44,7 @@ test("the demo shows Argo CD's tree before and after Kinship, stays up on reques
     expect(after).toMatch(
       /^ {2}└─ postgresql\/orders[^]*^ {5}└─ StatefulSet\/orders[^]*^ {8}└─ Pod\/orders-1 {2}Healthy/m,
     );
-    expect(after).toContain('No orphans.');
+    expect(after).toMatch(/1 orphan, in no Application:\s+Secret\/postgres\.orders/);
     expect(sync).toContain('Succeeded, and XBucket/invoices-x7k2p is still there');
 
     const [page] = /http:\S+application=shop/.exec(text);

@@ -11,8 +11,6 @@ const POLICIES = yamlNames('policies');
 const OWNED_DATA: Record<string, string[]> = {
   // This operator removes foreign annotations, so nothing but the anchor protects its children.
   percona: ['mysql: Secret', 'mysql: PersistentVolumeClaim'],
-  // Under label tracking only an owner shows the Secrets with the rest of the database.
-  'zalando-postgres': ['nested-up-to-1-12: Secret'],
 };
 const read = (path: string) => readFileSync(projectPath(path), 'utf8');
 

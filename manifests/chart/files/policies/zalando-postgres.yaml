@@ -14,7 +14,6 @@
             - CronJob.batch
             - PodDisruptionBudget.policy
             - Service
-            - Secret
           selector:
             matchExpressions:
               - key: application
@@ -23,9 +22,6 @@
                   - spilo
                   - spilo-logical-backup
                   - db-connection-pooler
-          where: |-
-            !(object.metadata.name.startsWith(object.metadata.namespace + '.')
-              && object.metadata.name.matches('^([^.]+[.]){3}credentials[.]postgresql[.]'))
         requires:
           kinds:
             - Deployment.apps
