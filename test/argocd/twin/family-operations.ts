@@ -4,6 +4,7 @@ import {
   ApiError,
   COMPARE_OPTIONS,
   copiedFrom,
+  eventually,
   gone,
   obj,
   SYNC_OPTIONS,
@@ -13,11 +14,15 @@ import {
   type Obj,
 } from '../../support/index.ts';
 import {
+  deleteTwin,
   GROUPS,
+  HOOK,
   manifestOf,
   parentGoes,
   parentOf,
+  RESOURCE_POLICY,
   SIDES,
+  WITH,
   WITHOUT,
   type Child,
   type Family,
@@ -75,7 +80,7 @@ function printed(live: Obj, changes: Fields = {}): Obj {
 }
 
 function disturb(child: Child): void {
-  Object.assign(child, { protected: false, guardsDisturbed: true });
+  Object.assign(child, { protected: false, guardsDisturbed: true, undone: child.undone + 1 });
 }
 
 const foreignOwner = (child: Child, side: Side) => obj('v1', 'ServiceAccount', child.name, side);
@@ -106,14 +111,24 @@ const overwriteGuard: Operation = async (target) => {
 };
 
 const stripAnnotation: Operation = async (target) => {
-  const key = target.family.dice.pick([SYNC_OPTIONS, COMPARE_OPTIONS, TRACKING_ID, 'kinship.dev/link']);
+  const key = target.family.dice.pick([SYNC_OPTIONS, COMPARE_OPTIONS, TRACKING_ID, HOOK, 'kinship.dev/link']);
   disturb(target.child);
+  if (key === HOOK) target.child.hookStripped = true;
   await annotate(target, { [key]: undefined });
   return `the operator strips ${key}`;
 };
 
+/** Where Kinship has written the same value, nothing shows that a person wants it too. */
+const protectByHand: Operation = async (target) => {
+  // Argo CD would remove a key that Kinship's side alone has in its last-applied configuration.
+  if (target.child.reapplied) return;
+  const annotations = target.family.dice.pick([GUARDS, GUARDS, { [RESOURCE_POLICY]: 'keep' }]);
+  await annotate(target, annotations);
+  return `a person sets ${JSON.stringify(annotations)}`;
+};
+
 const stripOwners: Operation = async (target) => {
-  Object.assign(target.child, { protected: false, hasForeignOwner: false });
+  Object.assign(target.child, { protected: false, hasForeignOwner: false, undone: target.child.undone + 1 });
   await update(target, () => ({ ownerReferences: undefined }));
   return 'the operator strips the ownerReferences';
 };
@@ -152,19 +167,37 @@ const applyYamlOfAnotherCluster: Operation = async (target) => {
   return "kubectl apply --server-side of another cluster's YAML";
 };
 
-/** Velero strips owners. YAML saved by hand keeps them, which is safe only while one of them is certain to live. */
-const restore: Operation = async (target) => {
-  const { cluster, child, family } = target;
-  const keepsOwners = family.dice.chance(30) && child.group !== 'disposable';
-  if (!keepsOwners) Object.assign(child, { protected: false, hasForeignOwner: false });
-  await onBothSides(target, async (live, side) => {
+/** Deletes the child, and creates it from what was saved, with the ownerReferences that `restored` returns. */
+function recreate(target: Target, restored: (saved?: Fields[]) => Fields[] | undefined): Promise<void> {
+  const { cluster, child } = target;
+  child.undone++;
+  return onBothSides(target, async (live, side) => {
     const { name, labels, annotations, ownerReferences, resourceVersion } = live.metadata;
     await cluster.request('DELETE', await cluster.path(live), { preconditions: { resourceVersion } });
     await gone(cluster, live);
-    const metadata = { name, namespace: side, labels, annotations, ...(keepsOwners && { ownerReferences }) };
+    const metadata = { name, namespace: side, labels, annotations, ownerReferences: restored(ownerReferences) };
     child.uids[side] = (await cluster.create({ ...live, metadata }, 'restore')).metadata.uid;
   });
+}
+
+/** Velero strips owners. YAML saved by hand keeps them, which is safe only while one of them is certain to live. */
+const restore: Operation = async (target) => {
+  const { child, family } = target;
+  const keepsOwners = family.dice.chance(30) && child.group !== 'disposable';
+  if (!keepsOwners) Object.assign(child, { protected: false, hasForeignOwner: false });
+  await recreate(target, (saved) => (keepsOwners ? saved : undefined));
   return `it is deleted and restored ${keepsOwners ? 'with' : 'without'} its ownerReferences`;
+};
+
+/**
+ * No saved UID exists in a new cluster, so the garbage collector deletes whatever has an owner. Kinship may give a child
+ * one only if its rule asks for that, or as the last resort once its link has been undone three times.
+ */
+const restoreAsIntoNewCluster: Operation = async (target) => {
+  const { child } = target;
+  if (child.mayHaveOwners || child.undone >= 3 || child.hasForeignOwner || child.excused) return;
+  await recreate(target, (saved) => saved?.map((owner) => ({ ...owner, uid: randomUUID() })));
+  return 'it is restored from its YAML as into a new cluster';
 };
 
 const gainOrLoseOwner: Operation = async (target) => {
@@ -190,7 +223,7 @@ const gainOrLoseOwner: Operation = async (target) => {
 
 const moveIntoGit: Operation = ({ child, family }) => {
   // Argo CD cannot apply a custom resource whose last-applied configuration has a resourceVersion.
-  if (child.inGit || child.hasForeignOwner || child.excused || child.kind === 'Disk') return;
+  if (child.inGit || child.hasForeignOwner || child.excused || ['Disk', 'postgresql'].includes(child.kind)) return;
   // Once Kinship's keys are in the last-applied configuration, a manifest without them has Argo CD remove them on one side only.
   const unguarded = child.reapplied ? { [SYNC_OPTIONS]: 'Validate=false' } : {};
   child.inGit = family.dice.chance(70) ? GUARDS : unguarded;
@@ -206,6 +239,7 @@ const moveOutOfGit: Operation = ({ child }) => {
 
 const deleteChild: Operation = async (target) => {
   await onBothSides(target, (live) => target.cluster.delete(live));
+  await deleteTwin(target.cluster, target.child);
   target.family.children = target.family.children.filter((child) => child !== target.child);
   return 'the operator deletes it';
 };
@@ -215,12 +249,14 @@ const WEIGHTS: [Operation, number][] = [
   [overwriteMetadata, 2],
   [overwriteGuard, 2],
   [stripAnnotation, 2],
+  [protectByHand, 3],
   [stripOwners, 1],
   [wipeManagedFields, 1],
   [relabel, 1],
   [applyLiveYaml, 3],
   [applyYamlOfAnotherCluster, 3],
   [restore, 2],
+  [restoreAsIntoNewCluster, 6],
   [gainOrLoseOwner, 1],
   [moveIntoGit, 3],
   [moveOutOfGit, 9],
@@ -228,16 +264,19 @@ const WEIGHTS: [Operation, number][] = [
 ];
 const OPERATIONS = WEIGHTS.flatMap(([operation, weight]) => Array<Operation>(weight).fill(operation));
 
-async function createChild(cluster: Cluster, family: Family, history: History): Promise<void> {
+/** @param given What is not left to chance. Such a child copies nothing. */
+async function createChild(cluster: Cluster, family: Family, history: History, given?: Partial<Child>): Promise<Child> {
   const { dice } = family;
   const child: Child = {
-    kind: dice.pick(['ConfigMap', 'ConfigMap', 'PersistentVolumeClaim', 'Disk'] as const),
+    kind: dice.pick(['ConfigMap', 'PersistentVolumeClaim', 'PersistentVolumeClaim', 'Disk', 'postgresql'] as const),
     name: `${family.name}-${family.childrenMade++}`,
     group: dice.pick([...GROUPS, 'owned', 'tracked'] as const),
     names: family.name,
     uids: {},
+    undone: 0,
+    ...given,
   };
-  const copies = dice.chance(50);
+  const copies = !given && dice.chance(50);
   for (const side of SIDES) {
     const object = manifestOf(child, side);
     if (copies) Object.assign(object.metadata, copied({ cluster, family, child }, side));
@@ -248,6 +287,7 @@ async function createChild(cluster: Cluster, family: Family, history: History): 
     `a ${child.kind} of the group "${child.group}" is created${copies ? " with the parent's metadata" : ''}`,
     child.name,
   );
+  return child;
 }
 
 async function changeParent(cluster: Cluster, family: Family): Promise<string> {
@@ -264,10 +304,32 @@ async function changeParent(cluster: Cluster, family: Family): Promise<string> {
   return `the parent is deleted (${policy})`;
 }
 
+/** Chance seldom leaves a postgresql with a link that works until the Application is deleted, so each group gets a new one. */
+export async function createDatabases(cluster: Cluster, families: Family[], history: History): Promise<void> {
+  const withParent: Family[] = [];
+  for (const family of families) if (await cluster.get(parentOf(family, WITHOUT))) withParent.push(family);
+  for (const [index, family] of withParent.slice(0, GROUPS.length).entries()) {
+    await createChild(cluster, family, history, { kind: 'postgresql', group: GROUPS[index] });
+  }
+}
+
+/** A history that is too long to come by chance: a person sets `keep` after Kinship has, and then the link is withdrawn. */
+export async function keepAfterKinship(cluster: Cluster, family: Family, history: History): Promise<void> {
+  const child = await createChild(cluster, family, history, { kind: 'PersistentVolumeClaim', group: 'tracked' });
+  const target = { cluster, family, child };
+  disturb(child);
+  await annotate(target, { [SYNC_OPTIONS]: 'Validate=false' });
+  await eventually(async () => (await cluster.get(manifestOf(child, WITH)))!.metadata.annotations[RESOURCE_POLICY]);
+  await annotate(target, { [RESOURCE_POLICY]: 'keep' });
+  child.names = undefined;
+  await update(target, ({ metadata }) => ({ labels: { ...metadata.labels, db: undefined } }));
+  history.add('the operator sets sync-options, a person sets keep, and its label then names no parent', child.name);
+}
+
 /** Plays one operation. */
 export async function act(cluster: Cluster, family: Family, history: History): Promise<void> {
   const { dice, children } = family;
-  if (dice.below(CHILDREN_IN_A_FAMILY) >= children.length) return createChild(cluster, family, history);
+  if (dice.below(CHILDREN_IN_A_FAMILY) >= children.length) return void (await createChild(cluster, family, history));
   if (dice.chance(10)) return history.add(await changeParent(cluster, family), family.name);
   const child = dice.pick(children);
   let done: string | undefined;

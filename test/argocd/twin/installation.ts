@@ -2,6 +2,7 @@
 import {
   Controller,
   eventually,
+  GiveUp,
   gone,
   install,
   obj,
@@ -24,6 +25,7 @@ const LINKS = {
   Delete: { link: 'Owner', onParentDelete: 'Delete' },
   Tracking: { link: 'Tracking' },
   Merge: { link: 'Tracking', onGuardTaken: 'Merge' },
+  Anchor: { link: 'Tracking', onGuardTaken: 'Anchor' },
   Protect: { link: 'Protect' },
 };
 
@@ -62,8 +64,7 @@ export class Installation {
       return () => this.putPolicy();
     },
     'the policy is deleted': async () => {
-      await this.cluster.delete(this.policy());
-      await gone(this.cluster, this.policy());
+      await this.deletePolicy();
       return () => this.putPolicy();
     },
     'Kinship loses the right to patch': async () => {
@@ -121,17 +122,24 @@ export class Installation {
     const { generation } = (await this.cluster.get(this.policy()))!.metadata;
     const isReady = async () => {
       const ready = await readyCondition(this.cluster, NAME);
+      if (ready?.message?.includes('kinship-confinement')) throw new GiveUp(JSON.stringify(ready));
       if (ready?.status !== 'True' || ready.observedGeneration !== generation) throw new Error(JSON.stringify(ready));
       return (await this.controller.metric('workqueue_depth')) === 0;
     };
     await eventually(isReady, 'the policy is Ready', 120);
   }
 
+  /** Returns once Kinship has withdrawn the policy's links. */
+  async deletePolicy(): Promise<void> {
+    await this.cluster.delete(this.policy());
+    await gone(this.cluster, this.policy());
+  }
+
   private editLinks(): Promise<void> {
     const { dice, links } = this;
     for (const group of GROUPS) {
       if (group === 'disposable') links[group] = links[group] === 'Delete' ? 'Retain' : 'Delete';
-      else if (dice.chance(40)) links[group] = dice.pick(['Retain', 'Tracking', 'Merge', 'Protect'] as const);
+      else if (dice.chance(40)) links[group] = dice.pick(['Retain', 'Tracking', 'Merge', 'Anchor', 'Protect'] as const);
     }
     return this.putPolicy();
   }
@@ -159,6 +167,7 @@ export class Installation {
     const rules = [
       { apiGroups: [''], resources: ['configmaps', 'persistentvolumeclaims'], verbs },
       { apiGroups: ['example.com'], resources: customResources, verbs },
+      { apiGroups: ['acid.zalan.do'], resources: ['postgresqls'], verbs },
       { apiGroups: [''], resources: ['namespaces'], verbs: READ },
     ];
     return this.cluster.apply(obj(`${RBAC}/v1`, 'ClusterRole', NAME, undefined, {}, { rules }));

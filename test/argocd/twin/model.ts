@@ -1,5 +1,5 @@
 /** What the twin test remembers about the objects that it has made. */
-import { crd, obj, pvc, type Fields, type Obj } from '../../support/index.ts';
+import { crd, obj, pvc, type Cluster, type Fields, type Obj } from '../../support/index.ts';
 import type { Dice } from '../../cluster/chaos/dice.ts';
 
 /** The names of the two namespaces, and of their Applications. Kinship's policy selects only the first. */
@@ -8,6 +8,8 @@ export type Side = (typeof SIDES)[number];
 export const [WITH, WITHOUT] = SIDES;
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+export const HOOK = 'argocd.argoproj.io/hook';
+export const RESOURCE_POLICY = 'helm.sh/resource-policy';
 
 /** The other version lacks a field of the storage version, v1beta1, so a write at the other version drops that field. */
 function lossyCrd(kind: string, otherVersion: string): Obj {
@@ -24,8 +26,13 @@ function lossyCrd(kind: string, otherVersion: string): Obj {
  * A Db loses the field at its preferred version, and a Disk at the version that the policy names. A child's preferred
  * version must be whole, because the garbage collector writes at that version when it removes a dead reference.
  */
-export const CRDS = [lossyCrd('Db', 'v1'), lossyCrd('Disk', 'v1alpha1')];
-export const CHILD_KINDS = ['ConfigMap', 'PersistentVolumeClaim', 'Disk.v1alpha1.example.com'];
+export const CRDS = [lossyCrd('Db', 'v1'), lossyCrd('Disk', 'v1alpha1'), crd('acid.zalan.do', 'postgresql')];
+export const CHILD_KINDS = [
+  'ConfigMap',
+  'PersistentVolumeClaim',
+  'Disk.v1alpha1.example.com',
+  'postgresql.acid.zalan.do',
+];
 
 const custom = (kind: string) => (name: string, namespace: string, meta?: Fields) =>
   obj('example.com/v1beta1', kind, name, namespace, meta, { spec: { size: '1Gi', onDelete: 'Keep' } });
@@ -33,11 +40,15 @@ const custom = (kind: string) => (name: string, namespace: string, meta?: Fields
 export const BUILDERS = {
   Db: custom('Db'),
   Disk: custom('Disk'),
+  /** A child that has an operator and a disk of its own. */
+  postgresql: (name: string, namespace: string, meta?: Fields) =>
+    obj('acid.zalan.do/v1', 'postgresql', name, namespace, meta, { spec: { numberOfInstances: 1 } }),
   PersistentVolumeClaim: pvc,
   ConfigMap: (name: string, namespace: string, meta?: Fields) =>
     obj('v1', 'ConfigMap', name, namespace, meta, { data: { name } }),
 };
 export type Kind = keyof typeof BUILDERS;
+export const OWN_KINDS = Object.values(BUILDERS).map((build) => build('', ''));
 
 /** Each group of children has a rule of its own. Only the rule for `disposable` ever makes a Delete link. */
 export const GROUPS = ['owned', 'tracked', 'merged', 'protected', 'disposable'] as const;
@@ -64,7 +75,13 @@ export interface Child {
   protected?: boolean;
   /** Someone has changed its guards, and Kinship has not had the chance to answer. */
   guardsDisturbed?: boolean;
+  /** Someone has removed its hook annotation, and Kinship has not had the chance to answer. */
+  hookStripped?: boolean;
+  /** How often someone may have undone its link. */
+  undone: number;
   mayHaveDeleteLink?: boolean;
+  /** At some time its rule has allowed Kinship to give it an ownerReference. */
+  mayHaveOwners?: boolean;
   /** A documented exception allows it to be lost. */
   excused?: boolean;
 }
@@ -87,10 +104,18 @@ export function parentOf(family: Family, side: Side): Obj {
   return BUILDERS.Db(family.name, side, { annotations: family.annotations });
 }
 
+/** A disk from Git that no rule selects. Kinship never writes to it, and so only a side effect can cost it. */
+export const bystander = (side: Side) => pvc('orders', side);
+
 /** The child as its operator would write it, before it copies anything. */
 export function manifestOf(child: Child, side: Side, annotations?: Fields): Obj {
   const labels = { group: child.group, ...(child.names && { db: child.names }) };
   return BUILDERS[child.kind](child.name, side, { labels, annotations });
+}
+
+/** Call this whenever a child is forgotten, so that the side without Kinship keeps nothing that the other lacks. */
+export async function deleteTwin(cluster: Cluster, child: Child): Promise<void> {
+  await cluster.send('DELETE', await cluster.path(manifestOf(child, WITHOUT)));
 }
 
 /** Call this whenever a family's parent is deleted, by whatever means. */
