@@ -510,7 +510,8 @@ describe('as client-go does', () => {
     ['that fails once', 'delayed', [503], 3, 0],
   ])('an Event %s is sent only as long as that can help', (_, name, codes, attempts, drops) =>
     through(
-      (call) => codes.length > 0 && call.refuse(codes.shift()!),
+      // Each answer takes longer than the recorder's quiet time.
+      (call) => settle(0.1).then(() => codes.length > 0 && call.refuse(codes.shift()!)),
       async (client, proxy) => {
         const warnings: string[] = [];
         const log = { error() {}, info() {}, debug() {}, warn: (message: string) => void warnings.push(message) };

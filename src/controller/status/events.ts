@@ -106,16 +106,19 @@ export class EventRecorder {
     if (message === undefined) return void this.throttled.delete(key);
     series.message = undefined;
     this.throttled.add(key);
-    setTimeout(() => this.emit(key, series, policy, reason), this.quietMs).unref();
     const fields = { policy: policy.metadata.name, reason };
     if (series.failures === 0) this.log.warn(message, fields);
-    this.send(series, policy, reason, message.slice(0, 1000)).catch((error: unknown) => {
+    const failed = (error: unknown): void => {
       // A newer message takes this one's place.
       if (series.message !== undefined) return;
       if (isRejection(error) || ++series.failures === MOST_ATTEMPTS)
         this.log.warn('cannot record an Event, and will not try again', { ...fields, error: messageOf(error) });
       else series.message = message;
-    });
+    };
+    // The quiet time begins when the request has ended, so that a failure is known by then however long it took.
+    void this.send(series, policy, reason, message.slice(0, 1000))
+      .catch(failed)
+      .then(() => setTimeout(() => this.emit(key, series, policy, reason), this.quietMs).unref());
   }
 
   private async send(series: Series, { metadata }: PolicyObject, reason: string, message: string): Promise<void> {
