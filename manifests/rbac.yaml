@@ -26,6 +26,19 @@ rules:
     resources: [namespaces]
     resourceNames: [kube-system]
     verbs: [get]
+  # To notice a manifest for a linked child.
+  - apiGroups: [argoproj.io]
+    resources: [applications]
+    verbs: [list, watch]
+  # To learn how Argo CD tracks objects. If its settings do not say, that depends on the version in this image.
+  - apiGroups: ['']
+    resources: [configmaps]
+    resourceNames: [argocd-cm]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [statefulsets]
+    resourceNames: [argocd-application-controller]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

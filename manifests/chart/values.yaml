@@ -22,8 +22,10 @@ namespaces: []
 #   categoryGroups: [platform.example.com]
 categoryGroups: []
 
-# The labels by which Argo CD tracks. Empty where it tracks only by annotation.
-instanceLabels: [app.kubernetes.io/instance, argocd.argoproj.io/instance]
+# The labels by which Argo CD tracks, or [] where it tracks only by annotation. With `auto` they come from argocd-cm.
+# Name them if Argo CD runs in another cluster. Name them for the admission policies too if Argo CD renders this chart:
+# it cannot read argocd-cm then, and so they get app.kubernetes.io/instance and argocd.argoproj.io/instance.
+instanceLabels: auto
 
 # OpenShift lets only those who may delete an object change its owners, so this grants `delete` on children.
 openshift: false
@@ -31,7 +33,8 @@ openshift: false
 # MutatingAdmissionPolicies that protect a child in the write that creates it. Needed under label tracking with
 # automatic pruning. A policy in Audit has none.
 admission:
-  enabled: false
+  # true, false, or auto for wherever the cluster serves that API.
+  enabled: auto
   # v1, v1beta1 or v1alpha1. Empty means the one that the cluster serves.
   apiVersion: ''
 

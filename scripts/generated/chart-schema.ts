@@ -3,6 +3,9 @@ import { z } from 'zod';
 import { RISKS } from '../../src/doctor/finding.ts';
 import { ADMISSION_VERSIONS } from '../../src/generate/admission/admission.ts';
 
+/** It allows the empty string. */
+export const LABEL_KEY = /^(([-.a-z0-9]+\/)?[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$/;
+
 const open = z.record(z.string(), z.unknown());
 const strings = z.record(z.string(), z.string());
 const count = z.int().min(0).max(100);
@@ -65,7 +68,7 @@ export function valuesSchema(policyNames: readonly string[]): object {
     audit: z.boolean(),
     openshift: z.boolean(),
     replicaCount: count,
-    admission: feature({ apiVersion: z.enum(['', ...ADMISSION_VERSIONS]) }),
+    admission: fields({ enabled: z.literal([true, false, 'auto']), apiVersion: z.enum(['', ...ADMISSION_VERSIONS]) }),
     confinement: feature(),
     rbac: fields({
       create: z.boolean(),
@@ -86,7 +89,7 @@ export function valuesSchema(policyNames: readonly string[]): object {
     modes: z.record(z.string(), mode),
     namespaces: set(dnsLabel),
     // --set 'instanceLabels={}' gives one empty string.
-    instanceLabels: set(z.string().regex(/^(([-.a-z0-9]+\/)?[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$/)),
+    instanceLabels: z.union([z.literal('auto'), set(z.string().regex(LABEL_KEY))]),
     categoryGroups: set(z.string().regex(/^[a-z0-9][-a-z0-9]*(\.[a-z0-9][-a-z0-9]*)+$/)),
     shards: z.array(fields(shard, 'name')),
     ...sections,

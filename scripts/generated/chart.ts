@@ -11,7 +11,7 @@ import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
 import type { KubeObject } from '../../src/model/object.ts';
 import { customResourceDefinition } from '../../src/policy/schema/crd.ts';
 import { sharedAdmission, shippedEntry } from './chart-policies.ts';
-import { valuesSchema } from './chart-schema.ts';
+import { LABEL_KEY, valuesSchema } from './chart-schema.ts';
 import { generatedYaml } from './chart-yaml.ts';
 
 const CHART = 'manifests/chart';
@@ -30,6 +30,7 @@ function fromBase(): object {
     rules: Object.fromEntries(roles.map(({ metadata, rules }) => [metadata.name, rules])),
     container: Object.fromEntries(Object.entries(container).filter(([field]) => !VALUED.includes(field))),
     instanceLabels: DEFAULT_INSTANCE_LABELS,
+    labelKeyPattern: LABEL_KEY.source,
   };
 }
 

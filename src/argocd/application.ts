@@ -25,6 +25,7 @@ const resource = z.object({
   namespace: text,
   name: text,
   status: text,
+  hook: flag,
   requiresPruning: flag,
 });
 const operation = z.object({
@@ -47,6 +48,7 @@ const schema = z.object({
   status: maybe(
     z.object({
       controllerNamespace: text,
+      sync: maybe(z.object({ status: text })),
       health: maybe(z.object({ status: text })),
       resources: maybe(z.array(resource)),
       operationState: maybe(z.object({ phase: text, operation: maybe(operation) })),
@@ -57,16 +59,37 @@ const schema = z.object({
 export interface ListedApplication extends Application {
   /** The namespace of the Argo CD that reconciles the Application. */
   readonly controllerNamespace?: string;
+  /** By `keyOf`, the objects that it lists as hooks and does not want to prune. */
+  readonly unprunedHooks: readonly string[];
+  /** Argo CD could not compare it with Git, so its resources say nothing of what Git has. */
+  readonly comparisonFailed: boolean;
+}
+
+type Resource = z.infer<typeof resource>;
+
+export function clusterOf({ destination: { server, name } }: Application): string {
+  return server?.replace(/(:443)?\/*$/, '') ?? `name ${name}`;
+}
+
+/** The name by which tracking labels and annotations refer to the Application. */
+export function trackingNameOf({ namespace, name, controllerNamespace = namespace }: ListedApplication): string {
+  return namespace === controllerNamespace ? name : `${namespace}_${name}`;
+}
+
+function keyOfResource({ group = '', kind = '', namespace = '', name = '' }: Resource): string {
+  return keyOf({ kindId: kindId(kind, group), namespace, name });
 }
 
 /** Skips resources with no sync status (a hook, or Git is unreachable): their `requiresPruning` means nothing. */
-function comparedIn(resources: readonly z.infer<typeof resource>[] = []): Map<string, boolean> {
-  const inGit = new Map<string, boolean>();
-  for (const { group = '', kind = '', namespace = '', name = '', status, requiresPruning } of resources) {
-    if (status === 'Synced' || status === 'OutOfSync')
-      inGit.set(keyOf({ kindId: kindId(kind, group), namespace, name }), !requiresPruning);
-  }
-  return inGit;
+function comparedIn(resources: readonly Resource[] = []): Map<string, boolean> {
+  const compared = resources.filter(({ status }) => status === 'Synced' || status === 'OutOfSync');
+  return new Map(compared.map((one) => [keyOfResource(one), !one.requiresPruning]));
+}
+
+function unprunedHooksIn(resources: readonly Resource[] = []): string[] {
+  return resources
+    .filter(({ hook, status, requiresPruning }) => hook && !status && !requiresPruning)
+    .map(keyOfResource);
 }
 
 function isStale({ operationState }: NonNullable<z.infer<typeof schema>['status']>): boolean {
@@ -106,5 +129,7 @@ export function readApplication(object: KubeObject): ListedApplication {
     staleOperation: status !== undefined && isStale(status),
     health: status?.health?.status,
     controllerNamespace: status?.controllerNamespace,
+    unprunedHooks: unprunedHooksIn(status?.resources),
+    comparisonFailed: status?.sync?.status === 'Unknown',
   };
 }

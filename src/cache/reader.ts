@@ -65,7 +65,7 @@ export class CacheReader implements DecisionContext {
   }
 
   get instanceLabels(): readonly string[] {
-    return this.store.options.instanceLabels;
+    return this.store.instanceLabels;
   }
 
   kindsOf(set: ObjectSet): Resolution {

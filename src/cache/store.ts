@@ -1,4 +1,5 @@
 /** The cache of the objects that the policies need. It also knows whether each kind is synced. */
+import { isDeepStrictEqual } from 'node:util';
 import { Subject } from 'rxjs';
 import { mentionedIn, MENTIONS } from '../match/event.ts';
 import { Catalog, isWatchable } from '../model/catalog.ts';
@@ -47,13 +48,17 @@ export function unlisted(kind: Kind): Unknown {
 
 export class Store {
   plan = new WatchPlan([], new Catalog([]));
+  /** At first those of the options. Only `trackBy` changes them. */
+  instanceLabels: readonly string[];
   readonly changes = new Subject<CacheChange>();
   /** Emits when there is a new watch source because a decision needs owners of a kind that no policy names. */
   readonly demands = new Subject<void>();
   private readonly kindCaches = new Map<string, KindCache>();
   private readonly demanded = new Set<string>();
 
-  constructor(readonly options: StoreOptions) {}
+  constructor(readonly options: StoreOptions) {
+    this.instanceLabels = options.instanceLabels;
+  }
 
   get watchSources(): WatchSource[] {
     return [...this.kindCaches.values()].flatMap(({ watchSources }) => watchSources);
@@ -84,6 +89,14 @@ export class Store {
         kindCache.projection = projection;
       else this.open(projection, kindCache?.indexer);
     }
+  }
+
+  /** An object's Git origin depends on the labels, so new ones replace every watch source. True if they are new. */
+  trackBy(instanceLabels: readonly string[]): boolean {
+    if (isDeepStrictEqual(instanceLabels, this.instanceLabels)) return false;
+    this.instanceLabels = instanceLabels;
+    for (const { projection, indexer } of this.kindCaches.values()) this.open(projection, indexer);
+    return true;
   }
 
   /** Adds a watch source for a kind, if the cluster serves it, because a decision needs owners of that kind. */
@@ -140,7 +153,7 @@ export class Store {
       if (previous) this.remove(previous);
       return undefined;
     }
-    const next = transform(object, kindCache.projection, this.options.instanceLabels, previous);
+    const next = transform(object, kindCache.projection, this.instanceLabels, previous);
     if (previous && isSame(previous, next)) {
       previous.resourceVersion = next.resourceVersion;
       return previous;

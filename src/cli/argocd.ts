@@ -1,5 +1,6 @@
 /** The flags that say where Argo CD is, and the connection to its cluster. */
 import type { Command } from 'commander';
+import { readArgoCd } from '../inventory/read-argocd.ts';
 import type { ArgoCdChoice } from '../inventory/setup.ts';
 import type { Client } from '../kube/client.ts';
 import type { ClusterChoice } from '../kube/kubeconfig.ts';
@@ -33,4 +34,9 @@ export function givenLabels({
   readonly instanceLabels: readonly string[];
 }): readonly string[] | undefined {
   return instanceLabels === DEFAULT_INSTANCE_LABELS ? undefined : instanceLabels;
+}
+
+/** The labels that a controller without `--instance-labels` would use in the cluster. */
+export function followedLabels(choice: ClusterChoice): Promise<readonly string[]> {
+  return withClient(choice, async (client) => (await readArgoCd(client)).followedLabels);
 }

@@ -44,6 +44,17 @@ function scopeOf(setup: Setup, flags: SourceFlags<string>): OpenedSource {
   };
 }
 
+/** Lets the decisions know of the manifests that the controller knows of. */
+function withManifests(source: ObjectSource, { local }: Setup): ObjectSource {
+  return {
+    ...source,
+    evaluate(snapshot) {
+      snapshot.cache.manifests = local.manifests;
+      return source.evaluate(snapshot);
+    },
+  };
+}
+
 /** Opens the source and runs `work` on it. `work` must print nothing, because a progress line may be showing. */
 export async function withSource<T>(
   paths: readonly string[],
@@ -53,7 +64,8 @@ export async function withSource<T>(
   const given = paths.length > 0 ? await readPolicies(paths) : [];
   if (flags.from) {
     const source = await savedSource(flags.from, given, flags.namespace || undefined);
-    return work(source, scopeOf(savedSetup(source.saved ?? [], flags), flags));
+    const setup = savedSetup(source.saved ?? [], flags);
+    return work(withManifests(source, setup), scopeOf(setup, flags));
   }
   const { clusterSource } = await import('../source/cluster.ts');
   return withBothClients(flags, (client, argoCdClient) =>
@@ -62,7 +74,7 @@ export async function withSource<T>(
         clusterSource(client, given, flags.namespace, report),
         readSetup(client, argoCdClient, flags),
       ]);
-      return work(source, scopeOf(setup, flags));
+      return work(withManifests(source, setup), scopeOf(setup, flags));
     }),
   );
 }

@@ -11,12 +11,15 @@ import type { Client } from '../kube/client.ts';
 import { LeaderElector, type LeaseName } from '../kube/leader-election.ts';
 import { MetadataPatcher } from '../kube/metadata-patch.ts';
 import { Priority, WorkQueue } from '../kube/work-queue.ts';
-import { objectKeyOf } from '../model/cached-object.ts';
+import { tryDecide } from '../link/decide.ts';
+import { objectKeyOf, type CachedObject, type ObjectKey } from '../model/cached-object.ts';
 import { CRD, POLICY } from '../model/kind.ts';
+import type { Unknown } from '../model/reason.ts';
 import type { Probes } from '../telemetry/endpoints.ts';
 import type { Logger } from '../telemetry/logger.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
 import { Anchor } from './anchor.ts';
+import { ArgoCdWatch, type ArgoCdWatchOptions } from './argocd-watch.ts';
 import { DriftDetector } from './drift.ts';
 import { Expectations } from './expectations.ts';
 import { Informers } from './informers.ts';
@@ -35,10 +38,9 @@ import { Reporter } from './status/reporter.ts';
 import { StatusUpdater } from './status/updater.ts';
 import { Writer } from './writer.ts';
 
-export interface ControllerOptions extends StoreOptions, Shard {
+export interface ControllerOptions extends Pick<StoreOptions, 'namespaces'>, ArgoCdWatchOptions, Shard {
   readonly concurrency: number;
   readonly watchTimeoutMs: number;
-  readonly steadyPeriodMs: number;
   readonly lease?: LeaseName;
 }
 
@@ -58,11 +60,13 @@ export function createController(
   log: Logger,
   metrics: Metrics,
 ): Controller {
-  const store = new Store(options);
-  const cache = new CacheReader(store);
-  const state = (cache.state = new ControllerState(options.steadyPeriodMs));
-  const evaluator = new Evaluator(cache, (entry) => state.whyRefused(entry));
   const watchOptions = informerOptions(options.watchTimeoutMs, metrics, log);
+  const argocd = new ArgoCdWatch(client, options, watchOptions, log);
+  const store = new Store({ ...options, instanceLabels: argocd.instanceLabels });
+  const cache = new CacheReader(store);
+  cache.manifests = argocd.manifests;
+  const state = (cache.state = new ControllerState(options.steadyPeriodMs));
+  const evaluator = new Evaluator(cache, (entry) => state.whyRefused(entry) ?? whyHeldBack(entry));
   const informers = new Informers(client, store, watchOptions, log);
   const policies = new Policies(options);
   const policyWatch = new PolicyWatch(client, policies, log);
@@ -83,7 +87,12 @@ export function createController(
   const reconciler = new Reconciler(cache, evaluator, policies, state, drifts, writer, status, events, metrics, log);
   const queue = new WorkQueue({
     concurrency: options.concurrency,
-    handle: (key, since) => backlog.track(key, reconciler.reconcile(key, since, mayWrite), schedule),
+    handle: (key, since) =>
+      backlog.track(
+        key,
+        reconciler.reconcile(key, since, () => mayWriteTo(key)),
+        schedule,
+      ),
     observe: queueObserver(metrics, log),
   });
   const subscriptions = new Subscription();
@@ -110,16 +119,20 @@ export function createController(
       client.restores.subscribe(() =>
         log.warn('etcd seems to have been restored from a backup; listing every kind again'),
       ),
-      state.refusals.expiries.subscribe(({ kindId, namespace, name }) => {
-        const entry = store.get(kindId, namespace, name);
-        if (entry) evaluator.markChanged(entry);
-        schedule();
-      }),
+      state.refusals.expiries.subscribe((key) => decideAgain([key])),
+      argocd.manifestChanges.subscribe(decideAgain),
       store.demands.subscribe(() => informers.align()),
 
       // These determine what is watched, and whether anything may be written.
       catalogs.subscribe((catalog) => {
         planner.catalog = catalog;
+        argocd.align(catalog);
+        reconfigure();
+      }),
+      argocd.changes.subscribe(() => {
+        if (store.trackBy(argocd.instanceLabels)) informers.align();
+        planner.reviewConditions();
+        evaluator.resync();
         reconfigure();
       }),
       policyWatch.watch(watchOptions(POLICY)).subscribe(reconfigure),
@@ -150,6 +163,14 @@ export function createController(
     }
   }
 
+  function decideAgain(keys: readonly ObjectKey[]): void {
+    for (const { kindId, namespace, name } of keys) {
+      const entry = store.get(kindId, namespace, name);
+      if (entry) evaluator.markChanged(entry);
+    }
+    schedule();
+  }
+
   /** Runs the evaluator in slices. The first slice after a watch event is a microtask, so it waits for no I/O. */
   function schedule(defer: (slice: () => void) => unknown = setImmediate): void {
     status.schedule();
@@ -177,14 +198,14 @@ export function createController(
     // If someone undid Kinship's write (drift) and no new write is due, there is nothing to hold against them.
     if (!needsWrite(evaluation) && !results[0]?.unknown) drifts.forget(child);
     if (!needsWrite(evaluation) || !mayWrite()) return;
-    if (isSafe(child, options.instanceLabels))
-      queue.add(objectKeyOf(child), changed ? Priority.Change : Priority.Resync);
+    if (isSafe(child, cache.instanceLabels)) queue.add(objectKeyOf(child), changed ? Priority.Change : Priority.Resync);
     else queue.add(objectKeyOf(child), changed ? Priority.UrgentChange : Priority.UrgentResync);
   }
 
   function reconfigure(): void {
     if (phase === 'stopping') return;
-    if (planner.catalog && policyWatch.trusted) {
+    // What is cached depends on the tracking labels, so nothing is listed before they are known.
+    if (planner.catalog && policyWatch.trusted && argocd.answered) {
       edits.align(policies.all, leader.leading);
       if (planner.replan(planner.catalog)) informers.align();
     }
@@ -198,13 +219,22 @@ export function createController(
   }
 
   function mayWrite(): boolean {
-    return leader.leading && policyWatch.trusted && !policyWatch.uninstalling && !anchor.unknown;
+    return leader.leading && policyWatch.trusted && !policyWatch.uninstalling && !anchor.unknown && argocd.answered;
+  }
+
+  function mayWriteTo({ kindId, namespace, name }: ObjectKey): boolean {
+    return mayWrite() && !whyHeldBack(store.get(kindId, namespace, name));
+  }
+
+  function whyHeldBack(entry: CachedObject | undefined): Unknown | undefined {
+    return argocd.isInDoubt && entry?.managed ? argocd.whyProtectionStays(tryDecide(entry, cache)) : undefined;
   }
 
   /** A missing or forbidden kind does not keep the controller unready, because no restart would change it. */
   function unready(): string | undefined {
     if (phase !== 'starting') return phase === 'ready' ? undefined : phase;
     if (!planner.catalog) return 'waiting for discovery';
+    if (!argocd.answered) return "waiting for Argo CD's settings and Applications";
     // The store has no watch sources until it has its first plan.
     if (!policyWatch.unavailable && !(policyWatch.trusted && reporter.configured)) return 'waiting for the policies';
     const unknown = [anchor, ...store.watchSources].find((source) => source.unknown?.reason === 'Waiting')?.unknown;
@@ -213,7 +243,7 @@ export function createController(
 
   function updateGauges(): void {
     setPolicyGauges(metrics, policies, cache, reporter);
-    setProcessGauges(metrics, store, policyWatch, leader, queue);
+    setProcessGauges(metrics, store, policyWatch, argocd, leader, queue);
   }
 
   async function stop(): Promise<void> {
@@ -221,6 +251,7 @@ export function createController(
     await waitAtMost(GRACE_MS, queue.stop());
     subscriptions.unsubscribe();
     informers.stop();
+    argocd.stop();
     patchRights.stop();
     await leader.stop();
   }

@@ -11,6 +11,7 @@ import type { LeaderElector } from '../kube/leader-election.ts';
 import type { Logger } from '../telemetry/logger.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
 import type { Policies } from '../cache/policies.ts';
+import type { ArgoCdWatch } from './argocd-watch.ts';
 import type { PolicyWatch } from './policy-watch.ts';
 import type { Reporter } from './status/reporter.ts';
 import { DECIDING, overallReadiness } from './status/status.ts';
@@ -76,6 +77,7 @@ export function setProcessGauges(
   metrics: Metrics,
   store: Store,
   policyWatch: PolicyWatch,
+  argocd: ArgoCdWatch,
   leader: LeaderElector,
   queue: WorkQueue,
 ): void {
@@ -83,6 +85,8 @@ export function setProcessGauges(
   for (const { projection } of store.watchSources)
     metrics.watchSynced.set({ kind: labelOf(projection.kind) }, Number(!store.whyUnknown(projection.kind.id)));
   metrics.watchSynced.set({ kind: POLICY.id }, Number(policyWatch.trusted));
+  for (const [name, state] of argocd.states)
+    metrics.watchSynced.set({ kind: `argocd:${name}` }, Number(state === 'synced'));
   metrics.leader.set({ lease: leader.lease?.name ?? '' }, Number(leader.leading));
   const running = queue.runningMs.map((ms) => ms / 1000);
   metrics.queueDepth.set(QUEUE, queue.depth);

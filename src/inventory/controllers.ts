@@ -4,7 +4,6 @@ import type { ArgoCd } from '../argocd/argocd.ts';
 import { DEFAULT_ACCOUNT } from '../generate/resources/output.ts';
 import type { Client } from '../kube/client.ts';
 import { ApiError } from '../kube/errors.ts';
-import { DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
 import { defineKind } from '../model/kind.ts';
 import { valuesAt, type KubeObject } from '../model/object.ts';
 import { collect } from './reading.ts';
@@ -20,8 +19,8 @@ export const DEPLOYMENT = defineKind({
 export interface InstalledController {
   readonly namespace: string;
   readonly name: string;
-  /** Undefined if the value may come from a ConfigMap or a Secret. */
-  readonly instanceLabels: readonly string[] | undefined;
+  /** The flag's value. It is `argocd-cm` if there is no flag, and undefined if it may come from a ConfigMap or a Secret. */
+  readonly instanceLabels: readonly string[] | 'argocd-cm' | undefined;
 }
 
 const [FLAG, VARIABLE] = ['--instance-labels', 'KINSHIP_INSTANCE_LABELS'];
@@ -41,14 +40,19 @@ const containerSchema = z.object({
 });
 type Container = z.infer<typeof containerSchema>;
 
-/** As in the controller, the last flag wins over the variable, and that over the default. */
-function flagValueOf({ command, args, env, envFrom }: Container): string | undefined {
+function keysIn(value: string | undefined): string[] | undefined {
+  const keys = value?.includes('$(') ? undefined : value?.split(',').map((key) => key.trim());
+  return keys?.filter(Boolean);
+}
+
+/** As in the controller, the last flag wins over the variable, and that over Argo CD's settings. */
+function instanceLabelsOf({ command, args, env, envFrom }: Container): InstalledController['instanceLabels'] {
   const line = [...command, ...args];
   const at = line.findLastIndex((word) => word === FLAG || word.startsWith(`${FLAG}=`));
-  if (at >= 0) return line[at] === FLAG ? line[at + 1] : line[at]?.slice(FLAG.length + 1);
+  if (at >= 0) return keysIn(line[at] === FLAG ? line[at + 1] : line[at]?.slice(FLAG.length + 1));
   const variable = env.findLast(({ name }) => name === VARIABLE);
-  if (variable) return variable.valueFrom ? undefined : (variable.value ?? '');
-  return envFrom.length > 0 ? undefined : DEFAULT_INSTANCE_LABELS.join();
+  if (variable) return variable.valueFrom ? undefined : keysIn(variable.value ?? '');
+  return envFrom.length > 0 ? undefined : 'argocd-cm';
 }
 
 /** Returns undefined for a Deployment that is not Kinship's controller. One that is scaled to zero counts. */
@@ -58,10 +62,7 @@ export function controllerIn(deployment: KubeObject): InstalledController | unde
   const container = valuesAt(deployment, ['spec', 'template', 'spec', 'containers'])
     .flatMap((one) => containerSchema.safeParse(one).data ?? [])
     .find(({ command, args }) => [...command, ...args].includes('run'));
-  if (!container) return undefined;
-  const value = flagValueOf(container);
-  const keys = value?.includes('$(') ? undefined : value?.split(',').map((key) => key.trim());
-  return { namespace, name, instanceLabels: keys?.filter(Boolean) };
+  return container && { namespace, name, instanceLabels: instanceLabelsOf(container) };
 }
 
 /** A user who may not list Deployments in all namespaces gets those in Kinship's default one, or none. */

@@ -4,6 +4,7 @@ import { TRACKING_ID } from '../model/keys.ts';
 import { own } from '../model/object.ts';
 import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
 import type { Store } from '../cache/store.ts';
+import { clusterOf } from '../argocd/application.ts';
 import { IN_CLUSTER, type Application, type ArgoCd } from '../argocd/argocd.ts';
 import type { Installation } from './read-argocd.ts';
 import { exclusionsIn, settingsIn } from '../argocd/settings.ts';
@@ -32,10 +33,6 @@ function trackingOf(entry: CachedObject, labelKeys: readonly string[]): Tracked[
     const name = own(entry.labels, label);
     return name ? [{ entry, name, label }] : [];
   });
-}
-
-export function clusterOf({ destination: { server, name } }: Application): string {
-  return server?.replace(/(:443)?\/*$/, '') ?? `name ${name}`;
 }
 
 /** Cluster addresses are in Secrets, so a destination counts as this cluster if most of its objects are here. */

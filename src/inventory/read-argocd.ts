@@ -4,9 +4,18 @@ import { ApiError } from '../kube/errors.ts';
 import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
 import { defineKind, kindIdOf } from '../model/kind.ts';
 import { isRecord, valuesAt, type Dictionary, type KubeObject } from '../model/object.ts';
-import { APP_PROJECT, APPLICATION, readApplication, type ListedApplication } from '../argocd/application.ts';
+import {
+  APP_PROJECT,
+  APPLICATION,
+  readApplication,
+  trackingNameOf,
+  type ListedApplication,
+} from '../argocd/application.ts';
 import type { Application, ArgoCd } from '../argocd/argocd.ts';
+import { ManifestIndex } from '../argocd/manifests.ts';
 import { projectSpec, refusalOf, type Project } from '../argocd/project.ts';
+import { settingsIn } from '../argocd/settings.ts';
+import { DEFAULT_ARGOCD_NAMESPACE, labelsToFollow } from '../argocd/tracking-labels.ts';
 import type { SavedObject } from '../input/objects.ts';
 import { collect, orRefusal } from './reading.ts';
 
@@ -18,7 +27,6 @@ export const CONFIG_MAP = defineKind({
   namespaced: true,
 });
 export const SETTINGS_NAME = 'argocd-cm';
-const DEFAULT_NAMESPACE = 'argocd';
 const GLOBAL_PROJECTS = 'skipped the check for objects that an AppProject hides: they inherit from global projects';
 
 /** Every note is about something that was not read, except this one, which no permission or flag would remove. */
@@ -37,6 +45,12 @@ export interface Installation {
   readonly ownNamespaceOnly: boolean;
   /** The cluster has another Argo CD, and the user has not chosen between them. */
   readonly isOneOfSeveral?: boolean;
+  /** The manifests of every Argo CD in the cluster. */
+  readonly manifests: ManifestIndex;
+  /** The labels that a controller without `--instance-labels` uses in this cluster, as far as the user can tell. */
+  readonly followedLabels: readonly string[];
+  /** An Argo CD may run in this cluster whose settings were not read. */
+  readonly hasUnreadSettings: boolean;
   /** Messages for the user about what could not be read. */
   readonly notes: readonly string[];
 }
@@ -98,7 +112,7 @@ async function readProjects(
 function namespacesOf(applications: readonly ListedApplication[]): string[] {
   const names = new Set(applications.flatMap(({ controllerNamespace }) => controllerNamespace ?? []));
   return [...names].sort(
-    (a, b) => Number(b === DEFAULT_NAMESPACE) - Number(a === DEFAULT_NAMESPACE) || a.localeCompare(b),
+    (a, b) => Number(b === DEFAULT_ARGOCD_NAMESPACE) - Number(a === DEFAULT_ARGOCD_NAMESPACE) || a.localeCompare(b),
   );
 }
 
@@ -109,13 +123,33 @@ export function byTrackingName(
 ): Map<string, Application> {
   const applications = new Map<string, Application>();
   for (const application of listed) {
-    const { namespace, name, controllerNamespace = namespace, destination } = application;
+    const { namespace, controllerNamespace = namespace, destination } = application;
     if (controllerNamespace !== home) continue;
     const project = projects?.get(application.project);
     const refusal: Application['refusal'] = project && ((entry) => refusalOf(project, destination, entry));
-    applications.set(namespace === home ? name : `${namespace}_${name}`, { ...application, refusal });
+    applications.set(trackingNameOf(application), { ...application, refusal });
   }
   return applications;
+}
+
+/** What the controller makes of these Applications and these settings, which are by namespace. */
+function asFollowed(
+  listed: readonly ListedApplication[] | ApiError,
+  settings: ReadonlyMap<string, ArgoCd>,
+): Pick<Installation, 'manifests' | 'followedLabels' | 'hasUnreadSettings'> {
+  const manifests = new ManifestIndex(listed instanceof ApiError ? [] : listed);
+  const { all, unread } = labelsToFollow(settings, manifests.controllerNamespaces);
+  const isBlind = listed instanceof ApiError && settings.size === 0;
+  return { manifests, followedLabels: all, hasUnreadSettings: isBlind || unread.length > 0 };
+}
+
+async function readSettingsOf(client: Client, namespaces: readonly string[]): Promise<Map<string, ArgoCd>> {
+  const found = new Map<string, ArgoCd>();
+  for (const namespace of namespaces) {
+    const settings = await readSettings(client, namespace, []);
+    if (settings) found.set(namespace, settingsIn(settings, await readVersion(client, namespace)));
+  }
+  return found;
 }
 
 /** @param chosen Argo CD's namespace. Default: the one that the Applications name as their controller's. */
@@ -123,20 +157,34 @@ export async function readArgoCd(client: Client, chosen?: string): Promise<Insta
   const notes: string[] = [];
   const everywhere = await collect(client, { kind: APPLICATION }, readApplication);
   const ownNamespaceOnly = everywhere instanceof ApiError;
-  const [first = DEFAULT_NAMESPACE, ...others] = ownNamespaceOnly ? [] : namespacesOf(everywhere);
+  const namespaces = ownNamespaceOnly ? [] : namespacesOf(everywhere);
+  const [first = DEFAULT_ARGOCD_NAMESPACE, ...others] = namespaces;
   const namespace = chosen ?? first;
   const isOneOfSeveral = !chosen && others.length > 0;
   if (isOneOfSeveral)
     notes.push(`read the Argo CD in ${first}; for the one in ${others.join(' or ')}, use --argocd-namespace`);
 
-  const [listed, settings, version] = await Promise.all([
+  const [listed, settings, version, allSettings] = await Promise.all([
     ownNamespaceOnly ? collect(client, { kind: APPLICATION, namespace }, readApplication) : everywhere,
     readSettings(client, namespace, notes),
     readVersion(client, namespace),
+    readSettingsOf(
+      client,
+      namespaces.filter((one) => one !== namespace),
+    ),
   ]);
+  if (settings) allSettings.set(namespace, settingsIn(settings, version));
   if (listed instanceof ApiError) notes.push(`skipped Applications and AppProjects: ${listed.message}`);
   else if (ownNamespaceOnly) notes.push(`skipped Applications outside ${namespace}: ${everywhere.message}`);
-  const installation = { namespace, settings, version, ownNamespaceOnly, isOneOfSeveral, notes };
+  const installation = {
+    namespace,
+    settings,
+    version,
+    ownNamespaceOnly,
+    isOneOfSeveral,
+    notes,
+    ...asFollowed(listed, allSettings),
+  };
   if (listed instanceof ApiError) return installation;
   const projects = settings && (await readProjects(client, namespace, settings, notes));
   const applications = byTrackingName(listed, namespace, projects);
@@ -153,9 +201,11 @@ export function savedArgoCd(objects: readonly SavedObject[], chosen?: string): I
   const [configMap, another] = ofKind(CONFIG_MAP.id).filter(
     ({ metadata }) => metadata.name === SETTINGS_NAME && (!chosen || metadata.namespace === chosen),
   );
-  const namespace = configMap?.metadata.namespace ?? chosen ?? DEFAULT_NAMESPACE;
+  const namespace = configMap?.metadata.namespace ?? chosen ?? DEFAULT_ARGOCD_NAMESPACE;
+  const listed = ofKind(APPLICATION.id).map(readApplication);
   if (!configMap)
     return {
+      ...asFollowed(listed, new Map()),
       namespace,
       ownNamespaceOnly: false,
       notes: [`the saved objects have no ConfigMap ${namespace}/${SETTINGS_NAME}`],
@@ -167,11 +217,13 @@ export function savedArgoCd(objects: readonly SavedObject[], chosen?: string): I
     const project = projectSpec.safeParse(spec).data;
     return project ? [[metadata.name, project] as const] : [];
   });
-  const applications = byTrackingName(ofKind(APPLICATION.id).map(readApplication), namespace, new Map(projects));
+  const applications = byTrackingName(listed, namespace, new Map(projects));
+  const version = WORKLOAD_IDS.flatMap(atHome).map(versionOfController).find(Boolean);
   return {
+    ...asFollowed(listed, new Map([[namespace, settingsIn(settings, version)]])),
     namespace,
     settings,
-    version: WORKLOAD_IDS.flatMap(atHome).map(versionOfController).find(Boolean),
+    version,
     applications: applications.size > 0 ? applications : undefined,
     ownNamespaceOnly: false,
     isOneOfSeveral: another !== undefined,

@@ -89,6 +89,7 @@ async function readScope(
     namespaces: namespace === undefined ? undefined : [namespace],
     extra: kinds.map((kind) => ({ kind, paths: predictionPaths(kind.id) })),
   });
+  if (argoCdClient === client) snapshot.cache.manifests = installation.manifests;
   const traces = new Map<CachedObject, Trace>();
   snapshot.store.changes.subscribe(({ next, object }) => {
     if (next && object && (next.owners.length === 0 || isCustom(next.kind))) traces.set(next, traceOf(next, object));

@@ -1,5 +1,6 @@
 /** Does the job of locate.ts for a command that has read only a few kinds. */
 import PQueue from 'p-queue';
+import { clusterOf } from '../argocd/application.ts';
 import type { Application, ArgoCd } from '../argocd/argocd.ts';
 import { exclusionsIn, settingsIn } from '../argocd/settings.ts';
 import type { Store } from '../cache/store.ts';
@@ -10,7 +11,6 @@ import { groupBy } from '../model/group-by.ts';
 import { TRACKING_ID } from '../model/keys.ts';
 import { own } from '../model/object.ts';
 import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
-import { clusterOf } from './locate.ts';
 import type { Installation } from './read-argocd.ts';
 import { findMetadata } from './reading.ts';
 

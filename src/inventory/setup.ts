@@ -15,6 +15,8 @@ import { locateBySampling } from './sample.ts';
 
 export interface Setup {
   readonly installation: Installation;
+  /** What the controller sees of Argo CD. It is `installation`, unless Argo CD runs in another cluster. */
+  readonly local: Installation;
   /** Argo CD's settings alone. Undefined if they could not be read, or if there is more than one Argo CD to choose. */
   readonly settings?: ArgoCd;
   readonly controllers: readonly InstalledController[];
@@ -38,13 +40,15 @@ function notesOn({ notes, isOneOfSeveral }: Installation, choice: ArgoCdChoice):
 }
 
 export async function readSetup(client: Client, argoCdClient: Client, choice: ArgoCdChoice): Promise<Setup> {
-  const [installation, controllers] = await Promise.all([
+  const [installation, local, controllers] = await Promise.all([
     readArgoCd(argoCdClient, choice.argocdNamespace),
+    argoCdClient === client ? undefined : readArgoCd(client),
     readControllers(client),
   ]);
   const servers = serversOf(client.transport.server, argoCdClient.transport.server);
   return {
     installation,
+    local: local ?? installation,
     settings: settingsOf(installation),
     controllers,
     notes: notesOn(installation, choice),
@@ -57,6 +61,7 @@ export function savedSetup(objects: readonly SavedObject[], choice: ArgoCdChoice
   const installation = savedArgoCd(objects, choice.argocdNamespace);
   return {
     installation,
+    local: installation,
     settings: settingsOf(installation),
     controllers: objects.flatMap((object) => (kindIdOf(object) === DEPLOYMENT.id && controllerIn(object)) || []),
     notes: notesOn(installation, choice),

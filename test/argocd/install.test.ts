@@ -145,7 +145,7 @@ describe('the chart', () => {
     cluster.patch(application('chart'), { spec: { source: { helm: { valuesObject: { policies } } } } });
 
   test('becomes Synced and Healthy', async () => {
-    const valuesObject = { policies: ['zalando-postgres', 'crossplane'], admission: ON, doctor: ON };
+    const valuesObject = { policies: ['zalando-postgres', 'crossplane'], doctor: ON };
     const source = {
       repoURL: await argo.commit('chart', CHART),
       path: '.',

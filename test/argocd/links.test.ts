@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { HOOK } from '../../src/model/keys.ts';
 import { BY_LABEL, DB, DB_CRD } from '../cluster/family.ts';
 import {
+  annotations,
   ArgoCd,
   Cluster,
   collected,
@@ -9,6 +11,8 @@ import {
   copiedFrom,
   eventually,
   gone,
+  guarded,
+  kinship,
   metadata,
   obj,
   policy,
@@ -27,6 +31,8 @@ describe.each([
 ] as const)('Argo CD %s, tracking by %s', (version, tracking) => {
   let cluster: Cluster;
   let argocd: ArgoCd;
+  let controller: Controller;
+  const isShared = ({ type }: Fields) => type === 'SharedResourceWarning';
   const children: Record<string, Obj> = {};
   const parent = (name: string) => obj('example.com/v1', 'Db', name, 'shop');
   const inGit = configMap('in-git', 'shop', { labels: { db: 'one', link: 'owner' } });
@@ -79,7 +85,7 @@ describe.each([
       ]),
     );
     const applied = (await cluster.get(inGit))!;
-    await Controller.start(cluster);
+    controller = await Controller.start(cluster);
     await eventually(async () => {
       const { nodes, sync, health } = await tree();
       const place = (name: string) =>
@@ -100,6 +106,40 @@ describe.each([
     });
     await untouched(cluster, applied);
   });
+
+  if (tracking === 'annotation')
+    test('a manifest takes a linked child over in one write, whichever Application has it', async () => {
+      const db = obj('example.com/v1', 'Db', 'one', 'lender');
+      const child = (name: string, labels = {}) =>
+        configMap(name, 'lender', { labels: { db: 'one', link: 'tracking', ...labels } });
+      const [own, adopted] = [child('own', { from: 'git' }), child('adopted', { from: 'git' })];
+      const hooked = async (one: Obj) => HOOK in (await annotations(cluster, one));
+      await argocd.deploy('lender', [db], { automated: true });
+      for (const one of await cluster.createAll(child('own'), child('adopted'))) await eventually(() => hooked(one));
+      const writes = () => controller.metric('kinship_writes_total', { result: 'success' });
+      await eventually(async () => (await argocd.tree('lender')).prunable.length === 2);
+      const before = await writes();
+      expect(before).toBeGreaterThan(0);
+
+      await argocd.deploy('adopter', [configMap('other', 'lender')], { namespace: 'lender' });
+      await argocd.commit('adopter', [adopted]);
+      await argocd.refresh('adopter', 'hard');
+      await eventually(async () => !(await hooked(adopted)));
+      await eventually(async () => !(await argocd.refresh('adopter')).conditions?.some(isShared));
+      const plan = await kinship(['explain', 'cm/adopted', '-n', 'lender', '-o', 'json'], {
+        kubeconfig: cluster.kubeconfig,
+      });
+      expect(JSON.parse(plan.stdout)).toMatchObject({ reason: 'ManagedByGit', changes: [] });
+      expect((await argocd.sync('adopter', ['FailOnSharedResource=true'])).phase).toBe('Succeeded');
+
+      await argocd.commit('lender', [db, own]);
+      await argocd.refresh('lender', 'hard');
+      for (const one of [own, adopted])
+        await eventually(
+          async () => (await metadata(cluster, one)).labels.from === 'git' && !(await guarded(cluster, one)),
+        );
+      expect(await writes()).toBe(before + 2);
+    });
 
   test('a sync prunes the parent and what came from Git, and only a Delete child goes with them', async () => {
     await argocd.commit('shop', [parent('two')]);

@@ -288,3 +288,36 @@ test('shards in another namespace, with every option on, each link their own nam
   const { data } = (await cluster.get(configMap('kinship-dashboard', 'tools')))!;
   expect(data['kinship.json']).toBe(readFileSync(projectPath('manifests/monitoring/dashboard.json'), 'utf8'));
 });
+
+test('admission gets the labels of argocd-cm, and leaves alone what the controller has left unprotected', async () => {
+  const CUSTOM = 'example.com/app';
+  const backup = (key: string) =>
+    obj('velero.io/v1', 'Backup', 'new', 'three', { labels: { 'velero.io/schedule-name': 'nightly', [key]: 'app' } });
+  const protects = async (key: string): Promise<boolean> => {
+    const path = `${await cluster.collectionPath(backup(key))}?dryRun=All`;
+    return 'annotations' in (await cluster.request('POST', path, backup(key))).metadata;
+  };
+  const protectsOnly = (...keys: string[]) =>
+    eventually(async () => {
+      for (const key of [INSTANCE, CUSTOM]) expect(await protects(key)).toBe(keys.includes(key));
+    });
+  await upgrade(helm3, { policies: ['velero'], namespaces: ['three'] }, 'tools');
+  await protectsOnly(INSTANCE);
+  const existing = (await cluster.get(obj('velero.io/v1', 'Backup', 'nightly-1', 'three')))!;
+  await cluster.patch(existing, { spec: { changed: true } });
+  await untouched(cluster, existing);
+
+  await cluster.namespace('gitops');
+  await cluster.define(crd('argoproj.io', 'Application', { version: 'v1alpha1', status: false }));
+  const [settings] = await cluster.createAll(
+    configMap('argocd-cm', 'gitops'),
+    workload('StatefulSet', 'argocd-application-controller', 'gitops', { a: 'b' }, { image: 'argocd:v3.1.9' }),
+    obj('argoproj.io/v1alpha1', 'Application', 'app', 'gitops', {}, { status: { controllerNamespace: 'gitops' } }),
+  );
+  await upgrade(helm4, { policies: ['velero'], namespaces: ['three'] }, 'tools');
+  await protectsOnly();
+  const data = { 'application.resourceTrackingMethod': 'label', 'application.instanceLabelKey': CUSTOM };
+  await cluster.patch(settings!, { data });
+  await upgrade(helm3, { policies: ['velero'], namespaces: ['three'] }, 'tools');
+  await protectsOnly(CUSTOM);
+});

@@ -4,16 +4,23 @@ import { dirname, join } from 'node:path';
 import {
   Api,
   Cluster,
+  configMap,
   Controller,
+  crd,
   eventually,
+  guarded,
+  INSTANCE,
   install,
   obj,
   parseObjects,
   policy,
   projectPath,
   readyCondition,
+  pvc,
   rule,
+  untouched,
   waitFor,
+  workload,
 } from '../support/index.ts';
 
 const NAMESPACE = 'kinship-system';
@@ -68,10 +75,13 @@ test('the base roles grant these rights and no others, so they reach no parent o
   const token = await cluster.serviceAccountToken();
   const granted = async (namespace) => (await rights(token, namespace)).filter((r) => !everyone.includes(r)).sort();
   const everywhere = [
+    'applications: list watch',
+    'configmaps argocd-cm: list watch',
     'customresourcedefinitions: get list watch',
     'linkagepolicies/status: patch',
     'linkagepolicies: get list watch patch',
     'namespaces kube-system: get',
+    'statefulsets argocd-application-controller: list watch',
   ];
   expect(await granted('kube-system')).toEqual(everywhere);
   expect(await granted('default')).toEqual([...everywhere, 'events: create patch'].sort());
@@ -112,6 +122,73 @@ test("with the Deployment's arguments and account, Kinship leads, answers its pr
   await eventually(async () =>
     expect(await readyCondition(cluster, 'no-rights')).toMatchObject({ status: 'False', reason: 'Forbidden' }),
   );
+  await controller.stop();
+});
+
+test('with the base roles, a shard follows argocd-cm, and takes no protection away while it cannot', async () => {
+  const CUSTOM = 'example.com/app';
+  const settings = configMap('argocd-cm', 'gitops');
+  await Promise.all(['gitops', 'shop'].map((name) => cluster.namespace(name)));
+  await cluster.define(crd('argoproj.io', 'Application', { version: 'v1alpha1', status: false }));
+  await cluster.kubectl(['create', 'role', 'disks', '-n', 'shop', '--verb=get,list,watch,patch', '--resource=pvc']);
+  await cluster.kubectl([
+    'create',
+    'rolebinding',
+    'disks',
+    '-n',
+    'shop',
+    '--role=disks',
+    `--serviceaccount=${NAMESPACE}:kinship`,
+  ]);
+  const [release, child] = await cluster.createAll(
+    pvc('release', 'shop', { labels: { [INSTANCE]: 'some-release' } }),
+    pvc('child', 'shop', { labels: { [CUSTOM]: 'shop' } }),
+    settings,
+    workload('StatefulSet', 'argocd-application-controller', 'gitops', { a: 'b' }, { image: 'argocd:v3.1.9' }),
+    obj('argoproj.io/v1alpha1', 'Application', 'shop', 'gitops', {}, { status: { controllerNamespace: 'gitops' } }),
+    policy('disks', undefined, [rule('PersistentVolumeClaim', [], { link: 'Protect' })]),
+  );
+  const ready = (reason) =>
+    eventually(async () => expect(await readyCondition(cluster, 'disks')).toMatchObject({ reason }));
+  const flags = ['--namespaces=shop', '--steady-period=1s'];
+  const controller = await Controller.start(cluster, {
+    flags,
+    kubeconfig: await cluster.serviceAccountKubeconfig(NAMESPACE, 'kinship'),
+  });
+  await ready('Ready');
+  await untouched(cluster, release, child);
+
+  const data = { 'application.resourceTrackingMethod': 'label', 'application.instanceLabelKey': CUSTOM };
+  await cluster.patch(settings, { data });
+  await eventually(() => guarded(cluster, child));
+  await cluster.delete(settings);
+  const second = await cluster.create(pvc('second', 'shop', { labels: { [CUSTOM]: 'shop' } }));
+  await eventually(() => guarded(cluster, second));
+  await untouched(cluster, release);
+
+  const before = await cluster.get(child);
+  await controller.restart();
+  await ready('Forbidden');
+  expect((await readyCondition(cluster, 'disks')).message).toContain('gitops/argocd-cm is missing');
+  await eventually(() => guarded(cluster, release));
+  await untouched(cluster, before);
+
+  const role = await cluster.get(obj('rbac.authorization.k8s.io/v1', 'ClusterRole', 'kinship'));
+  await cluster.patch(role, { rules: role.rules.filter(({ verbs }) => verbs.join() !== 'list,watch') });
+  await controller.kill();
+  await cluster.create({ ...settings, data });
+  await controller.restart();
+  await eventually(async () =>
+    (await readyCondition(cluster, 'disks')).message.includes('no ConfigMap argocd-cm could be read'),
+  );
+  expect(controller.log()).toContain("cannot read Argo CD's Applications");
+  await untouched(cluster, before);
+
+  await cluster.patch(role, { rules: role.rules });
+  await eventually(async () => !(await guarded(cluster, release)));
+  await untouched(cluster, before);
+  await cluster.patch(settings, { data: { 'application.resourceTrackingMethod': 'annotation' } });
+  await eventually(async () => !(await guarded(cluster, child)));
 });
 
 test("the image has the package's version, and an overlay can point it at a registry", async () => {

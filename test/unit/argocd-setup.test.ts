@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import type { ArgoCd } from '../../src/argocd/argocd.ts';
+import { labelsToFollow } from '../../src/argocd/tracking-labels.ts';
 import { instanceLabelRisks } from '../../src/doctor/checks/controller.ts';
 import { generateAdmission } from '../../src/generate/admission/admission.ts';
 import { KNOWN_KINDS } from '../../src/generate/resources/known.ts';
@@ -19,12 +20,17 @@ import { policyState } from './scene.ts';
 const CUSTOM = 'example.com/app';
 const BY_ANNOTATION: ArgoCd = { method: 'annotation', labelKeys: [INSTANCE] };
 const byLabel = (key: string): ArgoCd => ({ method: 'label', labelKeys: [key] });
-const running = (instanceLabels: readonly string[]) => ({ namespace: 'n', name: 'kinship', instanceLabels });
+const NO_ARGOCD = { followedLabels: DEFAULT_INSTANCE_LABELS, hasUnreadSettings: false };
+const running = (instanceLabels: readonly string[] | 'argocd-cm') => ({
+  namespace: 'n',
+  name: 'kinship',
+  instanceLabels,
+});
 
 describe("the controller's --instance-labels", () => {
   const VARIABLE = 'KINSHIP_INSTANCE_LABELS';
   test.each([
-    [{ args: ['run'] }, DEFAULT_INSTANCE_LABELS],
+    [{ args: ['run'] }, 'argocd-cm'],
     [{ args: ['run', '--instance-labels='] }, []],
     [{ command: ['kinship', 'run', '--instance-labels=x'], args: ['--instance-labels', 'a, b'] }, ['a', 'b']],
     [{ args: ['run'], env: [{ name: VARIABLE }] }, []],
@@ -60,6 +66,7 @@ describe("the controller's --instance-labels", () => {
   test("plan takes the flag, then the controller's value, then Argo CD's, and unlink only ever adds Argo CD's", () => {
     const [alone, installed] = [[], [running(['own'])]].map((controllers) => ({
       settings: byLabel(CUSTOM),
+      local: NO_ARGOCD,
       controllers,
     }));
     const chosen = (choose: typeof labelsForPlanning) =>
@@ -68,11 +75,39 @@ describe("the controller's --instance-labels", () => {
       );
     expect(chosen(labelsForPlanning)).toEqual([['flag'], ['own'], [CUSTOM]]);
     expect(chosen(labelsForUnlinking)).toEqual([
-      ['flag', CUSTOM],
-      ['own', CUSTOM],
+      [CUSTOM, 'flag'],
+      [CUSTOM, 'own'],
       [...DEFAULT_INSTANCE_LABELS, CUSTOM],
     ]);
-    expect(labelsForPlanning(undefined, { controllers: [] }).instanceLabels).toEqual(DEFAULT_INSTANCE_LABELS);
+    expect(labelsForPlanning(undefined, { controllers: [], local: NO_ARGOCD }).instanceLabels).toEqual(
+      DEFAULT_INSTANCE_LABELS,
+    );
+  });
+
+  test('may be left out, unless Argo CD runs in another cluster', () => {
+    const controller = running('argocd-cm');
+    expect(instanceLabelRisks(controller, byLabel(CUSTOM))).toEqual([]);
+    expect(instanceLabelRisks(controller, byLabel(CUSTOM), DEFAULT_INSTANCE_LABELS)).toMatchObject([
+      { risk: 'MissingInstanceLabel' },
+    ]);
+    const known = { controllers: [controller], local: { followedLabels: [CUSTOM], hasUnreadSettings: false } };
+    expect(labelsForPlanning(undefined, known).instanceLabels).toEqual([CUSTOM]);
+    const unread = { ...known, local: { ...NO_ARGOCD, hasUnreadSettings: true } };
+    expect(() => labelsForUnlinking(undefined, unread)).toThrow('give --instance-labels');
+    expect(labelsForUnlinking([CUSTOM], unread).instanceLabels).toEqual([CUSTOM]);
+  });
+
+  test.each<[string, Record<string, ArgoCd>, string[], readonly string[]]>([
+    ['no Argo CD', {}, [], DEFAULT_INSTANCE_LABELS],
+    ['annotation tracking', { a: BY_ANNOTATION }, ['a'], []],
+    ['no Application yet', { argocd: BY_ANNOTATION }, [], []],
+    ['a method that depends on an unknown version', { a: { labelKeys: [CUSTOM] } }, ['a'], [CUSTOM]],
+    ['two Argo CDs', { a: BY_ANNOTATION, b: byLabel(CUSTOM) }, ['a', 'b'], [CUSTOM]],
+    ['one of two unread', { a: byLabel(CUSTOM) }, ['a', 'b'], [...DEFAULT_INSTANCE_LABELS, CUSTOM]],
+    ["a tenant's ConfigMap beside Argo CD's", { a: BY_ANNOTATION, tenant: byLabel(CUSTOM) }, ['a'], []],
+    ["a tenant's ConfigMap alone", { tenant: BY_ANNOTATION }, [], DEFAULT_INSTANCE_LABELS],
+  ])('is, by default and with %s, what keeps every child safe', (_, settings, namespaces, expected) => {
+    expect(labelsToFollow(new Map(Object.entries(settings)), new Set(namespaces)).all).toEqual(expected);
   });
 });
 
@@ -156,10 +191,10 @@ describe('saved objects with argocd-cm', () => {
   ];
   const from = [save('policy.json', policy('p', 'Db.example.com', rules)), '--from', dump];
 
-  test.concurrent('plan and explain leave a Helm release alone under annotation tracking, and say so', async () => {
+  test.concurrent('plan and explain leave a Helm release alone under annotation tracking', async () => {
     const [plan, explain] = await Promise.all([kinship(['plan', ...from]), kinship(['explain', 'pvc/helm', ...from])]);
     expect(plan.stdout).toContain('1 child: 1 Linked');
-    expect(plan.stderr).toContain('this is for --instance-labels="", because Argo CD tracks by annotation');
+    expect(plan.stderr).not.toContain('--instance-labels');
     expect(explain.stdout).toContain('It is neither pruned nor deleted');
     expect(explain.stdout).not.toMatch(/some-release|assumes/);
   });

@@ -9,6 +9,7 @@ import { generateRbac } from '../../src/generate/rbac/rbac.ts';
 import { KNOWN_KINDS } from '../../src/generate/resources/known.ts';
 import { generateValues } from '../../src/generate/values/values.ts';
 import { readPolicies } from '../../src/input/policies.ts';
+import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
 import { parseSelector, satisfies } from '../../src/policy/selector.ts';
 import { CHART, helmEnv, render } from '../support/chart.ts';
 import {
@@ -132,6 +133,7 @@ test.concurrent.each(VARIANTS.map(([name, values, more]) => ({ name, values, mor
     const objects = await render(helm, {
       policies: SOME,
       admission: { enabled: true, apiVersion: 'v1beta1' },
+      instanceLabels: DEFAULT_INSTANCE_LABELS,
       ...values,
     });
     const options = { ...values, ...more, apiVersion: 'v1beta1' as const };
@@ -152,6 +154,22 @@ test.concurrent('with no instance labels, neither the controller nor admission a
   expect(admission[0]!.apiVersion).toBe('admissionregistration.k8s.io/v1');
   expect(JSON.stringify(admission.map(({ spec }) => spec))).not.toContain('/instance');
 });
+
+test.concurrent.each([helm3, helm])(
+  'admission comes wherever its API is served, unless it is off (%#)',
+  async (binary) => {
+    const served = [
+      '--api-versions=admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy',
+      '--api-versions=argoproj.io/v1alpha1/Application',
+    ];
+    const admission = async (...flags: string[]) =>
+      ofKind(await render(binary, { policies: ['velero'] }, ...flags), /^MutatingAdmissionPolicy$/);
+    expect(await admission()).toEqual([]);
+    expect(await admission(...served, '--set=admission.enabled=false')).toEqual([]);
+    // As when Argo CD renders the chart, its settings cannot be looked up.
+    expect(JSON.stringify(await admission(...served))).toContain(`[['${DEFAULT_INSTANCE_LABELS.join("', '")}']]`);
+  },
+);
 
 test.concurrent('each shard has its own Deployment, Lease and budget, behind one Service', async () => {
   const objects = await render(helm, { shards: SHARDS }, '--namespace=tools');

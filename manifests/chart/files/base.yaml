@@ -32,6 +32,31 @@ rules:
         - kube-system
       verbs:
         - get
+    - apiGroups:
+        - argoproj.io
+      resources:
+        - applications
+      verbs:
+        - list
+        - watch
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      resourceNames:
+        - argocd-cm
+      verbs:
+        - list
+        - watch
+    - apiGroups:
+        - apps
+      resources:
+        - statefulsets
+      resourceNames:
+        - argocd-application-controller
+      verbs:
+        - list
+        - watch
   kinship-events:
     - apiGroups:
         - ""
@@ -79,6 +104,7 @@ container:
 instanceLabels:
   - app.kubernetes.io/instance
   - argocd.argoproj.io/instance
+labelKeyPattern: ^(([-.a-z0-9]+\/)?[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?)?$
 doctorRules:
   - apiGroups:
       - "*"
@@ -114,6 +140,7 @@ admission:
       not-from-git: "!(((object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].orValue('').contains(':' + request.kind.group + '/' + request.kind.kind + ':') && object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].orValue('').endsWith((has(object.metadata.namespace) ? ':' + object.metadata.namespace : '') + '/' + object.metadata.?name.orValue(''))) && (!(((object.metadata.?annotations[?'kinship.dev/link'].orValue('').startsWith('{\"child\":\"' + request.kind.kind + (request.kind.group == '' ? '' : '.' + request.kind.group) + '/' + object.metadata.?namespace.orValue('') + '/' + object.metadata.?name.orValue('') + '\"') ? string(object.metadata.?annotations[?'kinship.dev/link'].orValue('')) : '').contains('\"trackingId\":\"' + object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].orValue('') + '\"') || object.metadata.?managedFields.orValue([]).exists(entry, (entry.?manager.orValue('') + '/').startsWith('kinship/') && entry.?fieldsV1[?'f:metadata'][?'f:annotations'][?'f:' + 'argocd.argoproj.io/tracking-id'].hasValue())) && object.metadata.?managedFields.orValue([]).all(entry, (!entry.?fieldsV1[?'f:metadata'][?'f:annotations'][?'f:' + 'argocd.argoproj.io/tracking-id'].hasValue() || (entry.?manager.orValue('') + '/').startsWith('kinship/') || entry.?manager.orValue('') in ['before-first-apply', 'ancient-changes'] || entry.?fieldsV1[?'f:metadata'][?'f:annotations'][?'f:' + 'kinship.dev/link'].hasValue()))) || (!('kinship.dev/link' in object.metadata.?annotations.orValue({})) && size(object.metadata.?managedFields.orValue([]).filter(entry, entry.?manager.orValue('') in ['argocd-controller', 'argocd-application-controller'] && (!has(entry.time) || (request.operation == 'CREATE' ? object.metadata.?managedFields.orValue([]).all(other, other.?time.orValue('') <= entry.time) : timestamp(entry.time) + duration('0s') >= timestamp(oldObject.metadata.creationTimestamp))))) > 0))) || (!(object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].orValue('').matches('^[^:]*:[^/:]*/[^/:]+:[^/]*/.+$') && !(((object.metadata.?annotations[?'kinship.dev/link'].orValue('').startsWith('{\"child\":\"' + request.kind.kind + (request.kind.group == '' ? '' : '.' + request.kind.group) + '/' + object.metadata.?namespace.orValue('') + '/' + object.metadata.?name.orValue('') + '\"') ? string(object.metadata.?annotations[?'kinship.dev/link'].orValue('')) : '').contains('\"trackingId\":\"' + object.metadata.?annotations[?'argocd.argoproj.io/tracking-id'].orValue('') + '\"') || object.metadata.?managedFields.orValue([]).exists(entry, (entry.?manager.orValue('') + '/').startsWith('kinship/') && entry.?fieldsV1[?'f:metadata'][?'f:annotations'][?'f:' + 'argocd.argoproj.io/tracking-id'].hasValue())) && object.metadata.?managedFields.orValue([]).all(entry, (!entry.?fieldsV1[?'f:metadata'][?'f:annotations'][?'f:' + 'argocd.argoproj.io/tracking-id'].hasValue() || (entry.?manager.orValue('') + '/').startsWith('kinship/') || entry.?manager.orValue('') in ['before-first-apply', 'ancient-changes'] || entry.?fieldsV1[?'f:metadata'][?'f:annotations'][?'f:' + 'kinship.dev/link'].hasValue())))) && [object.metadata.?managedFields.orValue([]).filter(entry, entry.?manager.orValue('') in ['argocd-controller', 'argocd-application-controller'] && (!has(entry.time) || (request.operation == 'CREATE' ? object.metadata.?managedFields.orValue([]).all(other, other.?time.orValue('') <= entry.time) : timestamp(entry.time) + duration('0s') >= timestamp(oldObject.metadata.creationTimestamp))))].all(entries, (object.metadata.?managedFields.orValue([]).filter(entry, entry.?manager.orValue('') in ['argocd-controller', 'argocd-application-controller'] && (!has(entry.time) || (request.operation == 'CREATE' ? object.metadata.?managedFields.orValue([]).all(other, other.?time.orValue('') <= entry.time) : timestamp(entry.time) + duration('1s') >= timestamp(oldObject.metadata.creationTimestamp)))).exists(entry, (entry.?fieldsV1[?'f:metadata'][?'f:annotations'][?'f:' + 'kubectl.kubernetes.io/last-applied-configuration'].hasValue() || instanceLabels.exists(key, entry.?fieldsV1[?'f:metadata'][?'f:labels'][?'f:' + key].hasValue()))) || (((size(entries) > 0 && !(request.kind.group == 'argoproj.io' && request.kind.kind == 'Application')) || instanceLabels.exists(key, object.metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'].orValue('').contains('\"' + key + '\":'))) && [object.metadata.?annotations[?'kubectl.kubernetes.io/last-applied-configuration'].orValue('').split('\"metadata\":{', 2)].all(halves, [size(halves) < 2 ? [] : halves[1].find('^(?:\\\\{(?:\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"|[^\"{}])*\\\\}|\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"|[^\"{}])*').findAll('\"\\\\w+\":(?:\\\\{(?:\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"|[^\"{}])*\\\\}|\"(?:\\\\\\\\.|[^\"\\\\\\\\])*\"|\\\\[[^\\\\]]*\\\\])')].all(members, members.exists(member, member.startsWith('\"name\":')) ? (((request.kind.group == '' ? !halves[0].find('\"apiVersion\":\"[^\"]*\"').contains('/') : halves[0].find('\"apiVersion\":\"[^\"]*\"').contains('\"' + request.kind.group + '/')) && [halves[0].findAll('\"kind\":\"[^\"]*\"')].all(kinds, size(kinds) > 0 && kinds[size(kinds) - 1] == '\"kind\":\"' + request.kind.kind + '\"') && '\"name\":\"' + object.metadata.?name.orValue('') + '\"' in members && (object.metadata.?namespace.orValue('') == '' || members.all(member, !member.startsWith('\"namespace\":') || member in ['\"namespace\":\"\"', '\"namespace\":\"' + object.metadata.?namespace.orValue('') + '\"']))) && ((size(entries) > 0 && !(request.kind.group == 'argoproj.io' && request.kind.kind == 'Application')) || members.exists(member, member.startsWith('\"labels\":') && instanceLabels.exists(key, member.contains('\"' + key + '\":'))))) : (size(entries) > 0 && !(request.kind.group == 'argoproj.io' && request.kind.kind == 'Application')))))))))"
     openshift:
       may-change-owners: request.operation == 'CREATE' || authorizer.requestResource.check('delete').allowed()
+  notLeftUnprotected: (request.operation != 'UPDATE' || 'argocd.argoproj.io/tracking-id' in object.metadata.?annotations.orValue({}) || size(oldObject.metadata.?ownerReferences.orValue([])) > 0 || 'kinship.dev/link' in oldObject.metadata.?annotations.orValue({}) || !instanceLabels.exists(key, key in oldObject.metadata.?labels.orValue({})))
   binding:
     paramRef:
       name: kube-system

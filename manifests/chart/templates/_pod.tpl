@@ -33,10 +33,9 @@ securityContext: {{- toYaml . | nindent 2 }}
 {{- end }}
 {{- end -}}
 
-{{/* The flag for `instanceLabels`, or nothing if they are the program's default. */}}
+{{/* The flag for `instanceLabels`, or nothing if the program is to read them from argocd-cm. */}}
 {{- define "kinship.instanceLabelsFlag" -}}
-{{- $labels := .Values.instanceLabels | default list | compact | join "," -}}
-{{- if ne $labels ((.Files.Get "files/base.yaml" | fromYaml).instanceLabels | join ",") -}}
---instance-labels={{ $labels }}
+{{- if kindIs "slice" .Values.instanceLabels -}}
+--instance-labels={{ .Values.instanceLabels | compact | join "," }}
 {{- end -}}
 {{- end -}}

@@ -1,5 +1,6 @@
-{{- if and .Values.admission.enabled (or (not .Values.audit) (has "Enforce" (values (.Values.modes | default dict)))) }}
-{{- $version := include "kinship.admissionVersion" . }}
+{{- $enforces := or (not .Values.audit) (has "Enforce" (values (.Values.modes | default dict))) }}
+{{- $version := and $enforces (include "kinship.admissionVersion" .) }}
+{{- if $version }}
 {{- $base := (.Files.Get "files/base.yaml" | fromYaml).admission }}
 {{- $shared := include "kinship.sharedConditions" . | fromYaml }}
 {{- $namespaces := include "kinship.namespaces" . | fromYamlArray }}

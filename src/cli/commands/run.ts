@@ -6,11 +6,13 @@ import { createController } from '../../controller/controller.ts';
 import type { LeaseName } from '../../kube/leader-election.ts';
 import { STEADY_PERIOD_MS } from '../../link/gates.ts';
 import { messageOf } from '../../model/errors.ts';
+import { DEFAULT_INSTANCE_LABELS } from '../../model/keys.ts';
 import { VERSION } from '../../model/version.ts';
 import { parseSelector, type Requirement } from '../../policy/selector.ts';
 import { serveEndpoints, type BindAddress } from '../../telemetry/endpoints.ts';
 import { createLogger, type LogOptions } from '../../telemetry/logger.ts';
 import { Metrics } from '../../telemetry/metrics.ts';
+import { givenLabels } from '../argocd.ts';
 import {
   boolean,
   duration,
@@ -70,7 +72,7 @@ async function run(flags: Flags): Promise<void> {
     onResponse: (method, code, host) => metrics.requests.inc({ code, method, host }),
   });
   const options = {
-    instanceLabels: flags.instanceLabels,
+    instanceLabels: givenLabels(flags),
     namespaces: flags.namespaces?.length ? flags.namespaces : undefined,
     policySelector: flags.policySelector ?? [],
     concurrency: flags.concurrency,
@@ -99,7 +101,7 @@ export function runCommand(): Command {
     setting('--metrics-bind-address <host:port>', 'where to serve them; 0 for nowhere')
       .argParser(bindAddress)
       .default({ port: 8080 }, ':8080'),
-    instanceLabelsFlag(),
+    instanceLabelsFlag().default(DEFAULT_INSTANCE_LABELS, 'as argocd-cm says, or else the usual two'),
     setting('--namespaces <names>', 'watch only these namespaces (default: all)').argParser(namespaceList),
     setting('--policy-selector <selector>', 'act only on the policies with these labels').argParser(selector),
     setting('--leader-elect [true|false]', 'write only while holding a Lease')

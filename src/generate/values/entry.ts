@@ -63,7 +63,7 @@ export function chartEntry(
   };
   const aboutAdmission = admission.notes.map((note) => ({
     ...note,
-    message: `with admission.enabled, ${note.message}`,
+    message: `where the chart installs admission policies, ${note.message}`,
   }));
   return { entry, notes: [...clusterWide.notes, ...aboutAdmission.filter(({ incomplete }) => !incomplete)] };
 }

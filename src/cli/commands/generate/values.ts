@@ -1,17 +1,24 @@
 import { Command, Option } from 'commander';
+import { unionOf } from '../../../argocd/tracking-labels.ts';
 import { generateValues, type ValuesOptions } from '../../../generate/values/values.ts';
+import { followedLabels, givenLabels } from '../../argocd.ts';
 import { instanceLabelsFlag, withClusterFlags } from '../../options.ts';
 import { readRbacInput } from './rbac.ts';
 import { catalogFrom, printWithNotes, withGeneratorFlags, type GeneratorFlags } from './shared.ts';
+
+type Flags = GeneratorFlags & ValuesOptions & { readonly instanceLabels: readonly string[] };
 
 const EXAMPLE = `
 Example:
   kinship suggest | kinship generate values - > drafts.yaml
   helm upgrade kinship CHART --namespace kinship-system --reset-then-reuse-values --values drafts.yaml`;
 
-async function run(paths: string[], flags: GeneratorFlags & ValuesOptions): Promise<void> {
+async function run(paths: string[], flags: Flags): Promise<void> {
   const { policies, cluster } = await readRbacInput(paths, flags);
-  const { values, notes } = generateValues(policies, await catalogFrom(cluster, flags), flags);
+  // The chart chooses the labels later. Here they only say which labels do not identify an operator's children.
+  const instanceLabels =
+    givenLabels(flags) ?? unionOf(flags.instanceLabels, cluster ? await followedLabels(flags) : []);
+  const { values, notes } = generateValues(policies, await catalogFrom(cluster, flags), { ...flags, instanceLabels });
   printWithNotes({ yaml: [values], json: values }, notes, 'values', flags);
 }
 
