@@ -4,7 +4,6 @@ import { readFileSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
 import { CHART, helmEnv, runDeployment, ZALANDO_OPERATOR } from '../support/chart.ts';
 import {
-  ANCHOR,
   Api,
   Cluster,
   configMap,
@@ -24,6 +23,7 @@ import {
   readyCondition,
   rule,
   secret,
+  SYNC_OPTIONS,
   TRACKING_ID,
   untouched,
   workload,
@@ -169,8 +169,8 @@ describe.each([
   });
 });
 
-test("Crossplane's kinds are found at install, and admission anchors a composite as it is created", async () => {
-  await upgrade(helm4, { policies: ['crossplane'], admission: { enabled: true } });
+test("Crossplane's kinds are found at install, and admission guards a composite as it is created", async () => {
+  await upgrade(helm4, { policies: ['crossplane'] });
   const { rules } = (await cluster.get({ ...ROLE, metadata: { name: 'kinship:policy:crossplane' } }))!;
   expect(rules.map(({ resources, verbs }: Fields) => `${resources} ${verbs}`)).toEqual([
     'databases get,list,watch',
@@ -186,7 +186,8 @@ test("Crossplane's kinds are found at install, and admission anchors a composite
       `${await cluster.collectionPath(composite)}?dryRun=All`,
       composite,
     );
-    expect(metadata.ownerReferences.map(({ kind, name }: Fields) => `${kind}/${name}`)).toEqual([ANCHOR]);
+    expect(metadata.annotations[SYNC_OPTIONS]).toContain('Prune=false,Delete=false');
+    expect(metadata.ownerReferences).toBeUndefined();
   });
   await cluster.create(composite);
   await eventually(() => guarded(cluster, composite));

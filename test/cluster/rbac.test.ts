@@ -133,7 +133,8 @@ describe('under its own account', () => {
     const fields = { link: 'Tracking', unless: { kinds: ['ResourceQuota'] } };
     const rules = [rule(children, { event: { pattern: '^made (?P<name>.+)$' } }, fields)];
     await enforce(policy('reads', DB, rules, { ancestorKinds: ['Octopus.example.com'] }));
-    await eventually(async () => expect(await annotations(cluster, child)).toMatchObject(tracked));
+    const lent = { [TRACKING_ID]: `app:/PersistentVolumeClaim:${ns}/data` };
+    await eventually(async () => expect(await annotations(cluster, child)).toMatchObject(lent));
     await isReady('reads');
   });
 
