@@ -36,7 +36,12 @@ export function givenLabels({
   return instanceLabels === DEFAULT_INSTANCE_LABELS ? undefined : instanceLabels;
 }
 
-/** The labels that a controller without `--instance-labels` would use in the cluster. */
-export function followedLabels(choice: ClusterChoice): Promise<readonly string[]> {
-  return withClient(choice, async (client) => (await readArgoCd(client)).followedLabels);
+/** The labels that a controller with the same `--instance-labels` would use. Without a cluster, the two usual ones. */
+export async function controllerLabels(
+  flags: ClusterChoice & { readonly instanceLabels?: readonly string[] },
+  hasCluster: boolean,
+): Promise<readonly string[]> {
+  const { instanceLabels = DEFAULT_INSTANCE_LABELS } = flags;
+  if (givenLabels({ instanceLabels }) || !hasCluster) return instanceLabels;
+  return withClient(flags, async (client) => (await readArgoCd(client)).followedLabels);
 }

@@ -606,6 +606,15 @@ describe("Argo CD's real settings", () => {
     });
     await cluster.namespace('kinship-system');
     await cluster.kubectl(['apply', '-f', projectPath('manifests/deployment.yaml')]);
+    expect((await doctor(['-n', 'kinship-system'])).findings).toEqual([]);
+    await cluster.kubectl([
+      'set',
+      'env',
+      '-n',
+      'kinship-system',
+      'deployment/kinship',
+      'KINSHIP_INSTANCE_LABELS=app.kubernetes.io/instance',
+    ]);
     const { findings } = await doctor(['-n', 'kinship-system']);
     expect(findings).toMatchObject([
       { risk: 'MissingInstanceLabel', remedy: expect.stringContaining('--instance-labels=example.com/app`') },

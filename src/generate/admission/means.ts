@@ -4,7 +4,7 @@ import { isDataKind } from '../../model/data.ts';
 import type { Rule } from '../../policy/policy.ts';
 import type { Resource } from '../resources/resources.ts';
 
-export interface Means {
+export interface AdmissionMeans {
   readonly guarded: readonly Resource[];
   readonly anchored: readonly Resource[];
 }
@@ -14,7 +14,7 @@ export function refusesAnnotations({ group }: { readonly group: string }): boole
   return group === 'rbac.authorization.k8s.io';
 }
 
-export function meansFor({ link, spec: { onGuardTaken } }: Rule, resources: readonly Resource[]): Means {
+export function meansFor({ link, spec: { onGuardTaken } }: Rule, resources: readonly Resource[]): AdmissionMeans {
   // A wildcard also stands for kinds that are defined later, and any of those may hold data.
   const wildGroups = resources.filter(({ kind }) => !kind).map(({ group }) => group);
   const mustHaveNoOwner = ({ group, kind }: Resource): boolean =>

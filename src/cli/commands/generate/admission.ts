@@ -9,6 +9,7 @@ import {
 import type { Catalog } from '../../../model/catalog.ts';
 import { Failure } from '../../../model/errors.ts';
 import { loadPolicies } from '../../../source/policies.ts';
+import { controllerLabels } from '../../argocd.ts';
 import { instanceLabelsFlag, POLICY_ARGUMENT, withClusterFlags } from '../../options.ts';
 import { warn } from '../../render/output.ts';
 import {
@@ -36,7 +37,8 @@ export function versionFor(cluster: Catalog | undefined): AdmissionVersion {
 async function run(paths: string[], flags: GeneratorFlags & Partial<AdmissionOptions>): Promise<void> {
   const policies = await loadPolicies(paths, flags);
   const cluster = await clusterKinds(flags);
-  const options = { ...flags, apiVersion: flags.apiVersion ?? versionFor(cluster) };
+  const instanceLabels = await controllerLabels(flags, cluster !== undefined);
+  const options = { ...flags, instanceLabels, apiVersion: flags.apiVersion ?? versionFor(cluster) };
   printGenerated(generateAdmission(policies, await catalogFrom(cluster, flags), options), 'admission', flags);
 }
 

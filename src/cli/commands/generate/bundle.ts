@@ -11,6 +11,7 @@ import { Failure, UsageError } from '../../../model/errors.ts';
 import { counted, harmless } from '../../../model/text.ts';
 import { POLICY_ARGUMENT } from '../../options.ts';
 import { print, warn } from '../../render/output.ts';
+import { controllerLabels } from '../../argocd.ts';
 import { admissionCommand, versionFor } from './admission.ts';
 import { rbacCommand, readRbacInput } from './rbac.ts';
 import { catalogFrom, printGenerated, type GeneratorFlags } from './shared.ts';
@@ -48,7 +49,10 @@ async function run(paths: string[], flags: Flags): Promise<void> {
   const { policies, cluster } = await readRbacInput(paths, flags);
   // A policy in Audit gets no admission policy, so it must not fail on a cluster that lacks that API.
   const admits = flags.admission && policies.some(({ mode }) => mode === 'Enforce');
-  const admission = admits ? { ...flags, apiVersion: flags.apiVersion ?? admissionVersion(cluster) } : undefined;
+  const instanceLabels = await controllerLabels(flags, admits && cluster !== undefined);
+  const admission = admits
+    ? { ...flags, instanceLabels, apiVersion: flags.apiVersion ?? admissionVersion(cluster) }
+    : undefined;
   const bundle = generateBundle(policies, await catalogFrom(cluster, flags), { rbac: flags, admission });
   if (flags.check === undefined) printGenerated(bundle, 'bundle', flags);
   else await check(flags.check, bundle);

@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import { unionOf } from '../../../argocd/tracking-labels.ts';
 import { generateValues, type ValuesOptions } from '../../../generate/values/values.ts';
-import { followedLabels, givenLabels } from '../../argocd.ts';
+import { controllerLabels } from '../../argocd.ts';
 import { instanceLabelsFlag, withClusterFlags } from '../../options.ts';
 import { readRbacInput } from './rbac.ts';
 import { catalogFrom, printWithNotes, withGeneratorFlags, type GeneratorFlags } from './shared.ts';
@@ -16,8 +16,7 @@ Example:
 async function run(paths: string[], flags: Flags): Promise<void> {
   const { policies, cluster } = await readRbacInput(paths, flags);
   // The chart chooses the labels later. Here they only say which labels do not identify an operator's children.
-  const instanceLabels =
-    givenLabels(flags) ?? unionOf(flags.instanceLabels, cluster ? await followedLabels(flags) : []);
+  const instanceLabels = unionOf(flags.instanceLabels, await controllerLabels(flags, cluster !== undefined));
   const { values, notes } = generateValues(policies, await catalogFrom(cluster, flags), { ...flags, instanceLabels });
   printWithNotes({ yaml: [values], json: values }, notes, 'values', flags);
 }
