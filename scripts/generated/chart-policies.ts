@@ -3,7 +3,7 @@ import { FIXED_CONDITIONS, LABEL_CONDITIONS } from '../../src/generate/admission
 import { generateAdmission, OPENSHIFT_CONDITIONS } from '../../src/generate/admission/admission.ts';
 import { anyOf, quote } from '../../src/generate/admission/cel.ts';
 import { ANNOTATIONS, anyInstanceLabel } from '../../src/generate/admission/object.ts';
-import { KNOWN_KINDS } from '../../src/generate/resources/known.ts';
+import { KNOWN_KINDS } from '../../src/model/known-kinds.ts';
 import { describeNote } from '../../src/generate/resources/output.ts';
 import { chartEntry } from '../../src/generate/values/entry.ts';
 import { Catalog } from '../../src/model/catalog.ts';

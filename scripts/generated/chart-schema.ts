@@ -1,6 +1,6 @@
 /** The chart's values.schema.json. Its objects are closed, so that a misspelt key is refused and not ignored. */
 import { z } from 'zod';
-import { RISKS } from '../../src/doctor/finding.ts';
+import { RISKS } from '../../src/commands/doctor/finding.ts';
 import { ADMISSION_VERSIONS } from '../../src/generate/admission/admission.ts';
 
 /** It allows the empty string. */

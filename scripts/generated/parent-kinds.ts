@@ -1,5 +1,5 @@
-import { BUILTIN_GROUPS } from '../../src/generate/resources/known.ts';
-import { readPolicies } from '../../src/input/policies.ts';
+import { BUILTIN_GROUPS } from '../../src/model/known-kinds.ts';
+import { readPolicies } from '../../src/read/files/policies.ts';
 import { kindId } from '../../src/model/kind.ts';
 import { parseKindName } from '../../src/policy/kinds.ts';
 

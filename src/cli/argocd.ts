@@ -1,11 +1,11 @@
 /** The flags that say where Argo CD is, and the connection to its cluster. */
 import type { Command } from 'commander';
-import { readArgoCd } from '../inventory/read-argocd.ts';
-import type { ArgoCdChoice } from '../inventory/setup.ts';
+import { readArgoCd } from '../read/read-argocd.ts';
+import type { ArgoCdChoice } from '../read/setup.ts';
 import type { Client } from '../kube/client.ts';
 import type { ClusterChoice } from '../kube/kubeconfig.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
-import { withClient } from '../source/policies.ts';
+import { withClient } from '../read/policies.ts';
 import { oneNamespace, setting } from './options.ts';
 
 export function withArgoCdFlags(command: Command): Command {

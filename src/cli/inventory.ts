@@ -1,7 +1,7 @@
 /** The flags and connections that `doctor` and `suggest` share. */
 import type { Command } from 'commander';
-import type { Inspection } from '../inventory/inventory.ts';
-import { readInventory, type InventoryNotes, type InventoryOptions } from '../inventory/read-inventory.ts';
+import type { Inspection } from '../infer/inventory.ts';
+import { readInventory, type InventoryNotes, type InventoryOptions } from '../read/read-inventory.ts';
 import type { ClusterChoice } from '../kube/kubeconfig.ts';
 import { withArgoCdFlags, withBothClients } from './argocd.ts';
 import { instanceLabelsFlag, oneNamespace, withClusterFlags } from './options.ts';

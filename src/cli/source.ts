@@ -1,14 +1,14 @@
 /** The flags by which `plan`, `explain` and `tree` choose between a cluster and saved files. */
 import type { Command } from 'commander';
-import { readPolicies } from '../input/policies.ts';
-import { labelsForPlanning } from '../inventory/instance-labels.ts';
-import { readSetup, savedSetup, type ArgoCdChoice, type Setup } from '../inventory/setup.ts';
+import { readPolicies } from '../read/files/policies.ts';
+import { labelsForPlanning } from '../read/instance-labels.ts';
+import { readSetup, savedSetup, type ArgoCdChoice, type Setup } from '../read/setup.ts';
 import type { ClusterChoice } from '../kube/kubeconfig.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
-import type { CommandScope } from '../plan/plan.ts';
-import { savedSource } from '../source/saved.ts';
-import type { ObjectSource } from '../source/source.ts';
+import type { CommandScope } from '../commands/plan/plan.ts';
+import { savedSource } from '../read/saved.ts';
+import type { ObjectSource } from '../read/source.ts';
 import { givenLabels, withBothClients } from './argocd.ts';
 import { instanceLabelsFlag, namespaceFlag, repeatable, withClusterFlags } from './options.ts';
 import type { Format } from './render/output.ts';
@@ -67,7 +67,7 @@ export async function withSource<T>(
     const setup = savedSetup(source.saved ?? [], flags);
     return work(withManifests(source, setup), scopeOf(setup, flags));
   }
-  const { clusterSource } = await import('../source/cluster.ts');
+  const { clusterSource } = await import('../read/cluster.ts');
   return withBothClients(flags, (client, argoCdClient) =>
     withProgress(async (report) => {
       const [source, setup] = await Promise.all([

@@ -6,7 +6,7 @@ import type { Unknown } from '../model/reason.ts';
 import type { Logger } from '../telemetry/logger.ts';
 import type { CacheReader } from '../cache/reader.ts';
 import { unlisted } from '../cache/store.ts';
-import { readAnchorUid, unknownFrom } from '../cluster/reads.ts';
+import { readAnchorUid, unknownFrom } from '../read/reads.ts';
 
 /** Reads the UID of Namespace kube-system, which the anchor refers to. It never changes in a cluster's life. */
 export class Anchor {

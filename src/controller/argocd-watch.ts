@@ -7,7 +7,7 @@ import { isSafe } from '../argocd/exposure.ts';
 import { ManifestIndex } from '../argocd/manifests.ts';
 import { settingsIn } from '../argocd/settings.ts';
 import { labelsToFollow, unionOf } from '../argocd/tracking-labels.ts';
-import { CONFIG_MAP, SETTINGS_NAME, versionOfController } from '../inventory/read-argocd.ts';
+import { CONFIG_MAP, SETTINGS_NAME, versionOfController } from '../read/read-argocd.ts';
 import type { Client, Collection } from '../kube/client.ts';
 import { hasCode } from '../kube/errors.ts';
 import type { InformerOptions } from '../kube/informer.ts';

@@ -1,6 +1,6 @@
 /** Runs one informer for each of the store's watch sources, however many policies share it. */
 import { Subject, type Subscription } from 'rxjs';
-import { collectionOf, unknownFrom } from '../cluster/reads.ts';
+import { collectionOf, unknownFrom } from '../read/reads.ts';
 import type { Client } from '../kube/client.ts';
 import { hasCode } from '../kube/errors.ts';
 import type { InformerOptions } from '../kube/informer.ts';

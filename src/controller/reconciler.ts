@@ -19,7 +19,7 @@ import type { Metrics } from '../telemetry/metrics.ts';
 import type { Policies } from '../cache/policies.ts';
 import type { ControllerState } from './state.ts';
 import type { EventRecorder } from './status/events.ts';
-import { findLivingOwner, isLivingInCache } from '../cluster/living-owners.ts';
+import { findLivingOwner, isLivingInCache } from '../read/living-owners.ts';
 import type { StatusUpdater } from './status/updater.ts';
 import { describeDrift, type DriftDetector } from './drift.ts';
 import type { Requeue } from '../kube/work-queue.ts';

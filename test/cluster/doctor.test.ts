@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { ADVISORIES } from '../../src/doctor/finding.ts';
+import { ADVISORIES } from '../../src/commands/doctor/finding.ts';
 import { helmEnv } from '../support/chart.ts';
 import {
   Api,

@@ -1,7 +1,7 @@
 /** Each case has a namespace and a policy of its own, linked by a controller that has since stopped. */
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { clusterPolicies } from '../../src/source/policies.ts';
-import { Unlinker } from '../../src/unlink/unlinker.ts';
+import { clusterPolicies } from '../../src/read/policies.ts';
+import { Unlinker } from '../../src/commands/unlink/unlinker.ts';
 import { Client } from '../../src/kube/client.ts';
 import {
   ANCHOR,

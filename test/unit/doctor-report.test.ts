@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { findingsAsMarkdown } from '../../src/cli/render/doctor-markdown.ts';
 import { toJson, toYaml } from '../../src/cli/render/output.ts';
-import { Baseline, placeOfEntry } from '../../src/doctor/baseline.ts';
-import type { Finding } from '../../src/doctor/finding.ts';
-import { failsRun, type ClusterReport } from '../../src/doctor/report.ts';
+import { Baseline, placeOfEntry } from '../../src/commands/doctor/baseline.ts';
+import type { Finding } from '../../src/commands/doctor/finding.ts';
+import { failsRun, type ClusterReport } from '../../src/commands/doctor/report.ts';
 import { tempFolder } from '../support/index.ts';
 
 const folder = tempFolder();

@@ -3,11 +3,11 @@ import { afterAll, describe, expect, test } from '@jest/globals';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { impactLines, impactMarkdown, impactMermaid } from '../../src/cli/render/impact.ts';
-import { assessImpact } from '../../src/impact/impact.ts';
-import { readScene, savedImpactSource } from '../../src/impact/read.ts';
-import { failsOn } from '../../src/impact/report.ts';
+import { assessImpact } from '../../src/commands/impact/impact.ts';
+import { readScene, savedImpactSource } from '../../src/read/whole-cluster.ts';
+import { failsOn } from '../../src/commands/impact/report.ts';
 import { HOOK, IGNORED_HOOK } from '../../src/model/keys.ts';
-import { parseObjectArgument } from '../../src/plan/find-object.ts';
+import { parseObjectArgument } from '../../src/read/find-object.ts';
 import { crd, INSTANCE, kinship, obj, SYNC_OPTIONS, tempFolder, TRACKING_ID } from '../support/index.ts';
 
 const FINALIZER = 'resources-finalizer.argocd.argoproj.io';

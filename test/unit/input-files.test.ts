@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { stringify } from 'yaml';
-import { readObjects } from '../../src/input/objects.ts';
-import { readPolicies } from '../../src/input/policies.ts';
+import { readObjects } from '../../src/read/files/objects.ts';
+import { readPolicies } from '../../src/read/files/policies.ts';
 import { configMap, kinship, policy, rule, secret, tempFolder, type Obj } from '../support/index.ts';
 
 const folder = tempFolder();

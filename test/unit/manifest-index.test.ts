@@ -3,7 +3,7 @@ import { readApplication } from '../../src/argocd/application.ts';
 import { ManifestIndex } from '../../src/argocd/manifests.ts';
 import { Projection } from '../../src/cache/projection.ts';
 import { transform } from '../../src/cache/transform.ts';
-import { KNOWN_KINDS } from '../../src/generate/resources/known.ts';
+import { KNOWN_KINDS } from '../../src/model/known-kinds.ts';
 import { configMap, obj, TRACKING_ID, type Fields } from '../support/index.ts';
 
 const KEY = { kindId: 'ConfigMap', namespace: 'a', name: 'child' };

@@ -1,6 +1,6 @@
 /** The `versions` of each fixture: which link a child gets, for each way in which the operator may be installed. */
 import { describe, expect, test } from '@jest/globals';
-import { savedKinds } from '../../src/input/saved-kinds.ts';
+import { savedKinds } from '../../src/read/files/saved-kinds.ts';
 import { compilePolicy } from '../../src/policy/compile.ts';
 import { policyStateFromFile, Snapshot } from '../../src/evaluator/snapshot.ts';
 import { evaluateObjects } from './scene.ts';

@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { kindsSpelled } from '../../src/input/spelling.ts';
+import { kindsSpelled } from '../../src/read/files/spelling.ts';
 import { BUILTIN_KINDS } from '../../src/model/builtin-kinds.ts';
 import { configMap, crd, event, INSTANCE, kinship, MAIN, obj, ownedBy, pod } from '../support/index.ts';
 import { policy, productEnv, projectPath, pvc, rule, run, secret, tempFolder, TRACKING_ID } from '../support/index.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { KNOWN_KINDS } from '../../src/generate/resources/known.ts';
+import { KNOWN_KINDS } from '../../src/model/known-kinds.ts';
 import { isDataKind } from '../../src/model/data.ts';
 import type { Fields } from '../support/objects.ts';
 import { FIXTURES, readFixture, yamlNames } from '../support/operator-fixtures.ts';

@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import { documentWithEvidence } from '../../src/cli/render/suggest.ts';
 import { selectionFor } from '../../src/generate/admission/rule.ts';
-import { policiesIn } from '../../src/suggest/document.ts';
-import { failedChildren } from '../../src/suggest/failed-children.ts';
+import { policiesIn } from '../../src/infer/drafts/document.ts';
+import { failedChildren } from '../../src/infer/failed-children.ts';
 import { INSTANCE, ownedBy, policy, rule, TRACKING_ID, type Fields, type Obj } from '../support/objects.ts';
 import { fromGit, sceneOf, suggested, TRACKED, written } from './suggest-scene.ts';
 

@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { findFaults } from '../../src/input/diagnose.ts';
-import { reviewPolicies } from '../../src/input/policies.ts';
+import { findFaults } from '../../src/read/files/diagnose.ts';
+import { reviewPolicies } from '../../src/read/files/policies.ts';
 import { compilePolicy } from '../../src/policy/compile.ts';
 import { kinship, readObjects, tempFolder } from '../support/index.ts';
 

@@ -1,8 +1,8 @@
 import { Command, InvalidArgumentError } from 'commander';
-import { Baseline, placeOfEntry } from '../../doctor/baseline.ts';
-import { diagnose } from '../../doctor/diagnose.ts';
-import { RISKS, type Risk } from '../../doctor/finding.ts';
-import { failsRun, type ClusterReport, type ExitPolicy } from '../../doctor/report.ts';
+import { Baseline, placeOfEntry } from '../../commands/doctor/baseline.ts';
+import { diagnose } from '../../commands/doctor/diagnose.ts';
+import { RISKS, type Risk } from '../../commands/doctor/finding.ts';
+import { failsRun, type ClusterReport, type ExitPolicy } from '../../commands/doctor/report.ts';
 import { loadKubeConfig } from '../../kube/kubeconfig.ts';
 import { Failure, UsageError } from '../../model/errors.ts';
 import { counted } from '../../model/text.ts';

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { explainObject } from '../../plan/explain.ts';
-import { parseObjectArgument } from '../../plan/find-object.ts';
-import { childrenIn } from '../../plan/plan.ts';
+import { explainObject } from '../../commands/plan/explain.ts';
+import { parseObjectArgument } from '../../read/find-object.ts';
+import { childrenIn } from '../../commands/plan/plan.ts';
 import { withArgoCdFlags } from '../argocd.ts';
 import { OBJECT_ARGUMENT, POLICY_ARGUMENT } from '../options.ts';
 import { explanationData, explanationLines } from '../render/explain.ts';

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { assessImpact, readManifests } from '../../impact/impact.ts';
+import { assessImpact, readManifests } from '../../commands/impact/impact.ts';
 import {
   liveImpactSource,
   readScene,
@@ -7,12 +7,12 @@ import {
   type ImpactScene,
   type ImpactScope,
   type ImpactSource,
-} from '../../impact/read.ts';
-import { failsOn } from '../../impact/report.ts';
-import { readObjects } from '../../input/objects.ts';
+} from '../../read/whole-cluster.ts';
+import { failsOn } from '../../commands/impact/report.ts';
+import { readObjects } from '../../read/files/objects.ts';
 import { UsageError } from '../../model/errors.ts';
-import { parseObjectArgument, type ObjectArgument } from '../../plan/find-object.ts';
-import { withClient } from '../../source/policies.ts';
+import { parseObjectArgument, type ObjectArgument } from '../../read/find-object.ts';
+import { withClient } from '../../read/policies.ts';
 import { withArgoCdFlags } from '../argocd.ts';
 import { OBJECT_ARGUMENT, repeatable } from '../options.ts';
 import { impactLines, impactMarkdown, impactMermaid } from '../render/impact.ts';

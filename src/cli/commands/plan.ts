@@ -1,10 +1,10 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { nameOf } from '../../model/cached-object.ts';
 import { listed } from '../../model/text.ts';
-import { childrenIn } from '../../plan/plan.ts';
-import { reportPlan, wouldChange } from '../../plan/report.ts';
-import { resultIn } from '../../plan/rows.ts';
-import { failedChecks, PLAN_CHECKS, type PlanCheck } from '../../plan/summary.ts';
+import { childrenIn } from '../../commands/plan/plan.ts';
+import { reportPlan, wouldChange } from '../../commands/plan/report.ts';
+import { resultIn } from '../../commands/plan/rows.ts';
+import { failedChecks, PLAN_CHECKS, type PlanCheck } from '../../commands/plan/summary.ts';
 import { withArgoCdFlags } from '../argocd.ts';
 import { commaList, POLICY_ARGUMENT } from '../options.ts';
 import { outputFlag, print, printData, warn } from '../render/output.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { parseAllDocuments } from 'yaml';
-import { hintAtShipped, openingComment, shippedFiles } from '../../input/shipped.ts';
+import { hintAtShipped, openingComment, shippedFiles } from '../../read/files/shipped.ts';
 import { UsageError } from '../../model/errors.ts';
 import { harmless } from '../../model/text.ts';
 import { colors, outputFlag, print, printData, type Format } from '../render/output.ts';

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { describeOmission, suggestFor, withoutShipped } from '../../doctor/suggestions.ts';
+import { describeOmission, suggestFor, withoutShipped } from '../../commands/doctor/suggestions.ts';
 import { harmless } from '../../model/text.ts';
-import { clusterReader } from '../../suggest/reader.ts';
+import { clusterReader } from '../../read/inference.ts';
 import { withInventory, withInventoryFlags, type InventoryFlags } from '../inventory.ts';
 import { outputFlag, printData, printYaml } from '../render/output.ts';
 import { documentWithEvidence } from '../render/suggest.ts';

@@ -1,8 +1,8 @@
 import { Command } from 'commander';
-import { namesApplication, readApplicationTree } from '../../plan/application-tree.ts';
-import { readFamily } from '../../plan/family.ts';
-import { parseObjectArgument } from '../../plan/find-object.ts';
-import { childrenIn } from '../../plan/plan.ts';
+import { namesApplication, readApplicationTree } from '../../commands/plan/application-tree.ts';
+import { readFamily } from '../../commands/plan/family.ts';
+import { parseObjectArgument } from '../../read/find-object.ts';
+import { childrenIn } from '../../commands/plan/plan.ts';
 import { withArgoCdFlags } from '../argocd.ts';
 import { OBJECT_ARGUMENT, POLICY_ARGUMENT } from '../options.ts';
 import { outputFlag, print, printData, warn, type Format } from '../render/output.ts';

@@ -1,12 +1,12 @@
 import { Command } from 'commander';
-import { adviceOn } from '../../input/advice.ts';
-import { describePlace } from '../../input/place.ts';
-import { reviewPolicies, type PolicyProblem } from '../../input/policies.ts';
+import { adviceOn } from '../../read/files/advice.ts';
+import { describePlace } from '../../read/files/place.ts';
+import { reviewPolicies, type PolicyProblem } from '../../read/files/policies.ts';
 import type { ClusterChoice } from '../../kube/kubeconfig.ts';
 import { UsageError } from '../../model/errors.ts';
 import { counted, harmless } from '../../model/text.ts';
 import { describeProblem, type Problem } from '../../policy/policy.ts';
-import { clusterPolicies, NO_POLICY, withClient } from '../../source/policies.ts';
+import { clusterPolicies, NO_POLICY, withClient } from '../../read/policies.ts';
 import { POLICY_ARGUMENT, withClusterFlags } from '../options.ts';
 import { colors, outputFlag, print, printData, type Format } from '../render/output.ts';
 

@@ -1,7 +1,7 @@
 /** Groups and sums up doctor's findings in the same way for the terminal and for Markdown. */
-import type { Finding, ObjectName, Risk } from '../../doctor/finding.ts';
-import type { ClusterReport } from '../../doctor/report.ts';
-import { describeTracking } from '../../inventory/controllers.ts';
+import type { Finding, ObjectName, Risk } from '../../commands/doctor/finding.ts';
+import type { ClusterReport } from '../../commands/doctor/report.ts';
+import { describeTracking } from '../../read/controllers.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { counted } from '../../model/text.ts';
 

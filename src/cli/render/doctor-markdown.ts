@@ -1,5 +1,5 @@
 /** Prints doctor's findings for a pull request's comment or a CI job's summary. */
-import type { ClusterReport } from '../../doctor/report.ts';
+import type { ClusterReport } from '../../commands/doctor/report.ts';
 import { describeName, describeWhose, groupFindings, type FamilySection, type MessageGroup } from './doctor-groups.ts';
 import { codeSpan, markdownText } from './markup.ts';
 

@@ -1,7 +1,7 @@
 /** Prints doctor's findings by family, the worst first. Each message and each remedy is printed once. */
 import wrapAnsi from 'wrap-ansi';
-import { RISKS, type Risk } from '../../doctor/finding.ts';
-import type { ClusterReport } from '../../doctor/report.ts';
+import { RISKS, type Risk } from '../../commands/doctor/finding.ts';
+import type { ClusterReport } from '../../commands/doctor/report.ts';
 import { harmless } from '../../model/text.ts';
 import { describeName, describeWhose, groupFindings, type FamilySection, type MessageGroup } from './doctor-groups.ts';
 import { colors } from './output.ts';

@@ -2,9 +2,9 @@ import { describePrediction } from '../../argocd/describe.ts';
 import type { Prediction } from '../../argocd/prediction.ts';
 import { nameOf } from '../../model/cached-object.ts';
 import { harmless } from '../../model/text.ts';
-import { changesOf } from '../../plan/changes.ts';
-import type { Explanation } from '../../plan/explain.ts';
-import { rowOf } from '../../plan/rows.ts';
+import { changesOf } from '../../commands/plan/changes.ts';
+import type { Explanation } from '../../commands/plan/explain.ts';
+import { rowOf } from '../../commands/plan/rows.ts';
 import { colored, describeResult, diffLines } from './changes.ts';
 import { colors } from './output.ts';
 

@@ -1,5 +1,5 @@
 /** Prints the answer of `impact` for a terminal, for a pull request's comment, and as a Mermaid diagram. */
-import { worstNodes, type ImpactNode, type ImpactReport, type ImpactRow } from '../../impact/report.ts';
+import { worstNodes, type ImpactNode, type ImpactReport, type ImpactRow } from '../../commands/impact/report.ts';
 import { counted, harmless } from '../../model/text.ts';
 import { codeSpan, markdownText, mermaidText } from './markup.ts';
 import { colors } from './output.ts';

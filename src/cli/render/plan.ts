@@ -1,11 +1,11 @@
 import { nameOf } from '../../model/cached-object.ts';
 import { REASONS } from '../../model/reason.ts';
 import { counted, harmless } from '../../model/text.ts';
-import { changesOf, referenceTo } from '../../plan/changes.ts';
-import type { PlanResult } from '../../plan/plan.ts';
-import { wouldChange, type PlanItem, type PlanReport } from '../../plan/report.ts';
-import { resultIn, UNMATCHED, type PlanRow } from '../../plan/rows.ts';
-import type { PlanSummary } from '../../plan/summary.ts';
+import { changesOf, referenceTo } from '../../commands/plan/changes.ts';
+import type { PlanResult } from '../../commands/plan/plan.ts';
+import { wouldChange, type PlanItem, type PlanReport } from '../../commands/plan/report.ts';
+import { resultIn, UNMATCHED, type PlanRow } from '../../commands/plan/rows.ts';
+import type { PlanSummary } from '../../commands/plan/summary.ts';
 import { colored, describeResult, diffLines } from './changes.ts';
 import { colors } from './output.ts';
 

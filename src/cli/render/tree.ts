@@ -1,7 +1,7 @@
 import { allOwners, nameOf, type CachedObject } from '../../model/cached-object.ts';
 import { harmless } from '../../model/text.ts';
-import { referenceTo } from '../../plan/changes.ts';
-import type { FamilyMember } from '../../plan/family.ts';
+import { referenceTo } from '../../commands/plan/changes.ts';
+import type { FamilyMember } from '../../commands/plan/family.ts';
 import { colored } from './changes.ts';
 import { mermaidText } from './markup.ts';
 import { colors } from './output.ts';

@@ -1,8 +1,8 @@
 import { isEmpty } from '../../link/patch.ts';
 import { nameOf } from '../../model/cached-object.ts';
 import { counted, harmless } from '../../model/text.ts';
-import { changesOf, referenceTo } from '../../plan/changes.ts';
-import type { Withdrawal } from '../../unlink/withdrawal.ts';
+import { changesOf, referenceTo } from '../../commands/plan/changes.ts';
+import type { Withdrawal } from '../../commands/unlink/withdrawal.ts';
 import { diffLines } from './changes.ts';
 import { colors } from './output.ts';
 

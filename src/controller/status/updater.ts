@@ -10,7 +10,7 @@ import { ownReport, type LivePolicy, type PolicyObject } from '../../cache/polic
 import type { PolicyWatch } from '../policy-watch.ts';
 import type { Edits } from './edits.ts';
 import type { EventRecorder } from './events.ts';
-import { hasFinalizer, setFinalizer, setStatus } from '../../cluster/policy-writer.ts';
+import { hasFinalizer, setFinalizer, setStatus } from '../policy-writer.ts';
 import type { Reporter } from './reporter.ts';
 import { statusFor } from './status.ts';
 

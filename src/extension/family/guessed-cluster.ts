@@ -1,7 +1,7 @@
 /** Describes the cluster to the project's model of Argo CD, filling in what the page could not read. */
 import { trackingMethodOf, type ArgoCd } from '../../argocd/argocd.ts';
-import { ClusterView, type ClusterContents } from '../../argocd/deletion/cluster-view.ts';
-import { stringAt } from '../../argocd/deletion/fields.ts';
+import { ClusterView, type ClusterContents } from '../../deletion/cluster-view.ts';
+import { stringAt } from '../../deletion/fields.ts';
 import { keyOf, NO_METADATA, parseKey, type CachedObject } from '../../model/cached-object.ts';
 import { Catalog } from '../../model/catalog.ts';
 import { groupBy } from '../../model/group-by.ts';

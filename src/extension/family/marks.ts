@@ -3,10 +3,10 @@
  * that the model needs, so it asks under the worst and the best guess. Where they disagree, the mark is `unknown`.
  */
 import { APPLICATION } from '../../argocd/application.ts';
-import { Cascade } from '../../argocd/deletion/cascade.ts';
-import type { ClusterView } from '../../argocd/deletion/cluster-view.ts';
-import { labelOfKey, mayGo, type Effect } from '../../argocd/deletion/effects.ts';
-import { trackedConsequence } from '../../argocd/deletion/tracked.ts';
+import { Cascade } from '../../deletion/cascade.ts';
+import type { ClusterView } from '../../deletion/cluster-view.ts';
+import { labelOfKey, mayGo, type Effect } from '../../deletion/effects.ts';
+import { trackedConsequence } from '../../deletion/tracked.ts';
 import { keyOf, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
 import type { Known } from './given.ts';
 import { guessedCluster, type Guess } from './guessed-cluster.ts';

@@ -1,6 +1,6 @@
 /** The Family tab in Argo CD's panel for one resource. */
 import React from 'react';
-import { labelOfKey } from '../../argocd/deletion/effects.ts';
+import { labelOfKey } from '../../deletion/effects.ts';
 import { keyOf } from '../../model/cached-object.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { ApplicationFamily, Member } from '../family/family.ts';

@@ -1,5 +1,5 @@
 /** The words that more than one view uses. */
-import { labelOfKey } from '../../argocd/deletion/effects.ts';
+import { labelOfKey } from '../../deletion/effects.ts';
 import type { Member } from '../family/family.ts';
 import { keyOfRef } from '../family/given.ts';
 import type { Marks, Occasion } from '../family/marks.ts';

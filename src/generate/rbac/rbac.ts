@@ -4,7 +4,7 @@ import type { KubeObject } from '../../model/object.ts';
 import { setsOf, type Policy } from '../../policy/policy.ts';
 import type { Access } from '../../policy/writes.ts';
 import { needsOf, type Permission } from './needs.ts';
-import { readerLabel } from '../resources/known.ts';
+import { readerLabel } from '../../model/known-kinds.ts';
 import { combined, DEFAULT_ACCOUNT, labelsFor, prefixFor, type Account, type Generated } from '../resources/output.ts';
 import { categoryCoverage, sortedGroups, pluralsOf, type ResourceOptions } from '../resources/resources.ts';
 

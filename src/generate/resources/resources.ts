@@ -4,7 +4,7 @@ import { groupBy } from '../../model/group-by.ts';
 import { kindId, type Kind } from '../../model/kind.ts';
 import { discoveryFailure, parseKindName, resolveKinds } from '../../policy/kinds.ts';
 import type { ObjectSetSpec } from '../../policy/schema/sets.ts';
-import { BUILTIN_GROUPS, KNOWN_KINDS } from './known.ts';
+import { BUILTIN_GROUPS, KNOWN_KINDS } from '../../model/known-kinds.ts';
 
 export interface Resource {
   readonly group: string;

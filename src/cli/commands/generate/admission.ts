@@ -8,7 +8,7 @@ import {
 } from '../../../generate/admission/admission.ts';
 import type { Catalog } from '../../../model/catalog.ts';
 import { Failure } from '../../../model/errors.ts';
-import { loadPolicies } from '../../../source/policies.ts';
+import { loadPolicies } from '../../../read/policies.ts';
 import { controllerLabels } from '../../argocd.ts';
 import { instanceLabelsFlag, POLICY_ARGUMENT, withClusterFlags } from '../../options.ts';
 import { warn } from '../../render/output.ts';

@@ -1,12 +1,12 @@
 import { Command, InvalidArgumentError } from 'commander';
 import wrapAnsi from 'wrap-ansi';
 import { generateArgoCdCm, needsCatalog } from '../../../generate/argocd-cm/argocd-cm.ts';
-import { readText } from '../../../input/files.ts';
+import { readText } from '../../../read/files/files.ts';
 import type { ClusterChoice } from '../../../kube/kubeconfig.ts';
 import type { Catalog } from '../../../model/catalog.ts';
 import { UsageError } from '../../../model/errors.ts';
 import type { Policy } from '../../../policy/policy.ts';
-import { loadPolicies } from '../../../source/policies.ts';
+import { loadPolicies } from '../../../read/policies.ts';
 import { oneNamespace, POLICY_ARGUMENT, withClusterFlags } from '../../options.ts';
 import { outputFlag, printData, printYaml, warn } from '../../render/output.ts';
 import { clusterKinds } from './shared.ts';

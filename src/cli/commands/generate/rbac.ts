@@ -5,7 +5,7 @@ import type { ClusterChoice } from '../../../kube/kubeconfig.ts';
 import type { Catalog } from '../../../model/catalog.ts';
 import { messageOf, UsageError } from '../../../model/errors.ts';
 import type { Policy } from '../../../policy/policy.ts';
-import { clusterPolicies, loadPolicies, withClient } from '../../../source/policies.ts';
+import { clusterPolicies, loadPolicies, withClient } from '../../../read/policies.ts';
 import { POLICY_ARGUMENT, withClusterFlags } from '../../options.ts';
 import { warn } from '../../render/output.ts';
 import {

@@ -1,17 +1,17 @@
 /** What `generate rbac` and `generate admission` share: flags, the kinds to work from, and the output. */
 import { isScalar, visit, type Document } from 'yaml';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { KNOWN_KINDS } from '../../../generate/resources/known.ts';
+import { KNOWN_KINDS } from '../../../model/known-kinds.ts';
 import { describeNote, type Account, type Generated } from '../../../generate/resources/output.ts';
-import { fileName } from '../../../input/files.ts';
-import { readObjects } from '../../../input/objects.ts';
-import { savedKinds } from '../../../input/saved-kinds.ts';
+import { fileName } from '../../../read/files/files.ts';
+import { readObjects } from '../../../read/files/objects.ts';
+import { savedKinds } from '../../../read/files/saved-kinds.ts';
 import { discover } from '../../../kube/discovery.ts';
 import { NoCluster, type ClusterChoice } from '../../../kube/kubeconfig.ts';
 import { Catalog } from '../../../model/catalog.ts';
 import { messageOf, UsageError } from '../../../model/errors.ts';
 import { CRD, kindIdOf } from '../../../model/kind.ts';
-import { withClient } from '../../../source/policies.ts';
+import { withClient } from '../../../read/policies.ts';
 import { commaList, namespaceList, repeatable } from '../../options.ts';
 import { outputFlag, printData, printYaml, warn, yamlDocument } from '../../render/output.ts';
 

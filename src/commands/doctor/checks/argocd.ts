@@ -1,0 +1,69 @@
+/** Risks in Argo CD's own state and settings. */
+import { packagePath } from '../../../read/files/shipped.ts';
+import { NO_METADATA, objectOf, type CachedObject } from '../../../model/cached-object.ts';
+import { NAMESPACE } from '../../../model/kind.ts';
+import type { NewObject } from '../admission-match.ts';
+import type { Inspection, Inventory } from '../../../infer/inventory.ts';
+import type { Admission } from '../admission.ts';
+import { APPLICATION } from '../../../argocd/application.ts';
+import type { Application } from '../../../argocd/argocd.ts';
+import { MOST_CHILDREN, objectName, type Finding } from '../finding.ts';
+import type { Subject } from '../subject.ts';
+import { CONFIG_MAP, SETTINGS_NAME } from '../../../read/read-argocd.ts';
+
+const FAMILY = 'Argo CD';
+
+/** Whether an operator creates the object with the tracking label, so a new one can be pruned before it is linked. */
+export function isCreatedExposed(subject: Subject): boolean {
+  const { entry, inventory } = subject;
+  const { pruned, claim } = entry.managed ? inventory.predictor.of(entry, NO_METADATA) : subject.prediction;
+  if (!pruned || !claim?.label || entry.gitOrigin !== 'No') return false;
+  return Boolean(entry.managed ?? subject.inferred ?? subject.result ?? subject.operator);
+}
+
+/** The object as its operator wrote it. The cache has the fields that policies read, and so those that admission does. */
+function asCreated(entry: CachedObject, inventory: Inventory): NewObject {
+  const object = objectOf(entry);
+  const annotations = { ...inventory.traceOf(entry).annotations, ...entry.annotations };
+  return {
+    kind: entry.kind,
+    object: { ...object, metadata: { ...object.metadata, annotations } },
+    namespaceLabels: inventory.snapshot.store.get(NAMESPACE.id, '', entry.namespace)?.labels,
+  };
+}
+
+export function admissionRisks(
+  exposed: readonly CachedObject[],
+  admission: Admission,
+  { inventory, argoCdNamespace: namespace }: Inspection,
+): Finding[] {
+  const uncovered = exposed.filter((entry) => !admission.anchors(asCreated(entry, inventory)));
+  if (uncovered.length === 0) return [];
+  const kinds = new Set(uncovered.map(({ kind }) => kind.id));
+  const remedy = admission.served
+    ? 'Apply `kinship generate admission`, which names any rule that it cannot cover, or have Argo CD track by annotation.'
+    : 'Have Argo CD track by annotation. Or turn on MutatingAdmissionPolicy, and apply `kinship generate admission`.';
+  return [
+    {
+      object: objectName({ kind: CONFIG_MAP, namespace, name: SETTINGS_NAME }),
+      risk: 'NoAdmission',
+      message: 'Argo CD tracks by label, and can prune a new child before Kinship protects it.',
+      detail: `no admission policy for ${[...kinds].sort().join(', ')}`,
+      children: uncovered.slice(0, MOST_CHILDREN).map(objectName),
+      family: FAMILY,
+      remedy,
+    },
+  ];
+}
+
+export function staleOperation([application, { namespace, name }]: [string, Application]): Finding {
+  return {
+    object: objectName({ kind: APPLICATION, namespace, name }),
+    risk: 'StaleOperation',
+    message:
+      'Its last sync was selective. One requested by writing `operation` skips the same resources, and succeeds.',
+    family: FAMILY,
+    application,
+    remedy: `Run a full sync from Argo CD. To prevent it, apply ${packagePath('manifests/optional/fresh-operation-state.yaml')}.`,
+  };
+}

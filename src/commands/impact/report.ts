@@ -1,0 +1,183 @@
+/** Turns the effects of a deletion into what `impact` prints: a tree with data first, and one row for each object. */
+import { ANY_OBJECT, labelOfKey, mayGo, type Effect, type ImpactOutcome } from '../../deletion/effects.ts';
+import { finalizersOf } from '../../deletion/fields.ts';
+import { isDataKind } from '../../model/data.ts';
+import { groupBy } from '../../model/group-by.ts';
+import { HOOK } from '../../model/keys.ts';
+import { defineKind, splitKindId, type Kind } from '../../model/kind.ts';
+import { counted, listed } from '../../model/text.ts';
+import type { ObjectReference } from '../plan/changes.ts';
+
+/** One item of `-o json`. */
+export interface ImpactRow {
+  readonly object: ObjectReference;
+  readonly outcome: ImpactOutcome;
+  readonly data: boolean;
+  readonly reason: string;
+  readonly remedy?: string;
+  /** The object through which the deletion reaches this one. */
+  readonly via?: ObjectReference;
+  readonly notes?: readonly string[];
+  readonly needsConfirmation?: boolean;
+  readonly recreated?: boolean;
+  /** Its manifest has Kinship's ignored hook, so a sync never applies it. */
+  readonly notApplied?: boolean;
+  /** The context of `--argocd-context`, if the object is in that cluster. */
+  readonly context?: string;
+}
+
+export interface ImpactNode {
+  readonly row: ImpactRow;
+  readonly label: string;
+  readonly parent?: ImpactNode;
+  readonly depth: number;
+  /** Lower is worse: deleted data comes first. */
+  readonly rank: number;
+}
+
+export interface ImpactReport {
+  /** The whole answer in a sentence or two. */
+  readonly summary: string;
+  /** The tree in the order of printing. The first node is the named object. */
+  readonly nodes: readonly ImpactNode[];
+  /** The worst first. The named object is among them only if it goes. */
+  readonly rows: readonly ImpactRow[];
+}
+
+const CROSSPLANE_FINALIZER = /^(finalizer\.(managedresource|apiextensions)|composite\.apiextensions)\.crossplane\.io$/;
+
+function kindOf({ cluster, key, entry }: Effect): Kind {
+  const unserved = { ...splitKindId(key.kindId), version: ANY_OBJECT, plural: '', namespaced: key.namespace !== '' };
+  return entry?.kind ?? cluster.contents.catalog.find(key.kindId) ?? defineKind(unserved);
+}
+
+/** Whether losing the object loses something that Git cannot bring back. */
+function holdsData(effect: Effect): boolean {
+  return (
+    isDataKind(kindOf(effect)) ||
+    // Saved objects have no categories unless their CRDs were saved too.
+    (effect.entry !== undefined && finalizersOf(effect.entry).some((one) => CROSSPLANE_FINALIZER.test(one)))
+  );
+}
+
+function referenceOf(effect: Effect): ObjectReference {
+  const { apiVersion, kind } = kindOf(effect);
+  return { apiVersion, kind, namespace: effect.key.namespace, name: effect.key.name };
+}
+
+function rowOf(effect: Effect): ImpactRow {
+  const { outcome, reason, remedy, notes, needsConfirmation, recreated, notApplied } = effect.consequence;
+  return {
+    object: referenceOf(effect),
+    outcome,
+    data: holdsData(effect),
+    reason,
+    remedy,
+    via: effect.cause && referenceOf(effect.cause),
+    notes,
+    needsConfirmation,
+    recreated: recreated || undefined,
+    notApplied,
+    context: effect.cluster.contents.context,
+  };
+}
+
+/** @param alike Effects that share a line with the first. */
+function labelOf({ key, cluster }: Effect, alike: readonly Effect[]): string {
+  const kinds = alike.map((one) => splitKindId(one.key.kindId).kind.replace(ANY_OBJECT, 'object')).sort();
+  const any = `Any ${listed(new Set(kinds), 'or')}${key.namespace ? ` in ${key.namespace}` : ''}`;
+  const { context } = cluster.contents;
+  return (key.name === ANY_OBJECT ? any : labelOfKey(key)) + (context ? ` (${context})` : '');
+}
+
+/** The kinds that were not read for the same reason share a line, so that dozens of them do not bury the answer. */
+function linesOf(effects: readonly Effect[]): Effect[][] {
+  const sameLine = (effect: Effect): unknown =>
+    effect.key.name === ANY_OBJECT
+      ? `${effect.key.namespace} ${holdsData(effect)} ${effect.consequence.reason}`
+      : effect;
+  return [...groupBy(effects, ({ cause }) => cause).values()].flatMap((siblings) => [
+    ...groupBy(siblings, sameLine).values(),
+  ]);
+}
+
+function rankOf({ outcome, data, notApplied }: ImpactRow): number {
+  if (notApplied && outcome === 'Kept') return 1;
+  return { Deleted: [2, 0], Unknown: [3, 1], Kept: [5, 4] }[outcome][Number(data)] ?? 0;
+}
+
+function summaryOf(action: string, rows: readonly ImpactRow[]): string {
+  const of = (outcome: ImpactOutcome): ImpactRow[] => rows.filter((row) => row.outcome === outcome);
+  const [deleted, kept] = [of('Deleted'), of('Kept').filter(({ notApplied }) => !notApplied).length];
+  const ignored = rows.filter(({ notApplied }) => notApplied).length;
+  const data = deleted.filter((row) => row.data).length;
+  const doubtful = of('Unknown').filter(({ object }) => object.name !== ANY_OBJECT).length;
+  const nothing = of('Unknown').length > 0 ? 'nothing for certain' : 'nothing';
+  const some = `${counted(deleted.length, 'object')}, ${data > 0 ? data.toLocaleString('en') : 'none'} with data`;
+  return [
+    `${action} deletes ${deleted.length > 0 ? some : nothing}.`,
+    ...(doubtful > 0 ? [`It may delete ${counted(doubtful, deleted.length > 0 ? 'other' : 'object')}.`] : []),
+    ...(of('Unknown').length > doubtful ? ['It may also delete objects that could not be read.'] : []),
+    ...(ignored > 0 ? [`It never applies ${counted(ignored, 'manifest')} with Kinship's annotation ${HOOK}.`] : []),
+    ...(kept > 0 ? [`${counted(kept, 'related object stays', 'related objects stay')}.`] : []),
+  ].join(' ');
+}
+
+/** @param effects The first is that on the named object. */
+export function impactReport(effects: readonly Effect[], verb: 'Deleting' | 'Syncing'): ImpactReport {
+  const items = linesOf(effects).flatMap((alike) =>
+    alike.slice(0, 1).map((effect) => {
+      const row = rowOf(effect);
+      return { effect, alike, row, label: labelOf(effect, alike), rank: rankOf(row) };
+    }),
+  );
+  const byLabel = new Intl.Collator('en', { numeric: true });
+  const worstFirst = [...items].sort((a, b) => a.rank - b.rank || byLabel.compare(a.label, b.label));
+  // A branch takes the place of the worst object in it.
+  const places = new Map<Effect, number>();
+  worstFirst.forEach(({ effect }, place) => {
+    for (let step: Effect | undefined = effect; step && !places.has(step); step = step.cause) places.set(step, place);
+  });
+  const lastFirst = [...items].sort((a, b) => (places.get(b.effect) ?? 0) - (places.get(a.effect) ?? 0));
+  const below = groupBy(lastFirst, ({ effect }) => effect.cause);
+
+  const nodes: ImpactNode[] = [];
+  const stack = items.slice(0, 1).map((item) => ({ item, parent: undefined as ImpactNode | undefined }));
+  for (let next; (next = stack.pop());) {
+    const { effect, row, label, rank } = next.item;
+    const node = { row, label, rank, parent: next.parent, depth: (next.parent?.depth ?? -1) + 1 };
+    nodes.push(node);
+    for (const item of below.get(effect) ?? []) stack.push({ item, parent: node });
+  }
+  const rows = worstFirst.flatMap(({ alike }) => alike.filter((effect) => effect.cause ?? mayGo(effect)).map(rowOf));
+  return { summary: summaryOf(`${verb} ${nodes[0]?.label}`, rows), nodes, rows };
+}
+
+/** The worst nodes that fit the budget, with the nodes above them, in the order of printing. */
+export function worstNodes(
+  nodes: readonly ImpactNode[],
+  budget: number,
+  costOf: (node: ImpactNode) => number,
+): ImpactNode[] {
+  const chosen = new Set<ImpactNode>();
+  let left = budget;
+  for (const node of [...nodes].sort((a, b) => Number(a.depth > 0) - Number(b.depth > 0) || a.rank - b.rank)) {
+    const path: ImpactNode[] = [];
+    for (let step: ImpactNode | undefined = node; step && !chosen.has(step); step = step.parent) path.push(step);
+    left -= path.reduce((sum, step) => sum + costOf(step), 0);
+    if (left < 0) break;
+    for (const step of path) chosen.add(step);
+  }
+  return nodes.filter((node) => chosen.has(node));
+}
+
+/**
+ * What is unknown fails at either level, because an object that was not read may hold data or own some. So does a
+ * manifest that is never applied, because nothing else would tell its author.
+ */
+export function failsOn(level: 'data' | 'any', rows: readonly ImpactRow[]): boolean {
+  return rows.some(
+    ({ outcome, data, notApplied }) =>
+      notApplied || outcome === 'Unknown' || (outcome === 'Deleted' && (data || level === 'any')),
+  );
+}

@@ -1,0 +1,76 @@
+/** An Application's tree: what Argo CD puts at its top level, and the family of each of those objects. */
+import { APPLICATION } from '../../argocd/application.ts';
+import type { Application } from '../../argocd/argocd.ts';
+import { isAlwaysExcluded } from '../../argocd/exposure.ts';
+import { predictionPaths, Predictor } from '../../argocd/prediction.ts';
+import { Projection } from '../../cache/projection.ts';
+import { transform } from '../../cache/transform.ts';
+import { kindsSpelled } from '../../read/files/spelling.ts';
+import type { Setup } from '../../read/setup.ts';
+import type { CachedObject } from '../../model/cached-object.ts';
+import { Catalog } from '../../model/catalog.ts';
+import type { ObjectSource } from '../../read/source.ts';
+import { inOrder } from './changes.ts';
+import { FamilyWalk, type FamilyMember, type FamilyReport } from './family.ts';
+import { findObject, type ObjectArgument } from '../../read/find-object.ts';
+import { planChanges, type CommandScope } from './plan.ts';
+
+/** With `--argocd-context`, the cluster that is read need not serve Applications. */
+export function namesApplication({ kindText }: ObjectArgument, catalog: Catalog): boolean {
+  const served = kindsSpelled(kindText, catalog);
+  const kinds =
+    served.length > 0 ? served : kindsSpelled(kindText, new Catalog([{ ...APPLICATION, shortNames: ['app', 'apps'] }]));
+  return kinds.length === 1 && kinds[0]?.id === APPLICATION.id;
+}
+
+/** Without `-n`, an Application is also found outside the context's namespace, if only one has the name. */
+function findApplication(
+  { name }: ObjectArgument,
+  { namespace }: ObjectSource,
+  { setup, namespace: chosen }: CommandScope,
+): [trackingName: string, Application] | undefined {
+  const named = [...(setup.installation.applications ?? [])].filter(([, one]) => one.name === name);
+  return named.find(([, one]) => one.namespace === namespace) ?? (!chosen && named.length === 1 ? named[0] : undefined);
+}
+
+function entryFor({ namespace, name }: Application): CachedObject {
+  return transform({ metadata: { namespace, name } }, new Projection(APPLICATION), []);
+}
+
+function noteOnApplication(name: string, { installation }: Setup): string {
+  return `the Argo CD in ${installation.namespace} does not deploy Application ${name} to this cluster: see --context, --argocd-context and --argocd-namespace`;
+}
+
+export async function readApplicationTree(
+  subject: ObjectArgument,
+  source: ObjectSource,
+  scope: CommandScope,
+): Promise<FamilyReport> {
+  const { instanceLabels, setup } = scope;
+  const [name, application] = findApplication(subject, source, scope) ?? [subject.name];
+  // An Application's tree can hold any kind, in any namespace.
+  const kinds = source.catalog.watchable().filter(({ id }) => !isAlwaysExcluded(id));
+  const extra = kinds.map((kind) => ({ kind, paths: predictionPaths(kind.id) }));
+  const all = await planChanges(source, { instanceLabels, extra });
+  const { store } = all.snapshot;
+  const isLocal = application && store.get(APPLICATION.id, application.namespace, application.name);
+  const root = application
+    ? isLocal || entryFor(application)
+    : findObject(subject, APPLICATION, source.namespace, store);
+  const predictor = new Predictor(await setup.argoCdFor(store, instanceLabels, application), store);
+  const top = [...store.entries()].filter((entry) => {
+    const { drawn, claim } = predictor.of(entry);
+    return drawn === 'top' && claim?.name === name && entry !== root;
+  });
+
+  const walk = new FamilyWalk(all, root, predictor);
+  const member = (entry: CachedObject): FamilyMember => ({ ...walk.memberFor(entry), isTopLevel: true });
+  const fromGit = top.filter((entry) => predictor.of(entry).inGit).sort(inOrder);
+  walk.reserve(fromGit);
+  const children = [...fromGit.map(member), ...walk.childrenOf(root)];
+  // Argo CD draws a child with a Tracking link at the top level. Here it is under its parent, if that is in the tree.
+  for (const entry of top.sort(inOrder)) if (!walk.hasMet(entry)) children.push(member(entry));
+  const isElsewhere = predictor.argocd.applications?.has(name) === false;
+  const notes = [...(isElsewhere ? [noteOnApplication(subject.name, setup)] : []), ...all.notes];
+  return { family: { entry: root, children }, plan: all, notes };
+}

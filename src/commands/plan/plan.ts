@@ -1,0 +1,148 @@
+/** Computes what the controller would decide if the given policies were applied beside the existing ones. */
+import { isDeepStrictEqual } from 'node:util';
+import { policyStateOf } from '../../cache/policies.ts';
+import { NO_PERSISTED_STATE, type PersistedState } from '../../cache/reader.ts';
+import { WatchPlan, type KindFields } from '../../cache/watch-plan.ts';
+import { needsWrite, type Evaluation } from '../../evaluator/evaluation.ts';
+import { policyStateFromFile, Snapshot } from '../../evaluator/snapshot.ts';
+import type { Setup } from '../../read/setup.ts';
+import { Contests } from '../../link/contests.ts';
+import type { PolicyState } from '../../link/context.ts';
+import { Gates, isGated } from '../../link/gates.ts';
+import { keyOf, type CachedObject } from '../../model/cached-object.ts';
+import { setsOf, type ObjectSet } from '../../policy/policy.ts';
+import { satisfies } from '../../policy/selector.ts';
+import { describeInvalid } from '../../read/policies.ts';
+import type { ObjectSource } from '../../read/source.ts';
+
+export interface PlannedObject extends Evaluation {
+  /** True if this is what would happen once the policies in Audit are switched to Enforce. */
+  readonly audit: boolean;
+}
+
+export interface PlanResult {
+  readonly snapshot: Snapshot;
+  /** By the object's key. */
+  readonly objects: ReadonlyMap<string, PlannedObject>;
+  /** The policies to report on: the given ones, or else all. Others are evaluated because they may take precedence. */
+  readonly focus: ReadonlySet<string>;
+  readonly notes: readonly string[];
+}
+
+export interface PlanScope {
+  readonly instanceLabels: readonly string[];
+  /** Only decisions about this namespace, or about its parents' children, are wanted. */
+  readonly namespace?: string;
+  /** Only decisions about this kind are wanted. */
+  readonly kindId?: string;
+  readonly extra?: readonly KindFields[];
+}
+
+/** What a command knows before it reads any object. */
+export interface CommandScope extends Pick<PlanScope, 'instanceLabels' | 'namespace'> {
+  readonly setup: Setup;
+}
+
+function policyStatesOf({ given, live }: ObjectSource): PolicyState[] {
+  const policyStates = new Map(live.map((policy) => [policy.object.metadata.name, policyStateOf(policy, {})]));
+  for (const policy of given)
+    policyStates.set(policy.name, {
+      ...policyStateFromFile(policy),
+      writtenKinds: policyStates.get(policy.name)?.writtenKinds ?? [],
+    });
+  return [...policyStates.values()];
+}
+
+/** Leaves out policies about other kinds. They cannot change the wanted decisions, so their objects are not read. */
+function relevantPolicies(source: ObjectSource, focus: ReadonlySet<string>, kindId: string | undefined): PolicyState[] {
+  const policyStates = policyStatesOf(source);
+  const plan = new WatchPlan(policyStates, source.catalog);
+  const competing = (kindId ? [kindId] : source.catalog.kinds.map(({ id }) => id))
+    .map((id) => plan.policyStatesFor(id).map(({ name }) => name))
+    .filter((names) => kindId ?? names.some((name) => focus.has(name)));
+  const names = new Set([...competing.flat(), ...(kindId ? [] : focus)]);
+  return policyStates.filter(({ name, role }) => names.has(name) || role === 'opaque');
+}
+
+/** Whether a decision in one namespace can depend on an object in another, such as an operator's Deployment. */
+function readsOtherNamespaces({ policy }: PolicyState, plan: WatchPlan): boolean {
+  if (!policy) return false;
+  const isGlobal = (set: ObjectSet): boolean => plan.kindsOf(set).kinds.some(({ namespaced }) => !namespaced);
+  return setsOf(policy).some(isGlobal) || policy.rules.some((rule) => isGated(rule) || rule.spec.crossNamespace);
+}
+
+/** What the policies' status records. The controller forgets a policy's contested children when the policy changes. */
+function persistedStateOf({ given, live }: ObjectSource): PersistedState {
+  const [gates, contests] = [new Gates(), new Contests()];
+  for (const { object, compiled } of live) {
+    const { name, generation = 0 } = object.metadata;
+    const replacement = given.find((policy) => policy.name === name);
+    gates.restore(name, object.status?.gates);
+    if (!replacement || isDeepStrictEqual(replacement.document.spec, compiled.policy?.document.spec))
+      contests.restore(name, generation, object.status?.contests);
+    contests.applyRetry(object.metadata);
+  }
+  return {
+    ...NO_PERSISTED_STATE,
+    settling: (rule) => gates.settling(rule),
+    contested: (rule, child) => contests.objection(rule.policy, child),
+  };
+}
+
+function policyNotes({ given, live }: ObjectSource, plan: WatchPlan, focus: ReadonlySet<string>): string[] {
+  const sets = plan.policyStates.flatMap(({ name, policy }) => (policy && focus.has(name) ? setsOf(policy) : []));
+  return [
+    ...(given.length > 0 ? [] : live.flatMap(describeInvalid)),
+    ...[...plan.conflicts].map(([name, why]) => `policy ${name} cannot run: ${why}`),
+    ...sets.flatMap((set) => plan.kindsOf(set).unknown?.message ?? []),
+  ];
+}
+
+export async function planChanges(
+  source: ObjectSource,
+  { instanceLabels, namespace, kindId, extra }: PlanScope,
+): Promise<PlanResult> {
+  const { catalog, given, live } = source;
+  const focus = new Set(given.length > 0 ? given.map(({ name }) => name) : live.map((one) => one.object.metadata.name));
+  const policyStates = relevantPolicies(source, focus, kindId);
+  const plan = new WatchPlan(policyStates, catalog, extra);
+  const namespaces =
+    namespace && !policyStates.some((policyState) => readsOtherNamespaces(policyState, plan)) ? [namespace] : undefined;
+  const [homeNamespace, state] = [source.namespace, persistedStateOf(source)];
+  const snapshot = new Snapshot({ policyStates, catalog, instanceLabels, namespaces, homeNamespace, extra, state });
+  const objects = new Map<string, PlannedObject>();
+  for (const one of await source.evaluate(snapshot)) objects.set(keyOf(one.decision.child), { ...one, audit: false });
+
+  // Evaluate again as if Audit were Enforce. What a policy that really enforces has decided must not be replaced.
+  const audits = new Set(
+    policyStates.filter(({ name, mode }) => mode === 'Audit' && focus.has(name)).map(({ name }) => name),
+  );
+  if (audits.size > 0) {
+    const enforced = policyStates.map((one): PolicyState => (audits.has(one.name) ? { ...one, mode: 'Enforce' } : one));
+    snapshot.store.configure(new WatchPlan(enforced, catalog, extra));
+    for (const one of await source.evaluate(snapshot)) {
+      const key = keyOf(one.decision.child);
+      const real = objects.get(key);
+      const winner = real?.decision.results[0]?.rule.policy;
+      const keepsReal = real && (winner === undefined ? needsWrite(real) : !audits.has(winner));
+      if (!keepsReal && (winner !== undefined || needsWrite(one))) objects.set(key, { ...one, audit: true });
+    }
+    snapshot.store.configure(plan);
+  }
+  const notes = [...policyNotes(source, plan, focus), ...source.notes(snapshot, [...objects.values()])];
+  return { snapshot, objects, focus, notes: [...new Set(notes)] };
+}
+
+/** The objects that a rule matches, and those that a Protect rule would match if they were exposed. */
+export function childrenIn({ snapshot: { store, cache }, objects }: PlanResult): CachedObject[] {
+  const rules = store.plan.policyStates.flatMap(({ policy }) => policy?.rules ?? []);
+  const protectable = rules
+    .filter(({ link }) => link === 'Protect')
+    .flatMap(({ children }) =>
+      cache
+        .kindsOf(children)
+        .kinds.flatMap(({ id }) => [...(store.indexer(id)?.entries() ?? [])])
+        .filter((entry) => satisfies(entry.labels, children.selector)),
+    );
+  return [...[...objects.values()].map(({ decision }) => decision.child), ...protectable];
+}

@@ -1,0 +1,104 @@
+/** One cluster's objects, indexed by each relation along which a deletion can spread. */
+import type { Catalog } from '../model/catalog.ts';
+import { allOwners, keyOf, type CachedObject, type ObjectKey } from '../model/cached-object.ts';
+import { groupBy } from '../model/group-by.ts';
+import { TRACKING_ID } from '../model/keys.ts';
+import { kindId, kindIdOf, resourceName } from '../model/kind.ts';
+import { parseTrackingId } from '../model/tracking-id.ts';
+import type { ArgoCd } from '../argocd/argocd.ts';
+import { inferredOwner, type ObjectLookup } from '../argocd/inferred-owners.ts';
+import { Predictor } from '../argocd/prediction.ts';
+import { boundClaimOf } from './fields.ts';
+
+export interface ClusterContents {
+  readonly store: ObjectLookup & { entries(): Iterable<CachedObject> };
+  readonly catalog: Catalog;
+  readonly argocd: ArgoCd;
+  /** The objects come from files, so one that is missing may still exist. */
+  readonly saved: boolean;
+  /** The kubeconfig's context, if this is Argo CD's own cluster and the command is about another. */
+  readonly context?: string;
+}
+
+/** For each relation, the objects that an entry points to. */
+const RELATIONS = {
+  owner: (entry: CachedObject): ObjectKey[] =>
+    allOwners(entry).map((owner) => ({ kindId: kindIdOf(owner), namespace: entry.namespace, name: owner.name })),
+  inferredOwner: (entry: CachedObject, store: ObjectLookup): ObjectKey[] => [inferredOwner(entry, store) ?? []].flat(),
+  claim: (entry: CachedObject): ObjectKey[] => [boundClaimOf(entry) ?? []].flat(),
+  /** A parent that need not be an owner: the one that Kinship links to, or whose tracking-id was copied. */
+  parent: ({ managed, annotations }: CachedObject): ObjectKey[] => {
+    const id = parseTrackingId(annotations[TRACKING_ID]);
+    const copiedFrom = id && { kindId: kindId(id.kind, id.group), namespace: id.namespace, name: id.name };
+    return [managed?.parent ?? copiedFrom ?? []].flat();
+  },
+};
+
+export class ClusterView {
+  readonly predictor: Predictor;
+  readonly objects: readonly CachedObject[];
+  readonly byNamespace: ReadonlyMap<string, readonly CachedObject[]>;
+  readonly byKind: ReadonlyMap<string, readonly CachedObject[]>;
+  private readonly related = new Map<string, CachedObject[]>();
+  private byApplication?: ReadonlyMap<string | undefined, readonly CachedObject[]>;
+
+  constructor(readonly contents: ClusterContents) {
+    this.predictor = new Predictor(contents.argocd, contents.store);
+    this.objects = [...contents.store.entries()];
+    this.byNamespace = groupBy(this.objects, ({ namespace }) => namespace);
+    this.byKind = groupBy(this.objects, ({ kind }) => kind.id);
+    for (const entry of this.objects) {
+      for (const [relation, targetsOf] of Object.entries(RELATIONS)) {
+        for (const target of targetsOf(entry, contents.store)) {
+          const key = `${relation} ${keyOf(this.scoped(target))}`;
+          if (!this.related.get(key)?.push(entry)) this.related.set(key, [entry]);
+        }
+      }
+    }
+  }
+
+  /** A view with no objects, for a cluster that was not read. */
+  blank(): ClusterView {
+    const nothing = (): undefined => undefined;
+    const store = { get: nothing, indexer: nothing, whyUnknown: nothing, entries: () => [] };
+    return new ClusterView({ ...this.contents, store, saved: false, context: undefined });
+  }
+
+  /** The key without its namespace, if the kind is cluster-scoped. */
+  scoped(key: ObjectKey): ObjectKey {
+    return this.contents.catalog.find(key.kindId)?.namespaced === false ? { ...key, namespace: '' } : key;
+  }
+
+  get({ kindId, namespace, name }: ObjectKey): CachedObject | undefined {
+    return this.contents.store.get(kindId, namespace, name);
+  }
+
+  /** The objects that have `key` as their owner, their claim, and so on. */
+  having(relation: keyof typeof RELATIONS, key: ObjectKey): readonly CachedObject[] {
+    return this.related.get(`${relation} ${keyOf(key)}`) ?? [];
+  }
+
+  /** The objects with the Application's tracking label or tracking-id, including those that an owner hides. */
+  trackedBy(application: string): readonly CachedObject[] {
+    this.byApplication ??= groupBy(this.objects, (entry) => this.predictor.ifUnowned(entry, 'Delete')?.claim.name);
+    return this.byApplication.get(application) ?? [];
+  }
+
+  /**
+   * Why the kind could not be listed in the namespace, or in all of them if it is ''.
+   *
+   * @param called What the sentence calls the objects, in place of their resource's name.
+   */
+  whyUnlisted(kindId: string, namespace: string, called?: string): string | undefined {
+    const unknown = this.contents.store.whyUnknown(kindId, namespace || undefined);
+    const kind = this.contents.catalog.find(kindId);
+    return unknown?.reason === 'Forbidden' && kind
+      ? `you may not list ${called ?? resourceName(kind)}`
+      : unknown?.message;
+  }
+
+  /** Why an object that was not found may exist all the same. It is undefined if the object certainly does not. */
+  whyUnread({ kindId, namespace }: ObjectKey): string | undefined {
+    return this.contents.saved ? 'it is not among the saved objects' : this.whyUnlisted(kindId, namespace);
+  }
+}

@@ -1,0 +1,82 @@
+/** A sync deletes some objects although the manifests still have them: hooks, and what it replaces by force. */
+import type { CachedObject } from '../model/cached-object.ts';
+import { optionsOf } from '../model/guards.ts';
+import { HELM_HOOK, HOOK, SYNC_OPTIONS } from '../model/keys.ts';
+import { CRD, NAMESPACE } from '../model/kind.ts';
+import type { Dictionary } from '../model/object.ts';
+import type { Application } from '../argocd/argocd.ts';
+import type { Consequence } from './effects.ts';
+import { ORPHANING } from './tracked.ts';
+
+const HOOK_TYPES = ['PreSync', 'Sync', 'PostSync', 'SyncFail', 'Skip'];
+const HELM_HOOK_TYPES = new Map([
+  ['pre-install', 'PreSync'],
+  ['pre-upgrade', 'PreSync'],
+  ['post-install', 'PostSync'],
+  ['post-upgrade', 'PostSync'],
+]);
+const HELM_DELETE_POLICIES = new Map([
+  ['before-hook-creation', 'BeforeHookCreation'],
+  ['hook-succeeded', 'HookSucceeded'],
+  ['hook-failed', 'HookFailed'],
+]);
+
+function phasesOf(annotations: Dictionary): string[] {
+  const own = optionsOf(annotations[HOOK]).filter((type) => HOOK_TYPES.includes(type));
+  return own.length > 0 ? own : optionsOf(annotations[HELM_HOOK]).flatMap((type) => HELM_HOOK_TYPES.get(type) ?? []);
+}
+
+function deletePoliciesOf(annotations: Dictionary): string[] {
+  const known = [...HELM_DELETE_POLICIES.values()];
+  const policies = [
+    ...optionsOf(annotations[`${HOOK}-delete-policy`]).filter((policy) => known.includes(policy)),
+    ...optionsOf(annotations[`${HELM_HOOK}-delete-policy`]).flatMap((policy) => HELM_DELETE_POLICIES.get(policy) ?? []),
+  ];
+  return policies.length > 0 ? policies : ['BeforeHookCreation'];
+}
+
+/** What a sync does to the live object that has a hook's name. @param annotations Those of the hook's manifest. */
+export function hookConsequence(annotations: Dictionary, { syncOptions }: Application): Consequence | undefined {
+  const [phases, policies] = [phasesOf(annotations), deletePoliciesOf(annotations)];
+  const runs = phases.some((phase) => ['PreSync', 'Sync', 'PostSync'].includes(phase));
+  const policy = policies.find((one) => one === 'HookSucceeded') ?? policies.find((one) => one !== 'HookFailed');
+  if (runs && policy) {
+    return {
+      outcome: 'Deleted',
+      reason: `It is a hook with the delete policy ${policy}, which no guard stops.`,
+      remedy: 'Make it an ordinary resource, and order it with a sync wave.',
+      recreated: policy === 'BeforeHookCreation',
+      orphans: syncOptions.includes(ORPHANING),
+    };
+  }
+  const reason = 'It is a hook that is deleted only if the sync fails.';
+  return runs || phases.includes('SyncFail') ? { outcome: 'Kept', reason } : undefined;
+}
+
+/** What applying a manifest does to the live object. It is undefined if the object is only updated. */
+export function forcedConsequence(
+  live: CachedObject,
+  annotations: Dictionary,
+  { syncOptions }: Application,
+): Consequence | undefined {
+  const own = optionsOf(annotations[SYNC_OPTIONS]);
+  const options = [...own, ...optionsOf(live.annotations[SYNC_OPTIONS])];
+  if (!options.includes('Force=true') || annotations[HOOK] === 'Skip') return undefined;
+  const replaces = (among: readonly string[]): boolean => [...among, ...syncOptions].includes('Replace=true');
+  const forced = { remedy: 'Take Force=true off the manifest and the live object.', recreated: true };
+  if (!replaces(options)) {
+    const reason = 'It has Force=true, so it is deleted and created again if the API server refuses the update.';
+    return { ...forced, outcome: 'Unknown', reason };
+  }
+  // Argo CD updates these in place, because deleting one would delete all that it holds.
+  if (live.kind.id === CRD.id || live.kind.id === NAMESPACE.id) return undefined;
+  if (!own.includes('Force=true') || !replaces(own)) {
+    const reason = 'The live object still has Replace=true and Force=true, which newer releases of Argo CD heed.';
+    return { ...forced, outcome: 'Unknown', reason };
+  }
+  if (syncOptions.includes('ApplyOutOfSyncOnly=true')) {
+    const reason = 'It has Replace=true and Force=true, so it is deleted and created again if it has changed.';
+    return { ...forced, outcome: 'Unknown', reason };
+  }
+  return { ...forced, outcome: 'Deleted', reason: 'It has Replace=true and Force=true.' };
+}

@@ -1,0 +1,82 @@
+/** Drafts the rules that might match children with the same kind of evidence, in the order in which to try them. */
+import { listOf } from '../../generate/admission/cel.ts';
+import type { Inventory } from '../inventory.ts';
+import type { CachedObject } from '../../model/cached-object.ts';
+import { groupBy } from '../../model/group-by.ts';
+import type { Kind } from '../../model/kind.ts';
+import type { MatcherSpec } from '../../policy/schema/matchers.ts';
+import type { RuleSpec } from '../../policy/schema/schema.ts';
+import { patternOf, WEIGHT, type Evidence, type Narrowing } from '../evidence/evidence.ts';
+import { refusesAnnotations } from '../../generate/admission/means.ts';
+import { chooseLink, isOwnable } from './link-choice.ts';
+import { childrenSpec, operatorMarksOf } from './marks.ts';
+
+export type RuleDraft = Omit<RuleSpec, 'name'>;
+
+/** Evidence that has the same parent kind, child kind and matcher, with the rules drafted from it. */
+export interface Pattern {
+  readonly evidence: readonly Evidence[];
+  readonly parentKind: Kind;
+  readonly drafts: readonly RuleDraft[];
+  /** Why the drafts have their link. */
+  readonly why: string;
+}
+
+/** Matchers that read the child come first, as they need no search. Events come last, because they expire. */
+const PREFERENCE = ['label', 'annotation', 'claimRef', 'parentField', 'trackingId', 'expression', 'name', 'event'];
+
+export function matcherType(matcher: MatcherSpec | undefined): string {
+  return Object.keys(matcher ?? {}).join();
+}
+
+/** Limits a rule to today's names or namespaces, for when no mark keeps out an object that has another parent. */
+function lastResort(evidence: readonly Evidence[], { child, parent, place }: Evidence): Narrowing | undefined {
+  // Copies have their source's name, which tells them from the copies of a source in another namespace.
+  const field = child.kind === parent.kind && place === 'name' ? 'name' : 'namespace';
+  const values = [...new Set(evidence.map((one) => one.child[field]))].sort();
+  return child[field] ? { where: `object.metadata.${field} in ${listOf(values)}` } : undefined;
+}
+
+function patternFrom(evidence: readonly Evidence[], first: Evidence, inventory: Inventory): Pattern {
+  const { child, parent, matcher = {}, narrowing } = first;
+  const { fields, why } = chooseLink(child.kind, evidence, inventory);
+  const crosses = evidence.some((one) => one.child.namespace && !isOwnable(one));
+  const { maker, others } = operatorMarksOf(evidence, inventory);
+  // Admission cannot look at the parent, so it covers such a matcher only if a label stands in.
+  const prefersMark = ['parentField', 'event'].includes(matcherType(matcher));
+  const labelled = others.filter(({ where }) => where === undefined);
+  const unmarked = evidence.some(({ needsMark }) => needsMark) ? [] : [...(prefersMark ? labelled : []), {}];
+  const marks = [...maker, ...unmarked, ...others].map((mark) => [mark]);
+  const limit = lastResort(evidence, first);
+  const limited = limit ? marks.map((mark) => [...mark, limit]) : [];
+  const drafts = [...marks, ...limited].map((mark): RuleDraft => ({
+    children: childrenSpec(child.kind.id, narrowing, ...mark),
+    match: [matcher],
+    ...fields,
+    ...(crosses && { crossNamespace: true }),
+  }));
+  const distinct = new Map(drafts.map((draft) => [JSON.stringify(draft), draft]));
+  return { evidence, parentKind: parent.kind, drafts: [...distinct.values()], why };
+}
+
+/** An Owner rule would give a Role in another namespace a Tracking link, which the API server refuses. */
+function isUsable(evidence: Evidence): boolean {
+  const { child, matcher } = evidence;
+  return matcher !== undefined && (!refusesAnnotations(child.kind) || !child.namespace || isOwnable(evidence));
+}
+
+/** Sorts patterns with strong evidence first, and then by how many children they match. */
+export function patternsIn(evidence: readonly Evidence[], inventory: Inventory): Pattern[] {
+  const ranked = [...groupBy(evidence.filter(isUsable), patternOf)].flatMap(([key, all]) => {
+    const alike = [...new Map<CachedObject, Evidence>(all.map((one) => [one.child, one])).values()];
+    const [first] = alike;
+    if (!first) return [];
+    const type = matcherType(first.matcher);
+    const tier = type === 'event' || first.place === 'writer' ? 2 : Number(first.weight <= WEIGHT.weak);
+    const pattern = patternFrom(alike, first, inventory);
+    const isProtect = Number(pattern.drafts[0]?.link === 'Protect');
+    return [{ pattern, key, rank: [isProtect, tier, -alike.length, PREFERENCE.indexOf(type), -first.weight] }];
+  });
+  ranked.sort((a, b) => a.rank.map((n, i) => n - (b.rank[i] ?? 0)).find(Boolean) ?? (a.key < b.key ? -1 : 1));
+  return ranked.map(({ pattern }) => pattern);
+}

@@ -1,0 +1,69 @@
+/** Chooses the link for children of one kind, and says why. */
+import { drawsUnderClusterScoped, firstReleaseWith } from '../../argocd/releases.ts';
+import { refusesAnnotations } from '../../generate/admission/means.ts';
+import type { Inventory } from '../inventory.ts';
+import type { CachedObject } from '../../model/cached-object.ts';
+import { isDataKind } from '../../model/data.ts';
+import type { Kind } from '../../model/kind.ts';
+import type { RuleSpec } from '../../policy/schema/schema.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+
+export interface LinkChoice {
+  readonly fields: Pick<RuleSpec, 'link' | 'onGuardTaken' | 'recreated'>;
+  /** A sentence for the user. */
+  readonly why: string;
+}
+
+export function isOwnable({ child, parent }: Evidence): boolean {
+  return !parent.namespace || parent.namespace === child.namespace;
+}
+
+/** An update that carries the parent's annotations is likely to drop all others. A server-side apply never does. */
+function replacesAnnotations(child: CachedObject, { traceOf }: Inventory): boolean {
+  return traceOf(child).updated && traceOf(child).copyOf !== undefined;
+}
+
+function choice(link: RuleSpec['link'], why: string, more?: Omit<LinkChoice['fields'], 'link'>): LinkChoice {
+  return { fields: { link, ...more }, why };
+}
+
+export function chooseLink(kind: Kind, evidence: readonly Evidence[], inventory: Inventory): LinkChoice {
+  const { predictor } = inventory;
+  // Data is restored from YAML into other clusters, where any owner gets it collected. A backup does that by itself,
+  // so a custom kind does not get the anchor even as the last resort.
+  if (isDataKind(kind))
+    return choice(
+      'Tracking',
+      'Tracking, because data must survive a restore.',
+      kind.group ? { onGuardTaken: 'Merge' } : {},
+    );
+  if (kind.id === 'Pod')
+    return choice('Tracking', 'Tracking, because Argo CD cannot draw a Pod that has the anchor.', {
+      recreated: 'Expected',
+    });
+  const ownable = evidence.filter(isOwnable);
+  const isDrawn = ({ child, parent }: Evidence): boolean =>
+    parent.namespace !== '' || drawsUnderClusterScoped(predictor.argocd, child) !== false;
+  const replaces = evidence.some(({ child }) => replacesAnnotations(child, inventory));
+  if (ownable.some(isDrawn) || (ownable.length > 0 && refusesAnnotations(kind))) {
+    const lasts = replaces ? ' It also outlasts an update in which the operator replaces the annotations.' : '';
+    const rest = ownable.length < evidence.length ? ' Those in another namespace get a Tracking link.' : '';
+    return choice('Owner', `Owner draws them under the parent, and they are kept when it goes.${lasts}${rest}`);
+  }
+  if (refusesAnnotations(kind))
+    return choice(
+      'Protect',
+      'Protect, because they cannot have this owner, and Kinship may not annotate roles or bindings.',
+    );
+  if (replaces && evidence.some(({ child }) => predictor.of(child).pruned)) {
+    const why =
+      "Protect, because they cannot have this owner, and the operator writes the parent's annotations onto them, which may replace a Tracking link. If it only adds annotations, Tracking would also show them.";
+    return choice('Protect', why);
+  }
+  return ownable.length > 0
+    ? choice(
+        'Tracking',
+        `Tracking, because a cluster-scoped owner needs Argo CD ${firstReleaseWith('drawsUnderClusterScopedOwner')}.`,
+      )
+    : choice('Tracking', 'Tracking, because an Owner link is not possible here.');
+}

@@ -1,0 +1,119 @@
+/** Finds children that have failed while their Application is Healthy. Argo CD does not count a child's health. */
+import { healthOf } from '../health/builtin/builtin.ts';
+import { resultWithParent, type Inventory } from './inventory.ts';
+import { isCustom } from './kinds.ts';
+import type { CachedObject } from '../model/cached-object.ts';
+import { groupBy } from '../model/group-by.ts';
+import { kindIdOf } from '../model/kind.ts';
+import { valuesAt, type KubeObject } from '../model/object.ts';
+import { compileExpression, type Expression } from '../policy/cel/cel.ts';
+import { ownersAbove, soleParent, type InferredParent } from './inferred-parent.ts';
+import type { ObjectReader } from '../read/inference.ts';
+
+export interface FailedChild {
+  readonly child: CachedObject;
+  /** The custom resource whose health Argo CD counts. */
+  readonly parent: CachedObject;
+  /** Such as "failed: BackoffLimitExceeded". */
+  readonly cause: string;
+  /** The CEL that says so, for a kind whose health Kinship cannot otherwise tell. */
+  readonly degraded?: string;
+}
+
+const CONDITIONS = 'object.?status.?conditions.orValue([])';
+/** The usual ways in which a custom resource says that it has failed. */
+const SIGNS_OF_FAILURE = Object.entries({
+  ...Object.fromEntries(
+    ['phase', 'state', 'status'].map((field) => [
+      `its status.${field} says that it failed`,
+      `object.?status.?${field}.orValue('').lowerAscii() in ['failed', 'failure', 'error', 'degraded']`,
+    ]),
+  ),
+  'a condition says that it failed': `${CONDITIONS}.exists(c, c.type in ['Failed', 'Error', 'Degraded'] && c.status == 'True')`,
+  'it is not ready, because of an error': `${CONDITIONS}.exists(c, c.type in ['Ready', 'Available', 'Synced', 'Succeeded'] && c.status == 'False' && c.?reason.orValue('').matches('Fail|Error'))`,
+});
+const JUDGED_KINDS = ['Job.batch', 'Deployment.apps', 'Pod', 'PersistentVolumeClaim'];
+/** These owners retry what fails, and keep it as history. */
+const RETRYING_OWNERS = ['Job.batch', 'CronJob.batch'];
+
+/** The object at the top level of the Application that the given one is drawn under, or that object itself. */
+function topOf(entry: CachedObject | undefined, inventory: Inventory): CachedObject | undefined {
+  const chain = entry ? [entry, ...ownersAbove(entry, inventory)] : [];
+  const top = chain.find((one) => inventory.predictor.of(one).drawn !== 'under');
+  return top && inventory.predictor.of(top).drawn === 'top' ? top : undefined;
+}
+
+function healthyParentOf(
+  child: CachedObject,
+  inferred: InferredParent | undefined,
+  inventory: Inventory,
+): CachedObject | undefined {
+  if (child.deleting || !(isCustom(child.kind) || JUDGED_KINDS.includes(child.kind.id))) return undefined;
+  if (child.gitOrigin !== 'No' || child.owners.some((owner) => RETRYING_OWNERS.includes(kindIdOf(owner))))
+    return undefined;
+  const matched = resultWithParent(inventory, child)?.parent;
+  const isOwned = child.owners.length > 0 && inventory.predictor.of(child).drawn === 'under';
+  const parent = topOf(isOwned ? child : (matched ?? soleParent(inferred)), inventory);
+  const isHealthy = parent && inventory.predictor.of(parent).claim?.application?.health === 'Healthy';
+  return isHealthy && isCustom(parent.kind) ? parent : undefined;
+}
+
+const expressions = new Map<string, Expression>();
+
+/** A status of another shape than the expression expects shows no failure. */
+function shows(source: string, { status }: KubeObject): boolean {
+  const expression = expressions.get(source) ?? compileExpression(source, 'condition');
+  expressions.set(source, expression);
+  try {
+    return expression.evaluate({ status: status ?? {} }) === true;
+  } catch {
+    return false;
+  }
+}
+
+function failureOf(
+  { kind, owners }: CachedObject,
+  object: KubeObject,
+): Pick<FailedChild, 'cause' | 'degraded'> | undefined {
+  // A ReplicaSet replaces a Pod that has ended, such as one that was evicted.
+  const isReplaced = owners[0]?.kind === 'ReplicaSet' && valuesAt(object, ['status', 'phase']).includes('Failed');
+  const { status, message } = healthOf(kind.id, object, false);
+  if (status === 'Degraded') return isReplaced ? undefined : { cause: message };
+  const sign = isCustom(kind) ? SIGNS_OF_FAILURE.find(([, source]) => shows(source, object)) : undefined;
+  return sign && { cause: sign[0], degraded: sign[1] };
+}
+
+/** A run that failed is history once a later one of the same name, apart from its suffix, has not. */
+function seriesOf({ kind, name, owners }: CachedObject, parent: CachedObject): string {
+  const isRun = kind.id === 'Job.batch' || isCustom(kind);
+  return `${owners[0]?.uid ?? parent.uid} ${kind.id} ${isRun ? name.replace(/-([a-z0-9]{5}|[a-z]*\d[a-z0-9]*)$/, '') : name}`;
+}
+
+export async function failedChildren(
+  inventory: Inventory,
+  reader: ObjectReader,
+  inferred: ReadonlyMap<CachedObject, InferredParent>,
+): Promise<FailedChild[]> {
+  const { snapshot, namespace } = inventory;
+  const parents = new Map<CachedObject, CachedObject>();
+  for (const entry of snapshot.store.entries()) {
+    const parent = healthyParentOf(entry, inferred.get(entry), inventory);
+    if (parent) parents.set(entry, parent);
+  }
+  const [failed, latestSuccess] = [new Map<FailedChild, string>(), new Map<string, string>()];
+  const reads = [...groupBy([...parents.keys()], ({ kind }) => kind).keys()].map((kind) =>
+    reader.each({ kind, namespace }, 'the health of', (object) => {
+      const { name, creationTimestamp: created = '' } = object.metadata;
+      const child = snapshot.store.get(kind.id, object.metadata.namespace ?? '', name);
+      const parent = child && parents.get(child);
+      if (!parent) return;
+      const [failure, series] = [failureOf(child, object), seriesOf(child, parent)];
+      if (failure) failed.set({ child, parent, ...failure }, created);
+      else if (created > (latestSuccess.get(series) ?? '')) latestSuccess.set(series, created);
+    }),
+  );
+  await Promise.all(reads);
+  return [...failed]
+    .filter(([{ child, parent }, created]) => created >= (latestSuccess.get(seriesOf(child, parent)) ?? ''))
+    .map(([one]) => one);
+}

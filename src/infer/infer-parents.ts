@@ -1,0 +1,115 @@
+/** Gathers evidence/ for the parent of each ownerless object. It reads whole only custom resources, volumes and Events. */
+import { resultWithParent, type Inventory } from './inventory.ts';
+import { isCustom, isSystemObject } from './kinds.ts';
+import { isAppliedByArgoCd, isHandMade } from './traces.ts';
+import type { CachedObject, DesiredMetadata } from '../model/cached-object.ts';
+import { groupBy } from '../model/group-by.ts';
+import { EVENT } from '../model/kind.ts';
+import { sourceEvidence, statefulSetEvidence, workloadEvidence } from './evidence/built-in.ts';
+import { eventEvidence } from './evidence/events.ts';
+import { ByName, type Evidence } from './evidence/evidence.ts';
+import { childFieldEvidence, parentFieldEvidence } from './evidence/fields.ts';
+import { keyEvidence } from './evidence/keys.ts';
+import { copyEvidence, nameEvidence } from './evidence/metadata.ts';
+import { byRelease, releaseEvidence } from './evidence/release.ts';
+import { chooseParents, type InferredParent } from './inferred-parent.ts';
+import type { ObjectReader } from '../read/inference.ts';
+
+const VOLUME = 'PersistentVolume';
+const LEASE = 'Lease.coordination.k8s.io';
+/** Older programs keep their lock in an annotation. */
+const LOCK_ANNOTATION = /(^|\/)leader$/;
+const PURPOSE = 'evidence in';
+
+/**
+ * Whether Argo CD would prune the object or delete it with the Application, although it never came from Git.
+ *
+ * @param desired Kinship's metadata on it. Default: what it has now.
+ */
+export function isAtRisk(entry: CachedObject, inventory: Inventory, desired?: DesiredMetadata): boolean {
+  const { inGit, collected, pruned, deleted } = inventory.predictor.of(entry, desired);
+  if (entry.deleting || inGit || collected || !(pruned || deleted)) return false;
+  return !isAppliedByArgoCd(entry, inventory.traceOf(entry));
+}
+
+function mayBeChild(entry: CachedObject, inventory: Inventory, thorough: boolean): boolean {
+  if (entry.gitOrigin !== 'No' || entry.owners.length > 0 || entry.deleting || entry.managed?.parent) return false;
+  const [trace, prediction] = [inventory.traceOf(entry), inventory.predictor.of(entry)];
+  if (prediction.inGit || prediction.hiddenBy === 'exclusion') return false;
+  // A patch makes the holder's next renewal of a lock conflict, which is too high a price for showing it.
+  if (entry.kind.id === LEASE || Object.keys(trace.annotations).some((key) => LOCK_ANNOTATION.test(key))) return false;
+  if (prediction.drawn === 'top' || prediction.deleted) return true;
+  // Nearly every claim has a volume that Argo CD does not show, so `doctor` does not report them.
+  return entry.kind.id === VOLUME ? thorough && !isHandMade(trace) : !isSystemObject(entry, trace);
+}
+
+function mayBeParent(entry: CachedObject, { predictor }: Inventory, thorough: boolean): boolean {
+  if (entry.deleting) return false;
+  if (isCustom(entry.kind)) return thorough || predictor.of(entry).drawn !== 'nowhere';
+  if (entry.gitOrigin !== 'No') return true;
+  // These are often made by an operator, and have children of their own all the same.
+  return (
+    ['PersistentVolumeClaim', 'Secret', 'ConfigMap'].includes(entry.kind.id) && predictor.of(entry).drawn === 'under'
+  );
+}
+
+function metadataEvidence(children: ByName, parents: ByName, inventory: Inventory): Evidence[] {
+  const operated = parents.all.filter(({ kind }) => isCustom(kind) || kind.group === 'apps');
+  const workloads = groupBy(
+    operated.filter(({ kind }) => !isCustom(kind)),
+    ({ namespace }) => namespace,
+  );
+  // All the resources of one kind have the same operator, so one stands for them.
+  const samples = [...groupBy(operated, ({ kind, namespace }) => `${kind.id}/${namespace}`).values()]
+    .map(([first]) => first)
+    .filter(({ kind }) => isCustom(kind));
+  const custom = groupBy(samples, ({ namespace }) => namespace);
+  const neighbors = ({ namespace }: CachedObject): CachedObject[] =>
+    workloads.has(namespace)
+      ? [workloads.get(namespace), custom.get(namespace), custom.get('')].flatMap((some) => some ?? [])
+      : [];
+  return children.all.flatMap((child) => [
+    ...copyEvidence(child, inventory),
+    ...keyEvidence(child, parents, inventory),
+    ...nameEvidence(child, parents),
+    ...statefulSetEvidence(child, inventory),
+    ...sourceEvidence(child, parents, inventory),
+    ...workloadEvidence(child, neighbors(child), inventory),
+  ]);
+}
+
+/** @param thorough Whether to also read Events, and to consider parents that no Application shows. */
+export async function inferParents(
+  inventory: Inventory,
+  reader: ObjectReader,
+  thorough: boolean,
+): Promise<Map<CachedObject, InferredParent>> {
+  const { snapshot, namespace } = inventory;
+  const entries = [...snapshot.store.entries()];
+  const children = new ByName(entries.filter((entry) => mayBeChild(entry, inventory, thorough)));
+  const parents = new ByName(entries.filter((entry) => mayBeParent(entry, inventory, thorough)));
+  const evidence = metadataEvidence(children, parents, inventory);
+  const add = (found: readonly Evidence[]): void => found.forEach((one) => evidence.push(one));
+
+  const unmatched = children.all.filter((child) => !resultWithParent(inventory, child));
+  const releases = byRelease(children.all, inventory);
+  const readAsParent = new Set(unmatched.length > 0 ? parents.all.filter(({ kind }) => isCustom(kind)) : []);
+  const readAsChild = new Set(
+    unmatched.filter(({ kind }) => kind.id === VOLUME || (isCustom(kind) && readAsParent.size > 0)),
+  );
+  const reads = [...new Set([...readAsParent, ...readAsChild].map(({ kind }) => kind))].map((kind) =>
+    reader.each({ kind, namespace }, PURPOSE, (object) => {
+      const entry = snapshot.store.get(kind.id, object.metadata.namespace ?? '', object.metadata.name);
+      if (entry && readAsChild.has(entry)) add(childFieldEvidence(entry, object, parents));
+      if (!entry || !readAsParent.has(entry)) return;
+      add(parentFieldEvidence(entry, object, children));
+      add(releaseEvidence(entry, object, releases, inventory));
+    }),
+  );
+  if (thorough && readAsParent.size > 0) {
+    const events = { kind: EVENT, namespace, fieldSelector: 'type!=Warning,involvedObject.kind!=Pod' };
+    reads.push(reader.each(events, PURPOSE, (event) => add(eventEvidence(event, parents, children))));
+  }
+  await Promise.all(reads);
+  return chooseParents(evidence, inventory);
+}

@@ -1,0 +1,45 @@
+/** The policies that an inventory is evaluated with: those of the cluster, and those that Kinship ships. */
+import { policyStateOf } from '../cache/policies.ts';
+import { WatchPlan } from '../cache/watch-plan.ts';
+import { policyStateFromFile } from '../evaluator/snapshot.ts';
+import { readPolicies } from './files/policies.ts';
+import { shippedFiles } from './files/shipped.ts';
+import type { Client } from '../kube/client.ts';
+import { ApiError } from '../kube/errors.ts';
+import type { PolicyState } from '../link/context.ts';
+import type { Catalog } from '../model/catalog.ts';
+import { resolveKinds } from '../policy/kinds.ts';
+import { clusterPolicies } from './policies.ts';
+import { orRefusal } from './reading.ts';
+
+function readsSecrets(policyState: PolicyState, catalog: Catalog): boolean {
+  return new WatchPlan([policyState], catalog).projections.get('Secret')?.metadataOnly === false;
+}
+
+/** Loads only the policies whose parent kinds the cluster serves. The others would have objects read for nothing. */
+export async function shippedPolicyStates(
+  catalog: Catalog,
+  installed: ReadonlySet<string>,
+): Promise<Map<PolicyState, string>> {
+  const policyStates = new Map<PolicyState, string>();
+  for (const [name, file] of shippedFiles()) {
+    for (const policy of await readPolicies([file])) {
+      const applies = !policy.parent || resolveKinds(policy.parent.spec, catalog).kinds.length > 0;
+      const policyState = policyStateFromFile(policy, 'Audit');
+      if (applies && !installed.has(policy.name) && !readsSecrets(policyState, catalog))
+        policyStates.set(policyState, name);
+    }
+  }
+  return policyStates;
+}
+
+export async function installedPolicyStates(client: Client, catalog: Catalog, notes: string[]): Promise<PolicyState[]> {
+  const live = await orRefusal(clusterPolicies(client));
+  // If listing policies is refused, that is reported with the other skipped kinds.
+  return (live instanceof ApiError ? [] : live).map((one): PolicyState => {
+    const policyState = policyStateOf(one, {});
+    if (!readsSecrets(policyState, catalog)) return policyState;
+    notes.push(`skipped policy ${policyState.name}: it reads more of a Secret than its metadata`);
+    return { ...policyState, role: 'opaque', policy: undefined };
+  });
+}

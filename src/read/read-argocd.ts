@@ -1,0 +1,232 @@
+/** Reads an Argo CD's settings, Applications and projects, as far as the user may. It reads no Secret. */
+import type { Client } from '../kube/client.ts';
+import { ApiError } from '../kube/errors.ts';
+import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
+import { defineKind, kindIdOf } from '../model/kind.ts';
+import { isRecord, valuesAt, type Dictionary, type KubeObject } from '../model/object.ts';
+import {
+  APP_PROJECT,
+  APPLICATION,
+  readApplication,
+  trackingNameOf,
+  type ListedApplication,
+} from '../argocd/application.ts';
+import type { Application, ArgoCd } from '../argocd/argocd.ts';
+import { ManifestIndex } from '../argocd/manifests.ts';
+import { projectSpec, refusalOf, type Project } from '../argocd/project.ts';
+import { settingsIn } from '../argocd/settings.ts';
+import { DEFAULT_ARGOCD_NAMESPACE, labelsToFollow } from '../argocd/tracking-labels.ts';
+import type { SavedObject } from './files/objects.ts';
+import { collect, orRefusal } from './reading.ts';
+
+export const CONFIG_MAP = defineKind({
+  group: '',
+  version: 'v1',
+  kind: 'ConfigMap',
+  plural: 'configmaps',
+  namespaced: true,
+});
+export const SETTINGS_NAME = 'argocd-cm';
+const GLOBAL_PROJECTS = 'skipped the check for objects that an AppProject hides: they inherit from global projects';
+
+/** Every note is about something that was not read, except this one, which no permission or flag would remove. */
+export function isAboutFailedRead(note: string): boolean {
+  return note !== GLOBAL_PROJECTS;
+}
+
+/** What was read from Argo CD's own cluster. `locate` relates it to the cluster that is being inspected. */
+export interface Installation {
+  readonly namespace: string;
+  /** The entries of argocd-cm. */
+  readonly settings?: Dictionary;
+  readonly version?: ArgoCd['version'];
+  /** The Applications of every destination, keyed by the name that tracking labels and annotations use. */
+  readonly applications?: ReadonlyMap<string, Application>;
+  readonly ownNamespaceOnly: boolean;
+  /** The cluster has another Argo CD, and the user has not chosen between them. */
+  readonly isOneOfSeveral?: boolean;
+  /** The manifests of every Argo CD in the cluster. */
+  readonly manifests: ManifestIndex;
+  /** The labels that a controller without `--instance-labels` uses in this cluster, as far as the user can tell. */
+  readonly followedLabels: readonly string[];
+  /** An Argo CD may run in this cluster whose settings were not read. */
+  readonly hasUnreadSettings: boolean;
+  /** Messages for the user about what could not be read. */
+  readonly notes: readonly string[];
+}
+
+/** The kinds that Argo CD's application controller runs as. */
+export const WORKLOAD_IDS = ['StatefulSet.apps', 'Deployment.apps'];
+
+/** The release that the workload's image shows, if it is Argo CD's application controller. */
+export function versionOfController(workload: KubeObject): ArgoCd['version'] {
+  const { name, labels } = workload.metadata;
+  if (labels?.['app.kubernetes.io/component'] !== 'application-controller' && !name.endsWith('-application-controller'))
+    return undefined;
+  const [image] = valuesAt(workload, ['spec', 'template', 'spec', 'containers', 'image']);
+  // Some distributions use their own version numbers, which start with 1 and say nothing of Argo CD's version.
+  const [, major, minor] = /:v?([2-9])\.(\d+)\.[^/]*$/.exec(String(image)) ?? [];
+  return major ? [Number(major), Number(minor)] : undefined;
+}
+
+async function readVersion(client: Client, namespace: string): Promise<ArgoCd['version']> {
+  for (const kind of WORKLOAD_IDS.flatMap((id) => BUILTIN_KINDS.find(id) ?? [])) {
+    const versions = await collect(client, { kind, namespace }, versionOfController);
+    if (Array.isArray(versions) && versions[0]) return versions[0];
+  }
+  return undefined;
+}
+
+async function readSettings(client: Client, namespace: string, notes: string[]): Promise<Dictionary | undefined> {
+  const configMap = await orRefusal(
+    client.get<{ data?: Dictionary }>({ kind: CONFIG_MAP, namespace, name: SETTINGS_NAME }),
+  );
+  if (configMap && !(configMap instanceof ApiError)) return configMap.data ?? {};
+  const cause = configMap?.message ?? `there is no ConfigMap ${namespace}/${SETTINGS_NAME}`;
+  notes.push(
+    `skipped Argo CD's settings, and inferred them from the objects (see --argocd-context, --argocd-namespace): ${cause}`,
+  );
+  return undefined;
+}
+
+async function readProjects(
+  client: Client,
+  namespace: string,
+  settings: Dictionary,
+  notes: string[],
+): Promise<Map<string, Project>> {
+  // A global project permits more than a project's own spec, and wrongly calling an object hidden conceals a risk.
+  if (settings.globalProjects) {
+    notes.push(GLOBAL_PROJECTS);
+    return new Map();
+  }
+  const projects = await collect(client, { kind: APP_PROJECT, namespace }, ({ metadata, spec }) => {
+    const { data } = projectSpec.safeParse(spec);
+    return data && ([metadata.name, data] as const);
+  });
+  if (Array.isArray(projects)) return new Map(projects);
+  notes.push(`skipped the check for objects that an AppProject hides: ${projects.message}`);
+  return new Map();
+}
+
+function namespacesOf(applications: readonly ListedApplication[]): string[] {
+  const names = new Set(applications.flatMap(({ controllerNamespace }) => controllerNamespace ?? []));
+  return [...names].sort(
+    (a, b) => Number(b === DEFAULT_ARGOCD_NAMESPACE) - Number(a === DEFAULT_ARGOCD_NAMESPACE) || a.localeCompare(b),
+  );
+}
+
+export function byTrackingName(
+  listed: readonly ListedApplication[],
+  home: string,
+  projects: ReadonlyMap<string, Project> | undefined,
+): Map<string, Application> {
+  const applications = new Map<string, Application>();
+  for (const application of listed) {
+    const { namespace, controllerNamespace = namespace, destination } = application;
+    if (controllerNamespace !== home) continue;
+    const project = projects?.get(application.project);
+    const refusal: Application['refusal'] = project && ((entry) => refusalOf(project, destination, entry));
+    applications.set(trackingNameOf(application), { ...application, refusal });
+  }
+  return applications;
+}
+
+/** What the controller makes of these Applications and these settings, which are by namespace. */
+function asFollowed(
+  listed: readonly ListedApplication[] | ApiError,
+  settings: ReadonlyMap<string, ArgoCd>,
+): Pick<Installation, 'manifests' | 'followedLabels' | 'hasUnreadSettings'> {
+  const manifests = new ManifestIndex(listed instanceof ApiError ? [] : listed);
+  const { all, unread } = labelsToFollow(settings, manifests.controllerNamespaces);
+  const isBlind = listed instanceof ApiError && settings.size === 0;
+  return { manifests, followedLabels: all, hasUnreadSettings: isBlind || unread.length > 0 };
+}
+
+async function readSettingsOf(client: Client, namespaces: readonly string[]): Promise<Map<string, ArgoCd>> {
+  const found = new Map<string, ArgoCd>();
+  for (const namespace of namespaces) {
+    const settings = await readSettings(client, namespace, []);
+    if (settings) found.set(namespace, settingsIn(settings, await readVersion(client, namespace)));
+  }
+  return found;
+}
+
+/** @param chosen Argo CD's namespace. Default: the one that the Applications name as their controller's. */
+export async function readArgoCd(client: Client, chosen?: string): Promise<Installation> {
+  const notes: string[] = [];
+  const everywhere = await collect(client, { kind: APPLICATION }, readApplication);
+  const ownNamespaceOnly = everywhere instanceof ApiError;
+  const namespaces = ownNamespaceOnly ? [] : namespacesOf(everywhere);
+  const [first = DEFAULT_ARGOCD_NAMESPACE, ...others] = namespaces;
+  const namespace = chosen ?? first;
+  const isOneOfSeveral = !chosen && others.length > 0;
+  if (isOneOfSeveral)
+    notes.push(`read the Argo CD in ${first}; for the one in ${others.join(' or ')}, use --argocd-namespace`);
+
+  const [listed, settings, version, allSettings] = await Promise.all([
+    ownNamespaceOnly ? collect(client, { kind: APPLICATION, namespace }, readApplication) : everywhere,
+    readSettings(client, namespace, notes),
+    readVersion(client, namespace),
+    readSettingsOf(
+      client,
+      namespaces.filter((one) => one !== namespace),
+    ),
+  ]);
+  if (settings) allSettings.set(namespace, settingsIn(settings, version));
+  if (listed instanceof ApiError) notes.push(`skipped Applications and AppProjects: ${listed.message}`);
+  else if (ownNamespaceOnly) notes.push(`skipped Applications outside ${namespace}: ${everywhere.message}`);
+  const installation = {
+    namespace,
+    settings,
+    version,
+    ownNamespaceOnly,
+    isOneOfSeveral,
+    notes,
+    ...asFollowed(listed, allSettings),
+  };
+  if (listed instanceof ApiError) return installation;
+  const projects = settings && (await readProjects(client, namespace, settings, notes));
+  const applications = byTrackingName(listed, namespace, projects);
+  // With no settings and no Applications, Argo CD may run in another cluster, so the Applications stay unknown.
+  return settings || applications.size > 0 ? { ...installation, applications } : installation;
+}
+
+/**
+ * Finds Argo CD among saved objects. Without its ConfigMap, saved Applications count for nothing: rendered manifests
+ * often hold a few, and an object of any other would then look safe.
+ */
+export function savedArgoCd(objects: readonly SavedObject[], chosen?: string): Installation {
+  const ofKind = (id: string): SavedObject[] => objects.filter((object) => kindIdOf(object) === id);
+  const [configMap, another] = ofKind(CONFIG_MAP.id).filter(
+    ({ metadata }) => metadata.name === SETTINGS_NAME && (!chosen || metadata.namespace === chosen),
+  );
+  const namespace = configMap?.metadata.namespace ?? chosen ?? DEFAULT_ARGOCD_NAMESPACE;
+  const listed = ofKind(APPLICATION.id).map(readApplication);
+  if (!configMap)
+    return {
+      ...asFollowed(listed, new Map()),
+      namespace,
+      ownNamespaceOnly: false,
+      notes: [`the saved objects have no ConfigMap ${namespace}/${SETTINGS_NAME}`],
+    };
+  const data = Object.entries(isRecord(configMap.data) ? configMap.data : {});
+  const settings = Object.fromEntries(data.filter((pair): pair is [string, string] => typeof pair[1] === 'string'));
+  const atHome = (id: string): SavedObject[] => ofKind(id).filter(({ metadata }) => metadata.namespace === namespace);
+  const projects = (settings.globalProjects ? [] : atHome(APP_PROJECT.id)).flatMap(({ metadata, spec }) => {
+    const project = projectSpec.safeParse(spec).data;
+    return project ? [[metadata.name, project] as const] : [];
+  });
+  const applications = byTrackingName(listed, namespace, new Map(projects));
+  const version = WORKLOAD_IDS.flatMap(atHome).map(versionOfController).find(Boolean);
+  return {
+    ...asFollowed(listed, new Map([[namespace, settingsIn(settings, version)]])),
+    namespace,
+    settings,
+    version,
+    applications: applications.size > 0 ? applications : undefined,
+    ownNamespaceOnly: false,
+    isOneOfSeveral: another !== undefined,
+    notes: another ? [`read the Argo CD in ${namespace}; for another, use --argocd-namespace`] : [],
+  };
+}
