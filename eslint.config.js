@@ -5,18 +5,15 @@ import ts from 'typescript-eslint';
 /** A folder of src/ may import only from those after it. */
 const LAYERS = [
   'cli',
+  'commands',
   'controller',
-  'doctor',
-  'suggest',
-  'impact',
-  'unlink',
-  'plan',
-  'inventory',
-  'source',
-  'cluster',
+  'guard',
   'generate',
-  'input',
   'extension',
+  'render',
+  'read',
+  'infer',
+  'deletion',
   'evaluator',
   'cache',
   'link',
@@ -28,7 +25,7 @@ const LAYERS = [
   'telemetry',
   'model',
 ];
-const PURE = ['evaluator', 'cache', 'link', 'argocd', 'health', 'match', 'policy', 'model'];
+const PURE = ['deletion', 'evaluator', 'cache', 'link', 'argocd', 'health', 'match', 'policy', 'model'];
 const IO = [
   'node:*',
   '!node:crypto',
