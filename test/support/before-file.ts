@@ -1,7 +1,5 @@
 /** Runs before each test file, and so before any of its time-outs counts. */
 import { expect } from '@jest/globals';
-import { relative, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { CLUSTER_PROGRAMS, installPrograms } from './programs.ts';
 import { noteAssertion } from './wait.ts';
 
@@ -15,7 +13,7 @@ Object.defineProperty(expect.getState(), 'assertionCalls', {
   },
 });
 
-const [folder] = relative(fileURLToPath(new URL('..', import.meta.url)), expect.getState().testPath ?? '').split(sep);
+const [, starts] = /\.(cluster|argocd)\.test\.ts$/.exec(expect.getState().testPath ?? '') ?? [];
 
-if (folder === 'cluster' || folder === 'argocd') await installPrograms(...CLUSTER_PROGRAMS);
-if (folder === 'argocd') await installPrograms('redis-server', 'argocd-3.4.3', 'argocd-2.12.3');
+if (starts) await installPrograms(...CLUSTER_PROGRAMS);
+if (starts === 'argocd') await installPrograms('redis-server', 'argocd-3.4.3', 'argocd-2.12.3');
