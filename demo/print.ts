@@ -22,8 +22,10 @@ export function drawTree(app: string, { sync, health, nodes, orphans, prunable }
   const parentsOf = (key: string): string[] => nodes[key]?.parents.filter((parent) => parent in nodes) ?? [];
   const label = (key: string): string => {
     const nodeHealth = nodes[key]?.health;
-    const fate = guarded.includes(key) ? colors.green('kept by Prune=false') : colors.red('the next sync prunes this');
-    return [key, nodeHealth && status(nodeHealth), prunable.includes(key) && fate].filter(Boolean).join('  ');
+    const outcome = guarded.includes(key)
+      ? colors.green('kept by Prune=false')
+      : colors.red('the next sync prunes this');
+    return [key, nodeHealth && status(nodeHealth), prunable.includes(key) && outcome].filter(Boolean).join('  ');
   };
   const branches = (siblings: string[], indent: string): string[] =>
     siblings.flatMap((key, index) => {

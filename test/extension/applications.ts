@@ -1,4 +1,4 @@
-/** An Application with every sort of link and every fate, for the tests of the web extension. */
+/** An Application with every sort of link and every outcome, for the tests of the web extension. */
 import { BY_LABEL, DB, DB_CRD } from '../support/family.ts';
 import {
   annotations,

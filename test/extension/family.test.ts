@@ -54,8 +54,8 @@ function byName(items: Fields[], read: (member) => unknown, given?: Fields) {
   return Object.fromEntries([...familyOf(items, given).members.values()].map((one) => [one.ref.name, read(one)]));
 }
 const parentsOf = (items: Fields[]) => byName(items, ({ parent, link }) => `${parent.ref.name} ${link}`);
-const fatesOf = (items: Fields[], given?: Fields) =>
-  byName(items, ({ marks }) => marks && `${marks.prune.fate} ${marks.delete.fate}`, given);
+const outcomesOf = (items: Fields[], given?: Fields) =>
+  byName(items, ({ marks }) => marks && `${marks.prune.outcome} ${marks.delete.outcome}`, given);
 
 const db = item('db', { git: true });
 const old = item('old', { git: false });
@@ -85,14 +85,14 @@ describe('parents', () => {
     const forger = item('a', { annotations: linkTo('z', 'a') });
     const items = [forger, item('z', { owners: [forger] }), item('self', { annotations: linkTo('self', 'self') })];
     expect(parentsOf(items)).toEqual({ a: 'shop tracked', z: 'a owner', self: 'shop tracked' });
-    expect(fatesOf(items)).toEqual({ a: 'kept deleted', z: 'kept deleted', self: 'kept deleted' });
+    expect(outcomesOf(items)).toEqual({ a: 'kept deleted', z: 'kept deleted', self: 'kept deleted' });
   });
 
   test('the anchor is never a parent, and neither is a new object with the name of an owner', () => {
     const system = item('kube-system', { ...ANCHOR, namespace: '', git: true });
     const items = [system, db, item('a', { owners: [system, db] }), item('b', { owners: [{ ...db, uid: 'earlier' }] })];
     expect(parentsOf(items)).toMatchObject({ a: 'db anchored', b: 'shop tracked' });
-    expect(fatesOf(items)).toMatchObject({ a: 'kept kept', 'kube-system': 'kept kept' });
+    expect(outcomesOf(items)).toMatchObject({ a: 'kept kept', 'kube-system': 'kept kept' });
   });
 
   test('whatever the links, every resource is laid out once, to the right of its parent and clear of the others', () => {
@@ -114,7 +114,7 @@ describe('parents', () => {
   test('a chain of 2,000 owners does not overflow the stack', () => {
     const chain = Array.from({ length: 2000 }, (_, at) => item(`n${at}`, { owners: [at ? item(`n${at - 1}`) : old] }));
     const last = layOut(familyOf([old, ...chain]), new Map()).placed.get('ConfigMap/shop/n1999')!;
-    expect([last.depth, last.member.marks!.prune.fate]).toEqual([2001, 'deleted']);
+    expect([last.depth, last.member.marks!.prune.outcome]).toEqual([2001, 'deleted']);
   });
 });
 
@@ -130,7 +130,7 @@ describe('a child with the ignored hook', () => {
   test('is not taken for an object from Git, and is unknown until it has been read', () => {
     const items = [db, child('read', { opened: true }), child('unguarded', { opened: true }, ''), child('unread')];
     expect(parentsOf(items)).toMatchObject({ read: 'db tracking', unread: 'shop unread' });
-    expect(fatesOf(items)).toMatchObject({ read: 'kept kept', unguarded: 'kept deleted', unread: 'kept unknown' });
+    expect(outcomesOf(items)).toMatchObject({ read: 'kept kept', unguarded: 'kept deleted', unread: 'kept unknown' });
     expect(byName(items, ({ safety }) => safety)).toEqual({
       read: 'protected',
       unguarded: 'at-risk',
@@ -142,14 +142,14 @@ describe('a child with the ignored hook', () => {
     const one = child('it', { opened: true });
     one.annotations['helm.sh/hook'] = 'post-delete';
     const finalizers = ['post-delete-finalizer.argocd.argoproj.io'];
-    expect([fatesOf([one]).it, fatesOf([one], { finalizers }).it]).toEqual(['kept kept', 'kept unknown']);
+    expect([outcomesOf([one]).it, outcomesOf([one], { finalizers }).it]).toEqual(['kept kept', 'kept unknown']);
   });
 });
 
 describe('marks', () => {
   test('a child goes when its last owner does', () => {
     expect(
-      fatesOf([
+      outcomesOf([
         db,
         old,
         item('one', { owners: [old] }),
@@ -172,7 +172,7 @@ describe('marks', () => {
   test('no guard protects against the deletion of a Namespace or a CRD', () => {
     const definition = { kind: 'CustomResourceDefinition', group: 'apiextensions.k8s.io', namespace: '', git: false };
     expect(
-      fatesOf([
+      outcomesOf([
         item('edge', { kind: 'Namespace', namespace: '', git: true }),
         item('inside', { namespace: 'edge', annotations: GUARDS }),
         item('dbs.example.com', { ...definition, spec: { names: { kind: 'Db' } } }),
@@ -187,7 +187,7 @@ describe('marks', () => {
     const claim = (name: string, more?: Fields) =>
       item(name, { kind: 'PersistentVolumeClaim', owners: [set], ...more });
     expect(
-      fatesOf([
+      outcomesOf([
         set,
         claim('data-web-0'),
         claim('data-web-1', { opened: true }),
@@ -207,7 +207,7 @@ describe('marks', () => {
     const service = item('api', { kind: 'Service', git: true });
     const endpoints = item('api', { kind: 'Endpoints', uid: 'other', owners: [{ ...service, uid: undefined }] });
     const { marks, parent } = familyOf([service, endpoints]).members.get('Endpoints/shop/api')!;
-    expect([parent!.key, marks!.delete.fate]).toEqual(['Service/shop/api', 'deleted']);
+    expect([parent!.key, marks!.delete.outcome]).toEqual(['Service/shop/api', 'deleted']);
   });
 
   test.each([
@@ -237,8 +237,8 @@ describe('marks', () => {
       { namespace: 'team' },
       'kept deleted',
     ],
-  ])('%s', (_, one, given, fates) => {
-    expect(fatesOf([old, one], given)[one.name]).toBe(fates);
+  ])('%s', (_, one, given, outcomes) => {
+    expect(outcomesOf([old, one], given)[one.name]).toBe(outcomes);
   });
 
   test('the status panel counts only what Argo CD never applied', () => {

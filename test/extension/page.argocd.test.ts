@@ -41,7 +41,7 @@ const edgesOf = async (page: Page) =>
 const marksOf = async (page: Page, occasion: string): Promise<Record<string, string>> =>
   Object.fromEntries(
     await page.$$eval(`[role=treeitem] [data-occasion=${occasion}]`, (all) =>
-      all.map((mark) => [mark.closest('[data-key]').dataset.key, mark.dataset.fate]),
+      all.map((mark) => [mark.closest('[data-key]').dataset.key, mark.dataset.outcome]),
     ),
   );
 const shows = (page: Page, selector: string, text: RegExp | string) =>
@@ -120,8 +120,8 @@ describe.each([
     expect(await page.locator('img').count()).toBe(0);
 
     await page.getByRole('button', { name: 'Sync with pruning' }).click();
-    const pruned = Object.entries(await marksOf(page, 'prune')).flatMap(([key, fate]) =>
-      fate === 'deleted' ? key : [],
+    const pruned = Object.entries(await marksOf(page, 'prune')).flatMap(([key, outcome]) =>
+      outcome === 'deleted' ? key : [],
     );
     expect(pruned).toContain('ConfigMap/shop/legacy-delete');
     expect(await keysOf(page, '[data-highlight=deleted]')).toEqual(pruned);
@@ -150,13 +150,13 @@ describe.each([
   test('it follows a change of an annotation, with no refresh', async () => {
     const exposed = configMap('exposed', 'shop');
     const both = [await openShop(16), await openShop(19)];
-    for (const [value, fate, atRisk] of [
+    for (const [value, outcome, atRisk] of [
       ['Prune=false,Delete=false', 'kept', '1 at risk'],
       [null, 'deleted', '2 at risk'],
     ]) {
       await cluster.patch(exposed, { metadata: { annotations: { [SYNC_OPTIONS]: value } } });
       for (const page of both) {
-        await eventually(async () => expect((await marksOf(page, 'delete'))[keyOf(exposed)]).toBe(fate));
+        await eventually(async () => expect((await marksOf(page, 'delete'))[keyOf(exposed)]).toBe(outcome));
         await shows(page, '.kinship-status', atRisk!);
       }
     }
@@ -223,7 +223,7 @@ describe.each([
     expect(Object.values(marks)).toEqual(expect.arrayContaining(['kept', 'deleted']));
     // The tab has the claim's own metadata, and so it knows what the view cannot.
     await card(page, DISK).click();
-    const inTab = page.locator('aside dd [data-fate]').nth(occasion === 'prune' ? 0 : 1);
+    const inTab = page.locator('aside dd [data-outcome]').nth(occasion === 'prune' ? 0 : 1);
     marks[DISK] = await inTab.innerText();
     for (const one of pages.splice(0)) await one.close();
 

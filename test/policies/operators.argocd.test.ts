@@ -77,9 +77,9 @@ describe.each([
   afterAll(() => cluster?.stop());
 
   describe('without a policy', () => {
-    const fatedTo = (name: string, fates: string[]) =>
+    const fatedTo = (name: string, outcomes: string[]) =>
       Object.entries(bare.byChild(name, (_, child) => pick(child.without)))
-        .filter(([, fate]) => fates.includes(fate))
+        .filter(([, outcome]) => outcomes.includes(outcome))
         .map(([key]) => key);
 
     beforeAll(async () => {
@@ -100,8 +100,8 @@ describe.each([
     });
 
     test('a sync, and then the deletion of the Application, take the children that the fixtures say', async () => {
-      const lostAre = async (...fates: string[]) => {
-        for (const name of FIXTURES) expect([name, await bare.lost(name)]).toEqual([name, fatedTo(name, fates)]);
+      const lostAre = async (...outcomes: string[]) => {
+        for (const name of FIXTURES) expect([name, await bare.lost(name)]).toEqual([name, fatedTo(name, outcomes)]);
       };
       await sync(bare);
       await lostAre('pruned');

@@ -14,10 +14,10 @@ import type { TreeResource } from './resources.ts';
 
 export const OCCASIONS = ['prune', 'delete'] as const;
 export type Occasion = (typeof OCCASIONS)[number];
-export type Fate = 'kept' | 'deleted' | 'unknown';
+export type MarkOutcome = 'kept' | 'deleted' | 'unknown';
 
 export interface Mark {
-  readonly fate: Fate;
+  readonly outcome: MarkOutcome;
   readonly why: string;
 }
 export type Marks = Readonly<Record<Occasion, Mark>>;
@@ -81,11 +81,11 @@ export function marksOf(resources: ReadonlyMap<string, TreeResource>, given: Kno
     const atBest = simulate(best, given, occasion, (key) => isInGit(key, 'best'));
     return (resource) => {
       const [possible, certain] = [atWorst(resource), atBest(resource)];
-      if (certain?.consequence.outcome === 'Deleted') return { fate: 'deleted', why: wordsOf(certain) };
+      if (certain?.consequence.outcome === 'Deleted') return { outcome: 'deleted', why: wordsOf(certain) };
       const why = possible ? wordsOf(possible) : whyUnreached(resource, occasion, worst);
       return mayGo(possible)
-        ? { fate: 'unknown', why: whyUnknown(resource, possible, certain) }
-        : { fate: 'kept', why };
+        ? { outcome: 'unknown', why: whyUnknown(resource, possible, certain) }
+        : { outcome: 'kept', why };
     };
   };
   const [onPrune, onDelete] = [markerFor('prune'), markerFor('delete')];

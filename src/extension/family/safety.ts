@@ -21,8 +21,8 @@ export function safetyOf(resource: TreeResource, { prune, delete: deletion }: Ma
   const { inGit, gitOrigin, owners } = resource;
   const goesWithOwner = !resource.anchored && owners.some(({ mayBeInferred }) => !mayBeInferred);
   if (inGit || isHookFromGit(resource) || gitOrigin === 'Yes' || goesWithOwner) return undefined;
-  const fates = [prune.fate, deletion.fate];
-  if (fates.includes('deleted')) return 'at-risk';
-  if (fates.includes('unknown')) return 'unknown';
+  const outcomes = [prune.outcome, deletion.outcome];
+  if (outcomes.includes('deleted')) return 'at-risk';
+  if (outcomes.includes('unknown')) return 'unknown';
   return hasProtection(resource) ? 'protected' : undefined;
 }

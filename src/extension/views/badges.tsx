@@ -23,10 +23,10 @@ export function MarkBadges({ marks }: { marks?: Marks }): React.ReactElement {
           key={occasion}
           className="kinship-mark"
           data-occasion={occasion}
-          data-fate={marks[occasion].fate}
+          data-outcome={marks[occasion].outcome}
           title={explanationOf(marks, occasion)}
         >
-          {OCCASION_WORDS[occasion].short}: <b>{marks[occasion].fate}</b>
+          {OCCASION_WORDS[occasion].short}: <b>{marks[occasion].outcome}</b>
         </span>
       ))}
     </span>

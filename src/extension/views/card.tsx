@@ -1,6 +1,6 @@
 import React from 'react';
 import { CARD, type Placed } from '../family/layout.ts';
-import type { Fate } from '../family/marks.ts';
+import type { MarkOutcome } from '../family/marks.ts';
 import { HealthBadge, MarkBadges } from './badges.tsx';
 import { titleOf } from './words.ts';
 
@@ -8,8 +8,8 @@ interface Props {
   readonly placed: Placed;
   readonly active: boolean;
   readonly found: boolean;
-  /** Its fate on the highlighted occasion. */
-  readonly highlight?: Fate;
+  /** Its outcome on the highlighted occasion. */
+  readonly highlight?: MarkOutcome;
   /** It is collapsed over something that would go on the highlighted occasion, or might. */
   readonly hidesLoss: boolean;
   readonly onOpen: () => void;

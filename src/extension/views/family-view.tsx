@@ -3,7 +3,7 @@ import React from 'react';
 import type { ApplicationFamily, Member } from '../family/family.ts';
 import type { KeyEffect } from '../family/keyboard.ts';
 import { layOut, searchFamily, withAncestors } from '../family/layout.ts';
-import { OCCASIONS, type Fate, type Occasion } from '../family/marks.ts';
+import { OCCASIONS, type MarkOutcome, type Occasion } from '../family/marks.ts';
 import { openPanel } from '../page/panel.ts';
 import type { PageProps } from '../page/use-family.ts';
 import { Graph } from './graph.tsx';
@@ -19,8 +19,8 @@ function summaryOf({ members }: ApplicationFamily, occasion?: Occasion, found?: 
   const total = `${members.size.toLocaleString('en')} ${members.size === 1 ? 'resource' : 'resources'}`;
   const shown = found ? `The search finds ${found.size.toLocaleString('en')} of ${total}.` : `${total}.`;
   if (!occasion) return shown;
-  const count = (fate: Fate): string =>
-    `${[...members.values()].filter(({ marks }) => marks?.[occasion].fate === fate).length.toLocaleString('en')} ${fate}`;
+  const count = (outcome: MarkOutcome): string =>
+    `${[...members.values()].filter(({ marks }) => marks?.[occasion].outcome === outcome).length.toLocaleString('en')} ${outcome}`;
   return `${shown} ${OCCASION_WORDS[occasion].long}: ${count('deleted')}, ${count('kept')}, ${count('unknown')}.`;
 }
 
@@ -44,7 +44,7 @@ function Explorer({ family }: { family: ApplicationFamily }): React.ReactElement
   const layout = React.useMemo(() => layOut(family, chosen, found), [family, chosen, found]);
   const aboveLoss = React.useMemo(() => {
     const lost = [...family.members.values()].filter(
-      ({ marks }) => occasion && marks && marks[occasion].fate !== 'kept',
+      ({ marks }) => occasion && marks && marks[occasion].outcome !== 'kept',
     );
     return withAncestors(lost.flatMap(({ parent }) => parent ?? []));
   }, [family, occasion]);

@@ -44,7 +44,7 @@ export function Graph({ scroller, found, occasion, aboveLoss, onEffect, ...scene
       placed={placed}
       active={placed === active}
       found={found?.has(placed.member) === true}
-      highlight={occasion && placed.member.marks?.[occasion].fate}
+      highlight={occasion && placed.member.marks?.[occasion].outcome}
       hidesLoss={placed.collapsed && aboveLoss.has(placed.member)}
       onOpen={() => onEffect({ action: 'open', target: placed })}
       onToggle={() => onEffect({ action: 'toggle', target: placed })}

@@ -75,8 +75,8 @@ function Relatives({ family, resource }: { family: ApplicationFamily; resource: 
         {marks &&
           OCCASIONS.map((occasion) => (
             <Row key={occasion} name={OCCASION_WORDS[occasion].long}>
-              <b className="kinship-mark" data-fate={marks[occasion].fate}>
-                {marks[occasion].fate}
+              <b className="kinship-mark" data-outcome={marks[occasion].outcome}>
+                {marks[occasion].outcome}
               </b>{' '}
               {marks[occasion].why}
             </Row>

@@ -1,7 +1,7 @@
 /** The item in the Application's status panel, and the flyout that it opens. */
 import React from 'react';
 import type { ApplicationFamily, Member } from '../family/family.ts';
-import type { Fate } from '../family/marks.ts';
+import type { MarkOutcome } from '../family/marks.ts';
 import type { Safety } from '../family/safety.ts';
 import { useFamily, type FamilyReading, type PageProps } from '../page/use-family.ts';
 import { MemberList } from './member-list.tsx';
@@ -19,26 +19,30 @@ function having(safety: Safety, { members }: ApplicationFamily): Member[] {
 
 function whyUnsafe({ marks }: Member): string | undefined {
   const both = marks ? [marks.prune, marks.delete] : [];
-  return (both.find(({ fate }) => fate === 'deleted') ?? both.find(({ fate }) => fate === 'unknown'))?.why;
+  return (both.find(({ outcome }) => outcome === 'deleted') ?? both.find(({ outcome }) => outcome === 'unknown'))?.why;
 }
 
 /** The worst count, and under it the others. */
-function summaryOf({ family, problems }: FamilyReading): { fate?: Fate; headline: string; rest?: string } {
-  if (!family) return problems.length > 0 ? { fate: 'unknown', headline: 'Unknown' } : { headline: '…' };
+function summaryOf({ family, problems }: FamilyReading): { outcome?: MarkOutcome; headline: string; rest?: string } {
+  if (!family) return problems.length > 0 ? { outcome: 'unknown', headline: 'Unknown' } : { headline: '…' };
   const count = (safety: Safety): number => having(safety, family).length;
   const [atRisk, unknown, safe] = [count('at-risk'), count('unknown'), `${count('protected')} protected`];
   if (atRisk > 0)
-    return { fate: 'deleted', headline: `${atRisk} at risk`, rest: unknown > 0 ? `${safe}, ${unknown} unknown` : safe };
-  if (unknown > 0) return { fate: 'unknown', headline: `${unknown} unknown`, rest: safe };
-  return { fate: 'kept', headline: '0 at risk', rest: safe };
+    return {
+      outcome: 'deleted',
+      headline: `${atRisk} at risk`,
+      rest: unknown > 0 ? `${safe}, ${unknown} unknown` : safe,
+    };
+  if (unknown > 0) return { outcome: 'unknown', headline: `${unknown} unknown`, rest: safe };
+  return { outcome: 'kept', headline: '0 at risk', rest: safe };
 }
 
 export function StatusItem({ application, openFlyout }: PageProps & { openFlyout: () => void }): React.ReactElement {
-  const { fate, headline, rest } = summaryOf(useFamily({ application }));
+  const { outcome, headline, rest } = summaryOf(useFamily({ application }));
   return (
     <div className="application-status-panel__item kinship kinship-status" role="group" aria-label="Children">
       <div className="kinship-heading">CHILDREN</div>
-      <button type="button" className="kinship-count" data-fate={fate} onClick={() => openFlyout()}>
+      <button type="button" className="kinship-count" data-outcome={outcome} onClick={() => openFlyout()}>
         {headline}
       </button>
       <div>{rest}</div>

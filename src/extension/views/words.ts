@@ -24,5 +24,5 @@ export function titleOf({ ref }: Member): string {
 }
 
 export function explanationOf(marks: Marks, occasion: Occasion): string {
-  return `${OCCASION_WORDS[occasion].long}: ${marks[occasion].fate}. ${marks[occasion].why}`;
+  return `${OCCASION_WORDS[occasion].long}: ${marks[occasion].outcome}. ${marks[occasion].why}`;
 }
