@@ -1,5 +1,5 @@
 import type { Claim } from './argocd.ts';
-import type { Predictor } from './prediction.ts';
+import type { Predictor } from './placement.ts';
 import type { Store } from '../cache/store.ts';
 import { keyOf } from '../model/cached-object.ts';
 import { ANCHOR_NAMESPACE } from '../model/keys.ts';

@@ -7,7 +7,7 @@ import { kindId, kindIdOf, resourceName } from '../model/kind.ts';
 import { parseTrackingId } from '../model/tracking-id.ts';
 import type { ArgoCd } from '../argocd/argocd.ts';
 import { inferredOwner, type ObjectLookup } from '../argocd/inferred-owners.ts';
-import { Predictor } from '../argocd/prediction.ts';
+import { Predictor } from '../argocd/placement.ts';
 import { boundClaimOf } from './fields.ts';
 
 export interface ClusterContents {

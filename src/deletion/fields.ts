@@ -3,7 +3,7 @@ import type { CachedObject, ObjectKey } from '../model/cached-object.ts';
 import { valuesAt, type FieldPath } from '../model/object.ts';
 import { APPLICATION, APPLICATION_SET } from '../argocd/application.ts';
 import { STATEFUL_SET } from '../argocd/inferred-owners.ts';
-import { predictionPaths } from '../argocd/prediction.ts';
+import { predictionPaths } from '../argocd/placement.ts';
 
 /** A claim and the cluster-scoped object that holds its data, which Kubernetes deletes or keeps by a policy. */
 export interface StorageBinding {

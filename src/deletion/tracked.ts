@@ -6,8 +6,8 @@ import { CRD } from '../model/kind.ts';
 import { trackingIdNames } from '../model/tracking-id.ts';
 import { isAtLeast, type ArgoCd, type Claim } from '../argocd/argocd.ts';
 import { isHook, trackedMetadataOf, type SyncAction } from '../argocd/exposure.ts';
-import type { ActionPrediction } from '../argocd/prediction.ts';
-import { ifAllowed } from './control-plane.ts';
+import type { ActionPrediction } from '../argocd/placement.ts';
+import { ifAllowed } from './rules/containers.ts';
 import type { Consequence } from './effects.ts';
 import { deletionHooksIn, hasIgnoredHook } from '../argocd/hooks.ts';
 

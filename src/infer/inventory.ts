@@ -1,5 +1,5 @@
 /** Everything that `doctor` and `suggest` have read from a cluster before they start their analysis. */
-import type { Predictor } from '../argocd/prediction.ts';
+import type { Predictor } from '../argocd/placement.ts';
 import type { Snapshot } from '../evaluator/snapshot.ts';
 import type { Client } from '../kube/client.ts';
 import type { PolicyResult } from '../link/context.ts';

@@ -1,6 +1,6 @@
 /** Reads the cluster and its Argo CD for `doctor` and `suggest`. */
 import { isAlwaysExcluded } from '../argocd/exposure.ts';
-import { predictionPaths, Predictor } from '../argocd/prediction.ts';
+import { predictionPaths, Predictor } from '../argocd/placement.ts';
 import { settingsIn } from '../argocd/settings.ts';
 import { Snapshot } from '../evaluator/snapshot.ts';
 import { packagePath } from './files/shipped.ts';

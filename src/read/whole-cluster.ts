@@ -1,7 +1,7 @@
 /** Reads what `impact` needs: the metadata of every object, a few fields of some, and Argo CD's settings. */
 import { APPLICATION, readApplication } from '../argocd/application.ts';
 import { IN_CLUSTER } from '../argocd/argocd.ts';
-import type { Estate } from '../deletion/cascade.ts';
+import type { Estate } from '../deletion/rules/applications.ts';
 import { ClusterView } from '../deletion/cluster-view.ts';
 import { deletionPaths } from '../deletion/fields.ts';
 import { settingsIn } from '../argocd/settings.ts';

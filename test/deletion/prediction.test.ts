@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import { readApplication } from '../../src/argocd/application.ts';
 import type { ArgoCd } from '../../src/argocd/argocd.ts';
-import { describePrediction } from '../../src/argocd/describe.ts';
-import { predictionPaths, Predictor } from '../../src/argocd/prediction.ts';
+import { describePrediction } from '../../src/deletion/describe.ts';
+import { predictionPaths, Predictor } from '../../src/argocd/placement.ts';
 import { globMatches } from '../../src/argocd/glob.ts';
 import { projectSpec, refusalOf } from '../../src/argocd/project.ts';
 import { exclusionsIn, settingsIn } from '../../src/argocd/settings.ts';

@@ -1,5 +1,5 @@
 /** Runs `suggest` on plain objects. Each object says who wrote it, as the API server would record. */
-import { predictionPaths, Predictor } from '../../src/argocd/prediction.ts';
+import { predictionPaths, Predictor } from '../../src/argocd/placement.ts';
 import type { Application, ArgoCd } from '../../src/argocd/argocd.ts';
 import { suggestFor } from '../../src/commands/doctor/suggestions.ts';
 import { policyStateFromFile, Snapshot } from '../../src/evaluator/snapshot.ts';

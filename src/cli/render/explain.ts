@@ -1,5 +1,5 @@
-import { describePrediction } from '../../argocd/describe.ts';
-import type { Prediction } from '../../argocd/prediction.ts';
+import { describePrediction } from '../../deletion/describe.ts';
+import type { Prediction } from '../../argocd/placement.ts';
 import { nameOf } from '../../model/cached-object.ts';
 import { harmless } from '../../model/text.ts';
 import { changesOf } from '../../commands/plan/changes.ts';

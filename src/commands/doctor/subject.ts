@@ -4,7 +4,7 @@ import { ancestry } from '../../match/ancestry.ts';
 import { allOwners, type CachedObject } from '../../model/cached-object.ts';
 import { isUnknown } from '../../model/reason.ts';
 import type { Rule } from '../../policy/policy.ts';
-import type { Prediction } from '../../argocd/prediction.ts';
+import type { Prediction } from '../../argocd/placement.ts';
 import { objectName, type Finding, type Remedy, type Risk } from './finding.ts';
 import { soleParent, type InferredParent } from '../../infer/inferred-parent.ts';
 import { isCustom } from '../../infer/kinds.ts';

@@ -1,9 +1,9 @@
 /** Answers what a deletion, or a sync with pruning, will destroy. */
 import { basename, dirname } from 'node:path';
 import { APPLICATION } from '../../argocd/application.ts';
-import { predictDeletion } from '../../deletion/cascade.ts';
+import { predictDeletion } from '../../deletion/rules/applications.ts';
 import { addNote, mayGo } from '../../deletion/effects.ts';
-import { predictSync } from '../../deletion/sync.ts';
+import { predictSync } from '../../deletion/predict.ts';
 import { wasInGit } from '../../deletion/tracked.ts';
 import { filesIn } from '../../read/files/files.ts';
 import { readObjects, type SavedObject } from '../../read/files/objects.ts';

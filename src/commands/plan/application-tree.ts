@@ -2,7 +2,7 @@
 import { APPLICATION } from '../../argocd/application.ts';
 import type { Application } from '../../argocd/argocd.ts';
 import { isAlwaysExcluded } from '../../argocd/exposure.ts';
-import { predictionPaths, Predictor } from '../../argocd/prediction.ts';
+import { predictionPaths, Predictor } from '../../argocd/placement.ts';
 import { Projection } from '../../cache/projection.ts';
 import { transform } from '../../cache/transform.ts';
 import { kindsSpelled } from '../../read/files/spelling.ts';

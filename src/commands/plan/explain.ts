@@ -1,7 +1,7 @@
 /** Why one object is linked or not, and what Argo CD will do with it. */
 import { trackedMetadataOf } from '../../argocd/exposure.ts';
 import { STATEFUL_SET } from '../../argocd/inferred-owners.ts';
-import { predictionPaths, Predictor, type Prediction } from '../../argocd/prediction.ts';
+import { predictionPaths, Predictor, type Prediction } from '../../argocd/placement.ts';
 import { drawsUnderClusterScoped } from '../../argocd/releases.ts';
 import type { CacheReader } from '../../cache/reader.ts';
 import type { Store } from '../../cache/store.ts';

@@ -3,7 +3,7 @@
  * that the model needs, so it asks under the worst and the best guess. Where they disagree, the mark is `unknown`.
  */
 import { APPLICATION } from '../../argocd/application.ts';
-import { Cascade } from '../../deletion/cascade.ts';
+import { Cascade } from '../../deletion/rules/applications.ts';
 import type { ClusterView } from '../../deletion/cluster-view.ts';
 import { labelOfKey, mayGo, type Effect } from '../../deletion/effects.ts';
 import { trackedConsequence } from '../../deletion/tracked.ts';

@@ -5,14 +5,14 @@ import { kindIdOf, NAMESPACE } from '../model/kind.ts';
 import { valuesAt, type KubeObject } from '../model/object.ts';
 import { isHook } from '../argocd/exposure.ts';
 import { STATEFUL_SET } from '../argocd/inferred-owners.ts';
-import { Cascade, type Estate } from './cascade.ts';
+import { Cascade, type Estate } from './rules/applications.ts';
 import type { ClusterView } from './cluster-view.ts';
 import { addNote, type Effect, type Effects } from './effects.ts';
 import { MANAGED_NAMESPACE, stringAt } from './fields.ts';
 import { hasIgnoredHook } from '../argocd/hooks.ts';
-import { forcedConsequence, hookConsequence } from './replacement.ts';
-import { followScaleDown } from './scale-down.ts';
-import { followNewReclaimPolicy, followNewSource, type Update } from './updates.ts';
+import { forcedConsequence, hookConsequence } from './rules/replacement.ts';
+import { followScaleDown } from './rules/stateful-sets.ts';
+import { followNewReclaimPolicy, followNewSource, type Update } from './rules/nested-applications.ts';
 
 export type RenderedManifest = KubeObject & { readonly apiVersion: string; readonly kind: string };
 

@@ -1,12 +1,12 @@
 /** A sync can also destroy by updating an object: a volume's reclaim policy, a nested Application or an ApplicationSet. */
 import { isDeepStrictEqual } from 'node:util';
-import type { CachedObject } from '../model/cached-object.ts';
-import { isRecord, valuesAt, type FieldPath, type KubeObject } from '../model/object.ts';
-import { APPLICATION, APPLICATION_SET, readApplication } from '../argocd/application.ts';
-import type { ClusterView } from './cluster-view.ts';
-import { reclaimed } from './control-plane.ts';
-import { ANY_OBJECT, mayGo, type Effect, type Effects } from './effects.ts';
-import { boundClaimOf, DEPLOYED, GENERATED, hasUid, STORAGE_BINDINGS, stringAt } from './fields.ts';
+import type { CachedObject } from '../../model/cached-object.ts';
+import { isRecord, valuesAt, type FieldPath, type KubeObject } from '../../model/object.ts';
+import { APPLICATION, APPLICATION_SET, readApplication } from '../../argocd/application.ts';
+import type { ClusterView } from '../cluster-view.ts';
+import { reclaimed } from './containers.ts';
+import { ANY_OBJECT, mayGo, type Effect, type Effects } from '../effects.ts';
+import { boundClaimOf, DEPLOYED, GENERATED, hasUid, STORAGE_BINDINGS, stringAt } from '../fields.ts';
 
 export interface Update {
   readonly cluster: ClusterView;

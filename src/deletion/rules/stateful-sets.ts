@@ -1,12 +1,12 @@
 /** A manifest that scales a StatefulSet down deletes Pods, and their claims too if the retention policy says so. */
-import { keyOf, objectKeyOf, type CachedObject } from '../model/cached-object.ts';
-import { ARGOCD_MANAGERS } from '../model/keys.ts';
-import { valuesAt, type FieldPath, type KubeObject } from '../model/object.ts';
-import { CLAIM_TEMPLATES } from '../argocd/inferred-owners.ts';
-import type { Consequence, Effect, Effects } from './effects.ts';
-import { FIELD_MANAGERS, FIRST_ORDINAL, REPLICAS, RETENTION_POLICY, stringAt } from './fields.ts';
+import { keyOf, objectKeyOf, type CachedObject } from '../../model/cached-object.ts';
+import { ARGOCD_MANAGERS } from '../../model/keys.ts';
+import { valuesAt, type FieldPath, type KubeObject } from '../../model/object.ts';
+import { CLAIM_TEMPLATES } from '../../argocd/inferred-owners.ts';
+import type { Consequence, Effect, Effects } from '../effects.ts';
+import { FIELD_MANAGERS, FIRST_ORDINAL, REPLICAS, RETENTION_POLICY, stringAt } from '../fields.ts';
 import { garbageCollection, remainingOwners } from './garbage-collector.ts';
-import type { Update } from './updates.ts';
+import type { Update } from './nested-applications.ts';
 
 const WHEN_SCALED: FieldPath = [...RETENTION_POLICY, 'whenScaled'];
 

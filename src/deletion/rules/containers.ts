@@ -1,10 +1,10 @@
 /** What Kubernetes deletes along with an object without the help of ownerReferences. */
-import type { CachedObject } from '../model/cached-object.ts';
-import { ANCHOR_NAMESPACE } from '../model/keys.ts';
-import { CRD, NAMESPACE, resourceName } from '../model/kind.ts';
-import type { ClusterView } from './cluster-view.ts';
-import type { Consequence, Effect, Effects } from './effects.ts';
-import { hasUid, STORAGE_BINDINGS, stringAt, type StorageBinding } from './fields.ts';
+import type { CachedObject } from '../../model/cached-object.ts';
+import { ANCHOR_NAMESPACE } from '../../model/keys.ts';
+import { CRD, NAMESPACE, resourceName } from '../../model/kind.ts';
+import type { ClusterView } from '../cluster-view.ts';
+import type { Consequence, Effect, Effects } from '../effects.ts';
+import { hasUid, STORAGE_BINDINGS, stringAt, type StorageBinding } from '../fields.ts';
 
 const IMMORTAL_NAMESPACES = ['default', 'kube-public', ANCHOR_NAMESPACE];
 /** Kubernetes' own controllers delete a Service's Endpoints and a ServiceAccount's token Secrets. */

@@ -1,16 +1,16 @@
 /** Follows a deletion through Argo CD, the garbage collector and the control plane, until it reaches nothing more. */
-import { allOwners, parseKey, type CachedObject, type ObjectKey } from '../model/cached-object.ts';
-import { APPLICATION } from '../argocd/application.ts';
-import type { Application } from '../argocd/argocd.ts';
-import type { SyncAction } from '../argocd/exposure.ts';
-import { inferredOwner, STATEFUL_SET } from '../argocd/inferred-owners.ts';
+import { allOwners, parseKey, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
+import { APPLICATION } from '../../argocd/application.ts';
+import type { Application } from '../../argocd/argocd.ts';
+import type { SyncAction } from '../../argocd/exposure.ts';
+import { inferredOwner, STATEFUL_SET } from '../../argocd/inferred-owners.ts';
 import { addCaveats } from './caveats.ts';
-import type { ClusterView } from './cluster-view.ts';
-import { followControlPlane, ifAllowed } from './control-plane.ts';
-import { addNote, ANY_OBJECT, Effects, labelOfKey, mayGo, type Consequence, type Effect } from './effects.ts';
-import { finalizersOf } from './fields.ts';
+import type { ClusterView } from '../cluster-view.ts';
+import { followControlPlane, ifAllowed } from './containers.ts';
+import { addNote, ANY_OBJECT, Effects, labelOfKey, mayGo, type Consequence, type Effect } from '../effects.ts';
+import { finalizersOf } from '../fields.ts';
 import { garbageCollection, remainingOwners } from './garbage-collector.ts';
-import { cleanUpConsequence, trackedConsequence, wasInGit } from './tracked.ts';
+import { cleanUpConsequence, trackedConsequence, wasInGit } from '../tracked.ts';
 import { addUnlistedKinds, followUnreadOwners, type ApplicationReach } from './unread.ts';
 
 const RESOURCES_FINALIZER = 'resources-finalizer.argocd.argoproj.io';

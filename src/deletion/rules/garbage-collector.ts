@@ -1,12 +1,12 @@
 /** The garbage collector deletes an object when the last of its owners has gone. */
-import { everyReference, isAnchor, type CachedObject, type ObjectKey } from '../model/cached-object.ts';
-import { ANCHOR_NAMESPACE } from '../model/keys.ts';
-import { kindIdOf } from '../model/kind.ts';
-import type { OwnerReference } from '../model/object.ts';
-import { STATEFUL_SET } from '../argocd/inferred-owners.ts';
-import type { ClusterView } from './cluster-view.ts';
-import { labelOfKey, mayGo, type Consequence, type Effect, type Effects } from './effects.ts';
-import { hasUid, RETENTION_POLICY, stringAt } from './fields.ts';
+import { everyReference, isAnchor, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
+import { ANCHOR_NAMESPACE } from '../../model/keys.ts';
+import { kindIdOf } from '../../model/kind.ts';
+import type { OwnerReference } from '../../model/object.ts';
+import { STATEFUL_SET } from '../../argocd/inferred-owners.ts';
+import type { ClusterView } from '../cluster-view.ts';
+import { labelOfKey, mayGo, type Consequence, type Effect, type Effects } from '../effects.ts';
+import { hasUid, RETENTION_POLICY, stringAt } from '../fields.ts';
 
 export interface OwnerState {
   readonly reference: OwnerReference;

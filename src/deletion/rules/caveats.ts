@@ -1,8 +1,8 @@
 /** Adds what can only be said once every outcome is known, and what Kinship cannot know at all. */
-import { listed } from '../model/text.ts';
-import { contentsOf } from './control-plane.ts';
-import { addNote, labelOfKey, mayGo, type Effect, type Effects } from './effects.ts';
-import { finalizersOf } from './fields.ts';
+import { listed } from '../../model/text.ts';
+import { contentsOf } from './containers.ts';
+import { addNote, labelOfKey, mayGo, type Effect, type Effects } from '../effects.ts';
+import { finalizersOf } from '../fields.ts';
 
 /** The finalizers whose work is either followed here, or deletes nothing. */
 const UNDERSTOOD = [

@@ -1,9 +1,9 @@
 /** What could not be read may be deleted too, and may take objects that were read along with it. */
-import { NAMESPACE } from '../model/kind.ts';
-import type { ClusterView } from './cluster-view.ts';
-import { ifAllowed } from './control-plane.ts';
-import { ANY_OBJECT, mayGo, type Effect, type Effects } from './effects.ts';
-import { STORAGE_BINDINGS } from './fields.ts';
+import { NAMESPACE } from '../../model/kind.ts';
+import type { ClusterView } from '../cluster-view.ts';
+import { ifAllowed } from './containers.ts';
+import { ANY_OBJECT, mayGo, type Effect, type Effects } from '../effects.ts';
+import { STORAGE_BINDINGS } from '../fields.ts';
 import { garbageCollection, remainingOwners } from './garbage-collector.ts';
 
 /** An Application that prunes or deletes in a cluster. It can track an object in any namespace. */

@@ -1,6 +1,6 @@
 import { splitKindId } from '../model/kind.ts';
-import type { Prediction } from './prediction.ts';
-import { firstReleaseWith } from './releases.ts';
+import type { Prediction } from '../argocd/placement.ts';
+import { firstReleaseWith } from '../argocd/releases.ts';
 
 function where({ drawn, hiddenBy, owner, claim, ignored }: Prediction): string {
   const application = claim ? `Application ${claim.name}` : 'its Application';
