@@ -4,7 +4,7 @@ import { isAnchor } from '../../model/cached-object.ts';
 import { LINK_RECORD } from '../../model/keys.ts';
 import type { Reason } from '../../model/reason.ts';
 import { harmless } from '../../model/text.ts';
-import type { MetadataChange } from '../../commands/plan/changes.ts';
+import type { MetadataChange } from '../../evaluator/changes.ts';
 import { colors } from './output.ts';
 
 function describeChange(change: MetadataChange): string {

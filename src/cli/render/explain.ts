@@ -2,7 +2,7 @@ import { describePrediction } from '../../deletion/describe.ts';
 import type { Prediction } from '../../argocd/placement.ts';
 import { nameOf } from '../../model/cached-object.ts';
 import { harmless } from '../../model/text.ts';
-import { changesOf } from '../../commands/plan/changes.ts';
+import { changesOf } from '../../evaluator/changes.ts';
 import type { Explanation } from '../../commands/plan/explain.ts';
 import { rowOf } from '../../commands/plan/rows.ts';
 import { colored, describeResult, diffLines } from './changes.ts';

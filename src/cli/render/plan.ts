@@ -1,7 +1,7 @@
 import { nameOf } from '../../model/cached-object.ts';
 import { REASONS } from '../../model/reason.ts';
 import { counted, harmless } from '../../model/text.ts';
-import { changesOf, referenceTo } from '../../commands/plan/changes.ts';
+import { changesOf, referenceTo } from '../../evaluator/changes.ts';
 import type { PlanResult } from '../../commands/plan/plan.ts';
 import { wouldChange, type PlanItem, type PlanReport } from '../../commands/plan/report.ts';
 import { resultIn, UNMATCHED, type PlanRow } from '../../commands/plan/rows.ts';

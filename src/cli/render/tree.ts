@@ -1,6 +1,6 @@
 import { allOwners, nameOf, type CachedObject } from '../../model/cached-object.ts';
 import { harmless } from '../../model/text.ts';
-import { referenceTo } from '../../commands/plan/changes.ts';
+import { referenceTo } from '../../evaluator/changes.ts';
 import type { FamilyMember } from '../../commands/plan/family.ts';
 import { colored } from './changes.ts';
 import { mermaidText } from './markup.ts';

@@ -1,7 +1,7 @@
 import { isEmpty } from '../../link/patch.ts';
 import { nameOf } from '../../model/cached-object.ts';
 import { counted, harmless } from '../../model/text.ts';
-import { changesOf, referenceTo } from '../../commands/plan/changes.ts';
+import { changesOf, referenceTo } from '../../evaluator/changes.ts';
 import type { Withdrawal } from '../../commands/unlink/withdrawal.ts';
 import { diffLines } from './changes.ts';
 import { colors } from './output.ts';

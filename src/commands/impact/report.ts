@@ -6,7 +6,7 @@ import { groupBy } from '../../model/group-by.ts';
 import { HOOK } from '../../model/keys.ts';
 import { defineKind, splitKindId, type Kind } from '../../model/kind.ts';
 import { counted, listed } from '../../model/text.ts';
-import type { ObjectReference } from '../plan/changes.ts';
+import type { ObjectReference } from '../../evaluator/changes.ts';
 
 /** One item of `-o json`. */
 export interface ImpactRow {

@@ -10,7 +10,7 @@ import type { Setup } from '../../read/setup.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { Catalog } from '../../model/catalog.ts';
 import type { ObjectSource } from '../../read/source.ts';
-import { inOrder } from './changes.ts';
+import { inOrder } from '../../evaluator/changes.ts';
 import { FamilyWalk, type FamilyMember, type FamilyReport } from './family.ts';
 import { findObject, type ObjectArgument } from '../../read/find-object.ts';
 import { planChanges, type CommandScope } from './plan.ts';

@@ -7,7 +7,7 @@ import { fitsKind } from '../../match/pointer.ts';
 import { allOwners, keyOf, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
 import { LIMITS } from '../../policy/limits.ts';
 import type { ObjectSource } from '../../read/source.ts';
-import { inOrder } from './changes.ts';
+import { inOrder } from '../../evaluator/changes.ts';
 import { findKind, findObject, type ObjectArgument } from '../../read/find-object.ts';
 import { planChanges, type PlannedObject, type PlanResult, type PlanScope } from './plan.ts';
 

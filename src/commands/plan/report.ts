@@ -2,7 +2,7 @@
 import type { HealthDecision } from '../../link/decide-health.ts';
 import { UsageError } from '../../model/errors.ts';
 import type { ObjectSource } from '../../read/source.ts';
-import { inOrder } from './changes.ts';
+import { inOrder } from '../../evaluator/changes.ts';
 import { planChanges, type PlannedObject, type PlanResult, type PlanScope } from './plan.ts';
 import { resultIn, rowOf, type PlanRow } from './rows.ts';
 import { summarize, type PlanSummary } from './summary.ts';

@@ -4,7 +4,7 @@ import type { PolicyResult } from '../../link/context.ts';
 import { keyOf } from '../../model/cached-object.ts';
 import type { Reason } from '../../model/reason.ts';
 import type { LinkType } from '../../policy/schema/schema.ts';
-import { changesOf, parentOf, referenceTo, type MetadataChange, type ObjectReference } from './changes.ts';
+import { changesOf, parentOf, referenceTo, type MetadataChange, type ObjectReference } from '../../evaluator/changes.ts';
 import type { PlannedObject, PlanResult } from './plan.ts';
 
 export interface PlanRow {

@@ -3,7 +3,7 @@ import { endsLink, ruleLeavingAnchor } from '../../evaluator/withdrawal.ts';
 import { nameOf, type CachedObject } from '../../model/cached-object.ts';
 import { counted, listed } from '../../model/text.ts';
 import type { Rule } from '../../policy/policy.ts';
-import { inOrder } from './changes.ts';
+import { inOrder } from '../../evaluator/changes.ts';
 import type { PlannedObject, PlanResult } from './plan.ts';
 
 export const PLAN_CHECKS = ['withdrawal', 'unused-rule'] as const;

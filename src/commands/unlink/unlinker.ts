@@ -20,7 +20,7 @@ import type { Catalog } from '../../model/catalog.ts';
 import { Failure } from '../../model/errors.ts';
 import { ANCHOR_NAMESPACE } from '../../model/keys.ts';
 import { POLICY, splitKindId } from '../../model/kind.ts';
-import { inOrder } from '../plan/changes.ts';
+import { inOrder } from '../../evaluator/changes.ts';
 import { discoveryFailure } from '../../policy/kinds.ts';
 import { describeSkipped, fillFromCluster, learnAnchor } from '../../read/cluster.ts';
 import type { ReportProgress } from '../../read/source.ts';

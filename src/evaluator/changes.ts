@@ -1,10 +1,10 @@
 /** Objects and patches in the form that the commands report them. */
-import type { CacheReader } from '../../cache/reader.ts';
-import type { PolicyResult } from '../../link/context.ts';
-import type { MetadataPatch } from '../../link/patch.ts';
-import { fitsKind } from '../../match/pointer.ts';
-import { everyReference, type CachedObject } from '../../model/cached-object.ts';
-import { own, type OwnerReference } from '../../model/object.ts';
+import type { CacheReader } from '../cache/reader.ts';
+import type { PolicyResult } from '../link/context.ts';
+import type { MetadataPatch } from '../link/patch.ts';
+import { fitsKind } from '../match/pointer.ts';
+import { everyReference, type CachedObject } from '../model/cached-object.ts';
+import { own, type OwnerReference } from '../model/object.ts';
 
 export interface ObjectReference {
   readonly apiVersion: string | null;
