@@ -67,7 +67,7 @@ export async function withSource<T>(
     const setup = savedSetup(source.saved ?? [], flags);
     return work(withManifests(source, setup), scopeOf(setup, flags));
   }
-  const { clusterSource } = await import('../read/cluster.ts');
+  const { clusterSource } = await import('../read/live.ts');
   return withBothClients(flags, (client, argoCdClient) =>
     withProgress(async (report) => {
       const [source, setup] = await Promise.all([

@@ -9,7 +9,7 @@ import { ApiError } from '../kube/errors.ts';
 import { resourceName } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
 import type { Policy } from '../policy/policy.ts';
-import { evaluateCluster } from './cluster.ts';
+import { evaluateCluster } from './live.ts';
 
 export interface ObjectReader {
   /** Visits each whole object. A kind that cannot be listed has none, and the user is told what was skipped. */

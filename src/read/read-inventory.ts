@@ -10,7 +10,7 @@ import type { CachedObject } from '../model/cached-object.ts';
 import { Failure, UsageError } from '../model/errors.ts';
 import { NAMESPACE, resourceName } from '../model/kind.ts';
 import { counted } from '../model/text.ts';
-import { evaluateCluster } from './cluster.ts';
+import { evaluateCluster } from './live.ts';
 import type { ReportProgress } from './source.ts';
 import type { Inspection } from '../infer/inventory.ts';
 import { isCustom } from '../infer/kinds.ts';

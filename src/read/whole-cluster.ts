@@ -22,7 +22,7 @@ import type { KubeObject } from '../model/object.ts';
 import { listed } from '../model/text.ts';
 import { namesApplication } from '../commands/plan/application-tree.ts';
 import { findKind, findObject, type ObjectArgument } from './find-object.ts';
-import { fillFromCluster } from './cluster.ts';
+import { fillFromCluster } from './live.ts';
 import type { ReportProgress } from './source.ts';
 
 export interface ImpactScope {

@@ -22,7 +22,7 @@ import { ANCHOR_NAMESPACE } from '../../model/keys.ts';
 import { POLICY, splitKindId } from '../../model/kind.ts';
 import { inOrder } from '../../evaluator/changes.ts';
 import { discoveryFailure } from '../../policy/kinds.ts';
-import { describeSkipped, fillFromCluster, learnAnchor } from '../../read/cluster.ts';
+import { describeSkipped, fillFromCluster, learnAnchor } from '../../read/live.ts';
 import type { ReportProgress } from '../../read/source.ts';
 import { holderOf, UNKNOWN_POLICY, withdrawalOf, type UnlinkRequest, type Withdrawal } from './withdrawal.ts';
 
