@@ -6,7 +6,7 @@ import type { Client } from '../kube/client.ts';
 import { ApiError } from '../kube/errors.ts';
 import { defineKind } from '../model/kind.ts';
 import { valuesAt, type KubeObject } from '../model/object.ts';
-import { collect } from './reading.ts';
+import { collect } from './cluster.ts';
 
 export const DEPLOYMENT = defineKind({
   group: 'apps',

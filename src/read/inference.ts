@@ -3,7 +3,7 @@ import PQueue from 'p-queue';
 import type { KindFields } from '../cache/watch-plan.ts';
 import { policyStateFromFile, Snapshot } from '../evaluator/snapshot.ts';
 import type { Inspection } from '../infer/inventory.ts';
-import { collect } from './reading.ts';
+import { collect } from './cluster.ts';
 import type { Collection } from '../kube/client.ts';
 import { ApiError } from '../kube/errors.ts';
 import { resourceName } from '../model/kind.ts';

@@ -10,7 +10,7 @@ import type { PolicyState } from '../link/context.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { resolveKinds } from '../policy/kinds.ts';
 import { clusterPolicies } from './policies.ts';
-import { orRefusal } from './reading.ts';
+import { orRefusal } from './cluster.ts';
 
 function readsSecrets(policyState: PolicyState, catalog: Catalog): boolean {
   return new WatchPlan([policyState], catalog).projections.get('Secret')?.metadataOnly === false;

@@ -17,7 +17,7 @@ import { projectSpec, refusalOf, type Project } from '../argocd/project.ts';
 import { settingsIn } from '../argocd/settings.ts';
 import { DEFAULT_ARGOCD_NAMESPACE, labelsToFollow } from '../argocd/tracking-labels.ts';
 import type { SavedObject } from './files/objects.ts';
-import { collect, orRefusal } from './reading.ts';
+import { collect, orRefusal } from './cluster.ts';
 
 export const CONFIG_MAP = defineKind({
   group: '',

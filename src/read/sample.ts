@@ -12,7 +12,7 @@ import { TRACKING_ID } from '../model/keys.ts';
 import { own } from '../model/object.ts';
 import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
 import type { Installation } from './read-argocd.ts';
-import { findMetadata } from './reading.ts';
+import { findMetadata } from './cluster.ts';
 
 export interface SamplingSite {
   readonly store: Store;

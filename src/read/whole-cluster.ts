@@ -10,7 +10,7 @@ import type { SavedObject } from './files/objects.ts';
 import { savedKinds } from './files/saved-kinds.ts';
 import { locate, serversOf } from './locate.ts';
 import { byTrackingName, readArgoCd, savedArgoCd, type Installation } from './read-argocd.ts';
-import { collect, orRefusal } from './reading.ts';
+import { collect, orRefusal } from './cluster.ts';
 import type { Client } from '../kube/client.ts';
 import { discover } from '../kube/discovery.ts';
 import { ApiError } from '../kube/errors.ts';

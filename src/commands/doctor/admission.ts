@@ -7,7 +7,7 @@ import type { Catalog } from '../../model/catalog.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { valuesAt, type KubeObject } from '../../model/object.ts';
 import { admissionMatcher, type NewObject } from './admission-match.ts';
-import { collect } from '../../read/reading.ts';
+import { collect } from '../../read/cluster.ts';
 
 export interface Admission {
   /** Whether the cluster has MutatingAdmissionPolicies at all. */

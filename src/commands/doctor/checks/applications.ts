@@ -4,7 +4,7 @@ import type { Application } from '../../../argocd/argocd.ts';
 import { hasIgnoredHook } from '../../../argocd/hooks.ts';
 import { trackedMetadataOf } from '../../../argocd/exposure.ts';
 import type { Inspection } from '../../../infer/inventory.ts';
-import { collect } from '../../../read/reading.ts';
+import { collect } from '../../../read/cluster.ts';
 import { ApiError } from '../../../kube/errors.ts';
 import { keyOf, objectKeyOf } from '../../../model/cached-object.ts';
 import { groupBy } from '../../../model/group-by.ts';

@@ -8,7 +8,7 @@ import type { OwnerReference } from '../../../model/object.ts';
 import type { KeysOf } from '../../../cache/indexer.ts';
 import type { Finding } from '../finding.ts';
 import type { Subject } from '../subject.ts';
-import { findMetadata } from '../../../read/reading.ts';
+import { findMetadata } from '../../../read/cluster.ts';
 
 export interface Suspect {
   readonly subject: Subject;

@@ -9,7 +9,7 @@ import { hasFeature } from '../../../argocd/releases.ts';
 import { isHook } from '../../../argocd/exposure.ts';
 import type { Finding } from '../finding.ts';
 import type { Subject } from '../subject.ts';
-import { collect } from '../../../read/reading.ts';
+import { collect } from '../../../read/cluster.ts';
 import { remedyFor } from '../remedy.ts';
 import type { Inventory } from '../../../infer/inventory.ts';
 
