@@ -1,6 +1,6 @@
 /** The flags and connections that `doctor` and `suggest` share. */
 import type { Command } from 'commander';
-import type { Inspection } from '../infer/inventory.ts';
+import type { Inspection } from '../read/inference.ts';
 import { readInventory, type InventoryNotes, type InventoryOptions } from '../read/read-inventory.ts';
 import type { ClusterChoice } from '../kube/kubeconfig.ts';
 import { withArgoCdFlags, withBothClients } from './argocd.ts';

@@ -1,12 +1,23 @@
-/** Everything that `doctor` and `suggest` have read from a cluster before they start their analysis. */
+/** What inference is given: all that was read beforehand, and a way to ask for more. read/ provides both. */
 import type { Predictor } from '../argocd/placement.ts';
+import type { KindFields } from '../cache/watch-plan.ts';
 import type { Snapshot } from '../evaluator/snapshot.ts';
-import type { Client } from '../kube/client.ts';
 import type { PolicyResult } from '../link/context.ts';
 import type { CachedObject, ObjectKey } from '../model/cached-object.ts';
-import { own } from '../model/object.ts';
-import type { Operator } from '../read/operators.ts';
+import type { Kind } from '../model/kind.ts';
+import { own, type KubeObject } from '../model/object.ts';
+import type { Policy } from '../policy/policy.ts';
 import type { Trace } from './traces.ts';
+
+/** An operator that Kinship knows of, as data/operators.yaml describes it. */
+export interface Operator {
+  readonly name: string;
+  /** Its file in policies/, without the extension. An operator that has none tolerates no link. */
+  readonly policy?: string;
+  readonly recognize: Readonly<Record<'groups' | 'labelKeys' | 'annotationKeys', readonly string[]>>;
+  /** How the operator itself can be told to keep its children safe. */
+  readonly setting?: string;
+}
 
 export interface Inventory {
   /** Holds the objects of every kind, the cluster's policies, and the shipped policies as if installed in Audit. */
@@ -22,6 +33,22 @@ export interface Inventory {
   readonly traceOf: (entry: CachedObject) => Trace;
   /** The result of each policy for the object. The one that takes effect comes first. */
   resultsFor(entry: CachedObject): readonly PolicyResult[];
+}
+
+export interface ObjectQuery {
+  readonly kind: Kind;
+  /** Default: all namespaces. */
+  readonly namespace?: string;
+  /** It only saves work, so a reader may ignore it. */
+  readonly fieldSelector?: string;
+}
+
+/** The reads that inference and drafting make beyond the inventory. */
+export interface ObjectReader {
+  /** Visits each whole object. A kind that cannot be listed has none, and the user is told what was skipped. */
+  each(query: ObjectQuery, purpose: string, visit: (object: KubeObject) => void): Promise<void>;
+  /** Loads a snapshot with the kinds and fields that these policies need, and the extra ones. */
+  load(policies: readonly Policy[], extra?: readonly KindFields[]): Promise<Snapshot>;
 }
 
 export function objectAt({ snapshot }: Inventory, key: ObjectKey | undefined): CachedObject | undefined {
@@ -49,13 +76,4 @@ export function operatorOf(inventory: Inventory, child: CachedObject, parent?: C
     parent !== undefined && parent.kind !== child.kind && hasOperatorKey(inventory, operator, parent);
   const byKey = operators.find((operator) => hasOperatorKey(inventory, operator, child) && !isInherited(operator));
   return serving(parent) ?? byKey ?? (parent ? undefined : serving(child));
-}
-
-export interface Inspection {
-  readonly inventory: Inventory;
-  readonly client: Client;
-  /** For the cluster that Argo CD runs in. It may be `client`. */
-  readonly argoCdClient: Client;
-  readonly argoCdNamespace: string;
-  readonly onSkip: (note: string) => void;
 }

@@ -1,21 +1,20 @@
 /** The reads that inference and drafting make beyond the inventory. */
 import PQueue from 'p-queue';
-import type { KindFields } from '../cache/watch-plan.ts';
 import { policyStateFromFile, Snapshot } from '../evaluator/snapshot.ts';
-import type { Inspection } from '../infer/inventory.ts';
+import type { Inventory, ObjectReader } from '../infer/inventory.ts';
 import { collect } from './cluster.ts';
-import type { Collection } from '../kube/client.ts';
+import type { Client } from '../kube/client.ts';
 import { ApiError } from '../kube/errors.ts';
 import { resourceName } from '../model/kind.ts';
-import type { KubeObject } from '../model/object.ts';
-import type { Policy } from '../policy/policy.ts';
 import { evaluateCluster } from './live.ts';
 
-export interface ObjectReader {
-  /** Visits each whole object. A kind that cannot be listed has none, and the user is told what was skipped. */
-  each(collection: Collection, purpose: string, visit: (object: KubeObject) => void): Promise<void>;
-  /** Loads a snapshot with the kinds and fields that these policies need, and the extra ones. */
-  load(policies: readonly Policy[], extra?: readonly KindFields[]): Promise<Snapshot>;
+export interface Inspection {
+  readonly inventory: Inventory;
+  readonly client: Client;
+  /** For the cluster that Argo CD runs in. It may be `client`. */
+  readonly argoCdClient: Client;
+  readonly argoCdNamespace: string;
+  readonly onSkip: (note: string) => void;
 }
 
 const CONCURRENT_LISTS = 4;

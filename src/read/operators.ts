@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import * as z from 'zod';
+import type { Operator } from '../infer/inventory.ts';
 
 const keys = z.array(z.string()).default([]);
 const operator = z.object({
@@ -10,7 +11,6 @@ const operator = z.object({
   recognize: z.object({ groups: keys, labelKeys: keys, annotationKeys: keys }),
   setting: z.string().optional(),
 });
-export type Operator = z.infer<typeof operator>;
 
 export function readOperators(path: string): Operator[] {
   return z.array(operator).parse(parse(readFileSync(path, 'utf8')));

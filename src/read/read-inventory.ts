@@ -12,7 +12,7 @@ import { NAMESPACE, resourceName } from '../model/kind.ts';
 import { counted } from '../model/text.ts';
 import { evaluateCluster } from './live.ts';
 import type { ReportProgress } from './source.ts';
-import type { Inspection } from '../infer/inventory.ts';
+import type { Inspection } from './inference.ts';
 import { isCustom } from '../infer/kinds.ts';
 import { locate, serversOf } from './locate.ts';
 import { readOperators } from './operators.ts';

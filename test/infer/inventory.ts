@@ -3,15 +3,13 @@ import { predictionPaths, Predictor } from '../../src/argocd/placement.ts';
 import type { Application, ArgoCd } from '../../src/argocd/argocd.ts';
 import { suggestFor } from '../../src/commands/doctor/suggestions.ts';
 import { policyStateFromFile, Snapshot } from '../../src/evaluator/snapshot.ts';
-import type { Inventory } from '../../src/infer/inventory.ts';
-import type { Operator } from '../../src/read/operators.ts';
+import type { Inventory, ObjectReader, Operator } from '../../src/infer/inventory.ts';
 import { NO_TRACE, traceOf } from '../../src/infer/traces.ts';
 import { BUILTIN_KINDS, likelyPlural } from '../../src/model/builtin-kinds.ts';
 import { nameOf } from '../../src/model/cached-object.ts';
 import { Catalog } from '../../src/model/catalog.ts';
 import { defineKind, kindIdOf, splitKindId } from '../../src/model/kind.ts';
 import { policiesIn } from '../../src/infer/drafts/document.ts';
-import type { ObjectReader } from '../../src/read/inference.ts';
 import { INSTANCE, obj, type Fields, type Obj } from '../support/objects.ts';
 import { evaluateObjects, policyState } from '../support/decisions.ts';
 

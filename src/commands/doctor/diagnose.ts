@@ -1,12 +1,11 @@
 /** Runs every check of `doctor`. To add one, add its risk to `RISKS`, write it in checks/, and call it here. */
 import { readAdmission } from './admission.ts';
-import type { Inspection } from '../../infer/inventory.ts';
+import { clusterReader, type Inspection } from '../../read/inference.ts';
 import { discover } from '../../kube/discovery.ts';
 import { ApiError } from '../../kube/errors.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { failedChildren } from '../../infer/failed-children.ts';
 import { inferParents } from '../../infer/infer-parents.ts';
-import { clusterReader } from '../../read/inference.ts';
 import { anchorRisks, hasOrGetsAnchor } from './checks/anchor.ts';
 import { applicationRisks, mayAffectApplication } from './checks/applications.ts';
 import { admissionRisks, isCreatedExposed, staleOperation } from './checks/argocd.ts';

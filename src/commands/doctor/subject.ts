@@ -8,8 +8,7 @@ import type { Prediction } from '../../argocd/placement.ts';
 import { objectName, type Finding, type Remedy, type Risk } from './finding.ts';
 import { soleParent, type InferredParent } from '../../infer/inferred-parent.ts';
 import { isCustom } from '../../infer/kinds.ts';
-import type { Operator } from '../../read/operators.ts';
-import { objectAt, operatorOf, resultWithParent, type Inventory } from '../../infer/inventory.ts';
+import { objectAt, operatorOf, resultWithParent, type Operator, type Inventory } from '../../infer/inventory.ts';
 
 export class Subject {
   readonly prediction: Prediction;

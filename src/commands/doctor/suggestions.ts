@@ -1,5 +1,5 @@
 /** Picks the children that no policy covers, has suggest/ draft policies for them, and says what was left out. */
-import { resultWithParent, type Inventory } from '../../infer/inventory.ts';
+import { resultWithParent, type Inventory, type ObjectReader } from '../../infer/inventory.ts';
 import type { PolicyResult } from '../../link/context.ts';
 import { keyOf, nameOf, type CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
@@ -9,7 +9,6 @@ import { failedChildren } from '../../infer/failed-children.ts';
 import { inferParents, isAtRisk } from '../../infer/infer-parents.ts';
 import { soleParent, type InferredParent } from '../../infer/inferred-parent.ts';
 import { refusesAnnotations } from '../../generate/admission/means.ts';
-import type { ObjectReader } from '../../read/inference.ts';
 import { draftPolicies } from '../../infer/drafts/suggest.ts';
 import { coveringResult, isMadeByPerson, rollingResult, shippedPolicy, whyWithheld } from './coverage.ts';
 import { Subject } from './subject.ts';

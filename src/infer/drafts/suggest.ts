@@ -1,6 +1,6 @@
 /** Drafts policies: links where a parent can be told, roll-ups over failed children, and protection for the rest. */
 import type { Snapshot } from '../../evaluator/snapshot.ts';
-import type { Inventory } from '../inventory.ts';
+import type { Inventory, ObjectReader } from '../inventory.ts';
 import type { PolicyResult } from '../../link/context.ts';
 import { keyOf, type CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
@@ -13,7 +13,6 @@ import type { InferredParent } from '../inferred-parent.ts';
 import { isExact, linkRules, loadFor, type Trial } from './link-rules.ts';
 import { pinnedEvidence } from './pinned.ts';
 import { protectRules } from './protect.ts';
-import type { ObjectReader } from '../../read/inference.ts';
 import { ownerRollUps, withRollUp } from './roll-up.ts';
 
 export interface Brief {

@@ -3,7 +3,7 @@ import { APPLICATION } from '../../../argocd/application.ts';
 import type { Application } from '../../../argocd/argocd.ts';
 import { hasIgnoredHook } from '../../../argocd/hooks.ts';
 import { trackedMetadataOf } from '../../../argocd/exposure.ts';
-import type { Inspection } from '../../../infer/inventory.ts';
+import type { Inspection } from '../../../read/inference.ts';
 import { collect } from '../../../read/cluster.ts';
 import { ApiError } from '../../../kube/errors.ts';
 import { keyOf, objectKeyOf } from '../../../model/cached-object.ts';

@@ -9,7 +9,7 @@ import {
   rightInstanceLabels,
   type InstalledController,
 } from '../../../read/controllers.ts';
-import type { Inspection } from '../../../infer/inventory.ts';
+import type { Inspection } from '../../../read/inference.ts';
 import { readArgoCd } from '../../../read/read-argocd.ts';
 import { listed } from '../../../model/text.ts';
 import { objectName, type Finding } from '../finding.ts';

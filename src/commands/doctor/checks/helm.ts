@@ -1,5 +1,5 @@
 /** Finds the objects on which Helm 4 fails with a conflict as soon as their chart sets an annotation that Kinship holds. */
-import type { Inspection } from '../../../infer/inventory.ts';
+import type { Inspection } from '../../../read/inference.ts';
 import { collect } from '../../../read/cluster.ts';
 import { ApiError } from '../../../kube/errors.ts';
 import { groupBy } from '../../../model/group-by.ts';
