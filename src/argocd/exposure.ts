@@ -3,8 +3,15 @@
  * It looks at the object as Argo CD does: a tracking-id or a guard counts whoever wrote it.
  */
 import { type ObjectKey, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
-import { optionsOf } from '../model/guards.ts';
-import { COMPARE_OPTIONS, HELM_HOOK, HOOK, RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../model/keys.ts';
+import {
+  COMPARE_OPTIONS,
+  HELM_HOOK,
+  HOOK,
+  optionsOf,
+  RESOURCE_POLICY,
+  SYNC_OPTIONS,
+  TRACKING_ID,
+} from '../model/keys.ts';
 import { CRD, splitKindId } from '../model/kind.ts';
 import { own, type Dictionary } from '../model/object.ts';
 import { trackingIdNames } from '../model/tracking-id.ts';

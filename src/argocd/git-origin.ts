@@ -5,8 +5,16 @@
 import type { ObjectKey, GitOrigin } from '../model/cached-object.ts';
 import { ARGOCD_MANAGERS, LAST_APPLIED, LINK_RECORD, TRACKING_ID } from '../model/keys.ts';
 import { kindIdOf } from '../model/kind.ts';
-import { annotationField, labelField, manages, type MetadataField } from '../model/managed-fields.ts';
-import { isRecord, own, type ManagedFieldsEntry, type ObjectMeta } from '../model/object.ts';
+import {
+  annotationField,
+  isRecord,
+  labelField,
+  manages,
+  own,
+  type ManagedFieldsEntry,
+  type MetadataField,
+  type ObjectMeta,
+} from '../model/object.ts';
 import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
 
 const APPLICATION_ID = 'Application.argoproj.io';

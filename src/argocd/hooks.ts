@@ -1,6 +1,5 @@
 /** Two sorts of hook annotation that matter beyond a sync: Kinship's ignored hook, and the hooks of a deletion. */
-import { optionsOf } from '../model/guards.ts';
-import { HELM_HOOK, HOOK, IGNORED_HOOK } from '../model/keys.ts';
+import { HELM_HOOK, HOOK, IGNORED_HOOK, optionsOf } from '../model/keys.ts';
 import type { Dictionary } from '../model/object.ts';
 
 /** Each type of hook that runs when an Application is deleted, with Helm's name for it. */

@@ -2,8 +2,14 @@
 import { appliedManifestOf, isManagedByArgoCd } from '../argocd/git-origin.ts';
 import { isAnchor, type ObjectKey } from '../model/cached-object.ts';
 import { LINK_RECORD } from '../model/keys.ts';
-import { annotationField, referenceField } from '../model/managed-fields.ts';
-import { own, valuesAt, type ObjectMeta, type OwnerReference } from '../model/object.ts';
+import {
+  annotationField,
+  own,
+  referenceField,
+  valuesAt,
+  type ObjectMeta,
+  type OwnerReference,
+} from '../model/object.ts';
 import type { Provenance } from './provenance.ts';
 
 /**

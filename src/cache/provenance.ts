@@ -1,10 +1,25 @@
 /** Separates the metadata that Kinship wrote on an object from the metadata that others wrote. */
 import { isAnchor, isPlain, parseKey, type ObjectKey, type ManagedMetadata } from '../model/cached-object.ts';
-import { GUARD_KEYS, GUARDS, withGuardsMerged } from '../model/guards.ts';
-import { CHILD_ANNOTATIONS, INSTALLATION_ID, MANAGER, LINK_RECORD, TRACKING_ID } from '../model/keys.ts';
+import {
+  CHILD_ANNOTATIONS,
+  GUARD_KEYS,
+  GUARDS,
+  INSTALLATION_ID,
+  LINK_RECORD,
+  MANAGER,
+  TRACKING_ID,
+  withGuardsMerged,
+} from '../model/keys.ts';
 import { kindIdOf } from '../model/kind.ts';
-import { annotationField, manages, referenceField, type MetadataField } from '../model/managed-fields.ts';
-import type { Dictionary, ObjectMeta, OwnerReference } from '../model/object.ts';
+import {
+  annotationField,
+  manages,
+  referenceField,
+  type Dictionary,
+  type MetadataField,
+  type ObjectMeta,
+  type OwnerReference,
+} from '../model/object.ts';
 import { readLinkRecord, type LinkRecord } from '../model/link-record.ts';
 
 export interface Provenance {

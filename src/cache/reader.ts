@@ -10,9 +10,8 @@ import type { Unknown } from '../model/reason.ts';
 import type { Resolution } from '../policy/kinds.ts';
 import type { MatcherOf, ObjectSet, Rule } from '../policy/policy.ts';
 import { satisfies } from '../policy/selector.ts';
-import { ANY_NAMESPACE, claimKeys, FAILED, mentionKeys } from './claims.ts';
+import { ANY_NAMESPACE, claimKeys, FAILED, mentionKeys, type KeysOf } from './indexer.ts';
 import { unlisted, type Store } from './store.ts';
-import type { KeysOf } from './indexer.ts';
 
 /** What a decision needs beyond the objects. The controller keeps it in memory and in each policy's status. */
 export interface PersistedState {

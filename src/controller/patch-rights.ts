@@ -5,9 +5,8 @@ import type { Client } from '../kube/client.ts';
 import { retryAfterMs } from '../kube/errors.ts';
 import { NAMESPACE, type Kind } from '../model/kind.ts';
 import type { Unknown } from '../model/reason.ts';
-import type { ObjectSet, Policy } from '../policy/policy.ts';
+import { accessToChild, type ObjectSet, type Policy } from '../policy/policy.ts';
 import { satisfies } from '../policy/selector.ts';
-import { accessToChild } from '../policy/writes.ts';
 import type { Store } from '../cache/store.ts';
 import { DENIAL_MS } from './state.ts';
 

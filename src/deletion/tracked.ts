@@ -1,7 +1,6 @@
 /** Puts into words what Argo CD does with an object that it tracks and that has no owner. `Predictor` decides it. */
 import { keyOf, objectKeyOf, type CachedObject } from '../model/cached-object.ts';
-import { optionsOf } from '../model/guards.ts';
-import { RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../model/keys.ts';
+import { optionsOf, RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../model/keys.ts';
 import { CRD } from '../model/kind.ts';
 import { trackingIdNames } from '../model/tracking-id.ts';
 import { isAtLeast, type ArgoCd, type Claim } from '../argocd/argocd.ts';

@@ -4,7 +4,7 @@ import { hasKind } from '../match/membership.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { NAMESPACE } from '../model/kind.ts';
 import type { Matcher, Policy } from '../policy/policy.ts';
-import { ANY_NAMESPACE, claimKeys, mentionKeys } from '../cache/claims.ts';
+import { ANY_NAMESPACE, claimKeys, mentionKeys } from '../cache/indexer.ts';
 import type { CacheReader } from '../cache/reader.ts';
 
 function keysNamed(matcher: Matcher, entry: CachedObject, { parent }: Policy, cache: CacheReader): string[] {

@@ -11,7 +11,7 @@ import { objectKeyOf, nameOf, type ObjectKey, type CachedObject } from '../model
 import type { Unknown } from '../model/reason.ts';
 import { affectsConditions, childrenNamedBy } from './affected.ts';
 import { counterKeysOf, needsWrite, type Evaluation } from './evaluation.ts';
-import { ANY_NAMESPACE } from '../cache/claims.ts';
+import { ANY_NAMESPACE } from '../cache/indexer.ts';
 import { intern } from '../cache/intern.ts';
 import { Multimap } from '../cache/multimap.ts';
 import type { CacheChange } from '../cache/store.ts';

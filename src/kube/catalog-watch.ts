@@ -10,8 +10,7 @@ import type { Client } from './client.ts';
 import { readDefinition } from './definition.ts';
 import { discover, sortKinds } from './discovery.ts';
 import { hasCode, retryAfterMs } from './errors.ts';
-import type { InformerOptions, SyncEvent } from './informer.ts';
-import { reflect, type Mirror } from './reflector.ts';
+import { reflect, type InformerOptions, type Mirror, type SyncEvent } from './informer.ts';
 import type { WriteVersions } from './write-version.ts';
 
 /** Discovery is also polled, because aggregated APIs have no CRD to watch. */

@@ -1,6 +1,5 @@
 /** Finds out whether a policy that comes earlier might claim a child, though it cannot tell at the moment. */
-import { hasKind, inNamespaces, selects } from '../match/membership.ts';
-import { reaches } from '../match/reach.ts';
+import { hasKind, inNamespaces, reaches, selects } from '../match/membership.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { own } from '../model/object.ts';
 import { resolveKinds } from '../policy/kinds.ts';

@@ -2,8 +2,16 @@
 import { hasHookAnnotation, hasInstanceLabel, isDeleteHook, isExposed, isHook } from '../argocd/exposure.ts';
 import { NO_METADATA, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
 import { isDataKind } from '../model/data.ts';
-import { GUARD_KEYS, missingOptions, PROTECTING_KEYS, withGuardsMerged } from '../model/guards.ts';
-import { CHILD_ANNOTATIONS, HOOK, RESOURCE_POLICY, SYNC_OPTIONS } from '../model/keys.ts';
+import {
+  CHILD_ANNOTATIONS,
+  GUARD_KEYS,
+  HOOK,
+  missingOptions,
+  PROTECTING_KEYS,
+  RESOURCE_POLICY,
+  SYNC_OPTIONS,
+  withGuardsMerged,
+} from '../model/keys.ts';
 import type { Dictionary } from '../model/object.ts';
 import type { Rule } from '../policy/policy.ts';
 import type { LinkType } from '../policy/schema/schema.ts';

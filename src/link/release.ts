@@ -2,7 +2,7 @@
 import { isExposed } from '../argocd/exposure.ts';
 import { hasKind } from '../match/membership.ts';
 import { isPlain, NO_METADATA, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
-import { PROTECTING_KEYS } from '../model/guards.ts';
+import { PROTECTING_KEYS } from '../model/keys.ts';
 import { kindIdOf } from '../model/kind.ts';
 import type { OwnerReference } from '../model/object.ts';
 import type { DecisionContext } from './context.ts';

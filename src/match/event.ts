@@ -2,10 +2,9 @@ import type { CachedObject } from '../model/cached-object.ts';
 import { EVENT, type Kind } from '../model/kind.ts';
 import type { FieldPath } from '../model/object.ts';
 import type { MatcherOf } from '../policy/policy.ts';
-import { whyUnknownIn, hasKind } from './membership.ts';
+import { chooseClaimant, hasKind, whyUnknownIn } from './membership.ts';
 import type { MatchResult, Pointer, MatchInput } from './result.ts';
 import { fitsKind, pointerFrom } from './pointer.ts';
-import { chooseClaimant } from './reach.ts';
 
 /** The Events that some matcher's pattern fits. They are stored apart from any that a policy selects as objects. */
 export const MENTIONS: Kind = { ...EVENT, id: 'Event (mentions)' };

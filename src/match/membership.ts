@@ -3,8 +3,9 @@ import { NAMESPACE } from '../model/kind.ts';
 import type { Unknown } from '../model/reason.ts';
 import type { ObjectSet } from '../policy/policy.ts';
 import { satisfies } from '../policy/selector.ts';
-import { expressionFailure, onlyOne, pointerTo, type MatchResult, type MatchInput } from './result.ts';
+import { expressionFailure, onlyOne, pointerTo, type MatchInput, type MatchResult } from './result.ts';
 import type { View } from './view.ts';
+import { isNarrowed } from '../policy/schema/sets.ts';
 
 /** Whether an object of one of the set's kinds is a member. */
 export function selects(set: ObjectSet, entry: CachedObject, view: View): boolean | Unknown {
@@ -57,4 +58,22 @@ export function choose(candidates: readonly CachedObject[], { parents, view }: M
     else if (selected) return { type: 'unknown', unknown: selected, named: pointerTo(candidate) };
   }
   return onlyOne(members);
+}
+
+/** Some matchers let the parent name the child. A tenant who can create a parent must not claim others' objects so. */
+export function reaches(parent: CachedObject, child: CachedObject): boolean {
+  return parent.uid !== child.uid && (!parent.namespace || !child.namespace || parent.namespace === child.namespace);
+}
+
+/** The one parent among those that claim the child. */
+export function chooseClaimant(claimants: readonly CachedObject[], input: MatchInput): MatchResult | undefined {
+  const { child, rule } = input;
+  const result = choose(
+    claimants.filter((parent) => reaches(parent, child)),
+    input,
+  );
+  if (result?.type !== 'found' || child.namespace || isNarrowed(rule.children.spec)) return result;
+  const message =
+    'a name, parentField or event matcher needs children.selector or children.where for a cluster-scoped child';
+  return { type: 'refused', reason: 'CrossNamespace', message, named: pointerTo(result.parent) };
 }

@@ -2,9 +2,8 @@ import type { CachedObject } from '../model/cached-object.ts';
 import type { Kind } from '../model/kind.ts';
 import type { MatcherOf } from '../policy/policy.ts';
 import type { TemplateMatch } from '../policy/template.ts';
-import { choose } from './membership.ts';
+import { choose, chooseClaimant } from './membership.ts';
 import type { MatchResult, MatchInput } from './result.ts';
-import { chooseClaimant } from './reach.ts';
 
 /** The namespace in which to look for the parent: `*` for all, or undefined if the rule may not reach it. */
 function namespaceFor(kind: Kind, { namespace }: TemplateMatch, { child, rule }: MatchInput): string | undefined {

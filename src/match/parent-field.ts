@@ -4,10 +4,9 @@ import { valuesAt } from '../model/object.ts';
 import { isUnknown, type Unknown } from '../model/reason.ts';
 import type { MatcherOf } from '../policy/policy.ts';
 import { isNarrowed } from '../policy/schema/sets.ts';
-import { hasKind, whyUnknownIn, selects } from './membership.ts';
+import { chooseClaimant, hasKind, selects, whyUnknownIn } from './membership.ts';
 import { expressionFailure, type MatchResult, type Pointer, type MatchInput } from './result.ts';
 import { fitsKind, pointerFrom } from './pointer.ts';
-import { chooseClaimant } from './reach.ts';
 
 type Claims = ReadonlyMap<string, readonly Pointer[]>;
 

@@ -62,3 +62,32 @@ export const ANCHOR_NAMESPACE = 'kube-system';
 export const FINALIZER = 'kinship.dev/withdraw';
 /** Field managers are `kinship`, `kinship/<policy>`, and `kinship/<policy>/event` for a link made from an Event. */
 export const MANAGER = 'kinship';
+
+// Some annotations hold a list of options. Kinship merges its options into a list that someone else wrote.
+
+/** The two annotations that keep a child safe and its Application Synced. */
+export const GUARD_KEYS: readonly string[] = Object.keys(GUARDS);
+/** Every annotation by which Kinship protects a child. */
+export const PROTECTING_KEYS: readonly string[] = [...GUARD_KEYS, RESOURCE_POLICY, HOOK];
+
+/** The options in a comma-separated annotation. */
+export function optionsOf(value: string | undefined): string[] {
+  return value?.split(',').map((option) => option.trim()) ?? [];
+}
+
+/** The options that Kinship needs under the key, and that the value lacks. The marker is not among them. */
+export function missingOptions(key: string, value: string): string[] {
+  return optionsOf(GUARDS[key] ?? CHILD_ANNOTATIONS[key]).filter((option) => !optionsOf(value).includes(option));
+}
+
+/**
+ * The value with the missing options and the marker appended. Undefined if it contradicts one of them, as `Prune=true`
+ * does. @param marked False gives the value as versions 0.1 and 0.2 wrote it.
+ */
+export function withGuardsMerged(key: string, value: string, marked = true): string | undefined {
+  const missing = missingOptions(key, value);
+  if (missing.length === 0) return value;
+  const nameOf = (option: string): string | undefined => option.split('=')[0];
+  if (optionsOf(value).some((option) => missing.some((guard) => nameOf(guard) === nameOf(option)))) return undefined;
+  return [...(value ? [value] : []), ...missing, ...(marked ? [GUARD_MARKER] : [])].join();
+}

@@ -70,3 +70,23 @@ export function valuesAt(value: unknown, path: FieldPath, levels = DEEPEST_NESTI
   if (field === undefined) return [value];
   return isRecord(value) ? valuesAt(own(value, field), rest, levels) : [];
 }
+
+/** One label, annotation or ownerReference, spelled as in `metadata.managedFields`, which records who wrote it. */
+export type MetadataField = readonly [list: string, item: string];
+
+export function labelField(key: string): MetadataField {
+  return ['f:labels', `f:${key}`];
+}
+
+export function annotationField(key: string): MetadataField {
+  return ['f:annotations', `f:${key}`];
+}
+
+export function referenceField({ uid }: OwnerReference): MetadataField {
+  return ['f:ownerReferences', `k:{"uid":"${uid}"}`];
+}
+
+export function manages({ fieldsV1 }: ManagedFieldsEntry, [list, item]: MetadataField): boolean {
+  const metadata = fieldsV1?.['f:metadata'] as Record<string, Record<string, unknown> | undefined> | undefined;
+  return metadata?.[list]?.[item] !== undefined;
+}

@@ -72,3 +72,13 @@ export function setsOf({ parent, rules }: Policy): ObjectSet[] {
   const sets = [parent, ...rules.flatMap((rule) => [rule.children, rule.requires, rule.unless])];
   return sets.filter((set) => set !== undefined);
 }
+
+/** What a rule may write, for the generated roles and the check of permissions. Each level includes the levels before it. */
+export type Access = 'read' | 'annotate' | 'own';
+
+/** Every type of link needs `own`, because each can fall back to the anchor, which is an ownerReference. */
+export function accessToChild({ link, spec: { health } }: Rule, kindId: string | undefined): Access {
+  if (link !== 'None') return 'own';
+  const annotatesPod = health?.longRunning && health.recognizeBy !== 'Labels' && kindId === 'Pod';
+  return annotatesPod || health?.ignore ? 'annotate' : 'read';
+}

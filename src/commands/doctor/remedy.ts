@@ -1,7 +1,6 @@
 /** Chooses the advice for a child: an installed policy, a shipped one, the operator's own setting, or `suggest`. */
 import type { PolicyResult } from '../../link/context.ts';
-import { GUARDS } from '../../model/guards.ts';
-import { SYNC_OPTIONS } from '../../model/keys.ts';
+import { GUARDS, SYNC_OPTIONS } from '../../model/keys.ts';
 import type { Remedy } from './finding.ts';
 import { soleParent } from '../../infer/inferred-parent.ts';
 import { isAtRisk } from '../../infer/infer-parents.ts';

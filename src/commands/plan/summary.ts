@@ -1,5 +1,5 @@
 /** A plan counted by rule, for `--summary` and `--fail-on`. */
-import { endsLink, ruleLeavingAnchor } from '../../evaluator/withdrawal.ts';
+import { endsLink, ruleLeavingAnchor } from '../../evaluator/evaluation.ts';
 import { nameOf, type CachedObject } from '../../model/cached-object.ts';
 import { counted, listed } from '../../model/text.ts';
 import type { Rule } from '../../policy/policy.ts';

@@ -3,7 +3,7 @@ import type { Decision } from '../../link/decide.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import type { Reason } from '../../model/reason.ts';
 import type { RuleCount } from '../../policy/schema/status.ts';
-import { endsLink } from '../../evaluator/withdrawal.ts';
+import { endsLink } from '../../evaluator/evaluation.ts';
 import { ownReport, type LivePolicy, type PolicyObject, type Shard } from '../../cache/policies.ts';
 import { lastReadiness } from './status.ts';
 

@@ -1,7 +1,6 @@
 /** A sync deletes some objects although the manifests still have them: hooks, and what it replaces by force. */
 import type { CachedObject } from '../../model/cached-object.ts';
-import { optionsOf } from '../../model/guards.ts';
-import { HELM_HOOK, HOOK, SYNC_OPTIONS } from '../../model/keys.ts';
+import { HELM_HOOK, HOOK, optionsOf, SYNC_OPTIONS } from '../../model/keys.ts';
 import { CRD, NAMESPACE } from '../../model/kind.ts';
 import type { Dictionary } from '../../model/object.ts';
 import type { Application } from '../../argocd/argocd.ts';

@@ -1,6 +1,5 @@
 /** Which resources the status panel counts. */
-import { optionsOf } from '../../model/guards.ts';
-import { RESOURCE_POLICY, SYNC_OPTIONS } from '../../model/keys.ts';
+import { optionsOf, RESOURCE_POLICY, SYNC_OPTIONS } from '../../model/keys.ts';
 import type { Marks } from './marks.ts';
 import { isHookFromGit, type TreeResource } from './resources.ts';
 

@@ -3,15 +3,20 @@ import type { Catalog } from '../../model/catalog.ts';
 import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { ObjectSet, Policy, Rule } from '../../policy/policy.ts';
-import { ADD_ANCHOR, HAS_STALE_ANCHOR, RENEW_ANCHOR } from './anchor.ts';
+import { ADD_ANCHOR, HAS_STALE_ANCHOR, meansFor, RENEW_ANCHOR } from './means.ts';
 import { allOf, anyOf, namedExpressions } from './cel.ts';
 import { needsProtection, stripsLentId } from './exposure.ts';
 import { guardVariables, IS_GUARD_TAKEN, IS_MERGEABLE, WRITE_GUARDS } from './guards.ts';
-import { meansFor } from './means.ts';
 import { isOneOf, mergesGuards, selectionFor, sharedResources } from './rule.ts';
 import { combined, labelsFor, withBinding, type Generated, type Note } from '../resources/output.ts';
-import { categoryCoverage, pluralsOf, resourcesOf, sortedGroups } from '../resources/resources.ts';
-import type { Resource, ResourceOptions } from '../resources/resources.ts';
+import {
+  categoryCoverage,
+  pluralsOf,
+  resourcesOf,
+  sortedGroups,
+  type Resource,
+  type ResourceOptions,
+} from '../resources/resources.ts';
 
 export const ADMISSION_GROUP = 'admissionregistration.k8s.io';
 /** The most stable version comes first. All three have the same fields. */

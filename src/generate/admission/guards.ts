@@ -1,14 +1,16 @@
 /**
  * The CEL that protects an object by annotations, and lists them in the link record so that the controller can withdraw
- * them. It mirrors link/protection.ts, model/guards.ts and model/link-record.ts.
+ * them. It mirrors link/protection.ts, model/keys.ts and model/link-record.ts.
  */
-import { GUARD_KEYS, GUARDS, optionsOf } from '../../model/guards.ts';
 import {
   CHILD_ANNOTATIONS,
+  GUARD_KEYS,
   GUARD_MARKER,
+  GUARDS,
   HELM_HOOK,
   HOOK,
   LINK_RECORD,
+  optionsOf,
   RESOURCE_POLICY,
   SYNC_OPTIONS,
   TRACKING_ID,

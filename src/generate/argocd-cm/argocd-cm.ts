@@ -6,10 +6,9 @@ import { kindId, POLICY, splitKindId } from '../../model/kind.ts';
 import type { Dictionary, KubeObject } from '../../model/object.ts';
 import { parseKindName, resolveKinds } from '../../policy/kinds.ts';
 import type { ObjectSet, Policy, Rule } from '../../policy/policy.ts';
-import { builtinCheck } from './builtin.ts';
+import { builtinCheck, POLICY_CHECK } from './builtin.ts';
 import { luaMembership } from './lua.ts';
 import { podCheck } from './pod.ts';
-import { POLICY_CHECK } from './policy.ts';
 import { rollUpCheck } from './roll-up.ts';
 
 export interface ArgoCdCmOptions {

@@ -1,9 +1,10 @@
 /** RBAC cannot limit `patch` to some fields. This ValidatingAdmissionPolicy limits it to what Kinship writes. */
-import { GUARD_KEYS, GUARDS } from '../../model/guards.ts';
 import {
   CHILD_ANNOTATIONS,
   FINALIZER,
+  GUARD_KEYS,
   GUARD_MARKER,
+  GUARDS,
   HEALTH,
   HEALTH_GENERATION,
   HEALTH_MESSAGE,

@@ -2,9 +2,8 @@
 import type { Catalog } from '../../model/catalog.ts';
 import { EVENT, NAMESPACE } from '../../model/kind.ts';
 import { isRecord, own } from '../../model/object.ts';
-import { setsOf, type Policy } from '../../policy/policy.ts';
+import { accessToChild, setsOf, type Access, type Policy } from '../../policy/policy.ts';
 import type { ObjectSetSpec } from '../../policy/schema/sets.ts';
-import { accessToChild, type Access } from '../../policy/writes.ts';
 import { resourceOf, resourcesOf, type Resource, type ResourceOptions } from '../resources/resources.ts';
 
 export interface Permission extends Resource {

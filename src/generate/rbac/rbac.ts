@@ -1,8 +1,7 @@
 /** The roles and bindings that policies need. Each policy gets its own, so that applying one never narrows another's. */
 import type { Catalog } from '../../model/catalog.ts';
 import type { KubeObject } from '../../model/object.ts';
-import { setsOf, type Policy } from '../../policy/policy.ts';
-import type { Access } from '../../policy/writes.ts';
+import { setsOf, type Access, type Policy } from '../../policy/policy.ts';
 import { needsOf, type Permission } from './needs.ts';
 import { readerLabel } from '../../model/known-kinds.ts';
 import { combined, DEFAULT_ACCOUNT, labelsFor, prefixFor, type Account, type Generated } from '../resources/output.ts';
