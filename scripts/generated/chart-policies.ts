@@ -1,7 +1,7 @@
 /** The chart's entries for the shipped policies. Each category is a stand-in API group, which the chart fills in. */
 import { FIXED_CONDITIONS, LABEL_CONDITIONS } from '../../src/generate/admission/exposure.ts';
 import { generateAdmission, OPENSHIFT_CONDITIONS } from '../../src/generate/admission/admission.ts';
-import { anyOf, quote } from '../../src/generate/admission/cel.ts';
+import { anyOf, quote } from '../../src/policy/cel/write.ts';
 import { ANNOTATIONS, anyInstanceLabel } from '../../src/generate/admission/object.ts';
 import { KNOWN_KINDS } from '../../src/model/known-kinds.ts';
 import { describeNote } from '../../src/generate/resources/output.ts';

@@ -1,7 +1,7 @@
 /** Runs `suggest` on plain objects. Each object says who wrote it, as the API server would record. */
 import { predictionPaths, Predictor } from '../../src/argocd/placement.ts';
 import type { Application, ArgoCd } from '../../src/argocd/argocd.ts';
-import { suggestFor } from '../../src/commands/doctor/suggestions.ts';
+import { suggestFor } from '../../src/commands/suggest/suggest.ts';
 import { policyStateFromFile, Snapshot } from '../../src/evaluator/snapshot.ts';
 import type { Inventory, ObjectReader, Operator } from '../../src/infer/inventory.ts';
 import { NO_TRACE, traceOf } from '../../src/infer/traces.ts';
@@ -9,7 +9,7 @@ import { BUILTIN_KINDS, likelyPlural } from '../../src/model/builtin-kinds.ts';
 import { nameOf } from '../../src/model/cached-object.ts';
 import { Catalog } from '../../src/model/catalog.ts';
 import { defineKind, kindIdOf, splitKindId } from '../../src/model/kind.ts';
-import { policiesIn } from '../../src/infer/drafts/document.ts';
+import { policiesIn } from '../../src/commands/suggest/document.ts';
 import { INSTANCE, obj, type Fields, type Obj } from '../support/objects.ts';
 import { evaluateObjects, policyState } from '../support/decisions.ts';
 

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { describeOmission, suggestFor, withoutShipped } from '../../commands/doctor/suggestions.ts';
+import { describeOmission, suggestFor, withoutShipped } from '../../commands/suggest/suggest.ts';
 import { harmless } from '../../model/text.ts';
 import { clusterReader } from '../../read/inference.ts';
 import { withInventory, withInventoryFlags, type InventoryFlags } from '../inventory.ts';

@@ -4,7 +4,7 @@ import { GUARDS, SYNC_OPTIONS } from '../../model/keys.ts';
 import type { Remedy } from './finding.ts';
 import { soleParent } from '../../infer/inferred-parent.ts';
 import { isAtRisk } from '../../infer/infer-parents.ts';
-import { isMadeByPerson, shippedPolicy, whyWithheld } from './coverage.ts';
+import { isMadeByPerson, shippedPolicy, whyWithheld } from '../../infer/coverage.ts';
 import type { Subject } from './subject.ts';
 
 const GUARD = `${SYNC_OPTIONS}: ${GUARDS[SYNC_OPTIONS]}`;

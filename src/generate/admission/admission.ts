@@ -4,7 +4,7 @@ import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { ObjectSet, Policy, Rule } from '../../policy/policy.ts';
 import { ADD_ANCHOR, HAS_STALE_ANCHOR, meansFor, RENEW_ANCHOR } from './means.ts';
-import { allOf, anyOf, namedExpressions } from './cel.ts';
+import { allOf, anyOf, namedExpressions } from '../../policy/cel/write.ts';
 import { needsProtection, stripsLentId } from './exposure.ts';
 import { guardVariables, IS_GUARD_TAKEN, IS_MERGEABLE, WRITE_GUARDS } from './guards.ts';
 import { isOneOf, mergesGuards, selectionFor, sharedResources } from './rule.ts';

@@ -8,7 +8,7 @@ import {
   SYNC_OPTIONS,
   TRACKING_ID,
 } from '../../model/keys.ts';
-import { allOf, anyOf, listOf, quote } from './cel.ts';
+import { allOf, anyOf, listOf, quote } from '../../policy/cel/write.ts';
 import {
   ANNOTATIONS,
   anyInstanceLabel,

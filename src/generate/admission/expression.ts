@@ -4,7 +4,7 @@
  */
 import { Environment, type ASTNode } from '@marcbachmann/cel-js';
 import type { Expression } from '../../policy/cel/cel.ts';
-import { quote } from './cel.ts';
+import { quote } from '../../policy/cel/write.ts';
 import { ANNOTATIONS, LABELS } from './object.ts';
 
 type Type = 'bool' | 'string' | 'int' | 'optional' | 'dyn';

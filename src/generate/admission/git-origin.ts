@@ -3,7 +3,7 @@
  * argocd/git-origin.ts, and a test on the real API server compares the two.
  */
 import { ARGOCD_MANAGERS, LAST_APPLIED, MANAGER, LINK_RECORD, TRACKING_ID } from '../../model/keys.ts';
-import { allOf, anyOf, bind, JSON_STRING, listOf, quote } from './cel.ts';
+import { allOf, anyOf, bind, JSON_STRING, listOf, quote } from '../../policy/cel/write.ts';
 import {
   ANNOTATIONS,
   anyInstanceLabel,

@@ -16,7 +16,7 @@ import {
   TRACKING_ID,
 } from '../../model/keys.ts';
 import { RECORD_FORMAT } from '../../model/link-record.ts';
-import { allOf, anyOf, bind, JSON_STRING, listOf, quote } from './cel.ts';
+import { allOf, anyOf, bind, JSON_STRING, listOf, quote } from '../../policy/cel/write.ts';
 import { ANNOTATIONS, LINK_RECORD_START, metadataValue, NAME, namesItself, ownLinkRecord } from './object.ts';
 
 /** The link record's place in a JSON patch. */

@@ -4,7 +4,7 @@ import type { FieldPath } from '../../model/object.ts';
 import { parseKindName, type KindName } from '../../policy/kinds.ts';
 import type { Matcher, ObjectSet } from '../../policy/policy.ts';
 import type { Template } from '../../policy/template.ts';
-import { allOf, anyOf, listOf, quote } from './cel.ts';
+import { allOf, anyOf, listOf, quote } from '../../policy/cel/write.ts';
 import { metadataValue } from './object.ts';
 import { translate } from './expression.ts';
 

@@ -4,7 +4,7 @@ import { isDataKind } from '../../model/data.ts';
 import type { Rule } from '../../policy/policy.ts';
 import type { Resource } from '../resources/resources.ts';
 import { ANCHOR_NAMESPACE } from '../../model/keys.ts';
-import { quote } from './cel.ts';
+import { quote } from '../../policy/cel/write.ts';
 import { isBinding, OWNERS } from './object.ts';
 
 export interface AdmissionMeans {

@@ -1,7 +1,7 @@
 /** CEL that reads `object`, which in an admission policy is the object being written. */
 import { LINK_RECORD, TRACKING_ID } from '../../model/keys.ts';
 import type { Requirement } from '../../policy/selector.ts';
-import { allOf, anyOf, bind, listOf, quote } from './cel.ts';
+import { allOf, anyOf, bind, listOf, quote } from '../../policy/cel/write.ts';
 
 export const LABELS = 'object.metadata.?labels.orValue({})';
 export const ANNOTATIONS = 'object.metadata.?annotations.orValue({})';

@@ -19,7 +19,7 @@ import {
 } from '../../model/keys.ts';
 import { LEASE, POLICY } from '../../model/kind.ts';
 import type { KubeObject } from '../../model/object.ts';
-import { allOf, anyOf, listOf, namedExpressions, quote } from '../admission/cel.ts';
+import { allOf, anyOf, listOf, namedExpressions, quote } from '../../policy/cel/write.ts';
 import { HAS_GUARDS, IS_KEPT } from '../admission/exposure.ts';
 import { holds, isKinship } from '../admission/git-origin.ts';
 import { isBinding, metadataValue, namesItself, recordsTrackingId } from '../admission/object.ts';

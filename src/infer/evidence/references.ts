@@ -2,7 +2,7 @@
 import { pointerFrom } from '../../match/pointer.ts';
 import type { Pointer } from '../../match/result.ts';
 import { isRecord, own, type KubeObject } from '../../model/object.ts';
-import { mapOf, optionalAt } from '../drafts/expressions.ts';
+import { mapOf, optionalAt } from '../expressions.ts';
 
 export interface Field {
   readonly path: string;

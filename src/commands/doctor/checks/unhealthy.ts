@@ -2,7 +2,7 @@
 import { resultWithParent } from '../../../infer/inventory.ts';
 import type { CachedObject } from '../../../model/cached-object.ts';
 import type { FailedChild } from '../../../infer/failed-children.ts';
-import { rollingResult, shippedPolicy } from '../coverage.ts';
+import { rollingResult, shippedPolicy } from '../../../infer/coverage.ts';
 import { objectName, type Finding, type Remedy } from '../finding.ts';
 import type { Subject } from '../subject.ts';
 

@@ -1,15 +1,15 @@
 /** Drafts policies: links where a parent can be told, roll-ups over failed children, and protection for the rest. */
 import type { Snapshot } from '../../evaluator/snapshot.ts';
-import type { Inventory, ObjectReader } from '../inventory.ts';
+import type { Inventory, ObjectReader } from '../../infer/inventory.ts';
 import type { PolicyResult } from '../../link/context.ts';
 import { keyOf, type CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { policiesIn, suggestionOf, type ParentRule, type Suggestion } from './document.ts';
-import { patternsIn } from './draft.ts';
+import { patternsIn } from './patterns.ts';
 import { dryRun } from './dry-run.ts';
-import type { FailedChild } from '../failed-children.ts';
-import { isAtRisk } from '../infer-parents.ts';
-import type { InferredParent } from '../inferred-parent.ts';
+import type { FailedChild } from '../../infer/failed-children.ts';
+import { isAtRisk } from '../../infer/infer-parents.ts';
+import type { InferredParent } from '../../infer/inferred-parent.ts';
 import { isExact, linkRules, loadFor, type Trial } from './link-rules.ts';
 import { pinnedEvidence } from './pinned.ts';
 import { protectRules } from './protect.ts';

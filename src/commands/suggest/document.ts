@@ -1,5 +1,5 @@
 /** Puts rules together into a policy, with its name and its `ancestorKinds`. */
-import type { Inventory } from '../inventory.ts';
+import type { Inventory } from '../../infer/inventory.ts';
 import type { PolicyResult } from '../../link/context.ts';
 import { allOwners, type CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
@@ -7,8 +7,8 @@ import { kindIdOf, POLICY, type Kind } from '../../model/kind.ts';
 import { compilePolicy } from '../../policy/compile.ts';
 import { LIMITS } from '../../policy/limits.ts';
 import type { Policy } from '../../policy/policy.ts';
-import { matcherType, type RuleDraft } from './draft.ts';
-import type { Evidence } from '../evidence/evidence.ts';
+import { matcherType, type RuleDraft } from './patterns.ts';
+import type { Evidence } from '../../infer/evidence/evidence.ts';
 
 export interface SuggestedRule {
   readonly draft: RuleDraft;

@@ -1,11 +1,11 @@
 /** Drafts `Protect` rules for the children that Argo CD would remove and that no rule links to a parent. */
-import type { Inventory } from '../inventory.ts';
+import type { Inventory } from '../../infer/inventory.ts';
 import { isShippedParentKind } from '../../link/passing-on.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { isDataKind } from '../../model/data.ts';
 import { groupBy } from '../../model/group-by.ts';
 import type { SuggestedRule } from './document.ts';
-import type { RuleDraft } from './draft.ts';
+import type { RuleDraft } from './patterns.ts';
 import { childrenSpec, tightestNarrowing } from './marks.ts';
 
 const ANCHORS = 'Protect gives them the anchor: Argo CD no longer shows, prunes or deletes them.';

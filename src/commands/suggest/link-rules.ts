@@ -1,15 +1,15 @@
 /** Keeps the draft rules that, in a dry run, link the children that they were inferred from, and nothing else. */
 import type { KindFields } from '../../cache/watch-plan.ts';
 import type { Snapshot } from '../../evaluator/snapshot.ts';
-import type { Inventory, ObjectReader } from '../inventory.ts';
+import type { Inventory, ObjectReader } from '../../infer/inventory.ts';
 import type { PolicyResult } from '../../link/context.ts';
 import { isEmpty } from '../../link/patch.ts';
 import { keyOf, type CachedObject } from '../../model/cached-object.ts';
 import { compileDraft, type ParentRule } from './document.ts';
-import type { Pattern } from './draft.ts';
+import type { Pattern } from './patterns.ts';
 import { dryRun } from './dry-run.ts';
-import { WEIGHT, type Evidence } from '../evidence/evidence.ts';
-import { isAtRisk } from '../infer-parents.ts';
+import { WEIGHT, type Evidence } from '../../infer/evidence/evidence.ts';
+import { isAtRisk } from '../../infer/infer-parents.ts';
 
 /** What drafts are tried against. Both maps go from a child's key to its parent's UID. */
 export interface Trial {

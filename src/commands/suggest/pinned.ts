@@ -1,11 +1,11 @@
 /** Where a child's parent is known but no matcher can follow the evidence, a rule can still name both outright. */
-import { listOf, quote } from '../../generate/admission/cel.ts';
-import type { Inventory } from '../inventory.ts';
+import { listOf, quote } from '../../policy/cel/write.ts';
+import type { Inventory } from '../../infer/inventory.ts';
 import { groupBy } from '../../model/group-by.ts';
-import type { Evidence } from '../evidence/evidence.ts';
-import { fixedParent } from './expressions.ts';
-import { isAtRisk } from '../infer-parents.ts';
-import type { InferredParent } from '../inferred-parent.ts';
+import type { Evidence } from '../../infer/evidence/evidence.ts';
+import { fixedParent } from '../../infer/expressions.ts';
+import { isAtRisk } from '../../infer/infer-parents.ts';
+import type { InferredParent } from '../../infer/inferred-parent.ts';
 import { isOwnable } from './link-choice.ts';
 
 /** Beyond this many rules for one kind of parent, a list of names is no longer a policy that anyone would keep up. */

@@ -1,12 +1,12 @@
 /** Drafts the rules that might match children with the same kind of evidence, in the order in which to try them. */
-import { listOf } from '../../generate/admission/cel.ts';
-import type { Inventory } from '../inventory.ts';
+import { listOf } from '../../policy/cel/write.ts';
+import type { Inventory } from '../../infer/inventory.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
 import type { Kind } from '../../model/kind.ts';
 import type { MatcherSpec } from '../../policy/schema/matchers.ts';
 import type { RuleSpec } from '../../policy/schema/schema.ts';
-import { patternOf, WEIGHT, type Evidence, type Narrowing } from '../evidence/evidence.ts';
+import { patternOf, WEIGHT, type Evidence, type Narrowing } from '../../infer/evidence/evidence.ts';
 import { refusesAnnotations } from '../../generate/admission/means.ts';
 import { chooseLink, isOwnable } from './link-choice.ts';
 import { childrenSpec, operatorMarksOf } from './marks.ts';

@@ -1,12 +1,12 @@
 /** Chooses the link for children of one kind, and says why. */
 import { drawsUnderClusterScoped, firstReleaseWith } from '../../argocd/releases.ts';
 import { refusesAnnotations } from '../../generate/admission/means.ts';
-import type { Inventory } from '../inventory.ts';
+import type { Inventory } from '../../infer/inventory.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { isDataKind } from '../../model/data.ts';
 import type { Kind } from '../../model/kind.ts';
 import type { RuleSpec } from '../../policy/schema/schema.ts';
-import type { Evidence } from '../evidence/evidence.ts';
+import type { Evidence } from '../../infer/evidence/evidence.ts';
 
 export interface LinkChoice {
   readonly fields: Pick<RuleSpec, 'link' | 'onGuardTaken' | 'recreated'>;

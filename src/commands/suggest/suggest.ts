@@ -4,14 +4,14 @@ import type { PolicyResult } from '../../link/context.ts';
 import { keyOf, nameOf, type CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { counted } from '../../model/text.ts';
-import type { Suggestion } from '../../infer/drafts/document.ts';
+import type { Suggestion } from './document.ts';
 import { failedChildren } from '../../infer/failed-children.ts';
 import { inferParents, isAtRisk } from '../../infer/infer-parents.ts';
 import { soleParent, type InferredParent } from '../../infer/inferred-parent.ts';
 import { refusesAnnotations } from '../../generate/admission/means.ts';
-import { draftPolicies } from '../../infer/drafts/suggest.ts';
-import { coveringResult, isMadeByPerson, rollingResult, shippedPolicy, whyWithheld } from './coverage.ts';
-import { Subject } from './subject.ts';
+import { draftPolicies } from './draft-policies.ts';
+import { coveringResult, isMadeByPerson, rollingResult, shippedPolicy, whyWithheld } from '../../infer/coverage.ts';
+import { Subject } from '../doctor/subject.ts';
 
 /** Objects that get no rule, all for the same cause. */
 export interface Omission {

@@ -1,7 +1,7 @@
 /** Writes the CEL that drafts contain. Names and keys come from the cluster, so they are always quoted. */
-import { quote } from '../../generate/admission/cel.ts';
-import type { CachedObject } from '../../model/cached-object.ts';
-import type { MatcherSpec } from '../../policy/schema/matchers.ts';
+import { quote } from '../policy/cel/write.ts';
+import type { CachedObject } from '../model/cached-object.ts';
+import type { MatcherSpec } from '../policy/schema/matchers.ts';
 
 const RESERVED =
   /^(in|true|false|null|as|break|const|continue|else|for|function|if|import|let|loop|package|return|var|void|while)$/;

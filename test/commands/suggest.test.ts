@@ -1,10 +1,10 @@
 import { describe, expect, test } from '@jest/globals';
 import { documentWithEvidence } from '../../src/cli/render/suggest.ts';
 import { selectionFor } from '../../src/generate/admission/rule.ts';
-import { policiesIn } from '../../src/infer/drafts/document.ts';
+import { policiesIn } from '../../src/commands/suggest/document.ts';
 import { failedChildren } from '../../src/infer/failed-children.ts';
 import { INSTANCE, ownedBy, policy, rule, TRACKING_ID, type Fields, type Obj } from '../support/objects.ts';
-import { fromGit, sceneOf, suggested, TRACKED, written } from './inventory.ts';
+import { fromGit, sceneOf, suggested, TRACKED, written } from '../infer/inventory.ts';
 
 const DB = 'Db.acme.io';
 const PVC = 'PersistentVolumeClaim';

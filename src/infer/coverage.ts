@@ -1,10 +1,10 @@
 /** Judges, child by child, whether a policy already deals with it, or leaves it alone on purpose. */
-import { isHandMade, type Trace } from '../../infer/traces.ts';
-import type { PolicyResult } from '../../link/context.ts';
-import { hasKind, meetsWhere } from '../../match/membership.ts';
-import { satisfies } from '../../policy/selector.ts';
-import { isAtRisk } from '../../infer/infer-parents.ts';
-import type { Subject } from './subject.ts';
+import { isHandMade, type Trace } from './traces.ts';
+import type { PolicyResult } from '../link/context.ts';
+import { hasKind, meetsWhere } from '../match/membership.ts';
+import { satisfies } from '../policy/selector.ts';
+import { isAtRisk } from './infer-parents.ts';
+import type { Subject } from '../commands/doctor/subject.ts';
 
 /** The result of the installed or shipped policy that links the child and keeps it safe, or that protects it. */
 export function coveringResult({ entry, inventory }: Subject): PolicyResult | undefined {
