@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
@@ -25,7 +26,7 @@ const LAYERS = [
   'telemetry',
   'model',
 ];
-const PURE = ['deletion', 'evaluator', 'cache', 'link', 'argocd', 'health', 'match', 'policy', 'model'];
+const PURE = ['infer', 'deletion', 'evaluator', 'cache', 'link', 'argocd', 'health', 'match', 'policy', 'model'];
 const IO = [
   'node:*',
   '!node:crypto',
@@ -37,23 +38,39 @@ const IO = [
   '**/telemetry/*',
 ];
 
-const layering = LAYERS.map((layer, depth) => ({
-  files: [`src/${layer}/**`],
-  rules: {
-    'no-restricted-imports': [
-      'error',
+const COMMANDS = readdirSync(new URL('src/commands', import.meta.url));
+
+const folders = (names) => names.map((name) => `../**/${name}/**`);
+
+/** The imports that a layer may not have. */
+function forbiddenIn(layer) {
+  const depth = LAYERS.indexOf(layer);
+  const upwards = {
+    group: ['**/main.ts', ...folders(LAYERS.slice(0, depth))],
+    message: 'Imports point down the layers.',
+  };
+  if (PURE.includes(layer)) return [upwards, { group: IO, message: 'This folder does no I/O.' }];
+  if (layer !== 'extension') return [upwards];
+  const impure = LAYERS.slice(depth + 1).filter((below) => !PURE.includes(below));
+  return [upwards, { group: [...IO, ...folders(impure)], message: 'The extension imports only pure folders.' }];
+}
+
+function restricted(folder, patterns) {
+  return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+}
+
+const layering = [
+  ...LAYERS.map((layer) => restricted(layer, forbiddenIn(layer))),
+  ...COMMANDS.map((command) =>
+    restricted(`commands/${command}`, [
+      ...forbiddenIn('commands'),
       {
-        patterns: [
-          {
-            group: ['**/main.ts', ...LAYERS.slice(0, depth).map((above) => `../**/${above}/**`)],
-            message: 'Imports point down the layers.',
-          },
-          ...(PURE.includes(layer) ? [{ group: IO, message: 'This folder does no I/O.' }] : []),
-        ],
+        group: folders(COMMANDS.filter((other) => other !== command)),
+        message: 'No command imports another. Move what they share to a layer below.',
       },
-    ],
-  },
-}));
+    ]),
+  ),
+];
 
 export default defineConfig(
   { ignores: ['dist', 'coverage'] },

@@ -1,34 +1,34 @@
 /** Decides whether the evidence that one object is the child of another is enough, given who created it. */
-import type { Inventory } from './inventory.ts';
-import { isCustom } from './kinds.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { own } from '../model/object.ts';
 import { isCommonKey, isInGroupOf, keysOf, mentionsKind, WEIGHT, type Evidence } from './evidence/evidence.ts';
 import { isOutputPath } from './evidence/fields.ts';
 import { RELEASE_NAME } from './evidence/release.ts';
+import type { Inventory } from './inventory.ts';
+import { isCustom } from './kinds.ts';
 import { isCommonManager, makerLabelsOf, makerOf, type Maker } from './writers.ts';
 
 /** A child, a possible parent, and all the evidence that connects them. */
-interface Case {
+interface Pairing {
   readonly child: CachedObject;
   readonly parent: CachedObject;
   readonly maker: Maker;
   readonly evidence: readonly Evidence[];
 }
 
-export interface Candidate extends Case {
+export interface Candidate extends Pairing {
   /** The weight of the strongest evidence. */
   readonly weight: number;
   /** Orders the candidates for one child. */
   readonly score: number;
 }
 
-function predatesParent({ child, parent }: Case, { traceOf }: Inventory): boolean {
+function predatesParent({ child, parent }: Pairing, { traceOf }: Inventory): boolean {
   return traceOf(child).created < traceOf(parent).created;
 }
 
 /** An operator may copy Helm's annotations from its parent, so they count only if the parent's differ. */
-function isCreatedByHelm({ child, parent }: Case, { traceOf }: Inventory): boolean {
+function isCreatedByHelm({ child, parent }: Pairing, { traceOf }: Inventory): boolean {
   const { writers, annotations } = traceOf(child);
   const release = own(annotations, RELEASE_NAME);
   if (release === undefined) return false;
@@ -36,7 +36,7 @@ function isCreatedByHelm({ child, parent }: Case, { traceOf }: Inventory): boole
 }
 
 /** A chart's names and labels follow the release's name, so only a key about the parent itself says more. */
-function admissibleUnderHelm(given: Case, inventory: Inventory): readonly Evidence[] | undefined {
+function admissibleUnderHelm(given: Pairing, inventory: Inventory): readonly Evidence[] | undefined {
   const { evidence, maker } = given;
   const keys = evidence.filter(({ weight, place }) => place === 'key' && weight >= WEIGHT.related);
   const release = evidence.filter(({ place }) => place === 'release');
@@ -45,12 +45,12 @@ function admissibleUnderHelm(given: Case, inventory: Inventory): readonly Eviden
   return maker === 'operator' ? keys : [];
 }
 
-function hasNamedAuthor({ child }: Case, { traceOf }: Inventory): boolean {
+function hasNamedAuthor({ child }: Pairing, { traceOf }: Inventory): boolean {
   return traceOf(child).authors.some((author) => !isCommonManager(author));
 }
 
 /** Whether the child is another program's, and refers to the parent only because it uses it. */
-function onlyUses(given: Case, inventory: Inventory): boolean {
+function onlyUses(given: Pairing, inventory: Inventory): boolean {
   const { maker, evidence } = given;
   if (maker !== 'another' || !evidence.every(({ mayBeUse }) => mayBeUse)) return false;
   // Operators label their children, and one operator may write under a common name as well as under its own.
@@ -58,7 +58,7 @@ function onlyUses(given: Case, inventory: Inventory): boolean {
 }
 
 /** Leaves out the evidence that the child's origin speaks against. */
-function admissible(given: Case, inventory: Inventory): readonly Evidence[] {
+function admissible(given: Pairing, inventory: Inventory): readonly Evidence[] {
   const { child, parent, maker, evidence } = given;
   if (maker === 'person') {
     // A script that runs kubectl copies metadata as an operator does. A renamed duplicate is a person's own object.
@@ -77,7 +77,7 @@ function admissible(given: Case, inventory: Inventory): readonly Evidence[] {
 }
 
 /** Whether the child has the parent's Application, in a way that the other objects of that Application do not explain. */
-function sharesApplication({ child, parent, maker, evidence }: Case, { predictor }: Inventory): boolean {
+function sharesApplication({ child, parent, maker, evidence }: Pairing, { predictor }: Inventory): boolean {
   const application = predictor.of(child).claim?.name;
   if (application === undefined || application !== predictor.of(parent).claim?.name) return false;
   // A chart names and labels all that it has after the release, including resources that create nothing.
@@ -85,7 +85,7 @@ function sharesApplication({ child, parent, maker, evidence }: Case, { predictor
 }
 
 /** Whether the child has a key in the parent's API group that it has not copied, and that does not just name the parent. */
-function hasKeyOfOperator({ child, parent, maker }: Case, inventory: Inventory): boolean {
+function hasKeyOfOperator({ child, parent, maker }: Pairing, inventory: Inventory): boolean {
   const inherited = keysOf(parent, inventory);
   return Object.entries(keysOf(child, inventory)).some(
     ([key, value]) =>
@@ -97,7 +97,7 @@ function hasKeyOfOperator({ child, parent, maker }: Case, inventory: Inventory):
 }
 
 /** Whether something supports evidence that could be a coincidence, where no field manager proves the operator. */
-function isCorroborated(given: Case, recurs: boolean, inventory: Inventory): boolean {
+function isCorroborated(given: Pairing, recurs: boolean, inventory: Inventory): boolean {
   const { child, parent, maker, evidence } = given;
   // Many things are named and labelled after a workload without being its children.
   if (parent.kind.group === 'apps' || maker === 'another') return false;

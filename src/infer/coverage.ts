@@ -1,13 +1,13 @@
 /** Judges, child by child, whether a policy already deals with it, or leaves it alone on purpose. */
-import { isHandMade, type Trace } from './traces.ts';
 import type { PolicyResult } from '../link/context.ts';
 import { hasKind, meetsWhere } from '../match/membership.ts';
 import { satisfies } from '../policy/selector.ts';
 import { isAtRisk } from './infer-parents.ts';
-import type { Subject } from '../commands/doctor/subject.ts';
+import type { InspectedObject } from './inspected-object.ts';
+import { isHandMade, type Trace } from './traces.ts';
 
 /** The result of the installed or shipped policy that links the child and keeps it safe, or that protects it. */
-export function coveringResult({ entry, inventory }: Subject): PolicyResult | undefined {
+export function coveringResult({ entry, inventory }: InspectedObject): PolicyResult | undefined {
   const wasAtRisk = isAtRisk(entry, inventory);
   return inventory
     .resultsFor(entry)
@@ -17,7 +17,7 @@ export function coveringResult({ entry, inventory }: Subject): PolicyResult | un
 }
 
 /** A rule of the operator's policy that is about such objects, and still passes this one by, knows of a danger. */
-export function whyWithheld({ entry, operatorRules, inventory }: Subject): string | undefined {
+export function whyWithheld({ entry, operatorRules, inventory }: InspectedObject): string | undefined {
   const { cache } = inventory.snapshot;
   const about = operatorRules.filter(
     ({ link, children }) =>
@@ -36,7 +36,10 @@ export function isMadeByPerson(trace: Trace): boolean {
 }
 
 /** The result of the installed or shipped policy that rolls the child's health up. */
-export function rollingResult({ entry, inventory }: Pick<Subject, 'entry' | 'inventory'>): PolicyResult | undefined {
+export function rollingResult({
+  entry,
+  inventory,
+}: Pick<InspectedObject, 'entry' | 'inventory'>): PolicyResult | undefined {
   return inventory.resultsFor(entry).find(({ rule, parent }) => rule.rollUp && parent);
 }
 

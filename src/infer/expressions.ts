@@ -1,6 +1,6 @@
 /** Writes the CEL that drafts contain. Names and keys come from the cluster, so they are always quoted. */
-import { quote } from '../policy/cel/write.ts';
 import type { CachedObject } from '../model/cached-object.ts';
+import { quote } from '../policy/cel/write.ts';
 import type { MatcherSpec } from '../policy/schema/matchers.ts';
 
 const RESERVED =

@@ -1,13 +1,13 @@
 /** Finds children that have failed while their Application is Healthy. Argo CD does not count a child's health. */
 import { healthOf } from '../health/builtin/builtin.ts';
-import { resultWithParent, type Inventory, type ObjectReader } from './inventory.ts';
-import { isCustom } from './kinds.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
 import { kindIdOf } from '../model/kind.ts';
 import { valuesAt, type KubeObject } from '../model/object.ts';
 import { compileExpression, type Expression } from '../policy/cel/cel.ts';
 import { ownersAbove, soleParent, type InferredParent } from './inferred-parent.ts';
+import { resultWithParent, type Inventory, type ObjectReader } from './inventory.ts';
+import { isCustom } from './kinds.ts';
 
 export interface FailedChild {
   readonly child: CachedObject;

@@ -1,7 +1,4 @@
 /** Gathers evidence/ for the parent of each ownerless object. It reads whole only custom resources, volumes and Events. */
-import { resultWithParent, type Inventory, type ObjectReader } from './inventory.ts';
-import { isCustom, isSystemObject } from './kinds.ts';
-import { isAppliedByArgoCd, isHandMade } from './traces.ts';
 import type { CachedObject, DesiredMetadata } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
 import { EVENT } from '../model/kind.ts';
@@ -13,6 +10,9 @@ import { keyEvidence } from './evidence/keys.ts';
 import { copyEvidence, nameEvidence } from './evidence/metadata.ts';
 import { byRelease, releaseEvidence } from './evidence/release.ts';
 import { chooseParents, type InferredParent } from './inferred-parent.ts';
+import { resultWithParent, type Inventory, type ObjectReader } from './inventory.ts';
+import { isCustom, isSystemObject } from './kinds.ts';
+import { isAppliedByArgoCd, isHandMade } from './traces.ts';
 
 const VOLUME = 'PersistentVolume';
 const LEASE = 'Lease.coordination.k8s.io';

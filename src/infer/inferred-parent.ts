@@ -1,12 +1,12 @@
 /** Chooses each child's parent among the candidates. */
-import { objectAt, type Inventory } from './inventory.ts';
-import { isCustom } from './kinds.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
 import { own } from '../model/object.ts';
 import { LIMITS } from '../policy/limits.ts';
 import { candidateFrom, type Candidate } from './candidate.ts';
 import { keysOf, patternOf, WEIGHT, type Evidence } from './evidence/evidence.ts';
+import { objectAt, type Inventory } from './inventory.ts';
+import { isCustom } from './kinds.ts';
 import { operatorManager } from './writers.ts';
 
 export interface InferredParent {

@@ -1,8 +1,8 @@
-/** Tells custom resources, objects that hold data, and the cluster's own system objects apart. */
-import { BUILTIN_GROUPS } from '../model/known-kinds.ts';
+/** Tells custom resources and the cluster's own system objects from the rest. */
+import { APP_PROJECT, APPLICATION, APPLICATION_SET } from '../argocd/application.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { POLICY, type Kind } from '../model/kind.ts';
-import { APP_PROJECT, APPLICATION, APPLICATION_SET } from '../argocd/application.ts';
+import { BUILTIN_GROUPS } from '../model/known-kinds.ts';
 import { CONTROL_PLANE, type Trace } from './traces.ts';
 
 const DEPLOYMENT_TOOL_KINDS = [APPLICATION.id, APP_PROJECT.id, APPLICATION_SET.id, POLICY.id];
@@ -12,10 +12,6 @@ const SYSTEM_NAMES = ['ConfigMap/kube-root-ca.crt', 'ConfigMap/openshift-service
 /** Whether an operator serves the kind. Argo CD's and Kinship's own kinds do not count. */
 export function isCustom({ id, group }: Kind): boolean {
   return !BUILTIN_GROUPS.has(group) && !DEPLOYMENT_TOOL_KINDS.includes(id);
-}
-
-export function isData(kind: Kind): boolean {
-  return kind.group ? /(Backup|Snapshot|SnapshotContent|Volume)$/.test(kind.kind) : /^PersistentVolume/.test(kind.kind);
 }
 
 /** Whether Kubernetes or Helm created the object for its own use. */

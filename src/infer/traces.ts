@@ -1,10 +1,10 @@
 /** The metadata that `doctor` and `suggest` need and the cache drops: who wrote an object, and what it copies. */
+import { APPLICATION } from '../argocd/application.ts';
 import { appliedManifestOf } from '../argocd/git-origin.ts';
+import { intern } from '../cache/intern.ts';
 import { objectKeyOf, type ObjectKey, type CachedObject } from '../model/cached-object.ts';
 import { ARGOCD_MANAGERS, MANAGER } from '../model/keys.ts';
 import type { Dictionary, KubeObject, ManagedFieldsEntry, ObjectMeta } from '../model/object.ts';
-import { intern } from '../cache/intern.ts';
-import { APPLICATION } from '../argocd/application.ts';
 
 export interface Trace {
   /** The field managers of the object itself, and of its status. */

@@ -1,10 +1,10 @@
 /** Says what a child's field managers and labels prove about who created it. */
-import type { Inventory } from './inventory.ts';
-import { isCustom } from './kinds.ts';
-import { CONTROL_PLANE, isHandMade } from './traces.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { own } from '../model/object.ts';
 import { domainOf, mentionsKind, wordsOf } from './evidence/evidence.ts';
+import type { Inventory } from './inventory.ts';
+import { isCustom } from './kinds.ts';
+import { CONTROL_PLANE, isHandMade } from './traces.ts';
 
 type Traces = Pick<Inventory, 'traceOf'>;
 

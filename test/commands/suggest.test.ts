@@ -4,7 +4,7 @@ import { selectionFor } from '../../src/generate/admission/rule.ts';
 import { policiesIn } from '../../src/commands/suggest/document.ts';
 import { failedChildren } from '../../src/infer/failed-children.ts';
 import { INSTANCE, ownedBy, policy, rule, TRACKING_ID, type Fields, type Obj } from '../support/objects.ts';
-import { fromGit, sceneOf, suggested, TRACKED, written } from '../infer/inventory.ts';
+import { fromGit, inventoryOf, suggested, TRACKED, written } from '../infer/inventory.ts';
 
 const DB = 'Db.acme.io';
 const PVC = 'PersistentVolumeClaim';
@@ -405,7 +405,7 @@ describe('a failed child', () => {
   const job = (name: string, owner: Obj, status: Fields = FAILED, meta = {}) =>
     written('manager', 'Job.batch', name, { ...ownedBy(owner), ...meta }, { status });
   const found = async (objects: Obj[], health?: string) => {
-    const { inventory, reader } = sceneOf(objects, { health });
+    const { inventory, reader } = inventoryOf(objects, { health });
     return (await failedChildren(inventory, reader, new Map())).map(
       ({ child, parent }) => `${child.name} of ${parent.name}`,
     );

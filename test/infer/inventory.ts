@@ -54,7 +54,7 @@ function catalogOf(objects: Obj[]): Catalog {
   return new Catalog([...kinds.values()]);
 }
 
-export function sceneOf(
+export function inventoryOf(
   objects: Obj[],
   { argocd, health = 'Healthy', shipped = [], operators = [] }: Surroundings = {},
 ) {
@@ -102,7 +102,7 @@ export function sceneOf(
 }
 
 export async function suggested(objects: Obj[], surroundings?: Surroundings) {
-  const { inventory, reader, planned } = sceneOf(objects, surroundings);
+  const { inventory, reader, planned } = inventoryOf(objects, surroundings);
   const report = await suggestFor(inventory, reader);
   const policies = report.suggestions.map(({ document }) => document as Obj);
   /** What the enforced drafts would write, by child, once these later objects exist too. */

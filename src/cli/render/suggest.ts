@@ -1,5 +1,6 @@
 /** A suggestion as YAML, with the evidence for each rule as a comment. */
 import { isNode, isSeq, type Document } from 'yaml';
+import { policiesIn, matcherType, type SuggestedRule, type Suggestion } from '../../commands/suggest/document.ts';
 import type { SuggestReport } from '../../commands/suggest/suggest.ts';
 import { selectionFor } from '../../generate/admission/rule.ts';
 import type { Inventory } from '../../infer/inventory.ts';
@@ -7,8 +8,6 @@ import { nameOf } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { counted, harmless, listed } from '../../model/text.ts';
 import type { Policy } from '../../policy/policy.ts';
-import { policiesIn, type SuggestedRule, type Suggestion } from '../../commands/suggest/document.ts';
-import { matcherType } from '../../commands/suggest/patterns.ts';
 import { yamlDocument } from './output.ts';
 
 const EXAMPLES = 3;

@@ -1,4 +1,5 @@
 /** Puts rules together into a policy, with its name and its `ancestorKinds`. */
+import type { Evidence } from '../../infer/evidence/evidence.ts';
 import type { Inventory } from '../../infer/inventory.ts';
 import type { PolicyResult } from '../../link/context.ts';
 import { allOwners, type CachedObject } from '../../model/cached-object.ts';
@@ -7,8 +8,14 @@ import { kindIdOf, POLICY, type Kind } from '../../model/kind.ts';
 import { compilePolicy } from '../../policy/compile.ts';
 import { LIMITS } from '../../policy/limits.ts';
 import type { Policy } from '../../policy/policy.ts';
-import { matcherType, type RuleDraft } from './patterns.ts';
-import type { Evidence } from '../../infer/evidence/evidence.ts';
+import type { MatcherSpec } from '../../policy/schema/matchers.ts';
+import type { RuleSpec } from '../../policy/schema/schema.ts';
+
+export type RuleDraft = Omit<RuleSpec, 'name'>;
+
+export function matcherType(matcher: MatcherSpec | undefined): string {
+  return Object.keys(matcher ?? {}).join();
+}
 
 export interface SuggestedRule {
   readonly draft: RuleDraft;

@@ -1,21 +1,20 @@
 /** Drafts policies: links where a parent can be told, roll-ups over failed children, and protection for the rest. */
 import type { Snapshot } from '../../evaluator/snapshot.ts';
+import type { FailedChild } from '../../infer/failed-children.ts';
+import { isAtRisk } from '../../infer/infer-parents.ts';
+import type { InferredParent } from '../../infer/inferred-parent.ts';
 import type { Inventory, ObjectReader } from '../../infer/inventory.ts';
 import type { PolicyResult } from '../../link/context.ts';
 import { keyOf, type CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { policiesIn, suggestionOf, type ParentRule, type Suggestion } from './document.ts';
-import { patternsIn } from './patterns.ts';
 import { dryRun } from './dry-run.ts';
-import type { FailedChild } from '../../infer/failed-children.ts';
-import { isAtRisk } from '../../infer/infer-parents.ts';
-import type { InferredParent } from '../../infer/inferred-parent.ts';
-import { isExact, linkRules, loadFor, type Trial } from './link-rules.ts';
-import { pinnedEvidence } from './pinned.ts';
-import { protectRules } from './protect.ts';
+import { protectRules } from './link-choice.ts';
+import { isExact, linkRules, loadFor, type DryRunContext } from './link-rules.ts';
+import { patternsIn, pinnedEvidence } from './patterns.ts';
 import { ownerRollUps, withRollUp } from './roll-up.ts';
 
-export interface Brief {
+export interface ChildrenToCover {
   /** The children that may be linked, for each of which exactly one parent was inferred. */
   readonly inferred: readonly InferredParent[];
   /** Whether the child justifies a link. A rule may link other children too, but none is drafted for them. */
@@ -54,11 +53,11 @@ function byParent(rules: readonly ParentRule[], inventory: Inventory, taken = ta
 }
 
 /** Rules that are correct alone can still conflict. If they do, each is tried with those accepted before it. */
-function withoutConflicts(rules: readonly ParentRule[], trial: Trial): readonly ParentRule[] {
+function withoutConflicts(rules: readonly ParentRule[], context: DryRunContext): readonly ParentRule[] {
   const agree = (some: readonly ParentRule[]): boolean => {
-    const results = dryRun(policiesIn(byParent(some, trial.inventory)), trial.snapshot);
+    const results = dryRun(policiesIn(byParent(some, context.inventory)), context.snapshot);
     const evidence = some.flatMap((rule) => rule.evidence);
-    return isExact(new Map([...results].filter(([, { parent }]) => parent)), evidence, trial);
+    return isExact(new Map([...results].filter(([, { parent }]) => parent)), evidence, context);
   };
   if (agree(rules)) return rules;
   const accepted: ParentRule[] = [];
@@ -66,8 +65,12 @@ function withoutConflicts(rules: readonly ParentRule[], trial: Trial): readonly 
   return accepted;
 }
 
-export async function draftPolicies(brief: Brief, inventory: Inventory, reader: ObjectReader): Promise<Drafts> {
-  const { inferred, needsLink, atRisk, failed, covered } = brief;
+export async function draftPolicies(
+  children: ChildrenToCover,
+  inventory: Inventory,
+  reader: ObjectReader,
+): Promise<Drafts> {
+  const { inferred, needsLink, atRisk, failed, covered } = children;
   const evidence = [...inferred.flatMap((one) => one.evidence), ...pinnedEvidence(inferred, inventory)];
   const patterns = patternsIn(evidence, inventory).filter(({ evidence, drafts }) =>
     evidence.some(({ child }) => needsLink(child) && isWorthLinking(drafts[0]?.link, child, inventory)),
@@ -75,8 +78,8 @@ export async function draftPolicies(brief: Brief, inventory: Inventory, reader: 
   if (patterns.length + atRisk.length + failed.length === 0) return { suggestions: [], results: new Map() };
   const snapshot = await loadFor(patterns, reader);
   const parents = new Map(inferred.map(({ child, parents: [parent] }) => [keyOf(child), parent?.uid]));
-  const trial: Trial = { snapshot, inventory, inferred: parents, covered };
-  const links = withoutConflicts(linkRules(patterns, needsLink, trial), trial);
+  const context: DryRunContext = { snapshot, inventory, inferred: parents, covered };
+  const links = withoutConflicts(linkRules(patterns, needsLink, context), context);
 
   // A pinned rule will not protect the next child, so it does not make a Protect rule needless.
   const lasting = links.filter((rule) => !rule.evidence.some(({ pinned }) => pinned));

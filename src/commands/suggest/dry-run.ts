@@ -1,10 +1,10 @@
 /** Tries policies on a snapshot with the controller's own `decide`. */
-import { tryDecide } from '../../link/decide.ts';
+import { CacheReader } from '../../cache/reader.ts';
+import { policyStateFromFile, type Snapshot } from '../../evaluator/snapshot.ts';
 import type { PolicyState, PolicyResult } from '../../link/context.ts';
+import { tryDecide } from '../../link/decide.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import type { Policy } from '../../policy/policy.ts';
-import { policyStateFromFile, type Snapshot } from '../../evaluator/snapshot.ts';
-import { CacheReader } from '../../cache/reader.ts';
 
 /** Reads a snapshot under other policies. They must need no field that the snapshot was not loaded with. */
 class DryRunReader extends CacheReader {

@@ -1,12 +1,16 @@
-/** Chooses the link for children of one kind, and says why. */
+/** Chooses the link for children of one kind, or protection where they have no parent, and says why. */
 import { drawsUnderClusterScoped, firstReleaseWith } from '../../argocd/releases.ts';
 import { refusesAnnotations } from '../../generate/admission/means.ts';
+import type { Evidence } from '../../infer/evidence/evidence.ts';
 import type { Inventory } from '../../infer/inventory.ts';
+import { isShippedParentKind } from '../../link/passing-on.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { isDataKind } from '../../model/data.ts';
+import { groupBy } from '../../model/group-by.ts';
 import type { Kind } from '../../model/kind.ts';
 import type { RuleSpec } from '../../policy/schema/schema.ts';
-import type { Evidence } from '../../infer/evidence/evidence.ts';
+import type { SuggestedRule, RuleDraft } from './document.ts';
+import { childrenSpec, tightestNarrowing } from './marks.ts';
 
 export interface LinkChoice {
   readonly fields: Pick<RuleSpec, 'link' | 'onGuardTaken' | 'recreated'>;
@@ -66,4 +70,31 @@ export function chooseLink(kind: Kind, evidence: readonly Evidence[], inventory:
         `Tracking, because a cluster-scoped owner needs Argo CD ${firstReleaseWith('drawsUnderClusterScopedOwner')}.`,
       )
     : choice('Tracking', 'Tracking, because an Owner link is not possible here.');
+}
+
+const ANCHORS = 'Protect gives them the anchor: Argo CD no longer shows, prunes or deletes them.';
+const GUARDS = 'They get the guards and no owner, which would harm objects of this kind.';
+
+/** The rules for the children that Argo CD would remove and that no rule links to a parent. */
+export function protectRules(children: readonly CachedObject[], inventory: Inventory): SuggestedRule[] {
+  // Objects from different operators share too little for one selector.
+  const originOf = (child: CachedObject): string => `${child.kind.id} ${inventory.traceOf(child).authors[0]}`;
+  return [...groupBy(children, originOf)]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([, alike]) => {
+      const [{ kind }] = alike;
+      const merges = (isDataKind(kind) && kind.group !== '') || kind.id === 'Pod';
+      const isGuarded = merges || isDataKind(kind) || isShippedParentKind(kind.id);
+      const draft: RuleDraft = {
+        children: childrenSpec(kind.id, tightestNarrowing(alike, inventory)),
+        link: 'Protect',
+        ...(merges && { onGuardTaken: 'Merge' }),
+        ...(kind.id === 'Pod' && { recreated: 'Expected' }),
+      };
+      const remarks = [
+        isGuarded ? GUARDS : ANCHORS,
+        'The rule asks for all that they share. Widen it if later ones will differ.',
+      ];
+      return { draft, children: alike, evidence: [], remarks, results: [] };
+    });
 }

@@ -1,18 +1,18 @@
 /** Keeps the draft rules that, in a dry run, link the children that they were inferred from, and nothing else. */
 import type { KindFields } from '../../cache/watch-plan.ts';
 import type { Snapshot } from '../../evaluator/snapshot.ts';
+import { WEIGHT, type Evidence } from '../../infer/evidence/evidence.ts';
+import { isAtRisk } from '../../infer/infer-parents.ts';
 import type { Inventory, ObjectReader } from '../../infer/inventory.ts';
 import type { PolicyResult } from '../../link/context.ts';
 import { isEmpty } from '../../link/patch.ts';
 import { keyOf, type CachedObject } from '../../model/cached-object.ts';
 import { compileDraft, type ParentRule } from './document.ts';
-import type { Pattern } from './patterns.ts';
 import { dryRun } from './dry-run.ts';
-import { WEIGHT, type Evidence } from '../../infer/evidence/evidence.ts';
-import { isAtRisk } from '../../infer/infer-parents.ts';
+import type { Pattern } from './patterns.ts';
 
 /** What drafts are tried against. Both maps go from a child's key to its parent's UID. */
-export interface Trial {
+export interface DryRunContext {
   readonly snapshot: Snapshot;
   readonly inventory: Inventory;
   readonly inferred: ReadonlyMap<string, string | undefined>;
@@ -27,7 +27,7 @@ const LEFT_ALONE = ['ManagedByGit', 'AlreadyOwned'];
 export function isExact(
   results: ReadonlyMap<CachedObject, PolicyResult>,
   evidence: readonly Evidence[],
-  { inferred, covered, inventory }: Trial,
+  { inferred, covered, inventory }: DryRunContext,
 ): boolean {
   // With strong evidence an object is a child even after its parent has gone, so a rule is right to protect it.
   const isStrong = evidence.every(({ weight, needsMark }) => weight >= WEIGHT.related && !needsMark);
@@ -64,16 +64,16 @@ export function loadFor(patterns: readonly Pattern[], reader: ObjectReader): Pro
 }
 
 /** Prefers a draft that takes no child from another rule by naming a parent for it that does not exist. */
-function firstExact(pattern: Pattern, trial: Trial): ParentRule | undefined {
+function firstExact(pattern: Pattern, context: DryRunContext): ParentRule | undefined {
   const { parentKind, drafts, evidence, why } = pattern;
   let fallback: ParentRule | undefined;
   for (const draft of drafts) {
-    const results = dryRun(compileDraft('draft', parentKind, draft), trial.snapshot);
-    if (!isExact(results, evidence, trial)) continue;
+    const results = dryRun(compileDraft('draft', parentKind, draft), context.snapshot);
+    if (!isExact(results, evidence, context)) continue;
     const children = evidence.map(({ child }) => child);
-    const overlaps = [...results.keys()].some((entry) => trial.covered.has(keyOf(entry)));
+    const overlaps = [...results.keys()].some((entry) => context.covered.has(keyOf(entry)));
     const rule = { parentKind, draft, children, evidence, remarks: [why], results: [...results.values()], overlaps };
-    if (![...results].some(([entry, { reason }]) => reason === 'NoParent' && trial.inferred.has(keyOf(entry))))
+    if (![...results].some(([entry, { reason }]) => reason === 'NoParent' && context.inferred.has(keyOf(entry))))
       return rule;
     fallback ??= rule;
   }
@@ -84,7 +84,7 @@ function firstExact(pattern: Pattern, trial: Trial): ParentRule | undefined {
 export function linkRules(
   patterns: readonly Pattern[],
   needsLink: (child: CachedObject) => boolean,
-  trial: Trial,
+  context: DryRunContext,
 ): ParentRule[] {
   const ruleCounts = new Map<CachedObject, number>();
   const count = ({ children }: ParentRule, step: number): void =>
@@ -92,7 +92,7 @@ export function linkRules(
   const kept: ParentRule[] = [];
   for (const pattern of patterns) {
     const isNeeded = pattern.evidence.some(({ child }) => needsLink(child) && !ruleCounts.has(child));
-    const rule = isNeeded && firstExact(pattern, trial);
+    const rule = isNeeded && firstExact(pattern, context);
     if (!rule) continue;
     count(rule, 1);
     kept.push(rule);

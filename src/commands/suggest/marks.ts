@@ -1,9 +1,4 @@
 /** Finds what an operator's children have in common, and an object that someone makes by hand would lack. */
-import type { Inventory } from '../../infer/inventory.ts';
-import { CONTROL_PLANE } from '../../infer/traces.ts';
-import type { CachedObject } from '../../model/cached-object.ts';
-import { own } from '../../model/object.ts';
-import type { LabelSelector, ObjectSetSpec } from '../../policy/schema/sets.ts';
 import {
   domainOf,
   isCommonKey,
@@ -12,7 +7,12 @@ import {
   type Narrowing,
 } from '../../infer/evidence/evidence.ts';
 import { hasAnnotation, isWrittenBy } from '../../infer/expressions.ts';
+import type { Inventory } from '../../infer/inventory.ts';
+import { CONTROL_PLANE } from '../../infer/traces.ts';
 import { MAKER_KEY } from '../../infer/writers.ts';
+import type { CachedObject } from '../../model/cached-object.ts';
+import { own } from '../../model/object.ts';
+import type { LabelSelector, ObjectSetSpec } from '../../policy/schema/sets.ts';
 
 /** The values of these labels change with an upgrade, or from one object to the next. */
 const VOLATILE_KEY = /version|chart|hash|revision|uid|checksum|generation|time/i;

@@ -1,17 +1,17 @@
 /** Drafts the rules that might match children with the same kind of evidence, in the order in which to try them. */
-import { listOf } from '../../policy/cel/write.ts';
+import { refusesAnnotations } from '../../generate/admission/means.ts';
+import { patternOf, WEIGHT, type Evidence, type Narrowing } from '../../infer/evidence/evidence.ts';
+import { fixedParent } from '../../infer/expressions.ts';
+import { isAtRisk } from '../../infer/infer-parents.ts';
+import type { InferredParent } from '../../infer/inferred-parent.ts';
 import type { Inventory } from '../../infer/inventory.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
 import type { Kind } from '../../model/kind.ts';
-import type { MatcherSpec } from '../../policy/schema/matchers.ts';
-import type { RuleSpec } from '../../policy/schema/schema.ts';
-import { patternOf, WEIGHT, type Evidence, type Narrowing } from '../../infer/evidence/evidence.ts';
-import { refusesAnnotations } from '../../generate/admission/means.ts';
+import { listOf, quote } from '../../policy/cel/write.ts';
+import { matcherType, type RuleDraft } from './document.ts';
 import { chooseLink, isOwnable } from './link-choice.ts';
 import { childrenSpec, operatorMarksOf } from './marks.ts';
-
-export type RuleDraft = Omit<RuleSpec, 'name'>;
 
 /** Evidence that has the same parent kind, child kind and matcher, with the rules drafted from it. */
 export interface Pattern {
@@ -24,10 +24,6 @@ export interface Pattern {
 
 /** Matchers that read the child come first, as they need no search. Events come last, because they expire. */
 const PREFERENCE = ['label', 'annotation', 'claimRef', 'parentField', 'trackingId', 'expression', 'name', 'event'];
-
-export function matcherType(matcher: MatcherSpec | undefined): string {
-  return Object.keys(matcher ?? {}).join();
-}
 
 /** Limits a rule to today's names or namespaces, for when no mark keeps out an object that has another parent. */
 function lastResort(evidence: readonly Evidence[], { child, parent, place }: Evidence): Narrowing | undefined {
@@ -79,4 +75,26 @@ export function patternsIn(evidence: readonly Evidence[], inventory: Inventory):
   });
   ranked.sort((a, b) => a.rank.map((n, i) => n - (b.rank[i] ?? 0)).find(Boolean) ?? (a.key < b.key ? -1 : 1));
   return ranked.map(({ pattern }) => pattern);
+}
+
+/** Beyond this many rules for one kind of parent, a list of names is no longer a policy that anyone would keep up. */
+const MOST_RULES = 16;
+
+/** Where a child's parent is known but no matcher can follow the evidence, a rule can still name both outright. */
+export function pinnedEvidence(inferred: readonly InferredParent[], inventory: Inventory): Evidence[] {
+  const unmatched = inferred
+    .flatMap(({ evidence }) => (evidence.some(({ matcher }) => matcher) ? [] : evidence.slice(0, 1)))
+    // Argo CD already shows a child that is at risk, so a Tracking link would add nothing to its Protect rule.
+    .filter((one) => isOwnable(one) || !isAtRisk(one.child, inventory));
+  return [...groupBy(unmatched, ({ parent }) => parent.kind).values()].flatMap((ofKind) => {
+    const groups = groupBy(ofKind, ({ child, parent }) => `${parent.uid} ${child.kind.id} ${child.namespace}`);
+    if (groups.size > MOST_RULES) return [];
+    return [...groups.values()].flatMap((alike) => {
+      const [{ child, parent }] = alike;
+      const named = `object.metadata.name in ${listOf(alike.map((one) => one.child.name).sort())}`;
+      const where = child.namespace ? `object.metadata.namespace == ${quote(child.namespace)} && ${named}` : named;
+      const pin = { matcher: fixedParent(parent), narrowing: { where }, needsMark: true, pinned: true };
+      return alike.map((one): Evidence => ({ ...one, ...pin }));
+    });
+  });
 }

@@ -1,11 +1,10 @@
 /** Drafts the rules that make a parent only as healthy as its children. */
-import { listOf } from '../../policy/cel/write.ts';
+import type { FailedChild } from '../../infer/failed-children.ts';
 import type { Inventory } from '../../infer/inventory.ts';
 import { nameOf, type CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
-import type { ParentRule } from './document.ts';
-import type { RuleDraft } from './patterns.ts';
-import type { FailedChild } from '../../infer/failed-children.ts';
+import { listOf } from '../../policy/cel/write.ts';
+import type { ParentRule, RuleDraft } from './document.ts';
 import { childrenSpec } from './marks.ts';
 
 const HOW_TO_INSTALL =

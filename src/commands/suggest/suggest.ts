@@ -1,17 +1,17 @@
-/** Picks the children that no policy covers, has suggest/ draft policies for them, and says what was left out. */
+/** Picks the children that no policy covers, drafts policies for them, and says what was left out. */
+import { refusesAnnotations } from '../../generate/admission/means.ts';
+import { coveringResult, isMadeByPerson, rollingResult, shippedPolicy, whyWithheld } from '../../infer/coverage.ts';
+import { failedChildren } from '../../infer/failed-children.ts';
+import { inferParents, isAtRisk } from '../../infer/infer-parents.ts';
+import { soleParent, type InferredParent } from '../../infer/inferred-parent.ts';
+import { InspectedObject } from '../../infer/inspected-object.ts';
 import { resultWithParent, type Inventory, type ObjectReader } from '../../infer/inventory.ts';
 import type { PolicyResult } from '../../link/context.ts';
 import { keyOf, nameOf, type CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { counted } from '../../model/text.ts';
 import type { Suggestion } from './document.ts';
-import { failedChildren } from '../../infer/failed-children.ts';
-import { inferParents, isAtRisk } from '../../infer/infer-parents.ts';
-import { soleParent, type InferredParent } from '../../infer/inferred-parent.ts';
-import { refusesAnnotations } from '../../generate/admission/means.ts';
 import { draftPolicies } from './draft-policies.ts';
-import { coveringResult, isMadeByPerson, rollingResult, shippedPolicy, whyWithheld } from '../../infer/coverage.ts';
-import { Subject } from '../doctor/subject.ts';
 
 /** Objects that get no rule, all for the same cause. */
 export interface Omission {
@@ -49,13 +49,13 @@ function policyNamed(name: string, { shipped }: Inventory): string {
 }
 
 /** Why the child is not for `suggest` to deal with, if it is not. */
-function whyExempt(subject: Subject): string | undefined {
-  const { entry, inventory, operator, inferred } = subject;
+function whyExempt(object: InspectedObject): string | undefined {
+  const { entry, inventory, operator, inferred } = object;
   if (entry.gitOrigin !== 'No')
     return 'the metadata says that it came from Git, so Kinship will not write to it. Put it in Git, or have whatever makes it drop the tracking metadata.';
-  const covering = coveringResult(subject);
+  const covering = coveringResult(object);
   if (covering) return `${policyNamed(covering.rule.policy, inventory)} already covers the family.`;
-  const withheld = whyWithheld(subject);
+  const withheld = whyWithheld(object);
   if (withheld) return `${withheld}, because a link may do harm. ${operator?.setting ?? ''}`.trim();
   if (operator && !operator.policy && !isAtRisk(entry, inventory))
     return `no link is safe with ${operator.name}. ${operator.setting ?? ''}`.trim();
@@ -66,7 +66,10 @@ function whyExempt(subject: Subject): string | undefined {
 }
 
 /** Why the drafts leave the child as it is, if they do. */
-function whyUnmended({ entry, inferred, inventory }: Subject, result: PolicyResult | undefined): string | undefined {
+function whyUnmended(
+  { entry, inferred, inventory }: InspectedObject,
+  result: PolicyResult | undefined,
+): string | undefined {
   if (isAtRisk(entry, inventory, result?.desired))
     return `no rule can protect it${result ? `: ${result.message}` : ''}.`;
   if (result?.parent ?? isAtRisk(entry, inventory)) return undefined;
@@ -90,21 +93,21 @@ function whyNotRolledUp(entry: CachedObject, inventory: Inventory): string {
 }
 
 /** The objects that have a parent, by inference or by a policy, and those that Argo CD would remove. */
-function subjectsIn(inventory: Inventory, inferred: ReadonlyMap<CachedObject, InferredParent>): Subject[] {
+function inspectedIn(inventory: Inventory, inferred: ReadonlyMap<CachedObject, InferredParent>): InspectedObject[] {
   const isMatched = (entry: CachedObject): boolean =>
     entry.gitOrigin === 'No' && resultWithParent(inventory, entry) !== undefined;
   return [...inventory.snapshot.store.entries()]
     .filter((entry) => inferred.has(entry) || isAtRisk(entry, inventory) || isMatched(entry))
-    .map((entry) => new Subject(entry, inventory, inferred.get(entry)))
+    .map((entry) => new InspectedObject(entry, inventory, inferred.get(entry)))
     .filter(({ isInScope }) => isInScope);
 }
 
 /** The UID of the parent that a policy already gives each child, by the child's key. */
-function coveredAmong(subjects: readonly Subject[]): Map<string, string | undefined> {
+function coveredAmong(objects: readonly InspectedObject[]): Map<string, string | undefined> {
   return new Map(
-    subjects.flatMap((subject) => {
-      const result = coveringResult(subject);
-      return result ? [[keyOf(subject.entry), result.parent?.uid] as const] : [];
+    objects.flatMap((object) => {
+      const result = coveringResult(object);
+      return result ? [[keyOf(object.entry), result.parent?.uid] as const] : [];
     }),
   );
 }
@@ -112,9 +115,9 @@ function coveredAmong(subjects: readonly Subject[]): Map<string, string | undefi
 export async function suggestFor(inventory: Inventory, reader: ObjectReader): Promise<SuggestReport> {
   const inferred = await inferParents(inventory, reader, true);
   const failed = await failedChildren(inventory, reader, inferred);
-  const subjects = subjectsIn(inventory, inferred);
-  const exempt = new Map(subjects.map((subject) => [subject, whyExempt(subject)]));
-  const open = subjects.filter((subject) => exempt.get(subject) === undefined);
+  const objects = inspectedIn(inventory, inferred);
+  const exempt = new Map(objects.map((object) => [object, whyExempt(object)]));
+  const open = objects.filter((object) => exempt.get(object) === undefined);
   const needsLink = (child: CachedObject): boolean =>
     !inventory.predictor.of(child).owned || isAtRisk(child, inventory);
 
@@ -127,17 +130,17 @@ export async function suggestFor(inventory: Inventory, reader: ObjectReader): Pr
       needsLink,
       atRisk: open.map(({ entry }) => entry).filter((entry) => isAtRisk(entry, inventory)),
       failed: failed.filter(({ child }) => !rollingResult({ entry: child, inventory })),
-      covered: coveredAmong(subjects),
+      covered: coveredAmong(objects),
     },
     inventory,
     reader,
   );
 
-  const unlinked = subjects
+  const unlinked = objects
     .filter(({ entry }) => needsLink(entry) && (!entry.managed || isAtRisk(entry, inventory)))
-    .flatMap((subject) => {
-      const cause = exempt.get(subject) ?? whyUnmended(subject, results.get(keyOf(subject.entry)));
-      return cause === undefined ? [] : { entry: subject.entry, cause };
+    .flatMap((object) => {
+      const cause = exempt.get(object) ?? whyUnmended(object, results.get(keyOf(object.entry)));
+      return cause === undefined ? [] : { entry: object.entry, cause };
     });
   const unrolled = failed
     .filter(({ child }) => !results.get(keyOf(child))?.rule.rollUp)

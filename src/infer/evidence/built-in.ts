@@ -1,11 +1,11 @@
 /** Finds parents of built-in kinds: a claim's StatefulSet, a copy's source, and an operator's own workload. */
 import { STATEFUL_SET, CLAIM_TEMPLATES } from '../../argocd/inferred-owners.ts';
-import { quote } from '../../policy/cel/write.ts';
-import { objectAt, type Inventory } from '../inventory.ts';
-import { isCustom } from '../kinds.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { valuesAt } from '../../model/object.ts';
+import { quote } from '../../policy/cel/write.ts';
 import { fixedParent, mapOf } from '../expressions.ts';
+import { objectAt, type Inventory } from '../inventory.ts';
+import { isCustom } from '../kinds.ts';
 import { makerOf } from '../writers.ts';
 import { isCopyKey, keysOf, WEIGHT, type ByName, type Evidence } from './evidence.ts';
 

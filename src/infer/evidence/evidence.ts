@@ -1,9 +1,9 @@
-import type { Inventory } from '../inventory.ts';
+import { Multimap } from '../../cache/multimap.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../model/keys.ts';
 import type { Dictionary } from '../../model/object.ts';
 import type { MatcherSpec } from '../../policy/schema/matchers.ts';
-import { Multimap } from '../../cache/multimap.ts';
+import type { Inventory } from '../inventory.ts';
 
 /** How strong a piece of evidence is on its own. */
 export const WEIGHT = {

@@ -1,9 +1,9 @@
 /** Finds evidence in an object's spec and status: a field that names its child or its parent. */
-import { isCustom } from '../kinds.ts';
 import { fitsKind } from '../../match/pointer.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
 import type { KubeObject } from '../../model/object.ts';
+import { isCustom } from '../kinds.ts';
 import { hasWord, mentionsKind, WEIGHT, type ByName, type Evidence } from './evidence.ts';
 import { fieldsOf, type Field } from './references.ts';
 

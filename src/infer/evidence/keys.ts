@@ -1,13 +1,13 @@
 /** Finds evidence in a child's labels and annotations, whose values may give the parent's name, namespace and kind. */
-import { quote } from '../../policy/cel/write.ts';
-import type { Inventory } from '../inventory.ts';
-import { isCustom } from '../kinds.ts';
 import { fitsKind } from '../../match/pointer.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import type { Kind } from '../../model/kind.ts';
 import { own } from '../../model/object.ts';
 import { listed } from '../../model/text.ts';
+import { quote } from '../../policy/cel/write.ts';
 import { mapOf, metadataText } from '../expressions.ts';
+import type { Inventory } from '../inventory.ts';
+import { isCustom } from '../kinds.ts';
 import {
   domainOf,
   hasWord,

@@ -1,10 +1,10 @@
 /** Finds evidence in what a child has copied from its parent, and in its name. */
-import { objectAt, type Inventory } from '../inventory.ts';
-import { isCustom } from '../kinds.ts';
 import type { ObjectKey, CachedObject } from '../../model/cached-object.ts';
 import { TRACKING_ID } from '../../model/keys.ts';
 import { kindId } from '../../model/kind.ts';
 import { parseTrackingId } from '../../model/tracking-id.ts';
+import { objectAt, type Inventory } from '../inventory.ts';
+import { isCustom } from '../kinds.ts';
 import { WEIGHT, type ByName, type Evidence } from './evidence.ts';
 
 /** A hash, or the five characters with which the API server completes a `generateName`. */

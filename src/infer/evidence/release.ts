@@ -1,10 +1,10 @@
 /** Finds the objects of a Helm release under the custom resource that installs it. */
-import { quote } from '../../policy/cel/write.ts';
-import type { Inventory } from '../inventory.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { own, type KubeObject } from '../../model/object.ts';
+import { quote } from '../../policy/cel/write.ts';
 import { fixedParent, isWrittenBy, metadataText } from '../expressions.ts';
+import type { Inventory } from '../inventory.ts';
 import { operatorManager } from '../writers.ts';
 import { hasWord, WEIGHT, type Evidence } from './evidence.ts';
 import { fieldsOf } from './references.ts';

@@ -1,9 +1,9 @@
 /** The checks of what Kinship has written on an object, or has declined to write. */
 import { firstReleaseWith, hasFeature } from '../../../argocd/releases.ts';
 import { objectAt } from '../../../infer/inventory.ts';
-import { isData } from '../../../infer/kinds.ts';
 import { isAppliedByArgoCd } from '../../../infer/traces.ts';
 import { keyOf } from '../../../model/cached-object.ts';
+import { isDataKind } from '../../../model/data.ts';
 import { IGNORE_HEALTHCHECK, LAST_APPLIED, TRACKING_ID } from '../../../model/keys.ts';
 import type { Finding } from '../finding.ts';
 import type { Subject } from '../subject.ts';
@@ -17,7 +17,7 @@ function whereInPolicy({ entry }: Subject): string {
 
 function lostByRestore(subject: Subject): Finding[] {
   const { managed, kind, owners } = subject.entry;
-  if (!managed || !isData(kind)) return [];
+  if (!managed || !isDataKind(kind)) return [];
   const loss = 'restored with these ownerReferences, it is garbage-collected.';
   const [policy, otherwise] = [whereInPolicy(subject), 'or restore with a tool that strips ownerReferences.'];
   if (managed.references.length > 0) {
