@@ -20,6 +20,7 @@ import type { Logger } from '../telemetry/logger.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
 import { Anchor } from './anchor.ts';
 import { ArgoCdWatch, type ArgoCdWatchOptions } from './argocd-watch.ts';
+import { Contention } from './contention.ts';
 import { DriftDetector } from './drift.ts';
 import { Expectations } from './expectations.ts';
 import { Informers } from './informers.ts';
@@ -29,6 +30,7 @@ import { PatchRights } from './patch-rights.ts';
 import { Planner } from './planner.ts';
 import { Policies, type Shard } from '../cache/policies.ts';
 import { PolicyWatch } from './policy-watch.ts';
+import { Preflight } from './preflight.ts';
 import { Reconciler } from './reconciler.ts';
 import { ControllerState } from './state.ts';
 import { Backlog } from './status/backlog.ts';
@@ -79,12 +81,14 @@ export function createController(
   const errors = new ObjectErrors(metrics, log);
   const edits = new Edits(options);
   const events = new EventRecorder(client, leader, metrics, log);
-  const backlog = new Backlog(cache, evaluator, expectations);
+  const backlog = new Backlog(cache, evaluator, expectations, state.failures);
   const reporter = new Reporter(cache, evaluator, state, backlog, policyWatch, anchor, patchRights);
   const status = new StatusUpdater(client, leader, policyWatch, reporter, edits, events, log);
   const patcher = new MetadataPatcher(client);
-  const writer = new Writer(patcher, leader, evaluator, expectations, drifts, state, metrics);
-  const reconciler = new Reconciler(cache, evaluator, policies, state, drifts, writer, status, events, metrics, log);
+  const writer = new Writer(patcher, leader, expectations, drifts, state, metrics, log);
+  const preflight = new Preflight(client, leader, cache, policies, expectations, status);
+  const contention = new Contention(policies, state, drifts, status, events, log);
+  const reconciler = new Reconciler(cache, evaluator, preflight, contention, writer);
   const queue = new WorkQueue({
     concurrency: options.concurrency,
     handle: (key, since) =>
@@ -119,7 +123,7 @@ export function createController(
       client.restores.subscribe(() =>
         log.warn('etcd seems to have been restored from a backup; listing every kind again'),
       ),
-      state.refusals.expiries.subscribe((key) => decideAgain([key])),
+      state.failures.expiries.subscribe((key) => decideAgain([key])),
       argocd.manifestChanges.subscribe(decideAgain),
       store.demands.subscribe(() => informers.align()),
 
@@ -153,7 +157,7 @@ export function createController(
     const { previous, next } = change;
     try {
       if (previous) expectations.settle(previous);
-      if (previous) state.forget(previous, next);
+      if (previous) state.failures.forget(previous, next);
       if (next?.unreadable !== undefined) errors.unreadable(next, next.unreadable);
       evaluator.note(change);
       drifts.note(change);

@@ -1,3 +1,4 @@
+import type { Decision } from '../link/decide.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import type { Store } from '../cache/store.ts';
 
@@ -12,6 +13,14 @@ interface Expectation {
 
 /** A starting API server or a webhook can also answer 404 or 409, and then no newer version ever arrives. */
 const CONFLICT_MS = 2000;
+
+/** The parent, if the decision gives the child a reference that it does not have yet. */
+export function newOwner({ child, desired, results }: Decision): CachedObject | undefined {
+  const [reference] = desired.references;
+  return reference && !child.managed?.references.some(({ uid }) => uid === reference.uid)
+    ? results[0]?.parent
+    : undefined;
+}
 
 /** Writes that the watch has not delivered yet. Until it does, the cached object is known to be stale. */
 export class Expectations {

@@ -1,4 +1,4 @@
-/** What the controller remembers besides the cache. All of it but refused writes is saved in the policies' status. */
+/** What the controller remembers besides the cache. All of it but failures and denials is saved in the policies' status. */
 import { Contests } from '../link/contests.ts';
 import { Gates } from '../link/gates.ts';
 import type { CachedObject } from '../model/cached-object.ts';
@@ -6,8 +6,7 @@ import type { Unknown } from '../model/reason.ts';
 import type { Rule } from '../policy/policy.ts';
 import type { PersistedState } from '../cache/reader.ts';
 import { ownReport, type PolicyObject, type Shard } from '../cache/policies.ts';
-import { Refusals } from './refusals.ts';
-import { Repairs } from './repairs.ts';
+import { WriteFailures } from './write-failures.ts';
 
 /** How soon a write that RBAC refused is tried again, for one object of that kind and namespace. */
 export const DENIAL_MS = 5000;
@@ -15,10 +14,8 @@ export const DENIAL_MS = 5000;
 export class ControllerState implements PersistedState {
   readonly gates: Gates;
   readonly contests = new Contests();
-  readonly repairs = new Repairs();
-  readonly refusals = new Refusals();
-  /** By UID, why the object's last write was rejected: by admission, or because it would have lost fields. */
-  readonly rejections = new Map<string, Unknown>();
+  readonly failures = new WriteFailures();
+  /** By kind and namespace, the writes that RBAC refuses. */
   private readonly denials = new Map<string, { unknown: Unknown; retryAt: number }>();
 
   constructor(steadyPeriodMs?: number) {
@@ -31,14 +28,6 @@ export class ControllerState implements PersistedState {
     this.contests.restore(name, generation, contests);
   }
 
-  /** Call this when a cached object is replaced or removed. */
-  forget({ uid }: CachedObject, next: CachedObject | undefined): void {
-    this.rejections.delete(uid);
-    if (next?.uid === uid) return;
-    this.refusals.forget(uid);
-    this.repairs.forget(uid);
-  }
-
   settling(rule: Rule): boolean {
     return this.gates.settling(rule);
   }
@@ -47,8 +36,8 @@ export class ControllerState implements PersistedState {
     return this.contests.objection(rule.policy, child);
   }
 
-  refusesAnnotations({ uid }: CachedObject): boolean {
-    return this.refusals.has(uid);
+  refusesAnnotations(entry: CachedObject): boolean {
+    return this.failures.refusesAnnotations(entry);
   }
 
   denial({ kind, namespace }: CachedObject): { unknown: Unknown; retryAt: number } | undefined {
@@ -56,7 +45,7 @@ export class ControllerState implements PersistedState {
   }
 
   whyRefused(entry: CachedObject): Unknown | undefined {
-    return this.denial(entry)?.unknown ?? this.rejections.get(entry.uid);
+    return this.denial(entry)?.unknown ?? this.failures.rejection(entry);
   }
 
   deny({ kind, namespace }: CachedObject, message: string): void {

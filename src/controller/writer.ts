@@ -1,21 +1,32 @@
-/** Sends one patch, and records what the server's answer shows: a conflict, a missing permission or a rejection. */
+/** Sends one patch, records what the server's answer shows, and returns that as an outcome. */
 import { sleep } from '../kube/backoff.ts';
-import type { Target } from '../kube/client.ts';
 import { ApiError, hasCode, LossyWrite, retryAfterMs } from '../kube/errors.ts';
-import type { MetadataPatch } from '../link/patch.ts';
-import type { CachedObject } from '../model/cached-object.ts';
+import type { HealthDecision } from '../link/decide-health.ts';
+import type { Decision } from '../link/decide.ts';
+import { fieldManager, type MetadataPatch } from '../link/patch.ts';
+import { nameOf, type CachedObject } from '../model/cached-object.ts';
 import { LINK_RECORD } from '../model/keys.ts';
 import type { KubeObject, OwnerReference } from '../model/object.ts';
-import type { Evaluator } from '../evaluator/evaluator.ts';
 import { NotLeading, type LeaderElector } from '../kube/leader-election.ts';
 import type { MetadataPatcher } from '../kube/metadata-patch.ts';
 import type { Requeue } from '../kube/work-queue.ts';
+import type { Logger } from '../telemetry/logger.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
 import type { DriftDetector } from './drift.ts';
-import type { Expectations } from './expectations.ts';
+import { newOwner, type Expectations } from './expectations.ts';
 import { DENIAL_MS, type ControllerState } from './state.ts';
 
-export interface Write {
+export type Outcome =
+  | { readonly type: 'written' }
+  /** The write was not sent, met a conflict, or is to be replaced by another. A former leader does not requeue. */
+  | { readonly type: 'postponed'; readonly requeue: Requeue }
+  /** RBAC refuses writes to the kind in that namespace. */
+  | { readonly type: 'denied'; readonly requeue: Requeue }
+  /** The write to this version of the object was rejected by the server, or would have lost fields. */
+  | { readonly type: 'rejected'; readonly error: unknown }
+  | { readonly type: 'failed'; readonly error: unknown };
+
+interface Write {
   readonly patch: MetadataPatch;
   readonly policy: string | undefined;
   readonly manager: string;
@@ -51,13 +62,13 @@ export class Writer {
   private recent = { until: 0, writes: new Map<string, number>() };
 
   constructor(
-    readonly patcher: MetadataPatcher,
-    readonly leader: LeaderElector,
-    private readonly evaluator: Evaluator,
-    readonly expectations: Expectations,
+    private readonly patcher: MetadataPatcher,
+    private readonly leader: LeaderElector,
+    private readonly expectations: Expectations,
     private readonly drifts: DriftDetector,
     private readonly state: ControllerState,
     private readonly metrics: Metrics,
+    private readonly log: Logger,
   ) {}
 
   /** When to come back, if the object must not be written yet. */
@@ -69,21 +80,51 @@ export class Writer {
     return waitMs > 0 ? { afterMs: waitMs + Math.random() * DENIAL_MS } : undefined;
   }
 
-  async read(target: Target): Promise<KubeObject | undefined> {
-    try {
-      return await this.patcher.client.get(target, { metadataOnly: true, signal: this.leader.signal });
-    } catch (error) {
-      await sleep(retryAfterMs(error), this.leader.signal);
-      throw error;
-    }
+  async writeLink(decision: Decision, patch: MetadataPatch, since: number): Promise<Outcome> {
+    const { child, desired, policy, results } = decision;
+    const { log, metrics, drifts } = this;
+    drifts.expect(decision);
+    const result = results[0]?.rule.policy === policy ? results[0] : undefined;
+    const { reason, rule, parent, message = 'link withdrawn' } = result ?? {};
+    const [manager, addsOwner] = [fieldManager(policy, desired), newOwner(decision) !== undefined];
+    const outcome = await this.send(child, { patch, policy, manager, addsOwner, parentUid: parent?.uid });
+    if (outcome.type !== 'written') return outcome;
+    if (reason === 'Linked' || reason === 'Protected')
+      metrics.timeToLink.observe({ policy }, (performance.now() - since) / 1000);
+    log.info(`${nameOf(child)}: ${message}`, { policy, rule: rule?.name, reason });
+    return outcome;
   }
 
-  /** Throws if the write failed and should be retried after a back-off. */
-  async send(entry: CachedObject, write: Write): Promise<'written' | Requeue> {
+  async writeHealth(
+    parent: CachedObject,
+    { policies, holders, health }: HealthDecision,
+    patch: MetadataPatch,
+  ): Promise<Outcome> {
+    const policy = policies[0] ?? holders[0];
+    const outcome = await this.send(parent, { patch, policy, manager: fieldManager(policy), addsOwner: false });
+    if (outcome.type !== 'written') return outcome;
+    const what = health ? `health is ${health.status}` : 'health verdict withdrawn';
+    this.log.info(`${nameOf(parent)}: ${what}`, { policy, detail: health?.message });
+    return outcome;
+  }
+
+  /** Logs and counts a write that the last check has refused, once for each version of the object. */
+  reportUnsafe(entry: CachedObject, policy: string | undefined, danger: string): void {
+    if (!this.state.failures.noteUnsafe(entry)) return;
+    this.metrics.unsafeWritesRefused.inc({ policy: policy ?? '' });
+    this.log.error(`Refused an unsafe write to ${nameOf(entry)}: ${danger}. Please report this as a bug`, { policy });
+  }
+
+  /** Sleeping keeps the worker busy, so that an overloaded server gets fewer writes from the whole queue. */
+  pauseAfter(error: unknown): Promise<void> {
+    return sleep(retryAfterMs(error), this.leader.signal);
+  }
+
+  private async send(entry: CachedObject, write: Write): Promise<Outcome> {
     const { patcher, leader, expectations, drifts, state } = this;
     const { patch, policy, parentUid } = write;
     const delay = this.pace(entry);
-    if (delay) return delay;
+    if (delay) return { type: 'postponed', requeue: delay };
     const sent = expectations.add(entry, write.addsOwner);
     let answer: KubeObject;
     try {
@@ -96,14 +137,15 @@ export class Writer {
     state.allow(entry);
     if (tookEffect(patch, answer)) {
       this.count(policy, 'success');
-      if (!state.refusals.has(entry.uid) && addsAnnotations(patch)) state.refusals.forget(entry.uid);
-      return 'written';
+      if (addsAnnotations(patch)) state.failures.forgetExpiredRefusal(entry);
+      return { type: 'written' };
     }
     this.count(policy, 'undone');
     expectations.settle(entry);
     const drift = { parentUid, recreated: false, at: performance.now(), by: 'an admission plugin' };
     if (policy !== undefined) drifts.add(entry, { policy, ...drift });
-    throw new Error('the API server accepted the patch, but did not store all of it: a mutating webhook may undo it');
+    const message = 'the API server accepted the patch, but did not store all of it: a mutating webhook may undo it';
+    return { type: 'failed', error: new Error(message) };
   }
 
   private pace({ uid }: CachedObject): Requeue {
@@ -115,28 +157,23 @@ export class Writer {
     return undefined;
   }
 
-  private async failed(entry: CachedObject, { patch, policy }: Write, error: unknown): Promise<Requeue> {
-    const { state, evaluator, leader } = this;
-    if (error instanceof NotLeading || !leader.leading) return undefined;
+  private failed(entry: CachedObject, { patch, policy }: Write, error: unknown): Outcome {
+    const { state, leader } = this;
+    if (error instanceof NotLeading || !leader.leading) return { type: 'postponed', requeue: undefined };
     this.count(policy, hasCode(error, 404, 409) ? 'conflict' : hasCode(error, 403) ? 'forbidden' : 'error');
-    if (hasCode(error, 404, 409)) return { afterMs: 10, conflict: error.message };
-    if (refusedAnnotations(error, patch) && !state.refusals.has(entry.uid)) {
-      state.refusals.add(entry);
-      return { afterMs: 0 };
+    if (hasCode(error, 404, 409)) return { type: 'postponed', requeue: { afterMs: 10, conflict: error.message } };
+    if (refusedAnnotations(error, patch) && !state.failures.refusesAnnotations(entry)) {
+      state.failures.noteRefusal(entry);
+      return { type: 'postponed', requeue: { afterMs: 0 } };
     }
     if (error instanceof ApiError && error.lacksPermission) {
       // The object's name is left out, so that the policy's status does not change with each attempt.
       state.deny(entry, error.message.replace(/^(\S+) "[^"]*" is forbidden/, '$1 is forbidden'));
-      evaluator.evaluate(entry);
-      return { afterMs: DENIAL_MS };
+      return { type: 'denied', requeue: { afterMs: DENIAL_MS } };
     }
-    if (hasCode(error, 400, 403, 422)) {
-      state.rejections.set(entry.uid, { reason: 'Forbidden', message: error.message });
-      evaluator.evaluate(entry);
-    }
-    // Sleeping keeps the worker busy, so that an overloaded server gets fewer writes from the whole queue.
-    await sleep(retryAfterMs(error), leader.signal);
-    throw error;
+    if (!hasCode(error, 400, 403, 422)) return { type: 'failed', error };
+    state.failures.noteRejection(entry, error.message);
+    return { type: 'rejected', error };
   }
 
   private count(policy: string | undefined, result: string): void {

@@ -1,5 +1,4 @@
 import { describe, expect, test } from '@jest/globals';
-import { Repairs } from '../../src/controller/repairs.ts';
 import { withShard } from '../../src/controller/status/status.ts';
 import { Contests } from '../../src/link/contests.ts';
 import { Gates } from '../../src/link/gates.ts';
@@ -102,12 +101,4 @@ test("a shard's report goes when newer shards have taken over all its namespaces
   const half = withShard([shard('a', 'b')], ['a'], shard('a'));
   expect(half).toEqual([shard('a', 'b'), shard('a')]);
   expect(withShard(half, ['b'], shard('b'))).toEqual([shard('a'), shard('b')]);
-});
-
-test('a health verdict that keeps being removed is renewed ever more slowly, and at once again after a quiet spell', () => {
-  const repairs = new Repairs();
-  const waits = Array.from({ length: 16 }, () => (repairs.note('uid', 0), repairs.waitMs('uid', 0) / 1000));
-  expect(waits).toEqual([0, 0, 0, 2, 4, 8, 16, 32, 64, 128, 256, 512, 600, 600, 600, 600]);
-  repairs.note('uid', HOUR);
-  expect(repairs.waitMs('uid', HOUR)).toBe(0);
 });

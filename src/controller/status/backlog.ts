@@ -1,11 +1,12 @@
 /** Tracks the writes that a policy still owes, and those that keep failing. Its Ready condition depends on both. */
-import { keyOf, nameOf, parseKey, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
+import { nameOf, parseKey, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
 import { messageOf } from '../../model/errors.ts';
 import { total, type ChildCounter } from '../../evaluator/counts.ts';
 import type { Evaluator } from '../../evaluator/evaluator.ts';
 import type { CacheReader } from '../../cache/reader.ts';
 import type { Requeue } from '../../kube/work-queue.ts';
 import type { Expectations } from '../expectations.ts';
+import type { WriteFailures } from '../write-failures.ts';
 import { ownReport, type PolicyObject } from '../../cache/policies.ts';
 
 /** One write can cause another, so the cache is searched again, but not so often that new children delay Ready for ever. */
@@ -23,53 +24,40 @@ interface GenerationProgress {
   owed: CachedObject[];
 }
 
-interface Failure {
-  readonly since: number;
-  readonly attempts: number;
-  readonly message: string;
-  readonly isConflict: boolean;
-}
-
 export class Backlog {
   /** By the policy's name. */
   private readonly progress = new Map<string, GenerationProgress>();
-  /** By the object's key. */
-  private readonly failures = new Map<string, Failure>();
 
   constructor(
     private readonly cache: CacheReader,
     private readonly evaluator: Evaluator,
     private readonly expectations: Expectations,
+    private readonly failures: WriteFailures,
   ) {}
 
   get hasFailures(): boolean {
-    return this.failures.size > 0;
+    return this.failures.streaks.size > 0;
   }
 
   /** Records whether a reconcile failed, and then calls `ended`. A wait is neither a success nor a failure. */
   async track(key: ObjectKey, reconcile: Promise<Requeue>, ended: () => void): Promise<Requeue> {
     try {
       const requeue = await reconcile;
-      if (requeue?.conflict !== undefined) this.noteFailure(keyOf(key), requeue.conflict, true);
-      else if (!requeue && this.hasFailures) this.failures.delete(keyOf(key));
+      if (requeue?.conflict !== undefined) this.failures.extendStreak(key, requeue.conflict, true);
+      else if (!requeue) this.failures.endStreak(key);
       return requeue;
     } catch (error) {
-      this.noteFailure(keyOf(key), messageOf(error), false);
+      this.failures.extendStreak(key, messageOf(error), false);
       throw error;
     } finally {
       ended();
     }
   }
 
-  private noteFailure(key: string, message: string, isConflict: boolean): void {
-    const { since = performance.now(), attempts = 0 } = this.failures.get(key) ?? {};
-    this.failures.set(key, { since, attempts: attempts + 1, message, isConflict });
-  }
-
   /** The object and the server's answer, if writes that the policy owes keep failing. */
   persistentFailure(policy: PolicyObject): string | undefined {
     const owes = this.owedBy(policy);
-    const failing = [...this.failures].flatMap(([key, failure]) => {
+    const failing = [...this.failures.streaks].flatMap(([key, failure]) => {
       if (failure.isConflict && failure.attempts < MANY_CONFLICTS) return [];
       const { kindId, namespace, name } = parseKey(key);
       const entry = this.cache.store.get(kindId, namespace, name);
