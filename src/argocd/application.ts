@@ -115,6 +115,10 @@ function splitOptions(
   return { syncOptions: options.filter((option) => !isBypassed(option)), bypassedOptions: options.filter(isBypassed) };
 }
 
+function prunesAutomatically(automated: { prune?: boolean; enabled?: boolean } | undefined): boolean {
+  return automated?.prune === true && automated.enabled !== false;
+}
+
 export function readApplication(object: KubeObject): ListedApplication {
   const { spec: { project = 'default', destination = {}, syncPolicy } = {}, status } = schema.parse(object);
   const { server, name, namespace }: Application['destination'] = destination;
@@ -122,8 +126,9 @@ export function readApplication(object: KubeObject): ListedApplication {
     namespace: object.metadata.namespace ?? '',
     name: object.metadata.name,
     project,
+    finalizers: object.metadata.finalizers ?? [],
     destination: { server: name === IN_CLUSTER.name ? IN_CLUSTER.server : server, name, namespace },
-    prunesAutomatically: syncPolicy?.automated?.prune === true && syncPolicy.automated.enabled !== false,
+    prunesAutomatically: prunesAutomatically(syncPolicy?.automated),
     ...splitOptions(syncPolicy?.syncOptions, status?.operationState?.operation),
     inGit: comparedIn(status?.resources),
     staleOperation: status !== undefined && isStale(status),

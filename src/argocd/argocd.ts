@@ -14,6 +14,8 @@ export interface Application {
   readonly namespace: string;
   readonly name: string;
   readonly project: string;
+  /** Absent if the Application itself was not read. */
+  readonly finalizers?: readonly string[];
   readonly destination: { readonly server?: string; readonly name?: string; readonly namespace?: string };
   readonly prunesAutomatically: boolean;
   readonly syncOptions: readonly string[];

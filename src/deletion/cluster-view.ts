@@ -7,7 +7,7 @@ import { kindId, kindIdOf, resourceName } from '../model/kind.ts';
 import { parseTrackingId } from '../model/tracking-id.ts';
 import type { ArgoCd } from '../argocd/argocd.ts';
 import { inferredOwner, type ObjectLookup } from '../argocd/inferred-owners.ts';
-import { Predictor } from '../argocd/placement.ts';
+import { Placements } from '../argocd/placement.ts';
 import { boundClaimOf } from './fields.ts';
 
 export interface ClusterContents {
@@ -35,26 +35,32 @@ const RELATIONS = {
 };
 
 export class ClusterView {
-  readonly predictor: Predictor;
+  readonly placements: Placements;
   readonly objects: readonly CachedObject[];
-  readonly byNamespace: ReadonlyMap<string, readonly CachedObject[]>;
-  readonly byKind: ReadonlyMap<string, readonly CachedObject[]>;
-  private readonly related = new Map<string, CachedObject[]>();
-  private byApplication?: ReadonlyMap<string | undefined, readonly CachedObject[]>;
+  private readonly indexes = new Map<unknown, unknown>();
 
   constructor(readonly contents: ClusterContents) {
-    this.predictor = new Predictor(contents.argocd, contents.store);
+    this.placements = new Placements(contents.argocd, contents.store);
     this.objects = [...contents.store.entries()];
-    this.byNamespace = groupBy(this.objects, ({ namespace }) => namespace);
-    this.byKind = groupBy(this.objects, ({ kind }) => kind.id);
-    for (const entry of this.objects) {
-      for (const [relation, targetsOf] of Object.entries(RELATIONS)) {
-        for (const target of targetsOf(entry, contents.store)) {
-          const key = `${relation} ${keyOf(this.scoped(target))}`;
-          if (!this.related.get(key)?.push(entry)) this.related.set(key, [entry]);
-        }
-      }
-    }
+  }
+
+  get byNamespace(): ReadonlyMap<string, readonly CachedObject[]> {
+    return this.memoized('namespace', () => groupBy(this.objects, ({ namespace }) => namespace));
+  }
+
+  get byKind(): ReadonlyMap<string, readonly CachedObject[]> {
+    return this.memoized('kind', () => groupBy(this.objects, ({ kind }) => kind.id));
+  }
+
+  /** The objects with each Application's tracking label or tracking-id, including those that an owner hides. */
+  get byApplication(): ReadonlyMap<string | undefined, readonly CachedObject[]> {
+    return this.memoized('application', () => groupBy(this.objects, (entry) => this.placements.claimOf(entry)?.name));
+  }
+
+  /** Builds an index on first use, and keeps it for every later prediction. @param identity Any value that names it. */
+  memoized<T>(identity: unknown, build: () => T): T {
+    if (!this.indexes.has(identity)) this.indexes.set(identity, build());
+    return this.indexes.get(identity) as T;
   }
 
   /** A view with no objects, for a cluster that was not read. */
@@ -75,13 +81,17 @@ export class ClusterView {
 
   /** The objects that have `key` as their owner, their claim, and so on. */
   having(relation: keyof typeof RELATIONS, key: ObjectKey): readonly CachedObject[] {
-    return this.related.get(`${relation} ${keyOf(key)}`) ?? [];
-  }
-
-  /** The objects with the Application's tracking label or tracking-id, including those that an owner hides. */
-  trackedBy(application: string): readonly CachedObject[] {
-    this.byApplication ??= groupBy(this.objects, (entry) => this.predictor.ifUnowned(entry, 'Delete')?.claim.name);
-    return this.byApplication.get(application) ?? [];
+    const index = this.memoized(RELATIONS[relation], () => {
+      const related = new Map<string, CachedObject[]>();
+      for (const entry of this.objects) {
+        for (const target of RELATIONS[relation](entry, this.contents.store)) {
+          const name = keyOf(this.scoped(target));
+          if (!related.get(name)?.push(entry)) related.set(name, [entry]);
+        }
+      }
+      return related;
+    });
+    return (index.size > 0 && index.get(keyOf(key))) || [];
   }
 
   /**
@@ -99,6 +109,11 @@ export class ClusterView {
 
   /** Why an object that was not found may exist all the same. It is undefined if the object certainly does not. */
   whyUnread({ kindId, namespace }: ObjectKey): string | undefined {
-    return this.contents.saved ? 'it is not among the saved objects' : this.whyUnlisted(kindId, namespace);
+    const { saved, store, catalog } = this.contents;
+    if (saved) return 'it is not among the saved objects';
+    return (
+      this.whyUnlisted(kindId, namespace) ??
+      (catalog.find(kindId) && !store.indexer(kindId) ? 'its kind was not read' : undefined)
+    );
   }
 }

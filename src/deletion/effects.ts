@@ -3,15 +3,19 @@ import { keyOf, objectKeyOf, type CachedObject, type ObjectKey } from '../model/
 import { splitKindId } from '../model/kind.ts';
 import type { ClusterView } from './cluster-view.ts';
 
-export type ImpactOutcome = 'Deleted' | 'Kept' | 'Unknown';
+export type Outcome = 'Deleted' | 'Kept' | 'Unknown';
 
 /** In place of a name or a kind, this stands for any object that could not be read. */
 export const ANY_OBJECT = '*';
 
 export interface Consequence {
-  readonly outcome: ImpactOutcome;
+  readonly outcome: Outcome;
   /** Why, in whole sentences. */
   readonly reason: string;
+  /** What removes it: the Application that tracks it, the loss of its owners, or that of its Namespace or its CRD. */
+  readonly by?: 'Application' | 'Owner' | 'Container';
+  /** If the outcome is Unknown, what must be true for the object to go. */
+  readonly assumes?: readonly string[];
   /** What would keep the object. */
   readonly remedy?: string;
   readonly notes?: readonly string[];
@@ -73,7 +77,12 @@ export class Effects {
   ): Effect {
     const consequence: Consequence =
       given.outcome === 'Deleted' && cause?.consequence.outcome === 'Unknown'
-        ? { ...given, outcome: 'Unknown', reason: `It goes if ${labelOfKey(cause.key)} does.` }
+        ? {
+            ...given,
+            outcome: 'Unknown',
+            reason: `It goes if ${labelOfKey(cause.key)} does.`,
+            assumes: cause.consequence.assumes,
+          }
         : given;
     let effect = this.of(cluster, object);
     if (effect) {

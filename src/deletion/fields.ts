@@ -3,7 +3,7 @@ import type { CachedObject, ObjectKey } from '../model/cached-object.ts';
 import { valuesAt, type FieldPath } from '../model/object.ts';
 import { APPLICATION, APPLICATION_SET } from '../argocd/application.ts';
 import { STATEFUL_SET } from '../argocd/inferred-owners.ts';
-import { predictionPaths } from '../argocd/placement.ts';
+import { placementPaths } from '../argocd/placement.ts';
 
 /** A claim and the cluster-scoped object that holds its data, which Kubernetes deletes or keeps by a policy. */
 export interface StorageBinding {
@@ -50,10 +50,10 @@ export const GENERATED: readonly FieldPath[] = [
 ];
 export const MANAGED_NAMESPACE: FieldPath = ['spec', 'syncPolicy', 'managedNamespaceMetadata'];
 
-/** The extra fields of a kind that the cache must keep for `predictDeletion` and `predictSync` to be right. */
+/** The extra fields of a kind that the cache must keep for `predict` to be right. */
 export function deletionPaths(kindId: string): FieldPath[] {
   return [
-    ...predictionPaths(kindId),
+    ...placementPaths(kindId),
     FINALIZERS,
     ...(kindId === STATEFUL_SET ? [RETENTION_POLICY, REPLICAS, FIRST_ORDINAL, FIELD_MANAGERS] : []),
     ...(kindId === APPLICATION.id ? [...DEPLOYED, MANAGED_NAMESPACE] : []),
@@ -62,6 +62,16 @@ export function deletionPaths(kindId: string): FieldPath[] {
       ...(kindId === claimKind ? [storageName] : []),
       ...(kindId === storageKind ? [claimReference, policy] : []),
     ]),
+  ];
+}
+
+/** The fewer fields that `Predictor` needs. It judges no new manifests, and names no object that was not read. */
+export function predictionPaths(kindId: string): FieldPath[] {
+  const storage = STORAGE_BINDINGS.find(({ storageKind }) => storageKind === kindId);
+  return [
+    ...placementPaths(kindId),
+    ...(kindId === APPLICATION.id ? [FINALIZERS] : []),
+    ...(storage ? [storage.claimReference, storage.policy] : []),
   ];
 }
 

@@ -1,9 +1,9 @@
-/** Puts into words what Argo CD does with an object that it tracks and that has no owner. `Predictor` decides it. */
+/** Puts into words what Argo CD does with an object that it tracks and that has no owner. `Placements` decides it. */
 import { keyOf, objectKeyOf, type CachedObject } from '../model/cached-object.ts';
 import { optionsOf, RESOURCE_POLICY, SYNC_OPTIONS, TRACKING_ID } from '../model/keys.ts';
 import { CRD } from '../model/kind.ts';
 import { trackingIdNames } from '../model/tracking-id.ts';
-import { isAtLeast, type ArgoCd, type Claim } from '../argocd/argocd.ts';
+import { isAtLeast, type Application, type ArgoCd, type Claim } from '../argocd/argocd.ts';
 import { isHook, trackedMetadataOf, type SyncAction } from '../argocd/exposure.ts';
 import type { ActionPrediction } from '../argocd/placement.ts';
 import { ifAllowed } from './rules/containers.ts';
@@ -46,16 +46,16 @@ function confirmationOf(entry: CachedObject, claim: Claim, action: SyncAction, a
   return { needsConfirmation: true, notes: [`${who} waits for a confirmation first, because of ${option}.`] };
 }
 
-/** @param finalizers Those of an Application that is being deleted. */
 export function trackedConsequence(
   entry: CachedObject,
   { claim, removed, assumes }: ActionPrediction,
   action: SyncAction,
   argocd: ArgoCd,
-  finalizers?: readonly string[],
 ): Consequence {
-  if (!removed)
-    return cleanUpConsequence(entry, finalizers) ?? { outcome: 'Kept', reason: whyKept(entry, claim, action) };
+  if (!removed) {
+    const cleanedUp = action === 'Delete' ? cleanUpConsequence(entry, claim.application) : undefined;
+    return cleanedUp ?? { outcome: 'Kept', reason: whyKept(entry, claim, action) };
+  }
   const inGit = wasInGit(entry, claim);
   const sign = `it has the Application's ${claim.label ? `label ${claim.label}` : 'tracking-id'}`;
   const reasons = {
@@ -66,6 +66,8 @@ export function trackedConsequence(
   const guard = `${SYNC_OPTIONS}: ${action}=false`;
   return ifAllowed(entry, {
     outcome: assumes.length > 0 ? 'Unknown' : 'Deleted',
+    by: 'Application',
+    assumes,
     reason: reasons[action] + (assumes.length > 0 ? ` It goes if ${assumes.join(', and if ')}.` : ''),
     remedy: inGit ? `Sync it with ${guard} first.` : `Link it with a Kinship policy, or annotate it with ${guard}.`,
     orphans: action === 'Prune' && claim.application?.syncOptions.includes(ORPHANING),
@@ -76,15 +78,17 @@ export function trackedConsequence(
 /**
  * What the clean-up after an Application's deletion hooks does to an object that it tracks. The outcome depends on the
  * object's delete policy, on how all the hooks end, and on Argo CD's release.
- *
- * @param finalizers The Application's. Argo CD adds one for each type of deletion hook that Git has.
  */
 export function cleanUpConsequence(
   { annotations }: CachedObject,
-  finalizers: readonly string[] = [],
+  application: Application | undefined,
 ): Consequence | undefined {
-  const hook = deletionHooksIn(annotations).find(({ helm }) =>
-    finalizers.some((finalizer) => finalizer.split('/')[0] === `${helm}-finalizer.argocd.argoproj.io`),
+  // Argo CD gives the Application a finalizer for each type of deletion hook that Git has.
+  const hook = deletionHooksIn(annotations).find(
+    ({ helm }) =>
+      application?.finalizers?.some(
+        (finalizer) => finalizer.split('/')[0] === `${helm}-finalizer.argocd.argoproj.io`,
+      ) ?? true,
   );
   if (!hook) return undefined;
   return {

@@ -1,4 +1,5 @@
 /** Gathers evidence/ for the parent of each ownerless object. It reads whole only custom resources, volumes and Events. */
+import { isByTracking } from '../deletion/predictor.ts';
 import type { CachedObject, DesiredMetadata } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
 import { EVENT } from '../model/kind.ts';
@@ -26,8 +27,11 @@ const PURPOSE = 'evidence in';
  * @param desired Kinship's metadata on it. Default: what it has now.
  */
 export function isAtRisk(entry: CachedObject, inventory: Inventory, desired?: DesiredMetadata): boolean {
-  const { inGit, collected, pruned, deleted } = inventory.predictor.of(entry, desired);
-  if (entry.deleting || inGit || collected || !(pruned || deleted)) return false;
+  const { predictor } = inventory;
+  const { inGit, onSync, onDeletion } = predictor.of(entry);
+  if (entry.deleting || inGit || !(isByTracking(onSync) || isByTracking(onDeletion))) return false;
+  if (desired && !(['Prune', 'Delete'] as const).some((action) => predictor.removesByTracking(entry, action, desired)))
+    return false;
   return !isAppliedByArgoCd(entry, inventory.traceOf(entry));
 }
 
@@ -37,7 +41,7 @@ function mayBeChild(entry: CachedObject, inventory: Inventory, thorough: boolean
   if (prediction.inGit || prediction.hiddenBy === 'exclusion') return false;
   // A patch makes the holder's next renewal of a lock conflict, which is too high a price for showing it.
   if (entry.kind.id === LEASE || Object.keys(trace.annotations).some((key) => LOCK_ANNOTATION.test(key))) return false;
-  if (prediction.drawn === 'top' || prediction.deleted) return true;
+  if (prediction.drawn === 'top' || isByTracking(prediction.onDeletion)) return true;
   // Nearly every claim has a volume that Argo CD does not show, so `doctor` does not report them.
   return entry.kind.id === VOLUME ? thorough && !isHandMade(trace) : !isSystemObject(entry, trace);
 }

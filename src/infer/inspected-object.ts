@@ -1,5 +1,5 @@
 /** One object of the inventory, with its parent, its operator and what Argo CD will do to it. */
-import type { Prediction } from '../argocd/placement.ts';
+import type { Prediction } from '../deletion/predictor.ts';
 import type { PolicyResult } from '../link/context.ts';
 import { ancestry } from '../match/ancestry.ts';
 import { allOwners, type CachedObject } from '../model/cached-object.ts';

@@ -1,5 +1,5 @@
 /** What inference is given: all that was read beforehand, and a way to ask for more. read/ provides both. */
-import type { Predictor } from '../argocd/placement.ts';
+import type { Predictor } from '../deletion/predictor.ts';
 import type { KindFields } from '../cache/watch-plan.ts';
 import type { Snapshot } from '../evaluator/snapshot.ts';
 import type { PolicyResult } from '../link/context.ts';

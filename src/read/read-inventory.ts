@@ -1,6 +1,8 @@
 /** Reads the cluster and its Argo CD for `doctor` and `suggest`. */
 import { isAlwaysExcluded } from '../argocd/exposure.ts';
-import { predictionPaths, Predictor } from '../argocd/placement.ts';
+import { ClusterView } from '../deletion/cluster-view.ts';
+import { predictionPaths } from '../deletion/fields.ts';
+import { Predictor } from '../deletion/predictor.ts';
 import { settingsIn } from '../argocd/settings.ts';
 import { Snapshot } from '../evaluator/snapshot.ts';
 import { packagePath } from './files/shipped.ts';
@@ -116,7 +118,7 @@ async function readScope(
   return {
     inventory: {
       snapshot,
-      predictor: new Predictor(argocd, snapshot.store),
+      predictor: new Predictor(new ClusterView({ store: snapshot.store, catalog, argocd, saved: false })),
       namespace,
       operators: readOperators(packagePath('data/operators.yaml')),
       installed,

@@ -1,7 +1,7 @@
 /** Reads what `impact` needs: the metadata of every object, a few fields of some, and Argo CD's settings. */
 import { APPLICATION, readApplication } from '../argocd/application.ts';
 import { IN_CLUSTER } from '../argocd/argocd.ts';
-import type { Estate } from '../deletion/rules/applications.ts';
+import type { DeletionView } from '../deletion/run.ts';
 import { ClusterView } from '../deletion/cluster-view.ts';
 import { deletionPaths } from '../deletion/fields.ts';
 import { settingsIn } from '../argocd/settings.ts';
@@ -34,7 +34,7 @@ export interface ImpactScope {
 
 /** The clusters that were read, and the object that the user named in one of them. */
 export interface ImpactScene {
-  readonly estate: Estate;
+  readonly view: DeletionView;
   readonly cluster: ClusterView;
   readonly entry: CachedObject;
   readonly notes: readonly string[];
@@ -186,7 +186,7 @@ export async function readScene(
   const [cluster, { store }] = home === source ? ofSource : ofHub;
   const clusters = [...new Set([ofSource[0], ofHub[0]])];
   return {
-    estate: { clusters, applications: installation.applications ?? new Map() },
+    view: { clusters, applications: installation.applications ?? new Map() },
     cluster,
     entry:
       (namespace && named && store.get(kind.id, namespace, subject.name)) ||

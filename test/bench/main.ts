@@ -10,6 +10,7 @@ import { matchers } from './matchers.ts';
 import { median, type Figure } from './measure.ts';
 import { largeObjects, shipped } from './memory.ts';
 import { noise } from './noise.ts';
+import { owners } from './owners.ts';
 import { plan } from './plan.ts';
 import { secrets } from './secrets.ts';
 
@@ -25,6 +26,7 @@ const BENCHMARKS = {
   noise,
   plan,
   commands,
+  owners,
 };
 
 function row({ what, unit, values, baselines, target }: Figure): { text: string; holds: boolean } {

@@ -2,7 +2,9 @@ import { describe, expect, test } from '@jest/globals';
 import { readApplication } from '../../src/argocd/application.ts';
 import type { ArgoCd } from '../../src/argocd/argocd.ts';
 import { describePrediction } from '../../src/deletion/describe.ts';
-import { predictionPaths, Predictor } from '../../src/argocd/placement.ts';
+import { predictionPaths } from '../../src/deletion/fields.ts';
+import { Predictor } from '../../src/deletion/predictor.ts';
+import { ClusterView } from '../../src/deletion/cluster-view.ts';
 import { globMatches } from '../../src/argocd/glob.ts';
 import { projectSpec, refusalOf } from '../../src/argocd/project.ts';
 import { exclusionsIn, settingsIn } from '../../src/argocd/settings.ts';
@@ -10,7 +12,7 @@ import { isSafe } from '../../src/argocd/exposure.ts';
 import { guardsFor } from '../../src/link/protection.ts';
 import type { DecisionContext } from '../../src/link/context.ts';
 import { BUILTIN_KINDS } from '../../src/model/builtin-kinds.ts';
-import { NO_METADATA } from '../../src/model/cached-object.ts';
+import { NO_METADATA, type CachedObject, type DesiredMetadata } from '../../src/model/cached-object.ts';
 import { HOOK, IGNORED_HOOK } from '../../src/model/keys.ts';
 import { transform } from '../../src/cache/transform.ts';
 import { Projection } from '../../src/cache/projection.ts';
@@ -25,9 +27,23 @@ const entry = (metadata: Fields, id = 'ConfigMap') =>
     labelKeys,
   );
 const labelled = { labels: { [INSTANCE]: 'shop' } };
-const withApplication = (fields: Fields, more: Partial<ArgoCd> = {}): Predictor => {
+/** Predicts for a cluster that holds one object. */
+function predictorOf(argocd: ArgoCd) {
+  const alone = (object: CachedObject) => {
+    const get = (kindId: string) => (kindId === object.kind.id ? object : undefined);
+    const store = { get, entries: () => [object], indexer: () => undefined, whyUnknown: () => undefined };
+    return new Predictor(new ClusterView({ store, catalog: BUILTIN_KINDS, argocd, saved: false }));
+  };
+  return {
+    of(object: CachedObject, desired?: DesiredMetadata) {
+      const prediction = desired ? alone(object).after(object, desired) : alone(object).of(object);
+      return { ...prediction, pruned: Boolean(prediction.onSync), deleted: Boolean(prediction.onDeletion) };
+    },
+  };
+}
+const withApplication = (fields: Fields, more: Partial<ArgoCd> = {}) => {
   const applications = new Map([['shop', readApplication({ metadata: { name: 'shop' }, ...fields })]]);
-  return new Predictor({ method: 'label', labelKeys, applications, ...more });
+  return predictorOf({ method: 'label', labelKeys, applications, ...more });
 };
 
 describe('a prediction', () => {
@@ -39,8 +55,8 @@ describe('a prediction', () => {
       [SYNC_OPTIONS]: 'Prune=false,Delete=false,SetBy=kinship',
     };
     const record = JSON.stringify({ child: 'ConfigMap/shop/child', format: 2, wrote: Object.keys(lent), trackingId });
-    const predict = (more: Fields = {}) =>
-      withApplication({}, { method: 'annotation' }).of(
+    const predict = (more: Fields = {}, finalizers: string[] = []) =>
+      withApplication({ metadata: { name: 'shop', finalizers } }, { method: 'annotation' }).of(
         entry({ annotations: { ...lent, 'kinship.dev/link': record, ...more } }),
       );
     expect(predict()).toMatchObject({
@@ -52,7 +68,11 @@ describe('a prediction', () => {
       assumes: [],
     });
     expect(describePrediction(predict())[0]).toContain('makes no diff and whose health does not count');
-    expect(predict({ 'helm.sh/hook': 'post-delete' }).assumes).toEqual([expect.stringContaining('no PostDelete hook')]);
+    const hook = { 'helm.sh/hook': 'post-delete' };
+    expect(predict(hook).deleted).toBe(false);
+    expect(describePrediction(predict(hook, ['post-delete-finalizer.argocd.argoproj.io']))[2]).toMatch(
+      /may be deleted.*PostDelete/,
+    );
   });
 
   test('never has Argo CD remove what the controller calls safe, or has guarded', () => {
@@ -70,7 +90,7 @@ describe('a prediction', () => {
     );
     for (const method of ['label', 'annotation', undefined] as const) {
       for (const child of variants.map((metadata) => entry(JSON.parse(JSON.stringify(metadata))))) {
-        const predictor = new Predictor({ method, labelKeys });
+        const predictor = predictorOf({ method, labelKeys });
         const annotations = guardsFor(child, 'guards', context);
         const protectedBy = [
           { ...NO_METADATA, anchor: true },
@@ -84,7 +104,7 @@ describe('a prediction', () => {
   });
 
   test('says what it assumes when nothing is known of Argo CD', () => {
-    expect(describePrediction(new Predictor({ labelKeys }).of(entry(labelled)))).toEqual([
+    expect(describePrediction(predictorOf({ labelKeys }).of(entry(labelled)))).toEqual([
       'Argo CD draws it at the top level of Application shop.',
       'A sync prunes it.',
       'It is deleted with the Application.',
@@ -93,7 +113,7 @@ describe('a prediction', () => {
   });
 
   test("believes the Application's comparison over the object's metadata, unless it failed", () => {
-    const compared = (status: string, requiresPruning: boolean): Predictor =>
+    const compared = (status: string, requiresPruning: boolean) =>
       withApplication({
         status: { resources: [{ kind: 'ConfigMap', namespace: 'shop', name: 'child', status, requiresPruning }] },
       });

@@ -1,5 +1,7 @@
 /** Runs `suggest` on plain objects. Each object says who wrote it, as the API server would record. */
-import { predictionPaths, Predictor } from '../../src/argocd/placement.ts';
+import { ClusterView } from '../../src/deletion/cluster-view.ts';
+import { predictionPaths } from '../../src/deletion/fields.ts';
+import { Predictor } from '../../src/deletion/predictor.ts';
 import type { Application, ArgoCd } from '../../src/argocd/argocd.ts';
 import { suggestFor } from '../../src/commands/suggest/suggest.ts';
 import { policyStateFromFile, Snapshot } from '../../src/evaluator/snapshot.ts';
@@ -82,7 +84,9 @@ export function inventoryOf(
   };
   const inventory: Inventory = {
     snapshot,
-    predictor: new Predictor(settings, snapshot.store),
+    predictor: new Predictor(
+      new ClusterView({ argocd: settings, store: snapshot.store, catalog: snapshot.cache.catalog, saved: false }),
+    ),
     operators,
     installed: new Set(),
     shipped: new Map(shipped.map(({ metadata }) => [metadata.name, metadata.name])),

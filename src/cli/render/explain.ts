@@ -1,5 +1,5 @@
 import { describePrediction } from '../../deletion/describe.ts';
-import type { Prediction } from '../../argocd/placement.ts';
+import type { Prediction } from '../../deletion/predictor.ts';
 import { nameOf } from '../../model/cached-object.ts';
 import { harmless } from '../../model/text.ts';
 import { changesOf } from '../../evaluator/changes.ts';
@@ -54,9 +54,9 @@ function predictionLines(title: string, prediction: Prediction): string[] {
 }
 
 function predictionData(prediction: Prediction): object {
-  const { drawn, claim, pruned, deleted } = prediction;
+  const { drawn, claim, onSync, onDeletion } = prediction;
   const message = describePrediction(prediction).join(' ');
-  return { drawn, application: claim?.name ?? null, pruned, deleted, message };
+  return { drawn, application: claim?.name ?? null, pruned: Boolean(onSync), deleted: Boolean(onDeletion), message };
 }
 
 export function explanationLines(explanation: Explanation): string[] {

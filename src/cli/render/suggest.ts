@@ -1,4 +1,5 @@
 /** A suggestion as YAML, with the evidence for each rule as a comment. */
+import { isByTracking } from '../../deletion/predictor.ts';
 import { isNode, isSeq, type Document } from 'yaml';
 import { policiesIn, matcherType, type SuggestedRule, type Suggestion } from '../../commands/suggest/document.ts';
 import type { SuggestReport } from '../../commands/suggest/suggest.ts';
@@ -67,7 +68,7 @@ function lacksAdmission(
   { predictor, snapshot }: Inventory,
 ): boolean {
   const rule = policy?.rules[index];
-  if (!rule || !children.some((child) => predictor.of(child).pruned)) return false;
+  if (!rule || !children.some((child) => isByTracking(predictor.of(child).onSync))) return false;
   const { instanceLabels } = snapshot.cache;
   return selectionFor(rule, { policy, instanceLabels, resourcesOf: () => [] }).conditions === undefined;
 }

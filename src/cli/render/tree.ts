@@ -1,3 +1,5 @@
+import { isDoubtful } from '../../deletion/describe.ts';
+import { isByTracking } from '../../deletion/predictor.ts';
 import { allOwners, nameOf, type CachedObject } from '../../model/cached-object.ts';
 import { harmless } from '../../model/text.ts';
 import { referenceTo } from '../../evaluator/changes.ts';
@@ -20,8 +22,11 @@ function relationOf({ entry, result, unwritten, prediction, isTopLevel }: Family
 
 /** Says only what Argo CD would do by mistake. */
 function riskOf({ prediction }: FamilyMember): string {
-  if (prediction?.pruned) return ', pruned by a sync';
-  if (prediction?.deleted && !prediction.inGit && !prediction.collected) return ', deleted with the Application';
+  const { onSync, onDeletion, inGit } = prediction ?? {};
+  if (onSync)
+    return isByTracking(onSync) ? ', pruned by a sync' : `, ${isDoubtful(onSync) ? 'maybe ' : ''}deleted by a sync`;
+  if (onDeletion && !inGit && onDeletion.effect.consequence.by !== 'Owner')
+    return `, ${isDoubtful(onDeletion) ? 'maybe ' : ''}deleted with ${onDeletion.application === prediction?.claim?.name ? 'the Application' : `Application ${harmless(onDeletion.application)}`}`;
   return prediction?.drawn === 'nowhere' ? ', not shown in Argo CD' : '';
 }
 
@@ -60,8 +65,8 @@ export function mermaidLines(root: FamilyMember): string[] {
 export function treeData({ entry, result, unwritten, prediction, children }: FamilyMember): object {
   const { link, reason, message, rule } = result ?? {};
   const decided = { link, reason, message, policy: rule?.policy, rule: rule?.name, unwritten };
-  const { drawn, inGit, pruned, deleted } = prediction ?? {};
-  const argocd = prediction && { drawn, inGit, pruned, deleted };
+  const { drawn, inGit, onSync, onDeletion } = prediction ?? {};
+  const argocd = prediction && { drawn, inGit, pruned: Boolean(onSync), deleted: Boolean(onDeletion) };
   return { object: referenceTo(entry), ...decided, argocd, children: children.map(treeData) };
 }
 

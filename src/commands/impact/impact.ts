@@ -1,9 +1,8 @@
 /** Answers what a deletion, or a sync with pruning, will destroy. */
 import { basename, dirname } from 'node:path';
 import { APPLICATION } from '../../argocd/application.ts';
-import { predictDeletion } from '../../deletion/rules/applications.ts';
 import { addNote, mayGo } from '../../deletion/effects.ts';
-import { predictSync } from '../../deletion/predict.ts';
+import { predict } from '../../deletion/predict.ts';
 import { wasInGit } from '../../deletion/tracked.ts';
 import { filesIn } from '../../read/files/files.ts';
 import { readObjects, type SavedObject } from '../../read/files/objects.ts';
@@ -40,17 +39,17 @@ export function readManifests(paths: readonly string[]): Promise<{ objects: Save
 }
 
 export function assessImpact(
-  { estate, cluster, entry }: ImpactScene,
+  { view, cluster, entry }: ImpactScene,
   { manifests, cascade }: ImpactQuestion,
 ): ImpactReport {
   if ((manifests || cascade) && entry.kind.id !== APPLICATION.id)
     throw new UsageError(
       `${manifests ? '--sync-to' : '--cascade'} is for an Application, and ${nameOf(entry)} is not one`,
     );
-  if (manifests) return impactReport(predictSync(estate, cluster, entry, manifests), 'Syncing');
-  const effects = predictDeletion(estate, cluster, entry, cascade);
+  if (manifests) return impactReport(predict(view, { syncs: [{ cluster, object: entry, manifests }] }).all, 'Syncing');
+  const effects = predict(view, { deletions: [{ cluster, object: entry, cascade }] }).all;
   const [named] = effects;
-  const claim = cluster.predictor.ifUnowned(entry, 'Delete')?.claim;
+  const claim = cluster.placements.claimOf(entry);
   if (mayGo(named) && claim && wasInGit(entry, claim))
     addNote(named, `Application ${claim.name} has it in Git, so a sync creates a new one.`);
   return impactReport(effects, 'Deleting');

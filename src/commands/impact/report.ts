@@ -1,17 +1,16 @@
 /** Turns the effects of a deletion into what `impact` prints: a tree with data first, and one row for each object. */
-import { ANY_OBJECT, labelOfKey, mayGo, type Effect, type ImpactOutcome } from '../../deletion/effects.ts';
-import { finalizersOf } from '../../deletion/fields.ts';
-import { isDataKind } from '../../model/data.ts';
+import { ANY_OBJECT, labelOfKey, mayGo, type Effect, type Outcome } from '../../deletion/effects.ts';
+import { holdsData, kindOfEffect } from '../../deletion/data.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { HOOK } from '../../model/keys.ts';
-import { defineKind, splitKindId, type Kind } from '../../model/kind.ts';
+import { splitKindId } from '../../model/kind.ts';
 import { counted, listed } from '../../model/text.ts';
 import type { ObjectReference } from '../../evaluator/changes.ts';
 
 /** One item of `-o json`. */
 export interface ImpactRow {
   readonly object: ObjectReference;
-  readonly outcome: ImpactOutcome;
+  readonly outcome: Outcome;
   readonly data: boolean;
   readonly reason: string;
   readonly remedy?: string;
@@ -44,24 +43,8 @@ export interface ImpactReport {
   readonly rows: readonly ImpactRow[];
 }
 
-const CROSSPLANE_FINALIZER = /^(finalizer\.(managedresource|apiextensions)|composite\.apiextensions)\.crossplane\.io$/;
-
-function kindOf({ cluster, key, entry }: Effect): Kind {
-  const unserved = { ...splitKindId(key.kindId), version: ANY_OBJECT, plural: '', namespaced: key.namespace !== '' };
-  return entry?.kind ?? cluster.contents.catalog.find(key.kindId) ?? defineKind(unserved);
-}
-
-/** Whether losing the object loses something that Git cannot bring back. */
-function holdsData(effect: Effect): boolean {
-  return (
-    isDataKind(kindOf(effect)) ||
-    // Saved objects have no categories unless their CRDs were saved too.
-    (effect.entry !== undefined && finalizersOf(effect.entry).some((one) => CROSSPLANE_FINALIZER.test(one)))
-  );
-}
-
 function referenceOf(effect: Effect): ObjectReference {
-  const { apiVersion, kind } = kindOf(effect);
+  const { apiVersion, kind } = kindOfEffect(effect);
   return { apiVersion, kind, namespace: effect.key.namespace, name: effect.key.name };
 }
 
@@ -107,7 +90,7 @@ function rankOf({ outcome, data, notApplied }: ImpactRow): number {
 }
 
 function summaryOf(action: string, rows: readonly ImpactRow[]): string {
-  const of = (outcome: ImpactOutcome): ImpactRow[] => rows.filter((row) => row.outcome === outcome);
+  const of = (outcome: Outcome): ImpactRow[] => rows.filter((row) => row.outcome === outcome);
   const [deleted, kept] = [of('Deleted'), of('Kept').filter(({ notApplied }) => !notApplied).length];
   const ignored = rows.filter(({ notApplied }) => notApplied).length;
   const data = deleted.filter((row) => row.data).length;

@@ -2,7 +2,9 @@
 import { APPLICATION } from '../../argocd/application.ts';
 import type { Application } from '../../argocd/argocd.ts';
 import { isAlwaysExcluded } from '../../argocd/exposure.ts';
-import { predictionPaths, Predictor } from '../../argocd/placement.ts';
+import { ClusterView } from '../../deletion/cluster-view.ts';
+import { predictionPaths } from '../../deletion/fields.ts';
+import { Predictor } from '../../deletion/predictor.ts';
 import { Projection } from '../../cache/projection.ts';
 import { transform } from '../../cache/transform.ts';
 import { kindsSpelled } from '../../read/files/spelling.ts';
@@ -57,7 +59,14 @@ export async function readApplicationTree(
   const root = application
     ? isLocal || entryFor(application)
     : findObject(subject, APPLICATION, source.namespace, store);
-  const predictor = new Predictor(await setup.argoCdFor(store, instanceLabels, application), store);
+  const predictor = new Predictor(
+    new ClusterView({
+      store,
+      catalog: source.catalog,
+      argocd: await setup.argoCdFor(store, instanceLabels, application),
+      saved: source.saved !== undefined,
+    }),
+  );
   const top = [...store.entries()].filter((entry) => {
     const { drawn, claim } = predictor.of(entry);
     return drawn === 'top' && claim?.name === name && entry !== root;

@@ -1,7 +1,9 @@
 /** Why one object is linked or not, and what Argo CD will do with it. */
 import { trackedMetadataOf } from '../../argocd/exposure.ts';
 import { STATEFUL_SET } from '../../argocd/inferred-owners.ts';
-import { predictionPaths, Predictor, type Prediction } from '../../argocd/placement.ts';
+import { ClusterView } from '../../deletion/cluster-view.ts';
+import { predictionPaths } from '../../deletion/fields.ts';
+import { Predictor, type Prediction } from '../../deletion/predictor.ts';
 import { drawsUnderClusterScoped } from '../../argocd/releases.ts';
 import type { CacheReader } from '../../cache/reader.ts';
 import type { Store } from '../../cache/store.ts';
@@ -117,8 +119,15 @@ export async function explainObject(
     () => source.fill(snapshot),
     () => snapshot.demandFor((reader) => [...ancestry(child, owners, reader)]),
   );
-  const predictor = new Predictor(await setup.argoCdFor(store, instanceLabels), store);
-  const after = patch && predictor.of(child, desired);
+  const predictor = new Predictor(
+    new ClusterView({
+      store,
+      catalog: source.catalog,
+      argocd: await setup.argoCdFor(store, instanceLabels),
+      saved: source.saved !== undefined,
+    }),
+  );
+  const after = patch && predictor.after(child, desired);
   const steps = stepsFor(child, cache);
   const relevantSteps = steps.filter((step) => isAboutKindOf(child, step, cache));
   const remarks = remarksOn(child, predictor, store, setup);

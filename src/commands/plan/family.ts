@@ -1,6 +1,6 @@
 /** A parent's family: the children that policies find for it, and what they own among the kinds that were read. */
 import { inferredOwner } from '../../argocd/inferred-owners.ts';
-import type { Prediction, Predictor } from '../../argocd/placement.ts';
+import type { Prediction, Predictor } from '../../deletion/predictor.ts';
 import { Multimap } from '../../cache/multimap.ts';
 import type { PolicyResult } from '../../link/context.ts';
 import { fitsKind } from '../../match/pointer.ts';

@@ -1,4 +1,5 @@
 /** Chooses the link for children of one kind, or protection where they have no parent, and says why. */
+import { isByTracking } from '../../deletion/predictor.ts';
 import { drawsUnderClusterScoped, firstReleaseWith } from '../../argocd/releases.ts';
 import { refusesAnnotations } from '../../generate/admission/means.ts';
 import type { Evidence } from '../../infer/evidence/evidence.ts';
@@ -59,7 +60,7 @@ export function chooseLink(kind: Kind, evidence: readonly Evidence[], inventory:
       'Protect',
       'Protect, because they cannot have this owner, and Kinship may not annotate roles or bindings.',
     );
-  if (replaces && evidence.some(({ child }) => predictor.of(child).pruned)) {
+  if (replaces && evidence.some(({ child }) => isByTracking(predictor.of(child).onSync))) {
     const why =
       "Protect, because they cannot have this owner, and the operator writes the parent's annotations onto them, which may replace a Tracking link. If it only adds annotations, Tracking would also show them.";
     return choice('Protect', why);

@@ -1,159 +1,160 @@
-/** Follows a deletion through Argo CD, the garbage collector and the control plane, until it reaches nothing more. */
-import { allOwners, parseKey, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
+/** An Application prunes what has left Git, and takes what it tracks with it when it is deleted. */
 import { APPLICATION } from '../../argocd/application.ts';
 import type { Application } from '../../argocd/argocd.ts';
-import type { SyncAction } from '../../argocd/exposure.ts';
+import { isHook, type SyncAction } from '../../argocd/exposure.ts';
 import { inferredOwner, STATEFUL_SET } from '../../argocd/inferred-owners.ts';
-import { addCaveats } from './caveats.ts';
+import { allOwners, keyOf, parseKey, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
+import { kindIdOf, NAMESPACE } from '../../model/kind.ts';
+import { valuesAt } from '../../model/object.ts';
 import type { ClusterView } from '../cluster-view.ts';
-import { followControlPlane, ifAllowed } from './containers.ts';
-import { addNote, ANY_OBJECT, Effects, labelOfKey, mayGo, type Consequence, type Effect } from '../effects.ts';
-import { finalizersOf } from '../fields.ts';
-import { garbageCollection, remainingOwners } from './garbage-collector.ts';
+import { addNote, ANY_OBJECT, labelOfKey, mayGo, type Consequence, type Effect, type Effects } from '../effects.ts';
+import { finalizersOf, MANAGED_NAMESPACE, stringAt } from '../fields.ts';
+import type { DeletionRule, Handlers, RenderedManifest, Run, Sync } from '../run.ts';
 import { cleanUpConsequence, trackedConsequence, wasInGit } from '../tracked.ts';
-import { addUnlistedKinds, followUnreadOwners, type ApplicationReach } from './unread.ts';
+import { remainingOwners } from './garbage-collector.ts';
 
 const RESOURCES_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
 const NO_FINALIZER = `The Application has no ${RESOURCES_FINALIZER}, so its objects stay.`;
 
-export interface Estate {
-  /** The cluster that the command is about, and Argo CD's own if that is another. */
-  readonly clusters: readonly ClusterView[];
-  /** The Applications of every destination, by the name that tracking metadata uses for them. */
-  readonly applications: ReadonlyMap<string, Application>;
-}
-
 /** An Application that is being deleted with its objects, or synced with pruning. */
-export interface ApplicationOperation {
+interface ApplicationOperation {
   readonly effect: Effect;
   readonly action: SyncAction;
-  /** Those of an Application that is being deleted. */
-  readonly finalizers?: readonly string[];
   /** Whether the manifests of a sync still have the object. */
-  wants(key: CachedObject | ObjectKey): boolean;
+  readonly wants: (key: CachedObject | ObjectKey) => boolean;
 }
 
-export interface Destination {
+interface Destination {
   readonly trackingName: string;
   readonly application: Application;
-  readonly cluster: ClusterView;
+  /** Absent if the cluster that the Application deploys to was not read. */
+  readonly cluster?: ClusterView;
 }
 
-export class Cascade {
-  readonly effects = new Effects();
+class Applications implements Handlers {
+  private readonly effects: Effects;
   /** By the Application's tracking name. */
   private readonly operations = new Map<string, ApplicationOperation>();
-  private readonly reaches: ApplicationReach[] = [];
 
-  constructor(private readonly estate: Estate) {}
+  constructor(private readonly run: Run) {
+    this.effects = run.effects;
+  }
 
-  /** Finds the cluster that an Application deploys to, if that was read. */
-  destinationOf({ key }: Effect): Destination | undefined {
-    const [trackingName, application] = this.listed(key) ?? [];
-    if (!trackingName || !application) return undefined;
-    const cluster = this.estate.clusters.find(({ contents }) => contents.argocd.applications?.has(trackingName));
-    return cluster && { trackingName, application, cluster };
+  start(): void {
+    for (const sync of this.run.operation.syncs ?? []) {
+      const effect = this.effects.of(sync.cluster, sync.object);
+      if (!effect) continue;
+      const destination = this.destinationOf(effect.key);
+      for (const option of destination?.application.bypassedOptions ?? [])
+        addNote(effect, `Its ${option} is not counted on, because its last sync was requested without it.`);
+      const wants = sync.manifests
+        ? this.apply(sync.manifests, effect, destination)
+        : asLastCompared(sync, destination);
+      this.operate({ effect, action: 'Prune', wants });
+    }
+  }
+
+  /** An Application's finalizer has Argo CD delete its objects first. */
+  onRemoval(effect: Effect): void {
+    if (effect.key.kindId !== APPLICATION.id) return;
+    const { entry, key } = effect;
+    const { cluster, trackingName = '', application } = this.destinationOf(key) ?? {};
+    const cascades = this.run.operation.deletions?.some(
+      ({ object, cascade }) => cascade && keyOf(object) === keyOf(key),
+    );
+    const finalizers = entry ? finalizersOf(entry) : application?.finalizers;
+    if (cascades || finalizers?.some((finalizer) => finalizer.split('/')[0] === RESOURCES_FINALIZER))
+      return this.operate({ effect, action: 'Delete', wants: () => false });
+    if (!finalizers) return;
+    const hint = " Argo CD's own command and web page add it by default: use --cascade to see what they delete.";
+    addNote(effect, NO_FINALIZER + (effect.cause ? '' : hint));
+    for (const tracked of cluster?.byApplication.get(trackingName) ?? []) {
+      if (!cluster || allOwners(tracked).length > 0) continue;
+      const cleanedUp = tracked.managed?.anchor ? undefined : cleanUpConsequence(tracked, application);
+      const kept: Consequence = { outcome: 'Kept', reason: 'The Application has no finalizer.' };
+      this.effects.add(effect, cluster, tracked, cleanedUp ?? kept);
+    }
+  }
+
+  private destinationOf({ namespace, name }: ObjectKey): Destination | undefined {
+    const { applications, clusters, destination } = this.run.view;
+    for (const trackingName of [`${namespace}_${name}`, name]) {
+      const application = applications.get(trackingName);
+      if (application?.namespace !== namespace) continue;
+      const cluster = destination ?? clusters.find(({ contents }) => contents.argocd.applications?.has(trackingName));
+      return { trackingName, application, cluster };
+    }
+    return undefined;
+  }
+
+  /** Tells the other rules of each manifest, and returns which objects the manifests keep from being pruned. */
+  private apply(
+    manifests: readonly RenderedManifest[],
+    cause: Effect,
+    destination?: Destination,
+  ): ApplicationOperation['wants'] {
+    const fields = cause.entry?.fields;
+    const namespace =
+      stringAt(fields, ['spec', 'destination', 'namespace']) ?? destination?.application.destination.namespace ?? '';
+    const cluster = destination?.cluster ?? cause.cluster.blank();
+    // Argo CD adds a manifest for a destination whose metadata the Application manages.
+    const wanted =
+      valuesAt(fields, MANAGED_NAMESPACE).length > 0 ? [{ kindId: NAMESPACE.id, namespace: '', name: namespace }] : [];
+    for (const manifest of manifests) {
+      const { name, annotations = {} } = manifest.metadata;
+      const key = { kindId: kindIdOf(manifest), namespace: manifest.metadata.namespace || namespace, name };
+      // A hook's manifest does not keep an ordinary object of the same name from being pruned.
+      if (!isHook({ annotations })) wanted.push(key);
+      if (!destination) continue;
+      const { application } = destination;
+      this.run.notify.onManifest({
+        cause,
+        application,
+        cluster,
+        key: cluster.scoped(key),
+        manifest,
+        live: cluster.get(key),
+      });
+    }
+    // Argo CD ignores the namespace in the manifest of a cluster-scoped object.
+    const keys = new Set(wanted.flatMap((key) => [keyOf(key), keyOf({ ...key, namespace: '' })]));
+    return (key) => keys.has(keyOf(key));
   }
 
   /** Lets the Application of `operation.effect` prune or delete what it tracks. */
-  operate(operation: ApplicationOperation): void {
-    const { effect } = operation;
-    const destination = this.destinationOf(effect);
-    if (!destination) return this.operateElsewhere(operation);
+  private operate(operation: ApplicationOperation): void {
+    const { effect, wants } = operation;
+    const destination = this.destinationOf(effect.key);
+    if (!destination?.cluster) return this.operateElsewhere(operation, destination?.application);
     const { trackingName, application, cluster } = destination;
     this.operations.set(trackingName, operation);
-    const [tracked, listed] = [cluster.trackedBy(trackingName), [...application.inGit.keys()].map(parseKey)];
+    const [tracked, listed] = [
+      cluster.byApplication.get(trackingName) ?? [],
+      [...application.inGit.keys()].map(parseKey),
+    ];
     const namespaces = new Set([application.destination, ...tracked, ...listed].map(({ namespace = '' }) => namespace));
-    this.reaches.push({ cluster, effect, namespaces });
+    this.run.reaches.push({ cluster, effect, namespaces });
     for (const entry of tracked) this.actOn(cluster, entry, operation);
     for (const key of listed) {
-      if (operation.wants(key)) continue;
+      if (wants(key)) continue;
       const entry = cluster.get(key);
-      const isUnexplained = entry && !cluster.contents.argocd.method && !cluster.predictor.ifUnowned(entry, 'Delete');
+      const isUnexplained = entry && !cluster.contents.argocd.method && !cluster.placements.claimOf(entry);
       const why = isUnexplained ? "Argo CD's settings are unknown" : !entry && cluster.whyUnread(key);
       const reason = `The Application lists it, but ${why}.`;
       if (why) this.effects.add(effect, cluster, entry ?? key, { outcome: 'Unknown', reason });
     }
   }
 
-  /** Follows every effect that was added, until the deletion reaches nothing more. */
-  spread(cascades = false): void {
-    const { effects } = this;
-    do {
-      for (let at = 0, effect; (effect = effects.pending[at]); at++) this.follow(effect, cascades && !effect.cause);
-      effects.pending.length = 0;
-      followUnreadOwners(effects, this.reaches);
-    } while (effects.pending.length > 0);
-  }
-
-  /** Completes the effects, and returns them all. The first is that of the named object. */
-  finish(cascades = false): Effect[] {
-    const { effects } = this;
-    this.spread(cascades);
-    addUnlistedKinds(effects, this.reaches);
-    addCaveats(effects);
-    return effects.all;
-  }
-
-  private listed({ namespace, name }: ObjectKey): [string, Application] | undefined {
-    const { applications } = this.estate;
-    for (const trackingName of [`${namespace}_${name}`, name]) {
-      const application = applications.get(trackingName);
-      if (application?.namespace === namespace) return [trackingName, application];
-    }
-    return undefined;
-  }
-
-  private operateElsewhere(operation: ApplicationOperation): void {
-    const { effect } = operation;
-    const [, application] = this.listed(effect.key) ?? [];
+  private operateElsewhere({ effect, wants }: ApplicationOperation, application: Application | undefined): void {
     const { server, name, namespace = '' } = application?.destination ?? {};
     const reason = application
       ? `The Application deploys to ${name ?? server ?? 'a cluster'}, which was not read: see --context and --argocd-context.`
       : 'The Argo CD that was read does not manage the Application: see --argocd-namespace.';
     // Nothing in this view of the other cluster can be looked up, so these effects spread no further.
     const elsewhere = effect.cluster.blank();
-    const named = [...(application?.inGit.keys() ?? [])].map(parseKey).filter((key) => !operation.wants(key));
+    const named = [...(application?.inGit.keys() ?? [])].map(parseKey).filter((key) => !wants(key));
     for (const key of [...named, { kindId: ANY_OBJECT, namespace, name: ANY_OBJECT }])
       this.effects.add(effect, elsewhere, key, { outcome: 'Unknown', reason });
-  }
-
-  private follow(effect: Effect, cascades: boolean): void {
-    const { cluster, key } = effect;
-    if (key.kindId === APPLICATION.id && effect.entry) this.finalize(effect, effect.entry, cascades);
-    followControlPlane(this.effects, effect);
-    for (const entry of cluster.having('owner', key)) {
-      const owners = remainingOwners(this.effects, cluster, entry);
-      if (owners.length === 0) this.uncover(effect, entry, 'Its owner is pruned with the propagation policy orphan.');
-      else {
-        const cause = owners.findLast((owner) => owner.effect?.consequence.outcome === 'Deleted')?.effect ?? effect;
-        this.effects.add(cause, cluster, entry, ifAllowed(entry, garbageCollection(cluster, entry, owners)), true);
-      }
-    }
-    for (const entry of key.kindId === STATEFUL_SET ? cluster.having('inferredOwner', key) : [])
-      this.uncover(effect, entry, 'Its StatefulSet goes but does not own it, as under the retention policy Retain.');
-    for (const entry of cluster.having('parent', key)) {
-      // A child that is already kept for another reason moves under its parent, and keeps that reason.
-      const { consequence } = this.effects.of(cluster, entry) ?? {};
-      const kept: Consequence = { outcome: 'Kept', reason: 'Its parent goes, but is not its owner.' };
-      this.effects.add(effect, cluster, entry, consequence?.outcome === 'Kept' ? consequence : kept, true);
-    }
-  }
-
-  /** An Application's finalizer has Argo CD delete its objects first. */
-  private finalize(effect: Effect, entry: CachedObject, cascades: boolean): void {
-    const finalizers = finalizersOf(entry);
-    if (cascades || finalizers.some((finalizer) => finalizer.split('/')[0] === RESOURCES_FINALIZER))
-      return this.operate({ effect, action: 'Delete', finalizers, wants: () => false });
-    const hint = " Argo CD's own command and web page add it by default: use --cascade to see what they delete.";
-    addNote(effect, NO_FINALIZER + (effect.cause ? '' : hint));
-    const { cluster, trackingName } = this.destinationOf(effect) ?? {};
-    for (const tracked of cluster?.trackedBy(trackingName ?? '') ?? []) {
-      if (!cluster || allOwners(tracked).length > 0) continue;
-      const cleanedUp = tracked.managed?.anchor ? undefined : cleanUpConsequence(tracked, finalizers);
-      const kept: Consequence = { outcome: 'Kept', reason: 'The Application has no finalizer.' };
-      this.effects.add(effect, cluster, tracked, cleanedUp ?? kept);
-    }
   }
 
   /** The owner that hides the object's tracking metadata from Argo CD, and whether it does so only until it goes. */
@@ -172,7 +173,7 @@ export class Cascade {
     uncoveredBy?: Effect,
   ): void {
     const { effect, action } = operation;
-    const prediction = cluster.predictor.ifUnowned(entry, action);
+    const prediction = cluster.placements.ifUnowned(entry, action);
     if (!prediction || operation.wants(entry)) return;
     const inGit = wasInGit(entry, prediction.claim);
     const owner = this.hidingOwner(cluster, entry);
@@ -182,7 +183,7 @@ export class Cascade {
       if (inGit || isAnchorOnly) this.effects.add(effect, cluster, entry, { outcome: 'Kept', reason });
       return;
     }
-    const consequence = trackedConsequence(entry, prediction, action, cluster.contents.argocd, operation.finalizers);
+    const consequence = trackedConsequence(entry, prediction, action, cluster.contents.argocd);
     const leaving = owner?.leaving ?? uncoveredBy;
     // A sync that leaves an operator's child as it is has no effect on it.
     if (!prediction.removed && action === 'Prune' && !inGit && !leaving) return;
@@ -193,11 +194,11 @@ export class Cascade {
     this.effects.add(cause, cluster, entry, { ...consequence, reason });
   }
 
-  /** The object survives an owner. If that was its last, Argo CD now sees its tracking metadata. */
-  private uncover(cause: Effect, entry: CachedObject, reason: string): void {
+  /** If the owner was the object's last, Argo CD now sees its tracking metadata. */
+  onUncovered(cause: Effect, entry: CachedObject, reason: string): void {
     const { cluster } = cause;
     const owner = this.hidingOwner(cluster, entry);
-    const prediction = owner && !owner.leaving ? undefined : cluster.predictor.ifUnowned(entry, 'Prune');
+    const prediction = owner && !owner.leaving ? undefined : cluster.placements.ifUnowned(entry, 'Prune');
     const operation = prediction && this.operations.get(prediction.claim.name);
     let consequence: Consequence = { outcome: 'Kept', reason };
     if (operation) this.actOn(cluster, entry, operation, cause);
@@ -215,13 +216,9 @@ export class Cascade {
   }
 }
 
-/**
- * What deleting one object does. The first effect is that on the object itself.
- *
- * @param cascades An Application is given its finalizer first, as Argo CD's own command and web page do.
- */
-export function predictDeletion(estate: Estate, cluster: ClusterView, entry: CachedObject, cascades = false): Effect[] {
-  const cascade = new Cascade(estate);
-  cascade.effects.add(undefined, cluster, entry, ifAllowed(entry, { outcome: 'Deleted', reason: 'You delete it.' }));
-  return cascade.finish(cascades);
+function asLastCompared({ isInGit }: Sync, destination: Destination | undefined): ApplicationOperation['wants'] {
+  return (key) =>
+    destination?.application.inGit.get(keyOf(key)) ?? isInGit?.(key) ?? ('kind' in key && key.gitOrigin === 'Yes');
 }
+
+export const applications: DeletionRule = (run) => new Applications(run);

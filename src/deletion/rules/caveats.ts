@@ -3,6 +3,7 @@ import { listed } from '../../model/text.ts';
 import { contentsOf } from './containers.ts';
 import { addNote, labelOfKey, mayGo, type Effect, type Effects } from '../effects.ts';
 import { finalizersOf } from '../fields.ts';
+import type { DeletionRule } from '../run.ts';
 
 /** The finalizers whose work is either followed here, or deletes nothing. */
 const UNDERSTOOD = [
@@ -40,14 +41,16 @@ function completeRemedies(effects: Effects, container: Effect): void {
   }
 }
 
-export function addCaveats(effects: Effects): void {
-  for (const effect of effects.all) {
-    const { cause } = effect;
-    if (mayGo(effect)) {
-      noteFinalizers(effect);
-      completeRemedies(effects, effect);
-    } else if (mayGo(cause) && operatorFinalizers(cause).length > 0) {
-      addNote(effect, `The operator of ${labelOfKey(cause.key)} may still delete it.`);
+export const caveats: DeletionRule = ({ effects }) => ({
+  finish() {
+    for (const effect of effects.all) {
+      const { cause } = effect;
+      if (mayGo(effect)) {
+        noteFinalizers(effect);
+        completeRemedies(effects, effect);
+      } else if (mayGo(cause) && operatorFinalizers(cause).length > 0) {
+        addNote(effect, `The operator of ${labelOfKey(cause.key)} may still delete it.`);
+      }
     }
-  }
-}
+  },
+});

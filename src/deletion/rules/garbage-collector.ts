@@ -7,6 +7,8 @@ import { STATEFUL_SET } from '../../argocd/inferred-owners.ts';
 import type { ClusterView } from '../cluster-view.ts';
 import { labelOfKey, mayGo, type Consequence, type Effect, type Effects } from '../effects.ts';
 import { hasUid, RETENTION_POLICY, stringAt } from '../fields.ts';
+import type { DeletionRule } from '../run.ts';
+import { ifAllowed } from './containers.ts';
 
 export interface OwnerState {
   readonly reference: OwnerReference;
@@ -54,6 +56,7 @@ function collected(entry: CachedObject, owners: readonly OwnerState[]): Conseque
   ) {
     return {
       outcome: 'Deleted',
+      by: 'Owner',
       reason: "Its StatefulSet goes, and that one's retention policy is whenDeleted: Delete.",
       remedy: `Set the StatefulSet's ${RETENTION_POLICY.join('.')}.whenDeleted to Retain first.`,
     };
@@ -63,12 +66,14 @@ function collected(entry: CachedObject, owners: readonly OwnerState[]): Conseque
     const policy = managed.policy ? `policy ${managed.policy}` : 'its policy';
     return {
       outcome: 'Deleted',
+      by: 'Owner',
       reason: 'Kinship links it to its parent without the anchor, and the parent goes.',
       remedy: `Set onParentDelete: Retain in ${policy}.`,
     };
   }
   return {
     outcome: 'Deleted',
+    by: 'Owner',
     reason: owners.length > 1 ? 'All its owners go.' : 'Its owner goes.',
     remedy: 'Keep its owner, or give it another that stays.',
   };
@@ -95,3 +100,67 @@ export function garbageCollection(
     : `It goes if its owner ${labelOfKey(doubtful.key)} does.`;
   return { ...collected(entry, owners), outcome: 'Unknown', reason };
 }
+
+/**
+ * How far the owners of one object have been looked at. An outcome only gets worse, so an owner that has been passed need
+ * not be looked at again, and an object with many owners costs linear time.
+ */
+class OwnerScan {
+  /** The anchor comes first, because it never goes. */
+  private readonly references: readonly OwnerReference[];
+  private readonly passed = { stays: 0, doubtful: 0 };
+
+  constructor(
+    private readonly effects: Effects,
+    private readonly cluster: ClusterView,
+    private readonly entry: CachedObject,
+  ) {
+    const all = everyReference(entry);
+    this.references = entry.managed?.anchor ? [...all.filter(isAnchor), ...all] : all;
+  }
+
+  /** The one owner that stays or is in doubt, or else all that remain. */
+  decisiveOwners(): OwnerState[] {
+    const decisive =
+      this.first('stays', (state) => state === 'stays') ??
+      this.first('doubtful', (state) => state === 'unknown' || state === 'unread');
+    return decisive ? [decisive] : remainingOwners(this.effects, this.cluster, this.entry);
+  }
+
+  private first(cursor: 'stays' | 'doubtful', fits: (state: OwnerState['state']) => boolean): OwnerState | undefined {
+    for (let reference; (reference = this.references[this.passed[cursor]]); this.passed[cursor]++) {
+      const owner = ownerState(this.effects, this.cluster, this.entry, reference);
+      if (fits(owner.state)) return owner;
+    }
+    return undefined;
+  }
+}
+
+export const garbageCollector: DeletionRule = ({ effects, notify }) => {
+  const scans = new Map<CachedObject, OwnerScan>();
+  /** The objects for which all owners have gone. */
+  const settled = new Set<CachedObject>();
+  const ownersOf = (cluster: ClusterView, entry: CachedObject): OwnerState[] => {
+    if (entry.owners.length < 2) return remainingOwners(effects, cluster, entry);
+    const scan = scans.get(entry) ?? new OwnerScan(effects, cluster, entry);
+    scans.set(entry, scan);
+    const owners = scan.decisiveOwners();
+    if (owners.every(({ state }) => state === 'goes')) settled.add(entry);
+    return owners;
+  };
+  return {
+    onRemoval(effect) {
+      const { cluster, key } = effect;
+      for (const entry of cluster.having('owner', key)) {
+        if (settled.has(entry)) continue;
+        const owners = ownersOf(cluster, entry);
+        if (owners.length === 0)
+          notify.onUncovered(effect, entry, 'Its owner is pruned with the propagation policy orphan.');
+        else {
+          const cause = owners.findLast((owner) => owner.effect?.consequence.outcome === 'Deleted')?.effect ?? effect;
+          effects.add(cause, cluster, entry, ifAllowed(entry, garbageCollection(cluster, entry, owners)), true);
+        }
+      }
+    },
+  };
+};

@@ -1,12 +1,16 @@
-/** A sync deletes some objects although the manifests still have them: hooks, and what it replaces by force. */
+/** A sync deletes some objects although the manifests still have them: hooks, and what it replaces by force. It also leaves some manifests out. */
 import type { CachedObject } from '../../model/cached-object.ts';
 import { HELM_HOOK, HOOK, optionsOf, SYNC_OPTIONS } from '../../model/keys.ts';
 import { CRD, NAMESPACE } from '../../model/kind.ts';
 import type { Dictionary } from '../../model/object.ts';
 import type { Application } from '../../argocd/argocd.ts';
-import type { Consequence } from '../effects.ts';
+import { isHook } from '../../argocd/exposure.ts';
+import { hasIgnoredHook } from '../../argocd/hooks.ts';
+import { addNote, type Consequence } from '../effects.ts';
+import type { Applied, DeletionRule } from '../run.ts';
 import { ORPHANING } from '../tracked.ts';
 
+const NOT_APPLIED = `Its manifest has Kinship's annotation ${HOOK}, as when a linked child is exported into Git. Argo CD never applies such a manifest, and reports no error. Remove that annotation from it, with the tracking-id, the guards and the annotations under kinship.dev/.`;
 const HOOK_TYPES = ['PreSync', 'Sync', 'PostSync', 'SyncFail', 'Skip'];
 const HELM_HOOK_TYPES = new Map([
   ['pre-install', 'PreSync'],
@@ -35,7 +39,7 @@ function deletePoliciesOf(annotations: Dictionary): string[] {
 }
 
 /** What a sync does to the live object that has a hook's name. @param annotations Those of the hook's manifest. */
-export function hookConsequence(annotations: Dictionary, { syncOptions }: Application): Consequence | undefined {
+function hookConsequence(annotations: Dictionary, { syncOptions }: Application): Consequence | undefined {
   const [phases, policies] = [phasesOf(annotations), deletePoliciesOf(annotations)];
   const runs = phases.some((phase) => ['PreSync', 'Sync', 'PostSync'].includes(phase));
   const policy = policies.find((one) => one === 'HookSucceeded') ?? policies.find((one) => one !== 'HookFailed');
@@ -53,7 +57,7 @@ export function hookConsequence(annotations: Dictionary, { syncOptions }: Applic
 }
 
 /** What applying a manifest does to the live object. It is undefined if the object is only updated. */
-export function forcedConsequence(
+function forcedConsequence(
   live: CachedObject,
   annotations: Dictionary,
   { syncOptions }: Application,
@@ -79,3 +83,30 @@ export function forcedConsequence(
   }
   return { ...forced, outcome: 'Deleted', reason: 'It has Replace=true and Force=true.' };
 }
+
+export const replacement: DeletionRule = ({ effects }) => {
+  const ignored: Applied[] = [];
+  return {
+    onManifest(applied) {
+      const { cause, application, cluster, live, manifest } = applied;
+      const { annotations = {} } = manifest.metadata;
+      if (hasIgnoredHook(annotations)) ignored.push(applied);
+      if (!live) return;
+      const consequence = isHook({ annotations })
+        ? hookConsequence(annotations, application)
+        : forcedConsequence(live, annotations, application);
+      if (consequence) effects.add(cause, cluster, live, consequence);
+    },
+    // Whatever else happens to these objects stays as it is. They need not exist.
+    finish() {
+      for (const { cause, cluster, key, live } of ignored) {
+        const effect = effects.add(cause, cluster, live ?? key, {
+          outcome: 'Kept',
+          reason: 'The sync leaves its manifest out.',
+        });
+        effect.consequence = { ...effect.consequence, notApplied: true };
+        addNote(effect, NOT_APPLIED);
+      }
+    },
+  };
+};

@@ -2,11 +2,11 @@
 import { keyOf, objectKeyOf, type CachedObject } from '../../model/cached-object.ts';
 import { ARGOCD_MANAGERS } from '../../model/keys.ts';
 import { valuesAt, type FieldPath, type KubeObject } from '../../model/object.ts';
-import { CLAIM_TEMPLATES } from '../../argocd/inferred-owners.ts';
-import type { Consequence, Effect, Effects } from '../effects.ts';
+import { CLAIM_TEMPLATES, STATEFUL_SET } from '../../argocd/inferred-owners.ts';
+import type { Consequence, Effects } from '../effects.ts';
 import { FIELD_MANAGERS, FIRST_ORDINAL, REPLICAS, RETENTION_POLICY, stringAt } from '../fields.ts';
 import { garbageCollection, remainingOwners } from './garbage-collector.ts';
-import type { Update } from './nested-applications.ts';
+import type { Applied, DeletionRule } from '../run.ts';
 
 const WHEN_SCALED: FieldPath = [...RETENTION_POLICY, 'whenScaled'];
 
@@ -29,7 +29,7 @@ function isWithin(ordinal: number, first = 0, replicas = 1): boolean {
   return ordinal >= first && ordinal < first + replicas;
 }
 
-export function followScaleDown(effects: Effects, cause: Effect, { cluster, live: set, manifest }: Update): void {
+function followScaleDown(effects: Effects, set: CachedObject, { cause, cluster, manifest }: Applied): void {
   const [first, replicas] = [FIRST_ORDINAL, REPLICAS].map((path) => numberAt(afterSync(set, manifest, path), []));
   const isDropped = ({ name }: CachedObject, stem: string): boolean => {
     const ordinal =
@@ -63,3 +63,9 @@ export function followScaleDown(effects: Effects, cause: Effect, { cluster, live
     effects.add(scaled, cluster, claim, byOthers.outcome === 'Deleted' ? byPolicy : byOthers);
   }
 }
+
+export const statefulSets: DeletionRule = ({ effects }) => ({
+  onManifest(applied) {
+    if (applied.live?.kind.id === STATEFUL_SET) followScaleDown(effects, applied.live, applied);
+  },
+});

@@ -2,17 +2,12 @@
 import { NAMESPACE } from '../../model/kind.ts';
 import type { ClusterView } from '../cluster-view.ts';
 import { ifAllowed } from './containers.ts';
-import { ANY_OBJECT, mayGo, type Effect, type Effects } from '../effects.ts';
+import { ANY_OBJECT, Effects, mayGo, type Effect } from '../effects.ts';
 import { STORAGE_BINDINGS } from '../fields.ts';
 import { garbageCollection, remainingOwners } from './garbage-collector.ts';
-
-/** An Application that prunes or deletes in a cluster. It can track an object in any namespace. */
-export interface ApplicationReach {
-  readonly cluster: ClusterView;
-  readonly effect: Effect;
-  /** Its destination, and the namespaces of the objects that it is known to have. */
-  readonly namespaces: ReadonlySet<string>;
-}
+import type { ApplicationReach, DeletionRule } from '../run.ts';
+import type { CachedObject } from '../../model/cached-object.ts';
+import { groupBy } from '../../model/group-by.ts';
 
 /** For each cluster, the namespaces in which something goes, each with the first effect there. '' is the whole cluster. */
 function reachOf(effects: Effects, applications: readonly ApplicationReach[]): Map<ClusterView, Map<string, Effect>> {
@@ -34,22 +29,35 @@ function reachOf(effects: Effects, applications: readonly ApplicationReach[]): M
   return reach;
 }
 
-/** An owner that was not read may itself belong to something that goes. */
-export function followUnreadOwners(effects: Effects, applications: readonly ApplicationReach[]): void {
-  for (const [cluster, namespaces] of reachOf(effects, applications)) {
-    for (const [namespace, cause] of namespaces) {
-      for (const entry of cluster.byNamespace.get(namespace) ?? []) {
-        const owners = remainingOwners(effects, cluster, entry);
-        if (!owners.some(({ state }) => state === 'unread')) continue;
-        const consequence = ifAllowed(entry, garbageCollection(cluster, entry, owners));
-        if (consequence.outcome !== 'Kept') effects.add(cause, cluster, entry, consequence);
-      }
-    }
-  }
+function withUnreadOwners(cluster: ClusterView): ReadonlyMap<string, readonly CachedObject[]> {
+  return cluster.memoized(withUnreadOwners, () => {
+    const none = new Effects();
+    const hasUnread = (entry: CachedObject): boolean =>
+      remainingOwners(none, cluster, entry).some(({ state }) => state === 'unread');
+    return groupBy(cluster.objects.filter(hasUnread), ({ namespace }) => namespace);
+  });
 }
 
+/** An owner that was not read may itself belong to something that goes. */
+export const unreadOwners: DeletionRule = ({ view, effects, reaches }) => ({
+  onRest() {
+    if (view.clusters.every((cluster) => withUnreadOwners(cluster).size === 0)) return;
+    for (const [cluster, namespaces] of reachOf(effects, reaches)) {
+      for (const [namespace, cause] of namespaces) {
+        for (const entry of withUnreadOwners(cluster).get(namespace) ?? []) {
+          const consequence = ifAllowed(
+            entry,
+            garbageCollection(cluster, entry, remainingOwners(effects, cluster, entry)),
+          );
+          if (consequence.outcome !== 'Kept') effects.add(cause, cluster, entry, consequence);
+        }
+      }
+    }
+  },
+});
+
 /** Adds one Unknown for each kind that could not be listed where the deletion reaches, and each silent API group. */
-export function addUnlistedKinds(effects: Effects, applications: readonly ApplicationReach[]): void {
+function addUnlistedKinds(effects: Effects, applications: readonly ApplicationReach[]): void {
   for (const [cluster, namespaces] of reachOf(effects, applications)) {
     const { catalog } = cluster.contents;
     const everywhere = namespaces.get('');
@@ -66,3 +74,7 @@ export function addUnlistedKinds(effects: Effects, applications: readonly Applic
     }
   }
 }
+
+export const unlistedKinds: DeletionRule = ({ effects, reaches }) => ({
+  finish: () => addUnlistedKinds(effects, reaches),
+});

@@ -3,11 +3,11 @@
  * that the model needs, so it asks under the worst and the best guess. Where they disagree, the mark is `unknown`.
  */
 import { APPLICATION } from '../../argocd/application.ts';
-import { Cascade } from '../../deletion/rules/applications.ts';
+import { predict } from '../../deletion/predict.ts';
 import type { ClusterView } from '../../deletion/cluster-view.ts';
 import { labelOfKey, mayGo, type Effect } from '../../deletion/effects.ts';
 import { trackedConsequence } from '../../deletion/tracked.ts';
-import { keyOf, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
+import { keyOf } from '../../model/cached-object.ts';
 import type { Known } from './given.ts';
 import { guessedCluster, type Guess } from './guessed-cluster.ts';
 import type { TreeResource } from './resources.ts';
@@ -28,13 +28,13 @@ function wordsOf({ consequence: { reason, notes = [] } }: Effect): string {
   return [reason, ...notes].join(' ');
 }
 
-/** The cascade has nothing to say about a resource that the occasion does not reach. */
+/** The model has nothing to say about a resource that the occasion does not reach. */
 function whyUnreached(resource: TreeResource, occasion: Occasion, cluster: ClusterView): string {
   if (occasion === 'prune' && resource.inGit) return 'It is in Git.';
   if (resource.anchored) return 'The anchor keeps it.';
   if (resource.owners.length > 0) return 'Its owner stays.';
   const entry = cluster.get(resource);
-  const prediction = entry && cluster.predictor.ifUnowned(entry, ACTIONS[occasion]);
+  const prediction = entry && cluster.placements.ifUnowned(entry, ACTIONS[occasion]);
   return prediction
     ? trackedConsequence(entry, prediction, ACTIONS[occasion], cluster.contents.argocd).reason
     : 'It does not have the tracking metadata of this Application.';
@@ -57,14 +57,19 @@ type Outcomes = (resource: TreeResource) => Effect | undefined;
 /** Has the model carry the occasion out on the cluster. */
 function simulate(cluster: ClusterView, given: Known, occasion: Occasion, isInGit: (key: string) => boolean): Outcomes {
   const { namespace, name } = given.parsed;
-  const cascade = new Cascade({ clusters: [cluster], applications: cluster.contents.argocd.applications ?? new Map() });
-  const application = { kindId: APPLICATION.id, namespace, name };
-  const effect = cascade.effects.add(undefined, cluster.blank(), application, { outcome: 'Kept', reason: '' });
-  const finalizers = occasion === 'delete' ? given.application.metadata.finalizers : undefined;
-  const wants = (key: CachedObject | ObjectKey): boolean => occasion === 'prune' && isInGit(keyOf(key));
-  cascade.operate({ effect, action: ACTIONS[occasion], finalizers, wants });
-  cascade.finish();
-  return ({ kindId, namespace, name }) => cascade.effects.of(cluster, { kindId, namespace, name });
+  const view = {
+    clusters: [cluster],
+    applications: cluster.contents.argocd.applications ?? new Map(),
+    destination: cluster,
+  };
+  const target = { cluster: cluster.blank(), object: { kindId: APPLICATION.id, namespace, name } };
+  const effects = predict(
+    view,
+    occasion === 'prune'
+      ? { syncs: [{ ...target, isInGit: (key) => isInGit(keyOf(key)) }] }
+      : { deletions: [{ ...target, cascade: true }] },
+  );
+  return ({ kindId, namespace, name }) => effects.of(cluster, { kindId, namespace, name });
 }
 
 /** Returns the marks of every resource that is in the cluster, by key. */

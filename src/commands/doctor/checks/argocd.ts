@@ -1,4 +1,5 @@
 /** Risks in Argo CD's own state and settings. */
+import { isByTracking } from '../../../deletion/predictor.ts';
 import { packagePath } from '../../../read/files/shipped.ts';
 import { NO_METADATA, objectOf, type CachedObject } from '../../../model/cached-object.ts';
 import { NAMESPACE } from '../../../model/kind.ts';
@@ -17,8 +18,15 @@ const FAMILY = 'Argo CD';
 /** Whether an operator creates the object with the tracking label, so a new one can be pruned before it is linked. */
 export function isCreatedExposed(subject: Subject): boolean {
   const { entry, inventory } = subject;
-  const { pruned, claim } = entry.managed ? inventory.predictor.of(entry, NO_METADATA) : subject.prediction;
-  if (!pruned || !claim?.label || entry.gitOrigin !== 'No') return false;
+  const { predictor } = inventory;
+  const { inGit, onSync, owned } = subject.prediction;
+  // Of all owners, only one that Argo CD infers is there as soon as the object is.
+  const isOwnedAtOnce = owned && !entry.managed?.anchor && !entry.managed?.references.length;
+  const pruned = entry.managed
+    ? !inGit && !isOwnedAtOnce && predictor.removesByTracking(entry, 'Prune', NO_METADATA)
+    : isByTracking(onSync);
+  const claim = pruned ? predictor.cluster.placements.ifUnowned(entry, 'Prune', NO_METADATA)?.claim : undefined;
+  if (!claim?.label || entry.gitOrigin !== 'No') return false;
   return Boolean(entry.managed ?? subject.inferred ?? subject.result ?? subject.operator);
 }
 

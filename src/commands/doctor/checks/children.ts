@@ -1,4 +1,8 @@
 /** The checks that look at one object: whether Argo CD would wrongly remove it, never prune it, or hide it. */
+import { labelOfKey } from '../../../deletion/effects.ts';
+import { SYNC_OPTIONS } from '../../../model/keys.ts';
+import { splitKindId } from '../../../model/kind.ts';
+import { isByTracking } from '../../../deletion/predictor.ts';
 import { hasKind, selects } from '../../../match/membership.ts';
 import { allOwners, nameOf } from '../../../model/cached-object.ts';
 import type { Rule } from '../../../policy/policy.ts';
@@ -12,18 +16,38 @@ import { isAppliedByArgoCd, isHandMade } from '../../../infer/traces.ts';
 
 function removal(subject: Subject): Finding[] {
   const { entry, prediction, inventory } = subject;
-  if (prediction.inGit || prediction.collected || !(prediction.pruned || prediction.deleted)) return [];
+  const [pruned, deleted] = [isByTracking(prediction.onSync), isByTracking(prediction.onDeletion)];
+  if (prediction.inGit || !(pruned || deleted)) return [];
   const when = prediction.claim?.application?.prunesAutomatically ? 'the next automatic sync' : 'a sync';
   if (isAppliedByArgoCd(entry, inventory.traceOf(entry))) {
     const remedy = { remedy: 'Sync if you meant to remove it. Otherwise put it back in Git.' };
-    return prediction.pruned ? [subject.finding('Prune', `It has left Git, so ${when} prunes it.`, remedy)] : [];
+    return pruned ? [subject.finding('Prune', `It has left Git, so ${when} prunes it.`, remedy)] : [];
   }
   const cause = `It is not in Git, but has ${prediction.claim?.label ? `the label ${prediction.claim.label}` : 'a tracking-id'}`;
   const remedy = remedyFor(subject);
   const after = prediction.owned ? ', once its StatefulSet has gone' : '';
   const prune = subject.finding('Prune', `${cause}, so ${when} prunes it.`, remedy);
   const deletion = subject.finding('Delete', `${cause}, so it is deleted with the Application${after}.`, remedy);
-  return [...(prediction.pruned ? [prune] : []), ...(prediction.deleted ? [deletion] : [])];
+  return [...(pruned ? [prune] : []), ...(deleted ? [deletion] : [])];
+}
+
+/** Guards and the anchor are of no use while the object's Namespace or its CustomResourceDefinition goes. */
+function removalInSpiteOfProtection(subject: Subject): Finding[] {
+  const { entry, prediction, inventory } = subject;
+  const losses = [
+    ['Prune', prediction.onSync],
+    ['Delete', prediction.onDeletion],
+  ] as const;
+  return losses.flatMap(([action, loss]) => {
+    const { cause, consequence } = loss?.effect ?? {};
+    if (!loss || !cause || consequence?.by !== 'Container' || prediction.inGit) return [];
+    if (!entry.managed && inventory.predictor.cluster.placements.ifUnowned(entry, 'Delete')?.removed !== false)
+      return [];
+    const when = action === 'Prune' ? 'a sync prunes' : 'is deleted with the Application';
+    const message = `It is protected, but goes with its ${splitKindId(cause.key.kindId).kind}, which ${when}.`;
+    const remedy = `Sync ${labelOfKey(cause.key)} with \`${SYNC_OPTIONS}: ${action}=false\` in Application ${loss.application}.`;
+    return [subject.finding(action, message, { remedy })];
+  });
 }
 
 function neverPruned(subject: Subject): Finding[] {
@@ -89,5 +113,7 @@ function hiddenByProject(subject: Subject): Finding[] {
 }
 
 export function childRisks(subject: Subject): Finding[] {
-  return [removal, neverPruned, hidden, hiddenByProject, linkRisks].flatMap((check) => check(subject));
+  return [removal, removalInSpiteOfProtection, neverPruned, hidden, hiddenByProject, linkRisks].flatMap((check) =>
+    check(subject),
+  );
 }
