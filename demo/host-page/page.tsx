@@ -93,8 +93,10 @@ function Page(): React.ReactElement {
       </header>
       <main>{ready ? <View {...{ application, tree }} /> : 'Waiting for Argo CD to give this Application…'}</main>
       {ready && (node || address.has('extension')) && (
-        <aside>
-          <button onClick={() => changeAddress({ node: '', extension: '' })}>Close</button>
+        <aside className="sliding-panel sliding-panel--opened">
+          <button autoFocus onClick={() => changeAddress({ node: '', extension: '' })}>
+            Close
+          </button>
           {node ? <ResourcePanel key={node} {...{ node, application, tree }} /> : <Flyout {...{ application, tree }} />}
         </aside>
       )}

@@ -39,12 +39,12 @@ export async function startHostPage(argoCdUrl: string, react: ReactVersion = 19)
     ['/page.js', ['text/javascript', await bundlePage(react)]],
     ['/extensions.js', ['text/javascript', readFileSync(projectPath('dist/extension-kinship.js'))]],
   ]);
-  const server = createServer(({ method, url = '', headers: { accept = '*/*' } }, response) => {
+  const server = createServer(({ method, url = '', headers: { accept = '*/*', cookie = '' } }, response) => {
     const file = files.get(url.split('?')[0] ?? '');
     if (method !== 'GET') return void response.writeHead(405).end();
     if (file) return void response.writeHead(200, { 'content-type': `${file[0]}; charset=utf-8` }).end(file[1]);
     if (!url.startsWith('/api/')) return void response.writeHead(404).end();
-    const request = get(argoCdUrl + url, { headers: { accept } }, (answer) =>
+    const request = get(argoCdUrl + url, { headers: { accept, cookie } }, (answer) =>
       pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.headers), () => undefined),
     );
     request.on('error', () => response.destroy());

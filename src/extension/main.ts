@@ -1,5 +1,6 @@
 /** The entry point of the script that Argo CD's page loads. */
 import type React from 'react';
+import { keepFocus } from './page/focus.ts';
 import styles from './styles.css';
 import { contained } from './views/boundary.tsx';
 import { FamilyView } from './views/family-view.tsx';
@@ -17,6 +18,7 @@ declare const extensionsAPI: {
 const ICON = 'fa-project-diagram';
 
 document.head.append(Object.assign(document.createElement('style'), { textContent: styles }));
+keepFocus();
 extensionsAPI.registerAppViewExtension(contained(FamilyView), 'Family', ICON);
 // The group and the kind are globs, and only `**` matches the core group's empty name.
 extensionsAPI.registerResourceExtension(contained(ResourceTab), '**', '*', 'Family', { icon: `fa ${ICON}` });

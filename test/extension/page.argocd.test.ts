@@ -3,8 +3,9 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from '@jest/gl
 import { Script } from 'node:vm';
 import type { Browser, Page } from 'playwright-core';
 import { startHostPage, type HostPage, type ReactVersion } from '../../demo/host-page/server.ts';
+import { CARD } from '../../src/extension/family/layout.ts';
 import { kindIdOf } from '../../src/model/kind.ts';
-import { chromiumPath, launchBrowser } from '../support/browser.ts';
+import { chromiumPath, contrastOf, launchBrowser } from '../support/browser.ts';
 import {
   ArgoCd,
   ARGOCD_CRDS,
@@ -18,6 +19,7 @@ import {
   type Fields,
   type Obj,
 } from '../support/index.ts';
+import { startLogin, type Login } from './login.ts';
 import { MARKUP, SCENE_CRDS, SCENE_SETTINGS, stageCrowd, stageLinked, stageShop } from './applications.ts';
 
 const CLAIM = 'Bucket.storage.example.org/shop/invoices';
@@ -46,6 +48,8 @@ const marksOf = async (page: Page, occasion: string): Promise<Record<string, str
   );
 const shows = (page: Page, selector: string, text: RegExp | string) =>
   eventually(async () => expect(await page.locator(selector).innerText()).toMatch(text));
+const focusOf = (page: Page) =>
+  page.evaluate('document.activeElement.tagName + " " + document.activeElement.innerText') as Promise<string>;
 /** Argo CD answers 403 for an Application that does not exist, as for one that the viewer may not see. */
 const refusing = (requests: RegExp) => (page: Page) =>
   page.route(requests, (route) => route.continue({ url: route.request().url().replace('/shop/', '/secret/') }));
@@ -64,7 +68,12 @@ describe.each([
   let requests: string[] = [];
   let complaints: string[] = [];
 
-  async function open(react: ReactVersion, app = 'shop', prepare?: (page: Page) => Promise<unknown>): Promise<Page> {
+  async function open(
+    react: ReactVersion,
+    app = 'shop',
+    prepare?: (page: Page) => Promise<unknown>,
+    host = hosts.get(react)!,
+  ): Promise<Page> {
     const page = await browser.newPage({ viewport: { width: 1600, height: 1400 } });
     pages.push(page);
     page.setDefaultTimeout(60_000);
@@ -73,7 +82,7 @@ describe.each([
     page.on('dialog', (dialog) => void (complaints.push('a dialog opened'), dialog.dismiss()));
     page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));
     await prepare?.(page);
-    await page.goto(hosts.get(react)!.urlOf(app));
+    await page.goto(host.urlOf(app));
     expect(await page.evaluate('React.version')).toMatch(`${react}.`);
     return page;
   }
@@ -132,7 +141,7 @@ describe.each([
     await page.keyboard.type('invoices-eu');
     expect(await keysOf(page)).toEqual(['', CLAIM, COMPOSITE, 'Storage.storage.example.org//invoices-eu']);
     for (const key of ['Enter', 'ArrowLeft', '-', 'Enter']) await page.keyboard.press(key);
-    expect((await card(page, CLAIM).boundingBox())!.width).toBeCloseTo(220, 0);
+    expect((await card(page, CLAIM).boundingBox())!.width).toBeCloseTo(CARD.width / 1.2, 0);
     expect(new URL(page.url()).searchParams.get('node')).toBe('storage.example.org/XBucket//invoices-x7k2p/0');
     await shows(page, 'aside', /Bucket shop\/invoices\s+tracking[^]*POLICY\s+crossplane[^]*Storage invoices-eu/);
 
@@ -211,6 +220,174 @@ describe.each([
     complaints = complaints.filter((complaint) => !/JSON|The above error/.test(complaint));
   });
 
+  describe('with a login', () => {
+    let login: Login;
+    let host: HostPage;
+    const use = (page: Page, token: string) =>
+      page.context().addCookies([{ name: 'argocd.token', value: token, url: new URL(host.urlOf('')).origin }]);
+    const openAsViewer = () => open(oneReact, 'shop', (page) => use(page, login.token), host);
+    beforeAll(async () => {
+      login = await startLogin(argocd);
+      host = await startHostPage(login.url, oneReact);
+    }, 120_000);
+    afterAll(() => host?.stop());
+
+    test('a viewer who may only get Applications is refused nothing, and sees what an administrator sees', async () => {
+      const headers = { cookie: `argocd.token=${login.token}`, 'content-type': 'application/json' };
+      const sync = await fetch(`${login.url}/api/v1/applications/shop/sync`, { method: 'POST', headers, body: '{}' });
+      expect(sync.status).toBe(403);
+      const seenIn = async (page: Page) => {
+        await shows(page, '.kinship-status', '2 at risk');
+        const reasons = await page.$$eval('[role=treeitem] [data-occasion]', (all) => all.map(({ title }) => title));
+        await card(page, DISK).click();
+        return { reasons, edges: await edgesOf(page), tab: await page.locator('aside dl').innerText() };
+      };
+      const viewer = await openAsViewer();
+      const seen = await seenIn(viewer);
+      expect(seen).toEqual(await seenIn(await openShop(oneReact)));
+      expect(await viewer.getByRole('alert').count()).toBe(0);
+      // The view advises this, so the viewer must be able to do it.
+      expect(seen.reasons.join()).toContain('Open its Family tab');
+      expect(seen.tab).not.toContain('unknown');
+    });
+
+    test('when the login expires it advises a new one, and shows no mark or count until then', async () => {
+      const page = await openAsViewer();
+      await shows(page, '.kinship-status', '2 at risk');
+      await use(page, login.expiredToken);
+      await cluster.patch(configMap('exposed', 'shop'), { data: { changed: 'true' } });
+      await shows(page, 'main', /^Your login has expired.* Log in again$/);
+      await shows(page, '.kinship-status', /^CHILDREN\s+Unknown\s+Log in again$/);
+      await use(page, login.token);
+      await Promise.all([
+        page.waitForEvent('load'),
+        page.getByRole('button', { name: 'Log in again' }).first().click(),
+      ]);
+      await shows(page, '.kinship-status', '2 at risk');
+      complaints = complaints.filter((complaint) => !complaint.includes('401'));
+    });
+  });
+
+  // These depend on the browser alone. Argo CD 3.4 has React 16.
+  if (version === '3.4.3') {
+    test("Back, a reload and a shared link keep the viewer's choices, and Argo CD's parameters stay", async () => {
+      const page = await openShop(16);
+      const theirs = `${page.url()}&view=Family&resource=kind:Pod,name:a%20b`;
+      await page.goto(`${theirs}&kinship.preview=nonsense&kinship.selected=gone`);
+      await card(page, ORDERS).getByTitle('Collapse').click();
+      await page.getByRole('button', { name: 'Delete the Application' }).click();
+      await page.getByLabel('Filter by outcome').selectOption('kept');
+      await page.getByRole('searchbox').fill('invoices');
+      await card(page, COMPOSITE).getByTitle('Collapse').click();
+      await eventually(async () => expect(page.url()).toContain('kinship.found.collapsed'));
+      const link = page.url();
+      expect(link.split('&kinship.')[0]).toBe(theirs);
+      const stateOf = async (one: Page) => ({
+        search: await one.getByRole('searchbox').inputValue(),
+        outcome: await one.getByLabel('Filter by outcome').inputValue(),
+        preview: await one.locator('[aria-pressed=true]').innerText(),
+        selected: await keysOf(one, '[aria-selected=true]'),
+        cards: await keysOf(one),
+      });
+      const chosen = {
+        search: 'invoices',
+        outcome: 'kept',
+        preview: 'Delete the Application',
+        selected: [COMPOSITE],
+        cards: ['', CLAIM, COMPOSITE],
+      };
+      const keeps = (one: Page) => eventually(async () => expect(await stateOf(one)).toEqual(chosen));
+      await page.reload();
+      await keeps(page);
+      // Argo CD moves between its views without loading a page.
+      await page.evaluate('history.pushState(null, "", location.href)');
+      await page.getByRole('searchbox').fill(`${MARKUP} &view=#%`);
+      await eventually(async () =>
+        expect(new URL(page.url()).searchParams.get('kinship.search')).toBe(`${MARKUP} &view=#%`),
+      );
+      await page.goBack();
+      await keeps(page);
+
+      const other = await open(19);
+      await other.goto(link);
+      await keeps(other);
+      await other.getByRole('searchbox').fill('');
+      await other.getByLabel('Filter by outcome').selectOption('');
+      expect(await keysOf(other, '[aria-expanded=false]')).toEqual([ORDERS]);
+    });
+
+    test('the focus stays in a panel that leads to another resource, and returns when the panel closes', async () => {
+      const page = await openShop(16);
+      await page.getByRole('button', { name: '2 at risk' }).press('Enter');
+      for (const name of ['ConfigMap shop/orders-retain', 'Db shop/orders', 'ConfigMap shop/orders-delete']) {
+        await page.getByRole('button', { name }).press('Enter');
+        await shows(page, 'aside h1', name.replace('shop/', ''));
+        await page.locator('aside dl').waitFor();
+        expect(await focusOf(page)).toMatch(/^ASIDE /);
+      }
+      await page.keyboard.press('Tab');
+      expect(await focusOf(page)).toBe('BUTTON Close');
+      expect(await page.locator('aside').getAttribute('tabindex')).toBeNull();
+      await page.keyboard.press('Enter');
+      expect(await focusOf(page)).toBe('BUTTON 2 at risk');
+      await page.getByRole('tree').press('Enter');
+      await page.getByRole('button', { name: 'Close' }).press('Enter');
+      expect(await page.locator(':focus').getAttribute('role')).toBe('tree');
+    });
+
+    test('the filters find by health and by outcome, and a collapsed parent shows the worst below it', async () => {
+      const page = await openShop(19);
+      const [prune, deletion] = [await marksOf(page, 'prune'), await marksOf(page, 'delete')];
+      const found = () => keysOf(page, '[data-found]');
+      await page.getByLabel('Filter by health').selectOption('Degraded');
+      expect(await found()).toEqual(['Db.example.com/shop/legacy', ORDERS]);
+      await page.getByLabel('Filter by health').selectOption('');
+      await page.getByLabel('Filter by outcome').selectOption('kept');
+      expect(await found()).toEqual(
+        Object.keys(prune).filter((key) => prune[key] === 'kept' && deletion[key] === 'kept'),
+      );
+      await page.getByRole('button', { name: 'Sync with pruning' }).click();
+      await page.getByLabel('Filter by outcome').selectOption('deleted');
+      expect(await found()).toEqual(Object.keys(prune).filter((key) => prune[key] === 'deleted'));
+      await page.getByLabel('Filter by outcome').selectOption('');
+
+      const below = (key: string) => card(page, key).locator('.kinship-below').innerText();
+      await page.getByRole('button', { name: 'Collapse all' }).click();
+      expect(await below(ORDERS)).toMatch(/^Below\s+kept$/);
+      await page.getByRole('button', { name: 'Off' }).click();
+      expect(await below(ORDERS)).toMatch(/^Below\s+Delete app: deleted$/);
+      expect(await below('StatefulSet.apps/shop/web')).toMatch(/Progressing\s+Delete app: unknown$/);
+      await card(page, '').getByTitle('Collapse').click();
+      expect(await below('')).toMatch(/Degraded\s+Prune: deleted$/);
+    });
+
+    test.each(['light', 'dark'])(
+      "at 1280 by 720 beside Argo CD's sidebar nothing is cut off or dim: %s",
+      async (theme) => {
+        const page = await open(16, 'shop', (page) => page.setViewportSize({ width: 1280 - 230, height: 720 - 230 }));
+        if (theme === 'dark') await page.getByRole('button', { name: 'Dark theme' }).click();
+        // The first has four columns, and the second a long reason.
+        for (const [name, reason] of [
+          ['invoices-eu', 'Its owner stays'],
+          ['data-web-0', 'only inferred by Argo CD'],
+        ]) {
+          await page.getByRole('searchbox').fill(name!);
+          await shows(page, '.kinship-footer', reason!);
+          const overflowing = await page.$$eval('html, .kinship-graph, .kinship-footer, .kinship-marks', (all) =>
+            all
+              .filter((one) => one.scrollWidth > one.clientWidth || one.scrollHeight > one.clientHeight + 1)
+              .map((one) => one.className),
+          );
+          expect(overflowing).toEqual([]);
+        }
+        const colours = await page.evaluate<string[]>(
+          `[getComputedStyle(document.querySelector('.kinship-heading')).color, getComputedStyle(document.querySelector('header')).backgroundColor]`,
+        );
+        expect(contrastOf(colours)).toBeGreaterThan(4.5);
+      },
+    );
+  }
+
   test.each([
     ['prune', () => argocd.sync('shop'), []],
     ['delete', () => argocd.delete('shop'), [DISK]],
@@ -251,6 +428,7 @@ describe.each([
     await stageCrowd(argocd, 2000);
     const page = await open(16, 'crowd');
     await shows(page, '[role=status]', '2,001 resources');
+    await shows(page, '.kinship-below', 'Delete app: deleted');
     await page.getByTitle('Expand').click();
     await page.keyboard.press('End');
     const last = (await card(page, 'ConfigMap/crowd/child-1999').boundingBox())!;
@@ -260,6 +438,11 @@ describe.each([
     await page.getByRole('searchbox').fill('child-1234');
     expect(await keysOf(page, '[data-found]')).toEqual(['ConfigMap/crowd/child-1234']);
     expect(requests.length).toBeLessThan(25);
+    await page.getByRole('button', { name: 'Expand all' }).click();
+    await eventually(async () => expect(page.url()).toMatch(/found.expanded=\*$/));
+    await card(page, 'ConfigMap/crowd/parent').click();
+    await page.getByRole('button', { name: 'Show all 2,000' }).press('Enter');
+    expect(await focusOf(page)).toBe('BUTTON ConfigMap crowd/child-50');
   });
 
   test('it reads a bounded number of linked children, each once, and calls the rest unknown', async () => {

@@ -8,6 +8,9 @@ import { program } from './programs.ts';
 
 export type ArgoCdVersion = '3.4.3' | '2.12.3';
 
+/** Argo CD signs its sessions with this. */
+export const SESSION_KEY = 'lab';
+
 /** Git must not read the user's configuration, which may sign commits, run hooks or rewrite URLs. */
 export const GIT_ENV: Env = {
   GIT_CONFIG_GLOBAL: '/dev/null',
@@ -37,7 +40,7 @@ export async function configureArgoCd(cluster: Cluster, settings: Record<string,
   await cluster.createAll(
     configMap('argocd-cm', 'argocd', meta, { data: { 'admin.enabled': 'false', ...settings } }),
     configMap('argocd-rbac-cm', 'argocd', meta),
-    secret('argocd-secret', 'argocd', meta, { stringData: { 'server.secretkey': 'lab' } }),
+    secret('argocd-secret', 'argocd', meta, { stringData: { 'server.secretkey': SESSION_KEY } }),
     obj('argoproj.io/v1alpha1', 'AppProject', 'default', 'argocd', {}, { spec }),
   );
 }
@@ -75,10 +78,13 @@ export async function startApplicationSetController(cluster: Cluster, version: A
   return cluster.spawn(name, await program(`argocd-${version}`), flags, { env });
 }
 
+/** For each cluster that has an Argo CD, what starts one more API server of it. */
+const API_STARTERS = new WeakMap<Cluster, (...flags: string[]) => Promise<string>>();
+
 /** Starts Redis and Argo CD's three servers, and returns the URL of its API. */
 export async function startArgoCdServers(cluster: Cluster, version: ArgoCdVersion): Promise<string> {
   const binary = await program(`argocd-${version}`);
-  const [redisPort, repoPort, apiPort] = [await freePort(), await freePort(), await freePort()];
+  const [redisPort, repoPort] = [await freePort(), await freePort()];
   const redisFlags = ['--bind', '127.0.0.1', '--port', String(redisPort), '--save', '', '--dir', cluster.dir];
   const redis = cluster.spawn('redis', await program('redis-server'), redisFlags);
   await redis.until(() => listens(redisPort), 'Redis listens');
@@ -90,16 +96,28 @@ export async function startArgoCdServers(cluster: Cluster, version: ArgoCdVersio
   };
   const loopback = ['--address=127.0.0.1', '--metrics-address=127.0.0.1'];
   const peers = ['--namespace=argocd', `--repo-server=127.0.0.1:${repoPort}`, '--repo-server-plaintext'];
-  const open = ['--insecure', '--disable-auth', '--dex-server=http://127.0.0.1:1'];
+  const startApi = async (...flags: string[]): Promise<string> => {
+    const port = await freePort();
+    const plain = ['--insecure', '--dex-server=http://127.0.0.1:1'];
+    const api = await component('argocd-server', `--port=${port}`, ...flags, ...plain, ...peers, ...loopback);
+    const url = `http://127.0.0.1:${port}`;
+    const answers = async (): Promise<boolean> =>
+      (await fetch(`${url}/api/version`, { signal: AbortSignal.timeout(5000) })).ok;
+    await api.until(answers, "Argo CD's API answers");
+    return url;
+  };
+  API_STARTERS.set(cluster, startApi);
   const repo = await component('argocd-repo-server', `--port=${repoPort}`, '--disable-tls', ...loopback);
-  const api = await component('argocd-server', `--port=${apiPort}`, ...open, ...peers, ...loopback);
   // This one has no flag for the address of its metrics.
   await component('argocd-application-controller', ...peers);
-
-  const url = `http://127.0.0.1:${apiPort}`;
+  const url = await startApi('--disable-auth');
   await repo.until(() => listens(repoPort), "Argo CD's repository server listens");
-  const answers = async (): Promise<boolean> =>
-    (await fetch(`${url}/api/version`, { signal: AbortSignal.timeout(5000) })).ok;
-  await api.until(answers, "Argo CD's API answers");
   return url;
+}
+
+/** Starts a second API server for the cluster's Argo CD, one that asks for a login, and returns its URL. */
+export function startApiWithLogin(cluster: Cluster): Promise<string> {
+  const start = API_STARTERS.get(cluster);
+  if (!start) throw new Error('Start an Argo CD on this cluster first.');
+  return start();
 }

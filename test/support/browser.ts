@@ -41,3 +41,13 @@ export async function chromiumPath(): Promise<string> {
 export function launchBrowser(executablePath: string): Promise<Browser> {
   return chromium.launch({ executablePath, args: FLAGS });
 }
+
+/** The contrast of two colours such as `rgb(1, 2, 3)`, by the formula of WCAG 2, which asks for 4.5 in small text. */
+export function contrastOf(colours: string[]): number {
+  const linear = (value: number): number => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
+  const luminances = colours.map((colour) => {
+    const [red = 0, green = 0, blue = 0] = (colour.match(/\d+/g) ?? []).map((value) => linear(Number(value) / 255));
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+  });
+  return Math.max(...luminances) / Math.min(...luminances);
+}

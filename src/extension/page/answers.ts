@@ -8,6 +8,9 @@ export interface Answer<T> {
   readonly failure?: string;
 }
 
+/** The failure of a request that Argo CD answers with 401. */
+export const LOGGED_OUT = 'not logged in';
+
 /** Changes come in bursts, and one request serves a whole burst. */
 const SETTLE_MS = 300;
 const RETRY_MS = 15_000;
@@ -20,6 +23,7 @@ export async function get<T>(path: string): Promise<Answer<T>> {
     // The path is relative, so it follows the page's <base> if Argo CD is served under a prefix.
     const response = await fetch(path, { signal: AbortSignal.timeout(TIMEOUT_MS) });
     if (response.ok) return { value: (await response.json()) as T };
+    if (response.status === 401) return { failure: LOGGED_OUT };
     const { message } = (await response.json().catch(() => ({}))) as { message?: string };
     return { failure: `HTTP ${response.status}${message ? `, ${message}` : ''}` };
   } catch (error) {

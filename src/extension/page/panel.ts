@@ -1,4 +1,5 @@
 import type { ResourceRef } from '../family/given.ts';
+import { replaceAddress } from './address.ts';
 
 /** Argo CD numbers the tabs of extensions. Every object that is in the cluster has at least this one. */
 const FIRST_EXTENSION_TAB = 'extension-0';
@@ -11,7 +12,5 @@ export function openPanel({ group = '', kind = '', namespace = '', name = '', ui
   url.searchParams.delete('extension');
   // One Family tab leads to the next, but a tab that the resource does not have would leave the panel blank.
   if (!uid || url.searchParams.get('tab') !== FIRST_EXTENSION_TAB) url.searchParams.delete('tab');
-  const state: unknown = history.state;
-  history.replaceState(state, '', url);
-  dispatchEvent(new PopStateEvent('popstate', { state }));
+  replaceAddress(url);
 }

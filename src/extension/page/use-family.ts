@@ -3,7 +3,7 @@ import React from 'react';
 import type { KubeObject } from '../../model/object.ts';
 import { familyOfApplication, type ApplicationFamily } from '../family/family.ts';
 import type { ApplicationObject, ResourceTree, ServerSettings } from '../family/given.ts';
-import { readAgain, shareAnswer, useAnswer, type Answer } from './answers.ts';
+import { LOGGED_OUT, readAgain, shareAnswer, useAnswer, type Answer } from './answers.ts';
 import { hooksIn, MOST_HOOKS, readHooks, versionOf, type HookObjects } from './hooks.ts';
 
 interface ManagedResources {
@@ -24,6 +24,8 @@ export interface FamilyReading {
   readonly family?: ApplicationFamily;
   /** Sentences about what could not be read. */
   readonly problems: readonly string[];
+  /** The viewer's login has ended. There is no family then, because what was read before may no longer hold. */
+  readonly loggedOut?: boolean;
 }
 
 /** The Application does not change when a nested child does, so a tree that the page does not give is polled. */
@@ -89,7 +91,9 @@ export function useFamily(props: PageProps): FamilyReading {
   const hooks = useAnswer<HookObjects>(tree && resourcePath, toRead.map(versionOf).join(), (earlier) =>
     readHooks(resourcePath, toRead, earlier),
   );
-  const settings = useAnswer<ServerSettings>('api/v1/settings');
+  const loggedOut = [treeAnswer, managed, hooks].some(({ failure }) => failure === LOGGED_OUT);
+  // Without a login Argo CD gives only some of its settings, so they are read again after the next one.
+  const settings = useAnswer<ServerSettings>(loggedOut ? undefined : 'api/v1/settings');
   const version = useAnswer<{ Version?: string }>('api/version');
 
   const listed = React.useMemo(() => liveObjectsIn(managed.value), [managed]);
@@ -108,6 +112,7 @@ export function useFamily(props: PageProps): FamilyReading {
     return () => timers.forEach(clearTimeout);
   }, [isBehind, managedPath, revision]);
 
+  if (loggedOut) return { loggedOut, problems: ['Your login has expired, so Kinship cannot tell what is safe.'] };
   const problems = [
     ...problemOf(treeAnswer, "the Application's tree"),
     ...problemOf(managed, "the objects' annotations, so some marks are unknown"),

@@ -1,17 +1,17 @@
 import React from 'react';
-import { CARD, type Placed } from '../family/layout.ts';
-import type { MarkOutcome } from '../family/marks.ts';
+import type { Member } from '../family/family.ts';
+import { CARD, STRIP, type Placed } from '../family/layout.ts';
+import type { Occasion } from '../family/marks.ts';
+import { descendantsOf, worstHealthOf, worstMarkOf } from '../family/worst.ts';
 import { HealthBadge, MarkBadges } from './badges.tsx';
-import { titleOf } from './words.ts';
+import { OCCASION_WORDS, titleOf } from './words.ts';
 
 interface Props {
   readonly placed: Placed;
   readonly active: boolean;
   readonly found: boolean;
-  /** Its outcome on the highlighted occasion. */
-  readonly highlight?: MarkOutcome;
-  /** It is collapsed over something that would go on the highlighted occasion, or might. */
-  readonly hidesLoss: boolean;
+  /** The one that is previewed. */
+  readonly occasion?: Occasion;
   readonly onOpen: () => void;
   readonly onToggle: () => void;
 }
@@ -20,12 +20,27 @@ export function cardId({ member }: Placed): string {
   return `kinship-node-${encodeURIComponent(member.key)}`;
 }
 
-/** Argo CD draws a kind that it has no icon for by its capitals. */
-function initialsOf(kind = ''): string {
-  return (kind.replace(/[^A-Z]/g, '') || kind.charAt(0).toUpperCase()).slice(0, 3);
+/** What a collapsed card hides, at any depth. */
+function Below({ member, occasion }: { member: Member; occasion?: Occasion }): React.ReactElement {
+  const [status, mark] = React.useMemo(() => {
+    const below = descendantsOf(member);
+    return [worstHealthOf(below), worstMarkOf(below, occasion)] as const;
+  }, [member, occasion]);
+  return (
+    <span className="kinship-below" style={{ height: STRIP }} title="The worst health and outcome below it">
+      <span className="kinship-muted">Below</span>
+      <HealthBadge health={{ status }} />
+      {mark && (
+        <span className="kinship-mark" data-outcome={mark.outcome}>
+          {mark.outcome !== 'kept' && `${OCCASION_WORDS[mark.occasion].short}: `}
+          <b>{mark.outcome}</b>
+        </span>
+      )}
+    </span>
+  );
 }
 
-export function Card({ placed, active, found, highlight, hidesLoss, onOpen, onToggle }: Props): React.ReactElement {
+export function Card({ placed, active, found, occasion, onOpen, onToggle }: Props): React.ReactElement {
   const { member, x, y, collapsed, children, parent } = placed;
   const expandable = collapsed || children.length > 0;
   return (
@@ -41,12 +56,9 @@ export function Card({ placed, active, found, highlight, hidesLoss, onOpen, onTo
       aria-selected={active}
       data-key={member.key}
       data-found={found || undefined}
-      data-highlight={highlight}
+      data-highlight={occasion && member.marks?.[occasion].outcome}
       onClick={onOpen}
     >
-      <span className="kinship-icon" aria-hidden>
-        {initialsOf(member.ref.kind)}
-      </span>
       <span className="kinship-lines">
         <span className="kinship-line">
           <span className="kinship-name" title={titleOf(member)}>
@@ -60,12 +72,12 @@ export function Card({ placed, active, found, highlight, hidesLoss, onOpen, onTo
         </span>
         {member.resource && <MarkBadges marks={member.marks} />}
       </span>
+      {collapsed && <Below member={member} occasion={occasion} />}
       {expandable && (
         <span
           className="kinship-toggle"
           title={collapsed ? 'Expand' : 'Collapse'}
           aria-hidden
-          data-hides-loss={hidesLoss || undefined}
           onClick={(event) => {
             event.stopPropagation();
             onToggle();

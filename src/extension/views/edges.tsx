@@ -3,7 +3,7 @@ import { CARD, GAP, type Placed } from '../family/layout.ts';
 import { LINK_WORDS } from './words.ts';
 
 /** The length of the part of an edge that belongs to one child. The rest is shared with its siblings. */
-const BRANCH = GAP.x - 30;
+const BRANCH = GAP.x - 18;
 
 function middleOf({ y }: Placed): number {
   return y + CARD.height / 2;

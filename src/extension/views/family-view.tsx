@@ -1,9 +1,11 @@
 /** The Family view of an Application: what the viewer has chosen, and the parts that show it. */
 import React from 'react';
+import { formatChoices, parseChoices, type Choices } from '../family/choices.ts';
 import type { ApplicationFamily, Member } from '../family/family.ts';
 import type { KeyEffect } from '../family/keyboard.ts';
-import { layOut, searchFamily, withAncestors } from '../family/layout.ts';
+import { EVERY, FOUR_COLUMNS, layOut, searchFamily, type Folding } from '../family/layout.ts';
 import { OCCASIONS, type MarkOutcome, type Occasion } from '../family/marks.ts';
+import { useAddress } from '../page/address.ts';
 import { openPanel } from '../page/panel.ts';
 import type { PageProps } from '../page/use-family.ts';
 import { Graph } from './graph.tsx';
@@ -12,12 +14,14 @@ import { WithFamily } from './with-family.tsx';
 import { explanationOf, OCCASION_WORDS, titleOf } from './words.ts';
 
 const [MIN_ZOOM, MAX_ZOOM] = [0.25, 2];
-const NO_CHOICES: ReadonlyMap<string, boolean> = new Map();
+/** The view starts at a zoom that shows four columns, unless its text would be smaller than this. */
+const LEGIBLE_ZOOM = 0.8;
+const SCROLLBAR = 16;
 const KEYS = 'Arrow keys move, Space collapses, Enter opens, / searches, + and − zoom.';
 
 function summaryOf({ members }: ApplicationFamily, occasion?: Occasion, found?: ReadonlySet<Member>): string {
   const total = `${members.size.toLocaleString('en')} ${members.size === 1 ? 'resource' : 'resources'}`;
-  const shown = found ? `The search finds ${found.size.toLocaleString('en')} of ${total}.` : `${total}.`;
+  const shown = found ? `Found ${found.size.toLocaleString('en')} of ${total}.` : `${total}.`;
   if (!occasion) return shown;
   const count = (outcome: MarkOutcome): string =>
     `${[...members.values()].filter(({ marks }) => marks?.[occasion].outcome === outcome).length.toLocaleString('en')} ${outcome}`;
@@ -31,25 +35,24 @@ function reasonsOf(member: Member): string {
 }
 
 function Explorer({ family }: { family: ApplicationFamily }): React.ReactElement {
-  const [query, setQuery] = React.useState('');
-  const [occasion, setOccasion] = React.useState<Occasion>();
+  const [choices, choose] = useAddress(parseChoices, formatChoices);
+  const { query, health, outcome, occasion, selected } = choices;
   const [zoom, setZoom] = React.useState(1);
-  const [activeKey, setActiveKey] = React.useState<string>();
-  // A search shows all that it finds, so it has choices of its own, and the others come back after it.
-  const [browsing, searching] = [React.useState(NO_CHOICES), React.useState(NO_CHOICES)];
   const [scroller, searchBox] = [React.useRef<HTMLDivElement>(null), React.useRef<HTMLInputElement>(null)];
+  React.useLayoutEffect(() => {
+    const room = (scroller.current?.offsetWidth ?? 0) - SCROLLBAR;
+    setZoom(Math.min(1, Math.max(LEGIBLE_ZOOM, room / FOUR_COLUMNS)));
+  }, []);
 
-  const found = React.useMemo(() => searchFamily(family, query), [family, query]);
-  const [chosen, choose] = found ? searching : browsing;
-  const layout = React.useMemo(() => layOut(family, chosen, found), [family, chosen, found]);
-  const aboveLoss = React.useMemo(() => {
-    const lost = [...family.members.values()].filter(
-      ({ marks }) => occasion && marks && marks[occasion].outcome !== 'kept',
-    );
-    return withAncestors(lost.flatMap(({ parent }) => parent ?? []));
-  }, [family, occasion]);
+  const found = React.useMemo(
+    () => searchFamily(family, query, { health, outcome, occasion }),
+    [family, query, health, outcome, occasion],
+  );
+  const folding = found ? choices.searching : choices.browsing;
+  const fold = (next: Folding): void => choose(found ? { searching: next } : { browsing: next });
+  const layout = React.useMemo(() => layOut(family, folding, found), [family, folding, found]);
   const active =
-    (activeKey === undefined ? undefined : layout.placed.get(activeKey)) ??
+    (selected === undefined ? undefined : layout.placed.get(selected)) ??
     [...layout.placed.values()].find(({ member }) => found?.has(member)) ??
     layout.root;
 
@@ -58,14 +61,11 @@ function Explorer({ family }: { family: ApplicationFamily }): React.ReactElement
     const { offsetWidth = 0, offsetHeight = 0 } = scroller.current ?? {};
     onZoom(Math.min(1, (offsetWidth - 1) / layout.width, (offsetHeight - 1) / layout.height));
   };
-  const onQuery = (text: string): void => {
-    setQuery(text);
-    searching[1](NO_CHOICES);
-    if (text) setActiveKey(undefined);
-  };
+  const onFind = (changes: Partial<Choices>): void =>
+    choose({ ...changes, searching: new Map(), ...(Object.values(changes).some(Boolean) && { selected: undefined }) });
   const onEffect = ({ action, target: { member, collapsed } }: KeyEffect): void => {
-    setActiveKey(member.key);
-    if (action === 'toggle') choose(new Map(chosen).set(member.key, !collapsed));
+    choose({ selected: member.key });
+    if (action === 'toggle') fold(new Map(folding).set(member.key, !collapsed));
     if (action === 'open') openPanel(member.ref);
   };
   const onKeyDown = (event: React.KeyboardEvent): void => {
@@ -84,12 +84,15 @@ function Explorer({ family }: { family: ApplicationFamily }): React.ReactElement
   return (
     <div className="kinship-explorer" onKeyDown={onKeyDown}>
       <Toolbar
-        {...{ searchBox, query, occasion, zoom, onQuery, onZoom, onFit }}
+        {...{ searchBox, choices, zoom, onFind, onZoom, onFit }}
         onLeaveSearch={() => scroller.current?.focus()}
-        onOccasion={setOccasion}
-        onCollapseAll={(collapsed) => choose(new Map([...family.members.keys()].map((key) => [key, collapsed])))}
+        onOccasion={(one) => choose({ occasion: one })}
+        onCollapseAll={(collapsed) => fold(new Map([[EVERY, collapsed]]))}
       />
-      <Graph {...{ scroller, layout, zoom, active, query, found, occasion, aboveLoss, onEffect }} />
+      <Graph
+        {...{ scroller, layout, zoom, active, found, occasion, onEffect }}
+        query={[query, health, outcome].join()}
+      />
       <div className="kinship-footer">
         <b role="status">{summaryOf(family, occasion, found)}</b>
         <span className="kinship-muted">{reasonsOf(active.member)}</span>

@@ -12,15 +12,13 @@ interface Props extends Scene {
   readonly scroller: React.RefObject<HTMLDivElement>;
   readonly found?: ReadonlySet<Member>;
   readonly occasion?: Occasion;
-  /** The members that have something under them that would go on the occasion, or might. */
-  readonly aboveLoss: ReadonlySet<Member>;
   readonly onEffect: (effect: KeyEffect) => void;
 }
 
 /** How far beyond the screen cards are drawn, so that scrolling shows no gaps. */
 const OVERSCAN = 600;
 
-export function Graph({ scroller, found, occasion, aboveLoss, onEffect, ...scene }: Props): React.ReactElement {
+export function Graph({ scroller, found, occasion, onEffect, ...scene }: Props): React.ReactElement {
   const { layout, zoom, active } = scene;
   const { left, top, width, height } = useViewport(scroller, scene);
   const isOnScreen = (x: number, fromY: number, toY: number): boolean =>
@@ -44,8 +42,7 @@ export function Graph({ scroller, found, occasion, aboveLoss, onEffect, ...scene
       placed={placed}
       active={placed === active}
       found={found?.has(placed.member) === true}
-      highlight={occasion && placed.member.marks?.[occasion].outcome}
-      hidesLoss={placed.collapsed && aboveLoss.has(placed.member)}
+      occasion={occasion}
       onOpen={() => onEffect({ action: 'open', target: placed })}
       onToggle={() => onEffect({ action: 'toggle', target: placed })}
     />

@@ -20,11 +20,16 @@ interface ListProps {
 }
 
 export function MemberList({ members, explain }: ListProps): React.ReactElement {
-  const [limit, setLimit] = React.useState(PAGE);
+  const [showsAll, setShowsAll] = React.useState(false);
+  const list = React.useRef<HTMLUListElement>(null);
+  // "Show all" goes when it is pressed, and the first name that it has shown takes its place and its focus.
+  React.useLayoutEffect(() => {
+    if (showsAll) list.current?.children[PAGE]?.querySelector('button')?.focus();
+  }, [showsAll]);
   if (members.length === 0) return <p className="kinship-muted">None.</p>;
   return (
-    <ul className="kinship-list">
-      {members.slice(0, limit).map((member) => (
+    <ul ref={list} className="kinship-list">
+      {(showsAll ? members : members.slice(0, PAGE)).map((member) => (
         <li key={member.key}>
           <MemberButton member={member} />
           <HealthBadge health={member.health} />
@@ -33,9 +38,9 @@ export function MemberList({ members, explain }: ListProps): React.ReactElement 
           {explain && <span className="kinship-reason kinship-muted">{explain(member)}</span>}
         </li>
       ))}
-      {members.length > limit && (
+      {!showsAll && members.length > PAGE && (
         <li>
-          <button type="button" onClick={() => setLimit(members.length)}>
+          <button type="button" onClick={() => setShowsAll(true)}>
             Show all {members.length.toLocaleString('en')}
           </button>
         </li>

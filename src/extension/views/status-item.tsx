@@ -5,7 +5,7 @@ import type { MarkOutcome } from '../family/marks.ts';
 import type { Safety } from '../family/safety.ts';
 import { useFamily, type FamilyReading, type PageProps } from '../page/use-family.ts';
 import { MemberList } from './member-list.tsx';
-import { WithFamily } from './with-family.tsx';
+import { LogIn, WithFamily } from './with-family.tsx';
 
 const SECTIONS: readonly (readonly [Safety, string, string])[] = [
   ['at-risk', 'At risk', 'These are not from Git, and a sync with pruning or deleting the Application removes them.'],
@@ -38,14 +38,15 @@ function summaryOf({ family, problems }: FamilyReading): { outcome?: MarkOutcome
 }
 
 export function StatusItem({ application, openFlyout }: PageProps & { openFlyout: () => void }): React.ReactElement {
-  const { outcome, headline, rest } = summaryOf(useFamily({ application }));
+  const reading = useFamily({ application });
+  const { outcome, headline, rest } = summaryOf(reading);
   return (
     <div className="application-status-panel__item kinship kinship-status" role="group" aria-label="Children">
       <div className="kinship-heading">CHILDREN</div>
       <button type="button" className="kinship-count" data-outcome={outcome} onClick={() => openFlyout()}>
         {headline}
       </button>
-      <div>{rest}</div>
+      <div>{reading.loggedOut ? <LogIn /> : rest}</div>
     </div>
   );
 }

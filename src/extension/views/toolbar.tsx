@@ -1,13 +1,14 @@
 import React from 'react';
+import type { Choices } from '../family/choices.ts';
 import { OCCASIONS, type Occasion } from '../family/marks.ts';
+import { HEALTHS, OUTCOMES } from '../family/worst.ts';
 import { OCCASION_WORDS } from './words.ts';
 
 interface Props {
   readonly searchBox: React.RefObject<HTMLInputElement>;
-  readonly query: string;
-  readonly occasion?: Occasion;
+  readonly choices: Choices;
   readonly zoom: number;
-  readonly onQuery: (query: string) => void;
+  readonly onFind: (changes: Partial<Choices>) => void;
   readonly onLeaveSearch: () => void;
   readonly onOccasion: (occasion?: Occasion) => void;
   readonly onCollapseAll: (collapsed: boolean) => void;
@@ -17,10 +18,33 @@ interface Props {
 
 export const ZOOM_STEP = 1.2;
 
+interface SelectProps<T> {
+  readonly name: string;
+  readonly values: readonly T[];
+  readonly value?: T;
+  readonly onChange: (value?: T) => void;
+}
+
+function Select<T extends string>({ name, values, value, onChange }: SelectProps<T>): React.ReactElement {
+  return (
+    <select
+      aria-label={`Filter by ${name}`}
+      value={value ?? ''}
+      onChange={({ target }) => onChange(values.find((one) => one === target.value))}
+    >
+      <option value="">Any {name}</option>
+      {values.map((one) => (
+        <option key={one}>{one}</option>
+      ))}
+    </select>
+  );
+}
+
 export function Toolbar(props: Props): React.ReactElement {
-  const { occasion, zoom, onZoom } = props;
+  const { choices, zoom, onZoom, onFind } = props;
+  const { query, health, outcome, occasion } = choices;
   const onKeyDown = (event: React.KeyboardEvent): void => {
-    if (event.key === 'Escape') props.onQuery('');
+    if (event.key === 'Escape') onFind({ query: '' });
     if (event.key === 'Enter' || event.key === 'Escape') props.onLeaveSearch();
   };
   return (
@@ -30,10 +54,12 @@ export function Toolbar(props: Props): React.ReactElement {
         type="search"
         aria-label="Search"
         placeholder="Search by kind or name"
-        value={props.query}
-        onChange={(event) => props.onQuery(event.target.value)}
+        value={query}
+        onChange={(event) => onFind({ query: event.target.value })}
         onKeyDown={onKeyDown}
       />
+      <Select name="health" values={HEALTHS} value={health} onChange={(one) => onFind({ health: one })} />
+      <Select name="outcome" values={OUTCOMES} value={outcome} onChange={(one) => onFind({ outcome: one })} />
       <span className="kinship-switch" role="group" aria-label="Highlight what would go">
         <span className="kinship-muted">What would go:</span>
         <span className="kinship-buttons">

@@ -1,6 +1,6 @@
 /** Follows which part of the graph is on screen, and scrolls so that the viewer does not lose their place. */
 import React from 'react';
-import { CARD, type FamilyLayout, type Placed } from '../family/layout.ts';
+import { CARD, STRIP, type FamilyLayout, type Placed } from '../family/layout.ts';
 
 /** In pixels of the screen. */
 export interface Viewport {
@@ -14,10 +14,11 @@ export interface Scene {
   readonly layout: FamilyLayout;
   readonly zoom: number;
   readonly active: Placed;
+  /** Changes with the search and the filters. */
   readonly query: string;
 }
 
-const PADDING = 24;
+const PADDING = 12;
 
 function viewportOf({ scrollLeft, scrollTop, clientWidth, clientHeight }: HTMLElement): Viewport {
   return { left: scrollLeft, top: scrollTop, width: clientWidth, height: clientHeight };
@@ -43,7 +44,7 @@ function scrollFor(scene: Scene, before: Scene | undefined, { left, top, width, 
   }
   return [
     showing(left, width, active.x * zoom, (active.x + CARD.width) * zoom),
-    showing(top, height, active.y * zoom, (active.y + CARD.height) * zoom),
+    showing(top, height, active.y * zoom, (active.y + CARD.height + (active.collapsed ? STRIP : 0)) * zoom),
   ];
 }
 

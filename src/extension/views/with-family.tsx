@@ -8,14 +8,23 @@ interface Props {
   readonly children: (family: ApplicationFamily) => React.ReactNode;
 }
 
+/** After a reload Argo CD asks for a login, in whichever way it is set up, and then returns to this address. */
+export function LogIn(): React.ReactElement {
+  return (
+    <button type="button" className="kinship-reference" onClick={() => location.reload()}>
+      Log in again
+    </button>
+  );
+}
+
 /** Reads the family and says what could not be read. The children are drawn once there is a family. */
 export function WithFamily({ page, className, children }: Props): React.ReactElement {
-  const { family, problems } = useFamily(page);
+  const { family, problems, loggedOut } = useFamily(page);
   return (
     <div className={`kinship ${className}`}>
       {problems.length > 0 && (
         <div className="kinship-notice" role="alert">
-          {problems.join(' ')}
+          {problems.join(' ')} {loggedOut && <LogIn />}
         </div>
       )}
       {family ? children(family) : problems.length === 0 && <div className="kinship-empty">Loading…</div>}
