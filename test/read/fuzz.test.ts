@@ -59,12 +59,41 @@ describe('paths', () => {
   });
 });
 
-test('any text is refused as a label selector, or gives requirements with keys that it contains', () => {
-  fc.assert(
-    fc.property(soup('a', '=', '!=', '!', ',', ' in ', ' notin ', '(', ')', ' '), (text) => {
-      for (const { key } of orRefusal(() => parseSelector(text)) ?? []) expect(text).toContain(key);
-    }),
-  );
+describe('label selectors', () => {
+  test('any text is refused, or gives requirements with keys that it contains', () => {
+    const outcomes = new Set();
+    fc.assert(
+      fc.property(soup('a', '=', '!=', '!', ',', ' in ', ' notin ', '(', ')', ' '), (text) => {
+        const requirements = orRefusal(() => parseSelector(text));
+        if (!text.trim()) return;
+        outcomes.add(requirements ? 'read' : 'refused');
+        expect(requirements).not.toEqual([]);
+        for (const { key } of requirements ?? []) expect(text).toContain(key);
+      }),
+    );
+    expect(outcomes).toEqual(new Set(['read', 'refused']));
+  });
+
+  test('requirements come back as they were written', () => {
+    const term = fc
+      .tuple(word, word, word)
+      .chain(([key, a, b]) =>
+        fc.constantFrom<[string, Fields]>(
+          [key, { key, operator: 'Exists' }],
+          [`!${key}`, { key, operator: 'DoesNotExist' }],
+          [`${key}=${a}`, { key, operator: 'In', values: [a] }],
+          [`${key} == ${a}`, { key, operator: 'In', values: [a] }],
+          [`${key}!=${a}`, { key, operator: 'NotIn', values: [a] }],
+          [`${key} in (${a}, ${b})`, { key, operator: 'In', values: [a, b] }],
+          [`${key} notin (${a},${b})`, { key, operator: 'NotIn', values: [a, b] }],
+        ),
+      );
+    fc.assert(
+      fc.property(fc.array(term), (terms) => {
+        expect(parseSelector(terms.map(([text]) => text).join())).toEqual(terms.map(([, parsed]) => parsed));
+      }),
+    );
+  });
 });
 
 describe('name templates', () => {
@@ -223,7 +252,7 @@ describe('cutting documents', () => {
   );
   const read = (content: string) => [...itemsIn({ name: 'file', bytes: Buffer.from(content) }, 'objects')];
 
-  test('any text is cut into pieces that lie in order, and each is parsed or refused', () => {
+  test('any text is cut into pieces that lie in order, and spoils no document around it', () => {
     fc.assert(
       fc.property(text, (content) => {
         const bytes = Buffer.from(content);
@@ -233,7 +262,9 @@ describe('cutting documents', () => {
           end,
         ]);
         expect([0, ...edges, bytes.length]).toEqual([0, ...edges, bytes.length].sort((a, b) => a - b));
-        for (const item of read(content)) expect(item instanceof BadInput || 'value' in item).toBe(true);
+        const items = read(`kind: First\n---\n${content}\n---\nkind: Last\n`);
+        const ends = [items[0], items.at(-1)].map((item) => (item instanceof BadInput ? item.message : item?.value));
+        expect(ends).toEqual([{ kind: 'First' }, { kind: 'Last' }]);
       }),
     );
   });
