@@ -17,6 +17,8 @@ export interface InferredParent {
   readonly evidence: readonly Evidence[];
   /** The field manager that wrote the child, if it is the parent's operator. */
   readonly operator?: string;
+  /** Strong evidence for an unrelated parent, which the evidence for this one outweighs. */
+  readonly rival?: Evidence;
 }
 
 /** The object's owner, that one's owner, and so on, as Argo CD draws them. */
@@ -43,15 +45,21 @@ function leadersAmong(candidates: readonly Candidate[], inventory: Inventory): C
   return leaders.filter(({ parent }) => !above.has(parent));
 }
 
+/** The candidates that are of another kind than the winner, and neither above nor below it. */
+function unrelatedTo(winner: Candidate, candidates: readonly Candidate[], inventory: Inventory): Candidate[] {
+  return candidates.filter(
+    ({ parent }) =>
+      parent.kind !== winner.parent.kind &&
+      !ownersAbove(winner.parent, inventory).includes(parent) &&
+      !ownersAbove(parent, inventory).includes(winner.parent),
+  );
+}
+
 /** A reference is to something that children only use, if a child that has it clearly has an unrelated parent. */
 function patternsOfUse(candidates: readonly Candidate[], inventory: Inventory): string[] {
   const [winner, rival] = candidates.length > 1 ? leadersAmong(candidates, inventory) : [];
   if (!winner || rival) return [];
-  const isRelated = (other: CachedObject): boolean =>
-    other.kind === winner.parent.kind ||
-    ownersAbove(winner.parent, inventory).includes(other) ||
-    ownersAbove(other, inventory).includes(winner.parent);
-  return candidates.flatMap(({ parent, evidence }) => (isRelated(parent) ? [] : evidence.map(patternOf)));
+  return unrelatedTo(winner, candidates, inventory).flatMap(({ evidence }) => evidence.map(patternOf));
 }
 
 /** For each kind of parent and kind of child, the keys by which some children clearly name their parent. */
@@ -105,7 +113,11 @@ export function chooseParents(evidence: readonly Evidence[], inventory: Inventor
     if (!leaders[0]) continue;
     const { child, parent, evidence, score } = leaders[0];
     const parents = leaders.map((one) => one.parent);
-    inferred.set(child, { child, parents, evidence, operator: operatorManager(child, parent, inventory), score });
+    const rival = unrelatedTo(leaders[0], ofChild, inventory)
+      .flatMap((other) => other.evidence)
+      .find(({ weight }) => weight >= WEIGHT.related);
+    const operator = operatorManager(child, parent, inventory);
+    inferred.set(child, { child, parents, evidence, operator, rival, score });
   }
   // If two objects each look like the other's child, only the one with the higher score is.
   const isReversed = ({ child, parents, score }: InferredParent & { score: number }): boolean =>

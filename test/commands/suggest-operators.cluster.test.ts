@@ -1,4 +1,4 @@
-/** Without the shipped policies, `suggest` must mend the loss in every operator fixture, or say why it cannot. */
+/** Without the shipped policies, `suggest` must find the parents in every operator fixture, and mend the loss or say why not. */
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import {
   Cluster,
@@ -58,6 +58,19 @@ function rowOf({ kind, metadata: { namespace, name } }: Obj): Fields | undefined
   );
 }
 
+function nameOf({ kind, metadata: { namespace, name } }: Pick<Obj, 'kind' | 'metadata'>): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+}
+
+/** The object and the parent that the drafts give it, if any. A question mark follows a link that they call uncertain. */
+function draftedLink(object: Obj): string {
+  const { parent, reason } = rowOf(object) ?? {};
+  // With NoParent, `parent` is the object that was looked for. With the other two, Kinship leaves the object alone.
+  if (!parent || ['NoParent', 'ManagedByGit', 'AlreadyOwned'].includes(reason)) return nameOf(object);
+  const link = `${nameOf(object)} -> ${nameOf({ kind: parent.kind, metadata: parent })}`;
+  return drafts.includes(`#   ${link}?\n`) ? `${link}?` : link;
+}
+
 beforeAll(async () => {
   const crds = new Map(cases.flatMap(({ fixture }) => crdsOf(fixture)).map((one) => [one.metadata.name, one]));
   cluster = await Cluster.start({ controllers: false, crds: [...crds.values()] });
@@ -74,7 +87,7 @@ beforeAll(async () => {
 afterAll(() => cluster?.stop());
 
 describe.each(cases)('$name, tracked by $method', ({ fixture, lost, method }) => {
-  test('loses no child without a word, and no child gets a wrong parent', () => {
+  test('loses no child without a word', () => {
     const unexplained = lost
       .map((child) => objectOf(fixture, child))
       .filter((object) => {
@@ -82,33 +95,24 @@ describe.each(cases)('$name, tracked by $method', ({ fixture, lost, method }) =>
         const isSafe =
           changes.includes('kube-system') ||
           (changes.includes(SYNC_OPTIONS) && changes.includes('Prune=false,Delete=false'));
-        const { namespace, name } = object.metadata;
-        const named = `${object.kind} ${namespace ? `${namespace}/` : ''}${name}`;
-        return !isSafe && !notes.split(/[()]|, /).includes(named);
+        return !isSafe && !notes.split(/[()]|, /).includes(nameOf(object));
       });
     expect(unexplained.map(keyOf)).toEqual([]);
-
-    const family = [...fixture.git, ...fixture.others, ...fixture.children].map((entry) => objectOf(fixture, entry));
-    for (const child of fixture.children) {
-      const { parent, reason, changes = [] } = rowOf(objectOf(fixture, child)) ?? {};
-      // With NoParent the child is only protected, and `parent` is the object that was looked for.
-      if (!parent || changes.length === 0 || reason === 'NoParent') continue;
-      const stated = /^under (.*)/.exec(answerFor(child.with, method))?.[1] ?? child.parent;
-      const allowed = family.filter(
-        (one) => stated === undefined || keyOf(one) === stated || child.inferredOwner === keyOf(one),
-      );
-      const names = allowed.map((one) => `${one.metadata.namespace ?? ''} ${keyOf(one)}`);
-      expect(names).toContain(`${parent.namespace ?? ''} ${parent.kind}/${parent.name}`);
-    }
   });
 
-  test('links no near miss', () => {
-    const linked = fixture.untouched
-      .filter(({ looksLikeChild }) => !looksLikeChild)
-      .map((entry) => rowOf(objectOf(fixture, entry)))
-      .filter((row) => row?.parent && row.reason !== 'NoParent' && row.changes.length > 0)
-      .map((row) => `${row!.child.kind} ${row!.child.name} -> ${row!.parent.kind} ${row!.parent.name}`);
-    expect(linked).toEqual([]);
+  test('links each child to its own parent and no near miss, or says that it is uncertain', () => {
+    const entries = [...fixture.git, ...fixture.others, ...fixture.children, ...fixture.untouched];
+    const objects = entries.map((entry) => objectOf(fixture, entry));
+    const expected = entries.map((entry, i) => {
+      const verdict = answerFor(
+        entry.suggest ?? (fixture.children.includes(entry as Child) ? 'linked' : 'unlinked'),
+        method,
+      );
+      if (verdict === 'unlinked') return nameOf(objects[i]!);
+      const parent = objects.find((one) => entry.parent === undefined || keyOf(one) === entry.parent)!;
+      return `${nameOf(objects[i]!)} -> ${nameOf(parent)}${verdict === 'uncertain' ? '?' : ''}`;
+    });
+    expect(objects.map(draftedLink)).toEqual(expected);
   });
 });
 

@@ -18,14 +18,17 @@ export interface CachedObject extends Fields {
   annotations?: Record<string, string>;
   /** `Kind/name` of its controller. */
   owner?: string;
-  /** `Kind/name` of the object that `copies` and `event` refer to. Default: the first in Git. */
+  /** `Kind/name` of its parent, which `copies` and `event` refer to. Default: the first in Git. */
   parent?: string;
   copies?: ('labels' | 'annotations')[];
   event?: { reason: string; message: string };
   status?: Fields;
   inGit?: boolean;
-  /** A near miss that its operator has marked as a child. Only knowledge of that operator says to leave it alone. */
-  looksLikeChild?: boolean;
+  /**
+   * What `suggest` makes of it: `linked` to its parent, linked and called `uncertain`, or `unlinked`. By default a child
+   * is linked and any other object is not.
+   */
+  suggest?: ByTracking;
   /** The field manager that creates it. */
   manager?: string;
   /** The field of its parent's status in which the operator reports it, such as `status.atProvider.manifest`. */

@@ -12,6 +12,7 @@ import type { Policy } from '../../policy/policy.ts';
 import { yamlDocument } from './output.ts';
 
 const EXAMPLES = 3;
+const MOST_UNCERTAIN = 20;
 const YIELDS = ' Of two policies that match a child the first by name wins, so this name lets the others go first.';
 const PINNED = 'No matcher can follow that evidence, so the rule names the objects, and will find no later child.';
 const NO_ADMISSION =
@@ -52,6 +53,15 @@ function evidenceFor({ draft, evidence, children }: SuggestedRule, { inferred }:
   ];
 }
 
+function uncertainties({ evidence }: SuggestedRule, { doubts }: SuggestReport): string[] {
+  const uncertain = evidence.filter(({ child }) => doubts.has(child));
+  return [...groupBy(uncertain, ({ child }) => doubts.get(child))].flatMap(([doubt, links]) => [
+    `Uncertain, because ${doubt}. Check ${counted(links.length, 'link')}:`,
+    ...links.slice(0, MOST_UNCERTAIN).map(({ child, parent }) => `  ${nameOf(child)} -> ${nameOf(parent)}?`),
+    ...(links.length > MOST_UNCERTAIN ? ['  …'] : []),
+  ]);
+}
+
 function missedByShipped({ children, draft }: SuggestedRule, { missedBy }: SuggestReport): string[] {
   const names = new Set(children.flatMap((child) => (draft.link !== 'None' && missedBy.get(child)) || []));
   return [...names].map(
@@ -83,6 +93,7 @@ export function documentWithEvidence(suggestion: Suggestion, report: SuggestRepo
     if (!isNode(node)) return;
     const lines = [
       ...evidenceFor(rule, report),
+      ...uncertainties(rule, report),
       ...rule.remarks,
       ...caveats(rule),
       ...missedByShipped(rule, report),

@@ -26,11 +26,14 @@ export interface Pattern {
 const PREFERENCE = ['label', 'annotation', 'claimRef', 'parentField', 'trackingId', 'expression', 'name', 'event'];
 
 /** Limits a rule to today's names or namespaces, for when no mark keeps out an object that has another parent. */
-function lastResort(evidence: readonly Evidence[], { child, parent, place }: Evidence): Narrowing | undefined {
+function lastResorts(evidence: readonly Evidence[], { child, parent, place }: Evidence): Narrowing[] {
+  const limitTo = (field: 'name' | 'namespace'): Narrowing[] => {
+    const values = [...new Set(evidence.map((one) => one.child[field]))].sort();
+    return child[field] ? [{ where: `object.metadata.${field} in ${listOf(values)}` }] : [];
+  };
   // Copies have their source's name, which tells them from the copies of a source in another namespace.
-  const field = child.kind === parent.kind && place === 'name' ? 'name' : 'namespace';
-  const values = [...new Set(evidence.map((one) => one.child[field]))].sort();
-  return child[field] ? { where: `object.metadata.${field} in ${listOf(values)}` } : undefined;
+  const isCopy = child.kind === parent.kind && place === 'name';
+  return [...(isCopy ? limitTo('name') : []), ...limitTo('namespace')];
 }
 
 function patternFrom(evidence: readonly Evidence[], first: Evidence, inventory: Inventory): Pattern {
@@ -43,8 +46,7 @@ function patternFrom(evidence: readonly Evidence[], first: Evidence, inventory: 
   const labelled = others.filter(({ where }) => where === undefined);
   const unmarked = evidence.some(({ needsMark }) => needsMark) ? [] : [...(prefersMark ? labelled : []), {}];
   const marks = [...maker, ...unmarked, ...others].map((mark) => [mark]);
-  const limit = lastResort(evidence, first);
-  const limited = limit ? marks.map((mark) => [...mark, limit]) : [];
+  const limited = lastResorts(evidence, first).flatMap((limit) => marks.map((mark) => [...mark, limit]));
   const drafts = [...marks, ...limited].map((mark): RuleDraft => ({
     children: childrenSpec(child.kind.id, narrowing, ...mark),
     match: [matcher],

@@ -11,6 +11,7 @@ import { keyOf, nameOf, type CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { counted } from '../../model/text.ts';
 import type { Suggestion } from './document.ts';
+import { doubtsAbout } from './doubts.ts';
 import { draftPolicies } from './draft-policies.ts';
 
 /** Objects that get no rule, all for the same cause. */
@@ -23,6 +24,8 @@ export interface SuggestReport {
   readonly suggestions: readonly Suggestion[];
   readonly inferred: ReadonlyMap<CachedObject, InferredParent>;
   readonly omissions: readonly Omission[];
+  /** Why the link is uncertain, for each child that could be a near miss. */
+  readonly doubts: ReadonlyMap<CachedObject, string>;
   /** The shipped policy of the child's operator, for each child that gets a rule although there is one. */
   readonly missedBy: ReadonlyMap<CachedObject, string>;
 }
@@ -152,5 +155,5 @@ export async function suggestFor(inventory: Inventory, reader: ObjectReader): Pr
   const missedBy = new Map(
     open.flatMap(({ entry, operator }) => (operator?.policy ? [[entry, operator.policy] as const] : [])),
   );
-  return { suggestions, inferred, omissions, missedBy };
+  return { suggestions, inferred, omissions, doubts: doubtsAbout(inferred.values(), inventory), missedBy };
 }
