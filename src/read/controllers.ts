@@ -2,11 +2,10 @@
 import * as z from 'zod';
 import type { ArgoCd } from '../argocd/argocd.ts';
 import { DEFAULT_ACCOUNT } from '../generate/resources/output.ts';
-import type { Client } from '../kube/client.ts';
 import { ApiError } from '../kube/errors.ts';
 import { defineKind } from '../model/kind.ts';
 import { valuesAt, type KubeObject } from '../model/object.ts';
-import { collect } from './cluster.ts';
+import { collect, type Cluster } from './cluster.ts';
 
 export const DEPLOYMENT = defineKind({
   group: 'apps',
@@ -66,11 +65,11 @@ export function controllerIn(deployment: KubeObject): InstalledController | unde
 }
 
 /** A user who may not list Deployments in all namespaces gets those in Kinship's default one, or none. */
-export async function readControllers(client: Client): Promise<InstalledController[]> {
+export async function readControllers(cluster: Cluster): Promise<InstalledController[]> {
   const selectors = [{ labelSelector: `${NAME_LABEL}=${NAME}` }, { fieldSelector: `metadata.name=${NAME}` }];
   for (const selector of selectors) {
     const list = (namespace?: string): Promise<InstalledController[] | ApiError> =>
-      collect(client, { kind: DEPLOYMENT, namespace, ...selector }, controllerIn);
+      collect(cluster, { kind: DEPLOYMENT, namespace, ...selector }, controllerIn);
     const everywhere = await list();
     const found = everywhere instanceof ApiError ? await list(DEFAULT_ACCOUNT.namespace) : everywhere;
     if (found instanceof ApiError) break;

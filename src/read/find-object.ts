@@ -1,8 +1,9 @@
 /** Finds the object that `explain` or `tree` is about, from a name written as for kubectl. */
+import { APPLICATION } from '../argocd/application.ts';
 import type { Store } from '../cache/store.ts';
 import { closest, closestKind, didYouMean, kindsSpelled } from './files/spelling.ts';
 import type { CachedObject } from '../model/cached-object.ts';
-import { isWatchable, type Catalog } from '../model/catalog.ts';
+import { Catalog, isWatchable } from '../model/catalog.ts';
 import { Failure, UsageError } from '../model/errors.ts';
 import { resourceName, type Kind } from '../model/kind.ts';
 import { harmless, listed } from '../model/text.ts';
@@ -29,6 +30,14 @@ export function findKind({ kindText }: ObjectArgument, catalog: Catalog): Kind {
   if (kinds.length > 1) throw new UsageError(`${kindText} could be ${listed(kinds.map(resourceName), 'or')}`);
   if (!isWatchable(kind)) throw new UsageError(`${resourceName(kind)} cannot be watched, and so are never linked`);
   return kind;
+}
+
+/** With `--argocd-context`, the cluster that is read need not serve Applications. */
+export function namesApplication({ kindText }: ObjectArgument, catalog: Catalog): boolean {
+  const served = kindsSpelled(kindText, catalog);
+  const kinds =
+    served.length > 0 ? served : kindsSpelled(kindText, new Catalog([{ ...APPLICATION, shortNames: ['app', 'apps'] }]));
+  return kinds.length === 1 && kinds[0]?.id === APPLICATION.id;
 }
 
 /** Without a namespace, the object may be in any, provided that only one object has the name. */

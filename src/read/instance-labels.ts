@@ -5,7 +5,7 @@ import type { CachedObject } from '../model/cached-object.ts';
 import { UsageError } from '../model/errors.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
 import { compareInstanceLabels, describeInstanceLabels, describeTracking, rightInstanceLabels } from './controllers.ts';
-import type { Setup } from './setup.ts';
+import type { Reader } from './reader.ts';
 
 export interface LabelChoice {
   readonly instanceLabels: readonly string[];
@@ -13,8 +13,8 @@ export interface LabelChoice {
   notesOn(objects: readonly CachedObject[]): string[];
 }
 
-interface Known extends Pick<Setup, 'settings' | 'controllers'> {
-  readonly local: Pick<Setup['local'], 'followedLabels' | 'hasUnreadSettings'>;
+interface Known extends Pick<Reader, 'settings' | 'controllers'> {
+  readonly local: Pick<Reader['local'], 'followedLabels' | 'hasUnreadSettings'>;
 }
 
 /** Shards that differ give the labels of all of them. */

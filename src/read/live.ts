@@ -2,8 +2,8 @@
 import PQueue from 'p-queue';
 import type { WatchSource } from '../cache/store.ts';
 import { collectionOf, readAnchorUid, unknownFrom } from './reads.ts';
-import type { Evaluation } from '../evaluator/evaluation.ts';
 import type { Snapshot } from '../evaluator/snapshot.ts';
+import type { Catalog } from '../model/catalog.ts';
 import type { Client } from '../kube/client.ts';
 import { discover } from '../kube/discovery.ts';
 import { ApiError, hasCode } from '../kube/errors.ts';
@@ -12,13 +12,11 @@ import type { Unknown } from '../model/reason.ts';
 import { counted, listed } from '../model/text.ts';
 import { discoveryFailure } from '../policy/kinds.ts';
 import { setsOf, type Policy } from '../policy/policy.ts';
-import { clusterPolicies, NO_POLICY } from './policies.ts';
-import type { ObjectSource, ReportProgress } from './source.ts';
+import type { Cluster, ReportProgress } from './cluster.ts';
 
 const LISTS_AT_ONCE = 6;
 
-/** Lists the unfilled kinds. A kind that the server refuses is marked unknown; an unreachable server throws. */
-export async function fillFromCluster(snapshot: Snapshot, client: Client, report?: ReportProgress): Promise<void> {
+async function fillFromCluster(snapshot: Snapshot, client: Client, report?: ReportProgress): Promise<void> {
   const watchSources = snapshot.unfilled;
   let [listsDone, objects] = [0, 0];
   const progress = (): void =>
@@ -50,8 +48,7 @@ export async function fillFromCluster(snapshot: Snapshot, client: Client, report
   await queue.addAll(watchSources.map((watchSource) => () => fill(watchSource))).finally(() => queue.clear());
 }
 
-/** Returns false if the user may not get Namespace kube-system. It then uses a child's anchor or a placeholder. */
-export async function learnAnchor({ cache, store }: Snapshot, client: Client): Promise<boolean> {
+async function learnAnchor({ cache, store }: Snapshot, client: Client): Promise<boolean> {
   try {
     cache.anchorUid = await readAnchorUid(client);
     return true;
@@ -60,18 +57,6 @@ export async function learnAnchor({ cache, store }: Snapshot, client: Client): P
     for (const { managed } of store.entries()) cache.anchorUid = managed?.anchorUids[0] ?? cache.anchorUid;
     return false;
   }
-}
-
-/** Reads all that the decisions need from the cluster, and decides. */
-export async function evaluateCluster(
-  snapshot: Snapshot,
-  client: Client,
-  report?: ReportProgress,
-): Promise<Evaluation[]> {
-  const fill = (): Promise<void> => fillFromCluster(snapshot, client, report);
-  await fill();
-  await learnAnchor(snapshot, client);
-  return snapshot.fillAndRead(fill, () => snapshot.evaluate());
 }
 
 /** @param confined The user asked for one namespace only, so being unable to list the others needs no warning. */
@@ -98,26 +83,33 @@ function unserved({ store: { plan } }: Snapshot, given: readonly Policy[]): stri
   return [`the cluster does not serve ${listed(missing)}`, ...doubts];
 }
 
-export async function clusterSource(
-  client: Client,
-  given: readonly Policy[],
-  namespace: string | undefined,
-  report: ReportProgress,
-): Promise<ObjectSource> {
-  const catalog = await discover(client);
-  const live = await clusterPolicies(client).catch((error: unknown) => {
-    if (!hasCode(error, 403)) throw error;
-  });
-  const notes = live ? [] : ["you may not list the cluster's own policies, so none of them was taken into account"];
-  return {
-    catalog,
-    given,
-    live: live ?? [],
-    policiesForbidden: !live,
-    noPolicy: live ? NO_POLICY : "you may not list the cluster's policies: name a policy file or folder",
-    namespace: namespace || (client.namespace ?? 'default'),
-    fill: (snapshot) => fillFromCluster(snapshot, client, report),
-    evaluate: (snapshot) => evaluateCluster(snapshot, client, report),
-    notes: (snapshot) => [...notes, ...describeSkipped(snapshot, Boolean(namespace)), ...unserved(snapshot, given)],
-  };
+export class LiveCluster implements Cluster {
+  readonly saved = false;
+  readonly notes = [];
+  readonly server: string;
+  readonly namespace?: string;
+  private catalog?: Promise<Catalog>;
+
+  constructor(
+    readonly client: Client,
+    private readonly report?: ReportProgress,
+    readonly context?: string,
+  ) {
+    this.server = client.transport.server.href.replace(/\/+$/, '');
+    this.namespace = client.namespace;
+  }
+
+  discover: Cluster['discover'] = () => (this.catalog ??= discover(this.client));
+  list: Cluster['list'] = (collection, take, options) => this.client.list(collection, take, options);
+  get: Cluster['get'] = (target, options) => this.client.get(target, options);
+  learnAnchor: Cluster['learnAnchor'] = (snapshot) => learnAnchor(snapshot, this.client);
+
+  fill(snapshot: Snapshot, report = this.report): Promise<void> {
+    return fillFromCluster(snapshot, this.client, report);
+  }
+
+  notesOn: Cluster['notesOn'] = (snapshot, _evaluations, given, confined) => [
+    ...describeSkipped(snapshot, confined),
+    ...unserved(snapshot, given),
+  ];
 }

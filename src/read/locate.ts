@@ -1,59 +1,36 @@
-/** Works out from a cluster's objects which Applications deploy to it, and which tracking method Argo CD uses. */
-import { objectKeyOf, parseKey, type CachedObject } from '../model/cached-object.ts';
-import { TRACKING_ID } from '../model/keys.ts';
-import { own } from '../model/object.ts';
-import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
-import type { Store } from '../cache/store.ts';
+/**
+ * Works out which Applications deploy to a cluster, and which tracking method Argo CD uses. A cluster's addresses are
+ * in Secrets, which Kinship does not read, so it looks for the objects that the Applications list.
+ */
+import PQueue from 'p-queue';
 import { clusterOf } from '../argocd/application.ts';
 import { IN_CLUSTER, type Application, type ArgoCd } from '../argocd/argocd.ts';
-import type { Installation } from './read-argocd.ts';
 import { exclusionsIn, settingsIn } from '../argocd/settings.ts';
+import type { ClusterContents } from '../deletion/cluster-view.ts';
+import { ApiError } from '../kube/errors.ts';
+import { objectKeyOf, parseKey, type CachedObject, type ObjectKey } from '../model/cached-object.ts';
+import type { Catalog } from '../model/catalog.ts';
+import { groupBy } from '../model/group-by.ts';
+import { TRACKING_ID } from '../model/keys.ts';
+import { own, type ObjectMeta } from '../model/object.ts';
+import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
+import { findMetadata, isSameCluster, type Cluster } from './cluster.ts';
+import type { Installation } from './read-argocd.ts';
 
 export interface Site {
-  readonly store: Store;
-  /** The objects that Argo CD's field manager wrote. */
-  readonly applied: readonly CachedObject[];
-  /** The cluster's address, and `IN_CLUSTER.server` if Argo CD runs in it. */
+  readonly cluster: Cluster;
+  readonly catalog: Catalog;
+  readonly store: ClusterContents['store'];
+  /** The addresses by which Argo CD certainly knows this cluster. */
   readonly servers: readonly string[];
   /** The label keys that Argo CD may track by, for use when its settings cannot be read. */
   readonly instanceLabels: readonly string[];
-}
-
-/** How an object that Argo CD applied is tracked. The label is undefined for a tracking-id. */
-interface Tracked {
-  readonly entry: CachedObject;
-  readonly name: string;
-  readonly label?: string;
-}
-
-function trackingOf(entry: CachedObject, labelKeys: readonly string[]): Tracked[] {
-  const id = entry.annotations[TRACKING_ID];
-  if (trackingIdNames(id, objectKeyOf(entry))) return [{ entry, name: parseTrackingId(id)?.application ?? '' }];
-  return labelKeys.flatMap((label) => {
-    const name = own(entry.labels, label);
-    return name ? [{ entry, name, label }] : [];
-  });
-}
-
-/** Cluster addresses are in Secrets, so a destination counts as this cluster if most of its objects are here. */
-function deployedHere(
-  all: ReadonlyMap<string, Application>,
-  tracked: readonly Tracked[],
-  { store, servers }: Site,
-): Map<string, Application> {
-  const seen = new Set(tracked.map(({ entry, name }) => `${name} ${entry.uid}`));
-  const votes = new Map<string, number>();
-  for (const [name, application] of all) {
-    let vote = votes.get(clusterOf(application)) ?? 0;
-    for (const [key, inGit] of application.inGit) {
-      const address = parseKey(key);
-      if (!inGit || !store.indexer(address.kindId) || store.whyUnknown(address.kindId, address.namespace)) continue;
-      vote += seen.has(`${name} ${store.get(address.kindId, address.namespace, address.name)?.uid}`) ? 1 : -1;
-    }
-    votes.set(clusterOf(application), vote);
-  }
-  const isHere = (cluster: string): boolean => servers.includes(cluster) || (votes.get(cluster) ?? 0) > 0;
-  return new Map([...all].filter(([, application]) => isHere(clusterOf(application))));
+  /** Every object that Argo CD applied. Only a command that has read all kinds can give it. */
+  readonly applied?: readonly CachedObject[];
+  /** An Application to look for even if no object in the store names it. */
+  readonly also?: Application;
+  /** The command reports the deletion of an Application that is not here as unknown, so a guess would hide a risk. */
+  readonly needsProof?: boolean;
 }
 
 export interface Located {
@@ -62,31 +39,148 @@ export interface Located {
   readonly foreignApplications: readonly string[];
 }
 
-export function locate(installation: Installation, site: Site): Located {
-  const { settings, version, ownNamespaceOnly } = installation;
-  const configured: ArgoCd = settings ? settingsIn(settings, version) : { labelKeys: site.instanceLabels, version };
-  const tracked = site.applied.flatMap((entry) => trackingOf(entry, configured.labelKeys));
-  const applications = installation.applications && deployedHere(installation.applications, tracked, site);
-  const isKnown = (name: string): boolean => applications?.has(name) !== false;
-  const own = tracked.filter(({ name }) => isKnown(name));
+/** The Application that an object names. The label is undefined for a tracking-id. */
+interface Tracking {
+  readonly name: string;
+  readonly label?: string;
+}
+
+/** What became of the search for the objects that the Applications of one destination have in Git. */
+interface Evidence {
+  /** For each object that is here and names its Application, how it does. */
+  readonly found: Tracking[];
+  missing: number;
+  unanswered: number;
+}
+
+/** The objects that Argo CD applied, and the Applications that they name. */
+interface Applied {
+  readonly objects: ReadonlySet<CachedObject>;
+  readonly names: ReadonlySet<string>;
+}
+
+type Named = readonly [name: string, application: Application];
+
+const SAMPLES = 5;
+const DESTINATIONS_AT_ONCE = 6;
+
+function trackingOf(
+  { labels, annotations }: Pick<ObjectMeta, 'labels' | 'annotations'>,
+  key: ObjectKey,
+  labelKeys: readonly string[],
+): Tracking[] {
+  const id = annotations?.[TRACKING_ID];
+  if (trackingIdNames(id, key)) return [{ name: parseTrackingId(id)?.application ?? '' }];
+  return labelKeys.flatMap((label) => {
+    const name = own(labels, label);
+    return name ? [{ name, label }] : [];
+  });
+}
+
+function applicationsNamedIn({ store, instanceLabels }: Site): Set<string | undefined> {
+  const names = new Set<string | undefined>();
+  for (const { labels, annotations, managed } of store.entries()) {
+    names.add(parseTrackingId(annotations[TRACKING_ID] ?? managed?.annotations[TRACKING_ID])?.application);
+    for (const key of instanceLabels) names.add(own(labels, key));
+  }
+  return names;
+}
+
+/** Looks in the store. If that shows nothing, it asks the cluster for a few of the objects that were not read. */
+async function lookFor(
+  applications: readonly Named[],
+  isNamed: (one: Named) => boolean,
+  { cluster, catalog, store, instanceLabels }: Site,
+  applied: Applied | undefined,
+): Promise<Evidence> {
+  const evidence: Evidence = { found: [], missing: 0, unanswered: 0 };
+  const weigh = (name: string, trackings: readonly Tracking[]): void => {
+    const tracking = trackings.find((one) => one.name === name);
+    if (tracking) evidence.found.push(tracking);
+    // Saved objects may be only a part of the cluster, so there only another Application's object speaks against.
+    else if (cluster.saved && trackings.length === 0) evidence.unanswered++;
+    else evidence.missing++;
+  };
+  const samples: (readonly [string, ObjectKey])[] = [];
+  for (const one of applications) {
+    // An Application that lists nothing has left no trace here if no object that Argo CD applied names it.
+    if (applied && one[1].inGit.size === 0 && isNamed(one)) {
+      if (cluster.saved || applied.names.has(one[0])) evidence.unanswered++;
+      else evidence.missing++;
+    }
+    for (const [text, inGit] of one[1].inGit) {
+      if (!inGit) continue;
+      const key = parseKey(text);
+      const entry = store.get(key.kindId, key.namespace, key.name);
+      if (entry || (store.indexer(key.kindId) && !store.whyUnknown(key.kindId, key.namespace)))
+        weigh(one[0], entry && applied?.objects.has(entry) !== false ? trackingOf(entry, key, instanceLabels) : []);
+      else if (samples.length < SAMPLES && isNamed(one)) samples.push([one[0], key]);
+    }
+  }
+  for (const [name, key] of samples) {
+    if (evidence.found.length > 0) break;
+    const kind = catalog.find(key.kindId);
+    const object = kind && (await findMetadata(cluster, { ...key, kind }));
+    if (object instanceof ApiError) evidence.unanswered++;
+    else weigh(name, object ? trackingOf(object.metadata, key, instanceLabels) : []);
+  }
+  return evidence;
+}
+
+/**
+ * All Applications of a destination deploy here if most of their objects are here. One that an object here names
+ * needs less, so that no risk to that object is concealed: it counts unless the evidence is against it.
+ */
+async function deployedHere(
+  all: ReadonlyMap<string, Application>,
+  site: Site,
+  wantsMethod: boolean,
+  tracked: readonly Tracking[],
+): Promise<{ applications: Map<string, Application>; found: Tracking[] }> {
+  let names: Set<string | undefined> | undefined;
+  const isNamed = ([name, application]: Named): boolean =>
+    application === site.also || (names ??= applicationsNamedIn(site)).has(name);
+  const applied = site.applied && { objects: new Set(site.applied), names: new Set(tracked.map(({ name }) => name)) };
+  const [here, found] = [new Set<string>(), [] as Tracking[][]];
+  const tasks = [...groupBy([...all], ([, one]) => clusterOf(one))].map(([server, some]) => async () => {
+    const isCertain = site.servers.includes(server);
+    const evidence = isCertain && !wantsMethod ? undefined : await lookFor(some, isNamed, site, applied);
+    const { found: seen = [], missing = 0, unanswered = 0 } = evidence ?? {};
+    const isPossible = seen.length > 0 || (!site.needsProof && missing <= unanswered);
+    for (const one of some) if (isCertain || seen.length > missing || (isPossible && isNamed(one))) here.add(one[0]);
+    found.push(seen);
+  });
+  const queue = new PQueue({ concurrency: DESTINATIONS_AT_ONCE });
+  await queue.addAll(tasks).finally(() => queue.clear());
+  return { applications: new Map([...all].filter(([name]) => here.has(name))), found: found.flat() };
+}
+
+export async function locate(installation: Installation, given: Site): Promise<Located> {
+  const { settings, version, ownNamespaceOnly, applications: all } = installation;
+  const configured: ArgoCd = settings ? settingsIn(settings, version) : { labelKeys: given.instanceLabels, version };
+  const site = { ...given, instanceLabels: configured.labelKeys };
+  const wantsMethod = settings !== undefined && !configured.method;
+  const tracked = (site.applied ?? []).flatMap((entry) => trackingOf(entry, objectKeyOf(entry), site.instanceLabels));
+  const { applications, found = [] } = all ? await deployedHere(all, site, wantsMethod, tracked) : {};
+  const isKnown = ({ name }: Tracking): boolean => applications?.has(name) !== false;
   // If argocd-cm sets no method and Argo CD's version is unknown, the objects that it applied show the method.
-  const shown = own.some(({ label }) => !label) ? 'annotation' : own.length > 0 ? 'label' : undefined;
+  const signs = [...found, ...tracked.filter(isKnown)];
+  const shown = signs.some(({ label }) => !label) ? 'annotation' : signs.length > 0 ? 'label' : undefined;
   const servers = [...site.servers, ...[...(applications?.values() ?? [])].map(clusterOf)];
-  const foreignApplications = tracked.filter(({ name }) => !isKnown(name) && !(ownNamespaceOnly && name.includes('_')));
+  const foreign = tracked.filter((one) => !isKnown(one) && !(ownNamespaceOnly && one.name.includes('_')));
   return {
     argocd: {
       ...configured,
-      method: configured.method ?? (settings && applications ? shown : undefined),
-      excludes: settings && exclusionsIn(settings, servers),
+      method: wantsMethod && applications ? shown : configured.method,
+      excludes: settings && exclusionsIn(settings, [...new Set(servers)]),
       applications,
       ownNamespaceOnly,
-      labelsInUse: new Set(tracked.flatMap(({ label, name }) => (label ? `${label}=${name}` : []))),
+      labelsInUse: site.applied && new Set(tracked.flatMap(({ label, name }) => (label ? `${label}=${name}` : []))),
     },
-    foreignApplications: [...new Set(foreignApplications.map(({ name }) => name))].sort(),
+    foreignApplications: [...new Set(foreign.map(({ name }) => name))].sort(),
   };
 }
 
-export function serversOf(cluster: URL, argoCdCluster: URL): string[] {
-  const address = cluster.href.replace(/\/+$/, '');
-  return cluster.href === argoCdCluster.href ? [address, IN_CLUSTER.server] : [address];
+export function serversOf(cluster: Cluster, hub: Cluster): string[] {
+  return [...(cluster.server ? [cluster.server] : []), ...(isSameCluster(cluster, hub) ? [IN_CLUSTER.server] : [])];
 }

@@ -7,6 +7,7 @@ import type { ClusterChoice } from '../kube/kubeconfig.ts';
 import { UsageError } from '../model/errors.ts';
 import { POLICY } from '../model/kind.ts';
 import { describeProblem, type Policy } from '../policy/policy.ts';
+import type { Cluster } from './cluster.ts';
 
 export const NO_POLICY = 'the cluster has no LinkagePolicy: name a policy file or folder';
 
@@ -21,10 +22,10 @@ export async function withClient<T>(choice: ClusterChoice, work: (client: Client
 }
 
 /** Lists all policies, including invalid ones. Returns none if the CRD is not installed. */
-export async function clusterPolicies(client: Client): Promise<LivePolicy[]> {
+export async function clusterPolicies(cluster: Pick<Cluster, 'list'>): Promise<LivePolicy[]> {
   const policies = new Policies({ policySelector: [] });
   try {
-    await client.list({ kind: POLICY }, (item) => policies.put(item));
+    await cluster.list({ kind: POLICY }, (item) => policies.put(item));
   } catch (error) {
     if (!hasCode(error, 404)) throw error;
   }

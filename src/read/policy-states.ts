@@ -4,13 +4,10 @@ import { WatchPlan } from '../cache/watch-plan.ts';
 import { policyStateFromFile } from '../evaluator/snapshot.ts';
 import { readPolicies } from './files/policies.ts';
 import { shippedFiles } from './files/shipped.ts';
-import type { Client } from '../kube/client.ts';
-import { ApiError } from '../kube/errors.ts';
 import type { PolicyState } from '../link/context.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { resolveKinds } from '../policy/kinds.ts';
-import { clusterPolicies } from './policies.ts';
-import { orRefusal } from './cluster.ts';
+import type { Reader } from './reader.ts';
 
 function readsSecrets(policyState: PolicyState, catalog: Catalog): boolean {
   return new WatchPlan([policyState], catalog).projections.get('Secret')?.metadataOnly === false;
@@ -33,10 +30,9 @@ export async function shippedPolicyStates(
   return policyStates;
 }
 
-export async function installedPolicyStates(client: Client, catalog: Catalog, notes: string[]): Promise<PolicyState[]> {
-  const live = await orRefusal(clusterPolicies(client));
-  // If listing policies is refused, that is reported with the other skipped kinds.
-  return (live instanceof ApiError ? [] : live).map((one): PolicyState => {
+/** If listing policies is refused, that is reported with the other skipped kinds. */
+export function installedPolicyStates({ live, catalog }: Reader, notes: string[]): PolicyState[] {
+  return live.map((one): PolicyState => {
     const policyState = policyStateOf(one, {});
     if (!readsSecrets(policyState, catalog)) return policyState;
     notes.push(`skipped policy ${policyState.name}: it reads more of a Secret than its metadata`);

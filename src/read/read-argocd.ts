@@ -1,8 +1,8 @@
 /** Reads an Argo CD's settings, Applications and projects, as far as the user may. It reads no Secret. */
-import type { Client } from '../kube/client.ts';
 import { ApiError } from '../kube/errors.ts';
 import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
-import { defineKind, kindIdOf } from '../model/kind.ts';
+import { keyOf } from '../model/cached-object.ts';
+import { defineKind, kindId } from '../model/kind.ts';
 import { isRecord, valuesAt, type Dictionary, type KubeObject } from '../model/object.ts';
 import {
   APP_PROJECT,
@@ -16,8 +16,7 @@ import { ManifestIndex } from '../argocd/manifests.ts';
 import { projectSpec, refusalOf, type Project } from '../argocd/project.ts';
 import { settingsIn } from '../argocd/settings.ts';
 import { DEFAULT_ARGOCD_NAMESPACE, labelsToFollow } from '../argocd/tracking-labels.ts';
-import type { SavedObject } from './files/objects.ts';
-import { collect, orRefusal } from './cluster.ts';
+import { collect, orRefusal, type Cluster } from './cluster.ts';
 
 export const CONFIG_MAP = defineKind({
   group: '',
@@ -32,6 +31,29 @@ const GLOBAL_PROJECTS = 'skipped the check for objects that an AppProject hides:
 /** Every note is about something that was not read, except this one, which no permission or flag would remove. */
 export function isAboutFailedRead(note: string): boolean {
   return note !== GLOBAL_PROJECTS;
+}
+
+export interface ApplicationState {
+  readonly deleting: boolean;
+  readonly allowsEmpty: boolean;
+  /** By `keyOf`, the live objects that it lists as hooks and would not prune. */
+  readonly wantedHooks: readonly string[];
+}
+
+type Resource = Partial<
+  Record<'group' | 'kind' | 'namespace' | 'name', string> & Record<'hook' | 'requiresPruning', boolean>
+>;
+
+function stateOf(object: KubeObject): ApplicationState {
+  return {
+    deleting: Boolean(object.metadata.deletionTimestamp),
+    allowsEmpty: valuesAt(object, ['spec', 'syncPolicy', 'automated', 'allowEmpty']).includes(true),
+    wantedHooks: (valuesAt(object, ['status', 'resources']).filter(isRecord) as Resource[])
+      .filter(({ hook, requiresPruning }) => hook && !requiresPruning)
+      .map(({ group = '', kind = '', namespace = '', name = '' }) =>
+        keyOf({ kindId: kindId(kind, group), namespace, name }),
+      ),
+  };
 }
 
 /** What was read from Argo CD's own cluster. `locate` relates it to the cluster that is being inspected. */
@@ -51,6 +73,10 @@ export interface Installation {
   readonly followedLabels: readonly string[];
   /** An Argo CD may run in this cluster whose settings were not read. */
   readonly hasUnreadSettings: boolean;
+  /** By `namespace/name`, what `doctor` reads of each Application. Kept only for a command that reads every kind. */
+  readonly states: ReadonlyMap<string, ApplicationState>;
+  /** For such a command, every Application of that cluster without its status, so that they are listed only once. */
+  readonly listing?: { readonly isOf: Cluster; readonly objects: readonly KubeObject[] };
   /** Messages for the user about what could not be read. */
   readonly notes: readonly string[];
 }
@@ -69,28 +95,31 @@ export function versionOfController(workload: KubeObject): ArgoCd['version'] {
   return major ? [Number(major), Number(minor)] : undefined;
 }
 
-async function readVersion(client: Client, namespace: string): Promise<ArgoCd['version']> {
+async function readVersion(cluster: Cluster, namespace: string): Promise<ArgoCd['version']> {
   for (const kind of WORKLOAD_IDS.flatMap((id) => BUILTIN_KINDS.find(id) ?? [])) {
-    const versions = await collect(client, { kind, namespace }, versionOfController);
+    const versions = await collect(cluster, { kind, namespace }, versionOfController);
     if (Array.isArray(versions) && versions[0]) return versions[0];
   }
   return undefined;
 }
 
-async function readSettings(client: Client, namespace: string, notes: string[]): Promise<Dictionary | undefined> {
-  const configMap = await orRefusal(
-    client.get<{ data?: Dictionary }>({ kind: CONFIG_MAP, namespace, name: SETTINGS_NAME }),
-  );
-  if (configMap && !(configMap instanceof ApiError)) return configMap.data ?? {};
+async function readSettings(cluster: Cluster, namespace: string, notes: string[]): Promise<Dictionary | undefined> {
+  const configMap = await orRefusal(cluster.get({ kind: CONFIG_MAP, namespace, name: SETTINGS_NAME }));
+  if (configMap && !(configMap instanceof ApiError)) {
+    const data = Object.entries(isRecord(configMap.data) ? configMap.data : {});
+    return Object.fromEntries(data.filter((pair): pair is [string, string] => typeof pair[1] === 'string'));
+  }
   const cause = configMap?.message ?? `there is no ConfigMap ${namespace}/${SETTINGS_NAME}`;
   notes.push(
-    `skipped Argo CD's settings, and inferred them from the objects (see --argocd-context, --argocd-namespace): ${cause}`,
+    cluster.saved
+      ? `the saved objects have no ConfigMap ${namespace}/${SETTINGS_NAME}`
+      : `skipped Argo CD's settings, and inferred them from the objects (see --argocd-context, --argocd-namespace): ${cause}`,
   );
   return undefined;
 }
 
 async function readProjects(
-  client: Client,
+  cluster: Cluster,
   namespace: string,
   settings: Dictionary,
   notes: string[],
@@ -100,7 +129,7 @@ async function readProjects(
     notes.push(GLOBAL_PROJECTS);
     return new Map();
   }
-  const projects = await collect(client, { kind: APP_PROJECT, namespace }, ({ metadata, spec }) => {
+  const projects = await collect(cluster, { kind: APP_PROJECT, namespace }, ({ metadata, spec }) => {
     const { data } = projectSpec.safeParse(spec);
     return data && ([metadata.name, data] as const);
   });
@@ -109,8 +138,13 @@ async function readProjects(
   return new Map();
 }
 
-function namespacesOf(applications: readonly ListedApplication[]): string[] {
-  const names = new Set(applications.flatMap(({ controllerNamespace }) => controllerNamespace ?? []));
+/** Where an Argo CD runs. Rendered Applications have no status, so among saved objects its ConfigMap says so. */
+async function namespacesOf(cluster: Cluster, applications: readonly ListedApplication[]): Promise<string[]> {
+  const settings = { kind: CONFIG_MAP, fieldSelector: `metadata.name=${SETTINGS_NAME}` };
+  const found = cluster.saved
+    ? await collect(cluster, settings, ({ metadata }) => metadata.namespace)
+    : applications.flatMap(({ controllerNamespace }) => controllerNamespace ?? []);
+  const names = new Set(found instanceof ApiError ? [] : found);
   return [...names].sort(
     (a, b) => Number(b === DEFAULT_ARGOCD_NAMESPACE) - Number(a === DEFAULT_ARGOCD_NAMESPACE) || a.localeCompare(b),
   );
@@ -143,21 +177,36 @@ function asFollowed(
   return { manifests, followedLabels: all, hasUnreadSettings: isBlind || unread.length > 0 };
 }
 
-async function readSettingsOf(client: Client, namespaces: readonly string[]): Promise<Map<string, ArgoCd>> {
+async function readSettingsOf(cluster: Cluster, namespaces: readonly string[]): Promise<Map<string, ArgoCd>> {
   const found = new Map<string, ArgoCd>();
   for (const namespace of namespaces) {
-    const settings = await readSettings(client, namespace, []);
-    if (settings) found.set(namespace, settingsIn(settings, await readVersion(client, namespace)));
+    const settings = await readSettings(cluster, namespace, []);
+    if (settings) found.set(namespace, settingsIn(settings, await readVersion(cluster, namespace)));
   }
   return found;
 }
 
+/**
+ * With no settings and no Applications, Argo CD may run in another cluster. Among saved objects it takes both: rendered
+ * manifests often hold a few Applications, and an object of any other would then look safe.
+ */
+function areAllKnown({ saved }: Cluster, hasSettings: boolean, hasApplications: boolean): boolean {
+  return saved ? hasSettings && hasApplications : hasSettings || hasApplications;
+}
+
 /** @param chosen Argo CD's namespace. Default: the one that the Applications name as their controller's. */
-export async function readArgoCd(client: Client, chosen?: string): Promise<Installation> {
+export async function readArgoCd(cluster: Cluster, chosen?: string, readsAll = false): Promise<Installation> {
   const notes: string[] = [];
-  const everywhere = await collect(client, { kind: APPLICATION }, readApplication);
+  const [states, objects] = [new Map<string, ApplicationState>(), new Map<string, KubeObject>()];
+  const keep = (object: KubeObject): ListedApplication => {
+    const key = `${object.metadata.namespace}/${object.metadata.name}`;
+    if (readsAll) states.set(key, stateOf(object));
+    if (readsAll && !cluster.saved) objects.set(key, { ...object, status: undefined });
+    return readApplication(object);
+  };
+  const everywhere = await collect(cluster, { kind: APPLICATION }, keep);
   const ownNamespaceOnly = everywhere instanceof ApiError;
-  const namespaces = ownNamespaceOnly ? [] : namespacesOf(everywhere);
+  const namespaces = ownNamespaceOnly ? [] : await namespacesOf(cluster, everywhere);
   const [first = DEFAULT_ARGOCD_NAMESPACE, ...others] = namespaces;
   const namespace = chosen ?? first;
   const isOneOfSeveral = !chosen && others.length > 0;
@@ -165,11 +214,11 @@ export async function readArgoCd(client: Client, chosen?: string): Promise<Insta
     notes.push(`read the Argo CD in ${first}; for the one in ${others.join(' or ')}, use --argocd-namespace`);
 
   const [listed, settings, version, allSettings] = await Promise.all([
-    ownNamespaceOnly ? collect(client, { kind: APPLICATION, namespace }, readApplication) : everywhere,
-    readSettings(client, namespace, notes),
-    readVersion(client, namespace),
+    ownNamespaceOnly ? collect(cluster, { kind: APPLICATION, namespace }, keep) : everywhere,
+    readSettings(cluster, namespace, notes),
+    readVersion(cluster, namespace),
     readSettingsOf(
-      client,
+      cluster,
       namespaces.filter((one) => one !== namespace),
     ),
   ]);
@@ -183,50 +232,14 @@ export async function readArgoCd(client: Client, chosen?: string): Promise<Insta
     ownNamespaceOnly,
     isOneOfSeveral,
     notes,
+    states,
+    listing: objects.size > 0 && !ownNamespaceOnly ? { isOf: cluster, objects: [...objects.values()] } : undefined,
     ...asFollowed(listed, allSettings),
   };
   if (listed instanceof ApiError) return installation;
-  const projects = settings && (await readProjects(client, namespace, settings, notes));
+  const projects = settings && (await readProjects(cluster, namespace, settings, notes));
   const applications = byTrackingName(listed, namespace, projects);
-  // With no settings and no Applications, Argo CD may run in another cluster, so the Applications stay unknown.
-  return settings || applications.size > 0 ? { ...installation, applications } : installation;
-}
-
-/**
- * Finds Argo CD among saved objects. Without its ConfigMap, saved Applications count for nothing: rendered manifests
- * often hold a few, and an object of any other would then look safe.
- */
-export function savedArgoCd(objects: readonly SavedObject[], chosen?: string): Installation {
-  const ofKind = (id: string): SavedObject[] => objects.filter((object) => kindIdOf(object) === id);
-  const [configMap, another] = ofKind(CONFIG_MAP.id).filter(
-    ({ metadata }) => metadata.name === SETTINGS_NAME && (!chosen || metadata.namespace === chosen),
-  );
-  const namespace = configMap?.metadata.namespace ?? chosen ?? DEFAULT_ARGOCD_NAMESPACE;
-  const listed = ofKind(APPLICATION.id).map(readApplication);
-  if (!configMap)
-    return {
-      ...asFollowed(listed, new Map()),
-      namespace,
-      ownNamespaceOnly: false,
-      notes: [`the saved objects have no ConfigMap ${namespace}/${SETTINGS_NAME}`],
-    };
-  const data = Object.entries(isRecord(configMap.data) ? configMap.data : {});
-  const settings = Object.fromEntries(data.filter((pair): pair is [string, string] => typeof pair[1] === 'string'));
-  const atHome = (id: string): SavedObject[] => ofKind(id).filter(({ metadata }) => metadata.namespace === namespace);
-  const projects = (settings.globalProjects ? [] : atHome(APP_PROJECT.id)).flatMap(({ metadata, spec }) => {
-    const project = projectSpec.safeParse(spec).data;
-    return project ? [[metadata.name, project] as const] : [];
-  });
-  const applications = byTrackingName(listed, namespace, new Map(projects));
-  const version = WORKLOAD_IDS.flatMap(atHome).map(versionOfController).find(Boolean);
-  return {
-    ...asFollowed(listed, new Map([[namespace, settingsIn(settings, version)]])),
-    namespace,
-    settings,
-    version,
-    applications: applications.size > 0 ? applications : undefined,
-    ownNamespaceOnly: false,
-    isOneOfSeveral: another !== undefined,
-    notes: another ? [`read the Argo CD in ${namespace}; for another, use --argocd-namespace`] : [],
-  };
+  return areAllKnown(cluster, settings !== undefined, applications.size > 0)
+    ? { ...installation, applications }
+    : installation;
 }

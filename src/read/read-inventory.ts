@@ -1,25 +1,21 @@
 /** Reads the cluster and its Argo CD for `doctor` and `suggest`. */
-import { isAlwaysExcluded } from '../argocd/exposure.ts';
-import { ClusterView } from '../deletion/cluster-view.ts';
-import { predictionPaths } from '../deletion/fields.ts';
-import { Predictor } from '../deletion/predictor.ts';
-import { settingsIn } from '../argocd/settings.ts';
-import { Snapshot } from '../evaluator/snapshot.ts';
+import PQueue from 'p-queue';
+import { ApiError } from '../kube/errors.ts';
+import { collect } from './cluster.ts';
+import { policyStateFromFile, type Snapshot } from '../evaluator/snapshot.ts';
 import { packagePath } from './files/shipped.ts';
-import type { Client } from '../kube/client.ts';
-import { discover } from '../kube/discovery.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { Failure, UsageError } from '../model/errors.ts';
 import { NAMESPACE, resourceName } from '../model/kind.ts';
 import { counted } from '../model/text.ts';
-import { evaluateCluster } from './live.ts';
-import type { ReportProgress } from './source.ts';
-import type { Inspection } from './inference.ts';
+import type { Inventory, ObjectReader } from '../infer/inventory.ts';
 import { isCustom } from '../infer/kinds.ts';
-import { locate, serversOf } from './locate.ts';
 import { readOperators } from './operators.ts';
 import { installedPolicyStates, shippedPolicyStates } from './policy-states.ts';
-import { isAboutFailedRead, readArgoCd } from './read-argocd.ts';
+import { isAboutFailedRead } from './read-argocd.ts';
+import { Reader, type Clusters } from './reader.ts';
+import { NO_MANAGED_FIELDS, noteOnSavedOnly, SavedCluster } from './saved.ts';
+import type { KubeObject } from '../model/object.ts';
 import { isAppliedByArgoCd, NO_TRACE, traceOf, type Trace } from '../infer/traces.ts';
 
 export interface InventoryOptions {
@@ -28,6 +24,14 @@ export interface InventoryOptions {
   readonly argocdContext?: string;
   readonly argocdNamespace?: string;
   readonly instanceLabels: readonly string[];
+}
+
+export interface Inspection {
+  readonly inventory: Inventory;
+  readonly reader: Reader;
+  /** The objects that have Kinship's metadata, and that Helm applies on the server. */
+  readonly appliedByHelm: ReadonlySet<CachedObject>;
+  readonly onSkip: (note: string) => void;
 }
 
 /** The warnings of one run, which are collected while it reads. */
@@ -64,61 +68,56 @@ function checkReach({ store }: Snapshot, namespace: string | undefined): void {
     throw new UsageError(`there is no namespace ${namespace}`);
 }
 
+function isAppliedByHelm({ metadata: { managedFields = [] } }: KubeObject): boolean {
+  return managedFields.some(({ manager, operation }) => manager === 'helm' && operation === 'Apply');
+}
+
 async function readScope(
   options: InventoryOptions,
-  [client, argoCdClient]: readonly [Client, Client],
+  reader: Reader,
   { skipped, remarks }: InventoryNotes,
-  report: ReportProgress,
 ): Promise<Inspection> {
-  const { namespace } = options;
-  report('Reading Argo CD');
-  const [catalog, installation] = await Promise.all([
-    discover(client),
-    readArgoCd(argoCdClient, options.argocdNamespace),
-  ]);
-  for (const note of installation.notes) (isAboutFailedRead(note) ? skipped : remarks).push(note);
-  const instanceLabels = installation.settings
-    ? settingsIn(installation.settings, undefined).labelKeys
-    : options.instanceLabels;
-  const live = await installedPolicyStates(client, catalog, skipped);
+  const [{ namespace }, { cluster, catalog, installation }] = [options, reader];
+  const instanceLabels = reader.trackingLabels(options.instanceLabels);
+  const live = installedPolicyStates(reader, skipped);
   const installed = new Set(live.map(({ name }) => name));
   const shipped = await shippedPolicyStates(catalog, installed);
-  const kinds = catalog.watchable().filter((kind) => !isAlwaysExcluded(kind.id));
-  const snapshot = new Snapshot({
+  const snapshot = reader.snapshot({
     policyStates: [...live, ...shipped.keys()],
-    catalog,
     instanceLabels,
     namespaces: namespace === undefined ? undefined : [namespace],
-    extra: kinds.map((kind) => ({ kind, paths: predictionPaths(kind.id) })),
+    kinds: 'drawn',
+    predicts: true,
   });
-  if (argoCdClient === client) snapshot.cache.manifests = installation.manifests;
-  const traces = new Map<CachedObject, Trace>();
+  const [traces, appliedByHelm] = [new Map<CachedObject, Trace>(), new Set<CachedObject>()];
   snapshot.store.changes.subscribe(({ next, object }) => {
-    if (next && object && (next.owners.length === 0 || isCustom(next.kind))) traces.set(next, traceOf(next, object));
+    if (!next || !object || (next.owners.length > 0 && !isCustom(next.kind))) return;
+    traces.set(next, traceOf(next, object));
+    if (next.managed && isAppliedByHelm(object)) appliedByHelm.add(next);
   });
-  const evaluations = await evaluateCluster(snapshot, client, report);
-  checkReach(snapshot, namespace);
+  const evaluations = await reader.evaluate(snapshot);
+  if (!cluster.saved) checkReach(snapshot, namespace);
+  else if (namespace && ![...snapshot.store.entries()].some((entry) => entry.namespace === namespace))
+    throw new UsageError(`none of the saved objects is in namespace ${namespace}`);
   skipped.push(...notesOnUnknowns(snapshot));
 
-  const { argocd, foreignApplications } = locate(installation, {
-    store: snapshot.store,
-    applied: [...traces].flatMap(([entry, trace]) => (isAppliedByArgoCd(entry, trace) ? entry : [])),
-    servers: serversOf(client.transport.server, argoCdClient.transport.server),
-    instanceLabels,
-  });
+  // Objects that were saved without managedFields have no writers, so any other sign of Git must do.
+  const isApplied = (entry: CachedObject, trace: Trace): boolean =>
+    cluster.saved && trace.writers.length === 0 ? entry.gitOrigin !== 'No' : isAppliedByArgoCd(entry, trace);
+  const applied = [...traces].flatMap(([entry, trace]) => (isApplied(entry, trace) ? entry : []));
+  const { predictor, foreignApplications } = await reader.predictorFor(snapshot.store, { instanceLabels, applied });
   if (foreignApplications.length > 0) {
     const names = `${foreignApplications.slice(0, 5).join(', ')}${foreignApplications.length > 5 ? ', …' : ''}`;
     // If this Argo CD does deploy here, they are of a deleted Application, or of an Argo CD that has a run of its own.
-    (argocd.applications?.size ? remarks : skipped).push(
+    (predictor.argocd.applications?.size ? remarks : skipped).push(
       `skipped what ${counted(foreignApplications.length, 'Application')} left here that the Argo CD in ${installation.namespace} does not deploy here (${names}): for another Argo CD, use --argocd-context or --argocd-namespace`,
     );
   }
   const results = new Map(evaluations.map(({ decision }) => [decision.child.uid, decision.results]));
-  report('Looking for parents');
   return {
     inventory: {
       snapshot,
-      predictor: new Predictor(new ClusterView({ store: snapshot.store, catalog, argocd, saved: false })),
+      predictor,
       namespace,
       operators: readOperators(packagePath('data/operators.yaml')),
       installed,
@@ -126,24 +125,47 @@ async function readScope(
       traceOf: (entry) => traces.get(entry) ?? NO_TRACE,
       resultsFor: ({ uid }) => results.get(uid) ?? [],
     },
-    client,
-    argoCdClient,
-    argoCdNamespace: installation.namespace,
+    reader,
+    appliedByHelm,
     onSkip: (note) => skipped.push(note),
   };
 }
 
 /** A user who may not list across namespaces gets the context's namespace. What is skipped is added to `notes`. */
-export function readInventory(
+export async function readInventory(
   options: InventoryOptions,
-  clients: readonly [Client, Client],
+  clusters: Clusters,
   notes: InventoryNotes,
-  report: ReportProgress,
 ): Promise<Inspection> {
-  const [{ namespace }] = clients;
-  return readScope(options, clients, notes, report).catch((error: unknown) => {
+  const reader = await Reader.open(clusters, { ...options, readsAll: true });
+  const { cluster } = clusters;
+  const { namespace } = cluster;
+  for (const note of reader.installation.notes) (isAboutFailedRead(note) ? notes.skipped : notes.remarks).push(note);
+  notes.remarks.push(...noteOnSavedOnly(cluster));
+  if (cluster instanceof SavedCluster && cluster.lacksManagedFields) notes.skipped.push(NO_MANAGED_FIELDS);
+  return readScope(options, reader, notes).catch((error: unknown) => {
     if (!(error instanceof OutOfReach) || !namespace || options.namespace || options.allNamespaces) throw error;
     notes.skipped.push(`skipped all namespaces but your context's, ${namespace}: you may not list across them`);
-    return readScope({ ...options, namespace }, clients, notes, report);
+    return readScope({ ...options, namespace }, reader, notes);
   });
+}
+
+const CONCURRENT_LISTS = 4;
+
+/** Makes the reads that inference and drafting ask for beyond the inventory. */
+export function clusterReader({ inventory, reader, onSkip }: Inspection): ObjectReader {
+  const { store } = inventory.snapshot;
+  const queue = new PQueue({ concurrency: CONCURRENT_LISTS });
+  return {
+    async each(collection, purpose, visit) {
+      const result = await queue.add(() => collect(reader.cluster, collection, visit));
+      if (result instanceof ApiError) onSkip(`skipped ${purpose} ${resourceName(collection.kind)}: ${result.message}`);
+    },
+    async load(policies, extra) {
+      const policyStates = policies.map((policy) => policyStateFromFile(policy));
+      const snapshot = reader.snapshot({ ...store.options, policyStates, extra });
+      await reader.evaluate(snapshot);
+      return snapshot;
+    },
+  };
 }

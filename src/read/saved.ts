@@ -1,15 +1,22 @@
 /** Reads the objects of a command from the files of `--from`. */
 import { hasInstanceLabel } from '../argocd/exposure.ts';
-import { Policies } from '../cache/policies.ts';
 import type { Evaluation } from '../evaluator/evaluation.ts';
 import { fillFromObjects, type Snapshot } from '../evaluator/snapshot.ts';
 import { readObjects, type SavedObject } from './files/objects.ts';
 import { savedKinds, type SavedKinds } from './files/saved-kinds.ts';
 import { slimmingTransform } from './files/slim.ts';
-import { CRD, EVENT, kindIdOf, NAMESPACE, POLICY } from '../model/kind.ts';
+import { CRD, EVENT, kindIdOf, NAMESPACE } from '../model/kind.ts';
 import { listed } from '../model/text.ts';
 import { setsOf, type Policy } from '../policy/policy.ts';
-import type { ObjectSource } from './source.ts';
+import { parseSelector, satisfies } from '../policy/selector.ts';
+import type { Collection, Target } from '../kube/client.ts';
+import type { Catalog } from '../model/catalog.ts';
+import { groupBy } from '../model/group-by.ts';
+import { valuesAt, type KubeObject } from '../model/object.ts';
+import type { Cluster } from './cluster.ts';
+
+export const NO_MANAGED_FIELDS =
+  'who wrote a label or an ownerReference is unknown: save with kubectl get --show-managed-fields';
 
 /** Kinds that were not saved although they affect decisions. A missing kind of child affects none, and is not named. */
 function missingKinds({ store: { plan } }: Snapshot, { present }: SavedKinds): Set<string> {
@@ -40,49 +47,104 @@ function needsManagers({ decision: { child, patch } }: Evaluation, instanceLabel
   return patch !== undefined && (child.managed ? !child.managed.policy : hasInstanceLabel(child, instanceLabels));
 }
 
-export async function savedSource(
-  paths: readonly string[],
-  given: readonly Policy[],
-  namespace: string | undefined,
-): Promise<ObjectSource> {
-  const saved = await readObjects(paths, given.length > 0 ? slimmingTransform(given) : undefined);
-  const kinds = savedKinds(saved.objects);
-  // Give objects without a namespace the one that `kubectl apply` would.
-  const objects = saved.objects.map((object): SavedObject => {
-    const needsNamespace = !object.metadata.namespace && kinds.catalog.find(kindIdOf(object))?.namespaced;
-    return needsNamespace ? { ...object, metadata: { ...object.metadata, namespace: namespace ?? 'default' } } : object;
-  });
-  const live = new Policies({ policySelector: [] });
-  if (given.length === 0) for (const object of objects) if (kindIdOf(object) === POLICY.id) live.put(object);
+/** Tests an object against a field selector, as the API server would. */
+function fieldMatcher(selector = ''): (object: KubeObject) => boolean {
+  const terms = [...selector.matchAll(/([\w.]+)(!?=)((?:\\.|[^,\\])*)/g)].map(([, path = '', sign, value = '']) => ({
+    path: path.split('.'),
+    isEqual: sign === '=',
+    value: value.replace(/\\(.)/g, '$1'),
+  }));
+  return (object) => terms.every(({ path, isEqual, value }) => valuesAt(object, path).includes(value) === isEqual);
+}
 
-  const notes = (snapshot: Snapshot, evaluations: readonly Evaluation[]): string[] => {
-    const { store } = snapshot;
+export class SavedCluster implements Cluster {
+  readonly saved = true;
+  readonly kinds: SavedKinds;
+  private readonly objects: readonly SavedObject[];
+  private readonly byKind: ReadonlyMap<string, readonly SavedObject[]>;
+
+  /** @param namespace For objects that lack one, as with `kubectl apply`. */
+  constructor(
+    objects: readonly SavedObject[],
+    namespace = 'default',
+    readonly notes: readonly string[] = [],
+  ) {
+    this.kinds = savedKinds(objects);
+    this.objects = objects.map((object) =>
+      !object.metadata.namespace && this.kinds.catalog.find(kindIdOf(object))?.namespaced
+        ? { ...object, metadata: { ...object.metadata, namespace } }
+        : object,
+    );
+    this.byKind = groupBy(this.objects, kindIdOf);
+  }
+
+  /** @param given If there are policies, only the fields that they or predictions read are kept. */
+  static async read(
+    paths: readonly string[],
+    namespace?: string,
+    given: readonly Policy[] = [],
+  ): Promise<SavedCluster> {
+    const { objects, notes } = await readObjects(paths, given.length > 0 ? slimmingTransform(given) : undefined);
+    return new SavedCluster(objects, namespace, notes);
+  }
+
+  discover(): Promise<Catalog> {
+    return Promise.resolve(this.kinds.catalog);
+  }
+
+  list(collection: Collection, take: (object: KubeObject) => void): Promise<void> {
+    const [labels, hasFields] = [parseSelector(collection.labelSelector ?? ''), fieldMatcher(collection.fieldSelector)];
+    for (const object of this.within(collection))
+      if (satisfies(object.metadata.labels ?? {}, labels) && hasFields(object)) take(object);
+    return Promise.resolve();
+  }
+
+  get(target: Target): Promise<KubeObject | undefined> {
+    return Promise.resolve(this.within(target).findLast(({ metadata }) => metadata.name === target.name));
+  }
+
+  fill(snapshot: Snapshot): Promise<void> {
+    return Promise.resolve(fillFromObjects(snapshot, this.objects));
+  }
+
+  /** `fill` has taken it from the objects. */
+  learnAnchor(): Promise<boolean> {
+    return Promise.resolve(true);
+  }
+
+  notesOn(snapshot: Snapshot, evaluations: readonly Evaluation[]): string[] {
+    const [{ store }, { kinds }] = [snapshot, this];
     const [absent, guessed] = [missingKinds(snapshot, kinds), [...kinds.guessed].filter((id) => store.indexer(id))];
     const stripped =
-      objects.some(({ metadata }) => metadata.resourceVersion) &&
-      !objects.some(({ metadata }) => metadata.managedFields) &&
-      evaluations.some((one) => needsManagers(one, store.options.instanceLabels));
+      this.lacksManagedFields && evaluations.some((one) => needsManagers(one, store.options.instanceLabels));
     return [
-      ...saved.notes,
+      ...this.notes,
       ...snapshot.objectErrors,
       absent.size > 0 && `the saved objects have no ${listed(absent, 'or')}: the result is for a cluster with none`,
       guessed.length > 0 && `took ${listed(guessed)} for cluster-scoped: add a namespace, or the CRD, if that is wrong`,
-      stripped && 'who wrote a label or an ownerReference is unknown: save with kubectl get --show-managed-fields',
+      stripped && NO_MANAGED_FIELDS,
     ].filter((note) => note !== false);
-  };
-  return {
-    catalog: kinds.catalog,
-    given,
-    live: live.all,
-    saved: objects,
-    noPolicy: 'the saved objects have no LinkagePolicy: name a policy file or folder',
-    namespace,
-    fill: (snapshot) => fillFromObjects(snapshot, objects),
-    evaluate: (snapshot) =>
-      snapshot.fillAndRead(
-        () => fillFromObjects(snapshot, objects),
-        () => snapshot.evaluate(),
-      ),
-    notes,
-  };
+  }
+
+  /** The objects were saved from a cluster, but without who wrote them. */
+  get lacksManagedFields(): boolean {
+    const { objects } = this;
+    return (
+      objects.some(({ metadata }) => metadata.resourceVersion) &&
+      !objects.some(({ metadata }) => metadata.managedFields)
+    );
+  }
+
+  private within({ kind, namespace }: Collection): readonly SavedObject[] {
+    const all = this.byKind.get(kind.id) ?? [];
+    return namespace && kind.namespaced ? all.filter(({ metadata }) => metadata.namespace === namespace) : all;
+  }
+}
+
+/** The warnings for a command that asks about a whole cluster, if it was given saved objects. */
+export function noteOnSavedOnly(cluster: Cluster): string[] {
+  if (!(cluster instanceof SavedCluster)) return [];
+  const absent = ['PersistentVolumeClaim', 'Secret'].filter((id) => !cluster.kinds.present.has(id));
+  const none = absent.length > 0 ? `, and they have no ${listed(absent, 'or')}` : '';
+  return [...cluster.notes, `the result is for a cluster with only the saved objects${none}`];
 }

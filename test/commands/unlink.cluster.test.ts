@@ -1,5 +1,6 @@
 /** Each case has a namespace and a policy of its own, linked by a controller that has since stopped. */
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { LiveCluster } from '../../src/read/live.ts';
 import { clusterPolicies } from '../../src/read/policies.ts';
 import { Unlinker } from '../../src/commands/unlink/unlinker.ts';
 import { Client } from '../../src/kube/client.ts';
@@ -147,7 +148,11 @@ test("a write that conflicts is decided again, and someone else's change survive
   const { retained, deleted, tracked } = families.busy;
   const client = Client.connect({ kubeconfig: cluster.kubeconfig });
   const search = { names: new Set(['busy']), includeProtection: false, instanceLabels: [INSTANCE] };
-  const unlinker = await Unlinker.open(client, { ...search, live: await clusterPolicies(client) }, () => undefined);
+  const unlinker = await Unlinker.open(
+    new LiveCluster(client),
+    { ...search, live: await clusterPolicies(client) },
+    () => undefined,
+  );
   const planned = unlinker.withdrawals();
 
   const { ownerReferences } = await metadata(cluster, retained);

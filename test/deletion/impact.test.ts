@@ -4,7 +4,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { impactLines, impactMarkdown, impactMermaid } from '../../src/cli/render/impact.ts';
 import { assessImpact } from '../../src/commands/impact/impact.ts';
-import { readScene, savedImpactSource } from '../../src/read/whole-cluster.ts';
+import { SavedCluster } from '../../src/read/saved.ts';
+import { readAround } from '../../src/read/whole-cluster.ts';
 import { failsOn } from '../../src/commands/impact/report.ts';
 import { HOOK, IGNORED_HOOK } from '../../src/model/keys.ts';
 import { parseObjectArgument } from '../../src/read/find-object.ts';
@@ -52,9 +53,10 @@ const SETTINGS = make(
 const KUBE_SYSTEM = make('Namespace', 'kube-system');
 const DB = make('Db', 'orders', tracked());
 
-const sceneOf = (name, sources) => readScene(parseObjectArgument(name, []), { instanceLabels: [INSTANCE] }, sources);
+const readAbout = (name, [cluster, hub = cluster]: SavedCluster[]) =>
+  readAround(parseObjectArgument(name, []), { instanceLabels: [INSTANCE] }, { cluster: cluster!, hub: hub! });
 async function ask(name, objects, question = {}) {
-  return assessImpact(await sceneOf(name, [savedImpactSource([SETTINGS, KUBE_SYSTEM, ...objects])]), question);
+  return assessImpact(await readAbout(name, [new SavedCluster([SETTINGS, KUBE_SYSTEM, ...objects])]), question);
 }
 const outcomes = ({ rows }) => Object.fromEntries(rows.map(({ object, outcome }) => [object.name, outcome]));
 const rowOf = ({ rows }, name) => rows.find(({ object }) => object.name === name);
@@ -138,11 +140,11 @@ describe('a deletion', () => {
   test("goes from Argo CD's cluster to the one that a nested Application deploys to", async () => {
     const resources = [{ kind: 'Secret', namespace: 'shop', name: 'remote', status: 'Synced' }];
     const inner = app('inner', tracked(), { destination: { name: 'prod', namespace: 'shop' } }, { resources });
-    const hub = savedImpactSource([SETTINGS, app('shop'), inner]);
+    const hub = new SavedCluster([SETTINGS, app('shop'), inner]);
     const managedFields = [{ manager: 'argocd-controller' }];
-    const spoke = savedImpactSource([make('Secret', 'remote', { ...tracked({}, 'inner'), managedFields })]);
-    expect(outcomes(assessImpact(await sceneOf('application/shop', [spoke, hub]), {})).remote).toBe('Deleted');
-    expect(outcomes(assessImpact(await sceneOf('application/shop', [hub]), {}))).toMatchObject({
+    const spoke = new SavedCluster([make('Secret', 'remote', { ...tracked({}, 'inner'), managedFields })]);
+    expect(outcomes(assessImpact(await readAbout('application/shop', [spoke, hub]), {})).remote).toBe('Deleted');
+    expect(outcomes(assessImpact(await readAbout('application/shop', [hub]), {}))).toMatchObject({
       remote: 'Unknown',
       '*': 'Unknown',
     });
@@ -267,7 +269,7 @@ describe('what could not be read', () => {
     const set = make('StatefulSet', 'db', {}, { spec: { volumeClaimTemplates: [{ metadata: { name: 'data' } }] } });
     const annotations = { [TRACKING_ID]: 'shop:apps/StatefulSet:shop/db' };
     const claim = make('PersistentVolumeClaim', 'data-db-0', tracked(annotations));
-    const report = assessImpact(await sceneOf('statefulset/db', [savedImpactSource([set, claim])]), {});
+    const report = assessImpact(await readAbout('statefulset/db', [new SavedCluster([set, claim])]), {});
     expect(outcomes(report)).toEqual({ db: 'Deleted', 'data-db-0': 'Unknown' });
   });
 
@@ -279,7 +281,7 @@ describe('what could not be read', () => {
       status: 'Synced',
     }));
     const objects = [app('shop', {}, {}, { resources }), make('Secret', 'custom', { labels: { 'my/app': 'shop' } })];
-    const report = assessImpact(await sceneOf('application/shop', [savedImpactSource(objects)]), {});
+    const report = assessImpact(await readAbout('application/shop', [new SavedCluster(objects)]), {});
     expect(outcomes(report)).toEqual({ shop: 'Deleted', custom: 'Unknown', unsaved: 'Unknown' });
   });
 });

@@ -6,7 +6,7 @@ import { failsRun, type ClusterReport, type ExitPolicy } from '../../commands/do
 import { loadKubeConfig } from '../../kube/kubeconfig.ts';
 import { Failure, UsageError } from '../../model/errors.ts';
 import { counted } from '../../model/text.ts';
-import { inspect, withInventoryFlags, type InventoryFlags } from '../inventory.ts';
+import { inspect, withInventoryFlags, type InventoryFlags } from '../source.ts';
 import { commaList, repeatable } from '../options.ts';
 import { findingsAsMarkdown } from '../render/doctor-markdown.ts';
 import { findingLines } from '../render/doctor.ts';
@@ -41,9 +41,11 @@ function checkFailOn({ failOn = RISKS, ignore }: Flags): void {
 }
 
 /** Looks every context up before any cluster is read, so that a mistyped one fails at once. */
-function contextsOf({ kubeconfig, context = [], argocdContext }: Flags): { chosen?: string; name: string }[] {
+function contextsOf({ kubeconfig, context = [], argocdContext, from }: Flags): { chosen?: string; name: string }[] {
+  if (from && context.length > 1) throw new UsageError('--from takes the place of one cluster: give no --context');
   const nameOf = (chosen?: string): string => loadKubeConfig({ kubeconfig, context: chosen }).getCurrentContext();
   if (argocdContext !== undefined) nameOf(argocdContext);
+  if (from) return [{ name: context[0] ?? 'saved objects' }];
   return (context.length > 0 ? [...new Set(context)] : [undefined]).map((chosen) => ({ chosen, name: nameOf(chosen) }));
 }
 
@@ -87,8 +89,8 @@ async function checkClusters(flags: Flags, baseline: Baseline): Promise<ClusterR
 }
 
 /** An entry is known to be out of date only if everything that it could be about was read. */
-function warnOfUnusedEntries(baseline: Baseline, reports: readonly ClusterReport[], { namespace }: Flags): void {
-  if (namespace || reports.some(({ skipped, failure }) => skipped.length > 0 || failure)) return;
+function warnOfUnusedEntries(baseline: Baseline, reports: readonly ClusterReport[], { namespace, from }: Flags): void {
+  if (namespace || from || reports.some(({ skipped, failure }) => skipped.length > 0 || failure)) return;
   const unused = baseline.unused(reports.map(({ context }) => context));
   if (!unused[0]) return;
   const count = counted(unused.length, 'entry', 'entries');

@@ -2,16 +2,15 @@ import { Command } from 'commander';
 import { explainObject } from '../../commands/plan/explain.ts';
 import { parseObjectArgument } from '../../read/find-object.ts';
 import { childrenIn } from '../../commands/plan/plan.ts';
-import { withArgoCdFlags } from '../argocd.ts';
 import { OBJECT_ARGUMENT, POLICY_ARGUMENT } from '../options.ts';
 import { explanationData, explanationLines } from '../render/explain.ts';
 import { outputFlag, print, printData, warn } from '../render/output.ts';
-import { withSource, withSourceFlags, type SourceFlags } from '../source.ts';
+import { withArgoCdFlags, withSource, withSourceFlags, type SourceFlags } from '../source.ts';
 
 async function explain(first: string, rest: string[], flags: SourceFlags): Promise<void> {
   const subject = parseObjectArgument(first, rest);
-  const { explanation, scope } = await withSource(subject.paths, flags, async (source, scope) => ({
-    explanation: await explainObject(subject, source, scope),
+  const { explanation, scope } = await withSource(subject.paths, flags, async (reader, scope) => ({
+    explanation: await explainObject(subject, reader, scope),
     scope,
   }));
   if (flags.output === 'text') print(explanationLines(explanation));

@@ -1,46 +1,18 @@
 import { Command, Option } from 'commander';
 import { assessImpact, readManifests } from '../../commands/impact/impact.ts';
-import {
-  liveImpactSource,
-  readScene,
-  savedImpactSource,
-  type ImpactScene,
-  type ImpactScope,
-  type ImpactSource,
-} from '../../read/whole-cluster.ts';
+import { readAround } from '../../read/whole-cluster.ts';
 import { failsOn } from '../../commands/impact/report.ts';
-import { readObjects } from '../../read/files/objects.ts';
 import { UsageError } from '../../model/errors.ts';
-import { parseObjectArgument, type ObjectArgument } from '../../read/find-object.ts';
-import { withClient } from '../../read/policies.ts';
-import { withArgoCdFlags } from '../argocd.ts';
+import { parseObjectArgument } from '../../read/find-object.ts';
 import { OBJECT_ARGUMENT, repeatable } from '../options.ts';
 import { impactLines, impactMarkdown, impactMermaid } from '../render/impact.ts';
 import { outputFlag, print, printData, warn, type Format } from '../render/output.ts';
-import { withProgress } from '../render/progress.ts';
-import { withSourceFlags, type SourceFlags } from '../source.ts';
+import { withArgoCdFlags, withClusters, withSourceFlags, type SourceFlags } from '../source.ts';
 
-interface Flags extends SourceFlags<Format | 'markdown' | 'mermaid'>, ImpactScope {
+interface Flags extends SourceFlags<Format | 'markdown' | 'mermaid'> {
   readonly syncTo?: readonly string[];
   readonly cascade?: boolean;
   readonly failOn?: 'data' | 'any';
-}
-
-async function read(subject: ObjectArgument, flags: Flags, notes: string[]): Promise<ImpactScene> {
-  const scene = (...sources: [ImpactSource, ImpactSource?]): Promise<ImpactScene> =>
-    withProgress((report) => readScene(subject, flags, sources, report));
-  const withHub = (source: ImpactSource): Promise<ImpactScene> =>
-    flags.argocdContext === undefined
-      ? scene(source)
-      : withClient({ ...flags, context: flags.argocdContext }, async (hub) =>
-          hub.transport.server.href === source.client?.transport.server.href
-            ? scene(source)
-            : scene(source, await liveImpactSource(hub)),
-        );
-  if (!flags.from) return withClient(flags, async (client) => withHub(await liveImpactSource(client)));
-  const saved = await readObjects(flags.from);
-  notes.push(...saved.notes);
-  return withHub(savedImpactSource(saved.objects, flags.namespace || undefined));
 }
 
 async function impact(first: string, name: string | undefined, flags: Flags): Promise<void> {
@@ -50,9 +22,9 @@ async function impact(first: string, name: string | undefined, flags: Flags): Pr
     throw new UsageError('only one of --from and --sync-to can read standard input');
   const manifests = flags.syncTo && (await readManifests(flags.syncTo));
   const notes = [...(manifests?.notes ?? [])];
-  const scene = await read(subject, flags, notes);
-  const report = assessImpact(scene, { manifests: manifests?.objects, cascade: flags.cascade });
-  notes.push(...scene.notes);
+  const read = await withClusters(flags, (clusters) => readAround(subject, flags, clusters));
+  const report = assessImpact(read, { manifests: manifests?.objects, cascade: flags.cascade });
+  notes.push(...read.notes);
 
   if (flags.failOn && failsOn(flags.failOn, report.rows)) process.exitCode = 1;
   if (flags.output === 'text') print(impactLines(report));

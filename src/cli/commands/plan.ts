@@ -5,11 +5,10 @@ import { childrenIn } from '../../commands/plan/plan.ts';
 import { reportPlan, wouldChange } from '../../commands/plan/report.ts';
 import { resultIn } from '../../commands/plan/rows.ts';
 import { failedChecks, PLAN_CHECKS, type PlanCheck } from '../../commands/plan/summary.ts';
-import { withArgoCdFlags } from '../argocd.ts';
 import { commaList, POLICY_ARGUMENT } from '../options.ts';
 import { outputFlag, print, printData, warn } from '../render/output.ts';
 import { planLines, summaryData } from '../render/plan.ts';
-import { withSource, withSourceFlags, type SourceFlags } from '../source.ts';
+import { withArgoCdFlags, withSource, withSourceFlags, type SourceFlags } from '../source.ts';
 
 interface Flags extends SourceFlags {
   readonly exitCode?: boolean;
@@ -27,8 +26,8 @@ function checkList(text: string, earlier: readonly PlanCheck[] = []): PlanCheck[
 }
 
 async function run(paths: string[], flags: Flags): Promise<void> {
-  const { report, scope } = await withSource(paths, flags, async (source, scope) => ({
-    report: await reportPlan(source, scope),
+  const { report, scope } = await withSource(paths, flags, async (reader, scope) => ({
+    report: await reportPlan(reader, scope),
     scope,
   }));
   const { plan, items, summary } = report;

@@ -12,7 +12,7 @@ import { parseSelector, type Requirement } from '../../policy/selector.ts';
 import { serveEndpoints, type BindAddress } from '../../telemetry/endpoints.ts';
 import { createLogger, type LogOptions } from '../../telemetry/logger.ts';
 import { Metrics } from '../../telemetry/metrics.ts';
-import { givenLabels } from '../argocd.ts';
+import { givenLabels } from '../source.ts';
 import {
   boolean,
   duration,

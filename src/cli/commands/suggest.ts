@@ -1,8 +1,8 @@
 import { Command } from 'commander';
 import { describeOmission, suggestFor, withoutShipped } from '../../commands/suggest/suggest.ts';
 import { harmless } from '../../model/text.ts';
-import { clusterReader } from '../../read/inference.ts';
-import { withInventory, withInventoryFlags, type InventoryFlags } from '../inventory.ts';
+import { clusterReader } from '../../read/read-inventory.ts';
+import { withInventory, withInventoryFlags, type InventoryFlags } from '../source.ts';
 import { outputFlag, printData, printYaml } from '../render/output.ts';
 import { documentWithEvidence } from '../render/suggest.ts';
 

@@ -1,19 +1,18 @@
 import { Command } from 'commander';
-import { namesApplication, readApplicationTree } from '../../commands/plan/application-tree.ts';
+import { readApplicationTree } from '../../commands/plan/application-tree.ts';
 import { readFamily } from '../../commands/plan/family.ts';
-import { parseObjectArgument } from '../../read/find-object.ts';
+import { namesApplication, parseObjectArgument } from '../../read/find-object.ts';
 import { childrenIn } from '../../commands/plan/plan.ts';
-import { withArgoCdFlags } from '../argocd.ts';
 import { OBJECT_ARGUMENT, POLICY_ARGUMENT } from '../options.ts';
 import { outputFlag, print, printData, warn, type Format } from '../render/output.ts';
 import { mermaidLines, treeData, treeLines } from '../render/tree.ts';
-import { withSource, withSourceFlags, type SourceFlags } from '../source.ts';
+import { withArgoCdFlags, withSource, withSourceFlags, type SourceFlags } from '../source.ts';
 
 async function tree(first: string, rest: string[], flags: SourceFlags<Format | 'mermaid'>): Promise<void> {
   const subject = parseObjectArgument(first, rest);
-  const { family, notes } = await withSource(subject.paths, flags, async (source, scope) => {
-    const read = namesApplication(subject, source.catalog) ? readApplicationTree : readFamily;
-    const report = await read(subject, source, scope);
+  const { family, notes } = await withSource(subject.paths, flags, async (reader, scope) => {
+    const read = namesApplication(subject, reader.catalog) ? readApplicationTree : readFamily;
+    const report = await read(subject, reader, scope);
     return { ...report, notes: [...report.notes, ...scope.notesOn(childrenIn(report.plan))] };
   });
   if (flags.output === 'text') print(treeLines(family));

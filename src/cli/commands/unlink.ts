@@ -2,16 +2,16 @@ import { Command } from 'commander';
 import { isExposed } from '../../argocd/exposure.ts';
 import { rightInstanceLabels } from '../../read/controllers.ts';
 import { labelsForUnlinking } from '../../read/instance-labels.ts';
-import { readSetup, type ArgoCdChoice } from '../../read/setup.ts';
-import type { Client } from '../../kube/client.ts';
 import type { ClusterChoice } from '../../kube/kubeconfig.ts';
 import { isEmpty } from '../../link/patch.ts';
 import { nameOf } from '../../model/cached-object.ts';
 import { UsageError } from '../../model/errors.ts';
 import { listed } from '../../model/text.ts';
-import { clusterPolicies } from '../../read/policies.ts';
+import type { Cluster } from '../../read/cluster.ts';
+import type { LiveCluster } from '../../read/live.ts';
+import { Reader } from '../../read/reader.ts';
 import { Unlinker } from '../../commands/unlink/unlinker.ts';
-import { givenLabels, withArgoCdFlags, withBothClients } from '../argocd.ts';
+import { givenLabels, withArgoCdFlags, withHub, withLiveCluster, type ArgoCdChoice } from '../source.ts';
 import { instanceLabelsFlag, namespaceFlag, withClusterFlags } from '../options.ts';
 import { outputFlag, print, printData, warn, type Format } from '../render/output.ts';
 import { withProgress } from '../render/progress.ts';
@@ -27,12 +27,14 @@ interface Flags extends ClusterChoice, ArgoCdChoice {
 }
 
 /** It prints between the steps, so that the user sees what will be exposed before anything is written. */
-async function unlink(client: Client, argoCdClient: Client, names: readonly string[], flags: Flags): Promise<void> {
+async function unlink(cluster: LiveCluster, hub: Cluster, names: readonly string[], flags: Flags): Promise<void> {
   const { includeProtection = false, dryRun = false, namespace, output } = flags;
-  const [live, setup] = await Promise.all([clusterPolicies(client), readSetup(client, argoCdClient, flags)]);
-  const labels = labelsForUnlinking(givenLabels(flags), setup);
+  const reader = await Reader.open({ cluster, hub }, flags);
+  const { live, settings, policiesRefusal } = reader;
+  if (policiesRefusal) throw policiesRefusal;
+  const labels = labelsForUnlinking(givenLabels(flags), reader);
   const { instanceLabels } = labels;
-  const trackingLabels = setup.settings && rightInstanceLabels(setup.settings);
+  const trackingLabels = settings && rightInstanceLabels(settings);
   const search = {
     names: flags.all ? undefined : new Set(names),
     includeProtection,
@@ -41,14 +43,14 @@ async function unlink(client: Client, argoCdClient: Client, names: readonly stri
     namespace,
     trackingLabels,
   };
-  const unlinker = await withProgress((report) => Unlinker.open(client, search, report));
+  const unlinker = await withProgress((report) => Unlinker.open(cluster, search, report));
   const { unreadable, unattributed } = unlinker;
   unreadable.forEach(warn);
   if (unattributed.length > 0)
     warn(`no policy is known for the link on ${listed(unattributed.map(nameOf))}; --all withdraws it`);
   const all = unlinker.withdrawals();
   const kept = all.flatMap(({ child, desired }) => (isEmpty(desired) || isExposed(child, []) ? [] : child));
-  [...setup.notes, ...labels.notesOn(kept)].forEach(warn);
+  [...reader.notesOnArgoCd, ...labels.notesOn(kept)].forEach(warn);
   const due = all.filter(({ patch }) => patch);
 
   if (output === 'text') print(unlinkPreview(due));
@@ -82,6 +84,8 @@ export function unlinkCommand(): Command {
       if (given.length > 0 === Boolean(flags.all)) throw new UsageError('give either the name of a policy or --all');
       // Also accept names as `kubectl get -o name` prints them.
       const names = given.map((name) => name.replace(/^(lp|linkagepolic(y|ies))(\.kinship\.dev)?\//i, ''));
-      return withBothClients(flags, (...clients) => unlink(...clients, names, flags));
+      return withLiveCluster(flags, (cluster) =>
+        withHub(cluster, flags, ({ hub }) => unlink(cluster, hub, names, flags)),
+      );
     });
 }

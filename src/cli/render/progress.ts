@@ -1,6 +1,6 @@
 import { runningPlugins } from '../../kube/terminal.ts';
 import { harmless } from '../../model/text.ts';
-import type { ReportProgress } from '../../read/source.ts';
+import type { ReportProgress } from '../../read/cluster.ts';
 import { isTerminal } from './output.ts';
 
 const QUIET_MS = 500;

@@ -1,13 +1,11 @@
 /** Finds Kinship's admission policies in a cluster. They are recognized by what they patch, not by their names. */
-import type { Client } from '../../kube/client.ts';
 import { ApiError } from '../../kube/errors.ts';
 import { LINK_RECORD_PATH } from '../../generate/admission/guards.ts';
 import { ADMISSION_GROUP, STALE_ANCHOR_CONDITION } from '../../generate/admission/admission.ts';
-import type { Catalog } from '../../model/catalog.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { valuesAt, type KubeObject } from '../../model/object.ts';
 import { admissionMatcher, type NewObject } from './admission-match.ts';
-import { collect } from '../../read/cluster.ts';
+import { collect, type Cluster } from '../../read/cluster.ts';
 
 export interface Admission {
   /** Whether the cluster has MutatingAdmissionPolicies at all. */
@@ -27,14 +25,15 @@ function protects(policy: KubeObject): boolean {
   return patches(policy, LINK_RECORD_PATH) || (patches(policy, '/metadata/ownerReferences') && !onlyRenews);
 }
 
-export async function readAdmission(client: Client, catalog: Catalog): Promise<Admission | ApiError> {
+export async function readAdmission(cluster: Cluster): Promise<Admission | ApiError> {
+  const catalog = await cluster.discover();
   const kind = catalog.find(`MutatingAdmissionPolicy.${ADMISSION_GROUP}`);
   const bindingKind = catalog.find(`MutatingAdmissionPolicyBinding.${ADMISSION_GROUP}`);
   if (!kind || !bindingKind) return { served: false, anchors: () => false, refreshesOperations: false };
-  const bindings = await collect(client, { kind: bindingKind }, (binding) => binding);
+  const bindings = await collect(cluster, { kind: bindingKind }, (binding) => binding);
   if (bindings instanceof ApiError) return bindings;
   const bound = groupBy(bindings, (binding) => valuesAt(binding, ['spec', 'policyName'])[0]);
-  const policies = await collect(client, { kind }, (one) => (bound.has(one.metadata.name) ? one : undefined));
+  const policies = await collect(cluster, { kind }, (one) => (bound.has(one.metadata.name) ? one : undefined));
   if (policies instanceof ApiError) return policies;
   const anchoring = policies.filter(protects).map((one) => admissionMatcher(one, bound.get(one.metadata.name) ?? []));
   return {

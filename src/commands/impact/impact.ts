@@ -8,7 +8,7 @@ import { filesIn } from '../../read/files/files.ts';
 import { readObjects, type SavedObject } from '../../read/files/objects.ts';
 import { nameOf } from '../../model/cached-object.ts';
 import { UsageError } from '../../model/errors.ts';
-import type { ImpactScene } from '../../read/whole-cluster.ts';
+import type { ObjectInClusters } from '../../read/whole-cluster.ts';
 import { impactReport, type ImpactReport } from './report.ts';
 
 export interface ImpactQuestion {
@@ -39,7 +39,7 @@ export function readManifests(paths: readonly string[]): Promise<{ objects: Save
 }
 
 export function assessImpact(
-  { view, cluster, entry }: ImpactScene,
+  { view, cluster, entry }: ObjectInClusters,
   { manifests, cascade }: ImpactQuestion,
 ): ImpactReport {
   if ((manifests || cascade) && entry.kind.id !== APPLICATION.id)

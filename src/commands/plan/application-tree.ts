@@ -1,37 +1,22 @@
 /** An Application's tree: what Argo CD puts at its top level, and the family of each of those objects. */
 import { APPLICATION } from '../../argocd/application.ts';
 import type { Application } from '../../argocd/argocd.ts';
-import { isAlwaysExcluded } from '../../argocd/exposure.ts';
-import { ClusterView } from '../../deletion/cluster-view.ts';
-import { predictionPaths } from '../../deletion/fields.ts';
-import { Predictor } from '../../deletion/predictor.ts';
 import { Projection } from '../../cache/projection.ts';
 import { transform } from '../../cache/transform.ts';
-import { kindsSpelled } from '../../read/files/spelling.ts';
-import type { Setup } from '../../read/setup.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
-import { Catalog } from '../../model/catalog.ts';
-import type { ObjectSource } from '../../read/source.ts';
+import type { Reader } from '../../read/reader.ts';
 import { inOrder } from '../../evaluator/changes.ts';
 import { FamilyWalk, type FamilyMember, type FamilyReport } from './family.ts';
 import { findObject, type ObjectArgument } from '../../read/find-object.ts';
 import { planChanges, type CommandScope } from './plan.ts';
 
-/** With `--argocd-context`, the cluster that is read need not serve Applications. */
-export function namesApplication({ kindText }: ObjectArgument, catalog: Catalog): boolean {
-  const served = kindsSpelled(kindText, catalog);
-  const kinds =
-    served.length > 0 ? served : kindsSpelled(kindText, new Catalog([{ ...APPLICATION, shortNames: ['app', 'apps'] }]));
-  return kinds.length === 1 && kinds[0]?.id === APPLICATION.id;
-}
-
 /** Without `-n`, an Application is also found outside the context's namespace, if only one has the name. */
 function findApplication(
   { name }: ObjectArgument,
-  { namespace }: ObjectSource,
-  { setup, namespace: chosen }: CommandScope,
+  { namespace, installation }: Reader,
+  { namespace: chosen }: CommandScope,
 ): [trackingName: string, Application] | undefined {
-  const named = [...(setup.installation.applications ?? [])].filter(([, one]) => one.name === name);
+  const named = [...(installation.applications ?? [])].filter(([, one]) => one.name === name);
   return named.find(([, one]) => one.namespace === namespace) ?? (!chosen && named.length === 1 ? named[0] : undefined);
 }
 
@@ -39,34 +24,25 @@ function entryFor({ namespace, name }: Application): CachedObject {
   return transform({ metadata: { namespace, name } }, new Projection(APPLICATION), []);
 }
 
-function noteOnApplication(name: string, { installation }: Setup): string {
+function noteOnApplication(name: string, { installation }: Reader): string {
   return `the Argo CD in ${installation.namespace} does not deploy Application ${name} to this cluster: see --context, --argocd-context and --argocd-namespace`;
 }
 
 export async function readApplicationTree(
   subject: ObjectArgument,
-  source: ObjectSource,
+  reader: Reader,
   scope: CommandScope,
 ): Promise<FamilyReport> {
-  const { instanceLabels, setup } = scope;
-  const [name, application] = findApplication(subject, source, scope) ?? [subject.name];
+  const { instanceLabels } = scope;
+  const [name, application] = findApplication(subject, reader, scope) ?? [subject.name];
   // An Application's tree can hold any kind, in any namespace.
-  const kinds = source.catalog.watchable().filter(({ id }) => !isAlwaysExcluded(id));
-  const extra = kinds.map((kind) => ({ kind, paths: predictionPaths(kind.id) }));
-  const all = await planChanges(source, { instanceLabels, extra });
+  const all = await planChanges(reader, { instanceLabels, kinds: 'drawn', predicts: true });
   const { store } = all.snapshot;
   const isLocal = application && store.get(APPLICATION.id, application.namespace, application.name);
   const root = application
     ? isLocal || entryFor(application)
-    : findObject(subject, APPLICATION, source.namespace, store);
-  const predictor = new Predictor(
-    new ClusterView({
-      store,
-      catalog: source.catalog,
-      argocd: await setup.argoCdFor(store, instanceLabels, application),
-      saved: source.saved !== undefined,
-    }),
-  );
+    : findObject(subject, APPLICATION, reader.namespace, store);
+  const { predictor } = await reader.predictorFor(store, { instanceLabels, also: application });
   const top = [...store.entries()].filter((entry) => {
     const { drawn, claim } = predictor.of(entry);
     return drawn === 'top' && claim?.name === name && entry !== root;
@@ -80,6 +56,6 @@ export async function readApplicationTree(
   // Argo CD draws a child with a Tracking link at the top level. Here it is under its parent, if that is in the tree.
   for (const entry of top.sort(inOrder)) if (!walk.hasMet(entry)) children.push(member(entry));
   const isElsewhere = predictor.argocd.applications?.has(name) === false;
-  const notes = [...(isElsewhere ? [noteOnApplication(subject.name, setup)] : []), ...all.notes];
+  const notes = [...(isElsewhere ? [noteOnApplication(subject.name, reader)] : []), ...all.notes];
   return { family: { entry: root, children }, plan: all, notes };
 }

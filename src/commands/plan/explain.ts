@@ -1,26 +1,20 @@
 /** Why one object is linked or not, and what Argo CD will do with it. */
 import { trackedMetadataOf } from '../../argocd/exposure.ts';
-import { STATEFUL_SET } from '../../argocd/inferred-owners.ts';
-import { ClusterView } from '../../deletion/cluster-view.ts';
-import { predictionPaths } from '../../deletion/fields.ts';
-import { Predictor, type Prediction } from '../../deletion/predictor.ts';
+import type { Prediction, Predictor } from '../../deletion/predictor.ts';
 import { drawsUnderClusterScoped } from '../../argocd/releases.ts';
 import type { CacheReader } from '../../cache/reader.ts';
 import type { Store } from '../../cache/store.ts';
-import type { KindFields } from '../../cache/watch-plan.ts';
 import { claimsOnAnchor } from '../../argocd/anchor.ts';
-import type { Setup } from '../../read/setup.ts';
 import type { Step } from '../../link/context.ts';
 import { tryDecide, type Decision } from '../../link/decide.ts';
 import { evaluatePolicy } from '../../link/evaluate.ts';
-import { ancestry } from '../../match/ancestry.ts';
 import { hasKind } from '../../match/membership.ts';
-import { allOwners, keyOf, type CachedObject } from '../../model/cached-object.ts';
+import { keyOf, type CachedObject } from '../../model/cached-object.ts';
 import { TRACKING_ID } from '../../model/keys.ts';
-import type { Kind } from '../../model/kind.ts';
 import { own } from '../../model/object.ts';
 import { parseTrackingId } from '../../model/tracking-id.ts';
-import type { ObjectSource } from '../../read/source.ts';
+import { readAbove } from '../../read/above.ts';
+import type { Reader } from '../../read/reader.ts';
 import { findKind, findObject, type ObjectArgument } from '../../read/find-object.ts';
 import { planChanges, type PlannedObject, type PlanResult, type CommandScope } from './plan.ts';
 import { recordedLinkOf, type RecordedLink } from './recorded-link.ts';
@@ -40,11 +34,6 @@ export interface Explanation {
   readonly after?: Prediction;
 }
 
-function fieldsForPrediction(kind: Kind, { catalog }: ObjectSource): KindFields[] {
-  const statefulSet = kind.id === 'PersistentVolumeClaim' ? catalog.find(STATEFUL_SET) : undefined;
-  return [kind, ...(statefulSet ? [statefulSet] : [])].map((one) => ({ kind: one, paths: predictionPaths(one.id) }));
-}
-
 function stepsFor(child: CachedObject, cache: CacheReader): Step[] {
   const steps: Step[] = [];
   const tracing = cache.tracing((step) => steps.push(step));
@@ -59,14 +48,14 @@ function isAboutKindOf({ kind }: CachedObject, step: Step, cache: CacheReader): 
 }
 
 /** Whether a policy that could not be read may have the last word. A given policy replaces the one of its name. */
-function dependsOnUnreadPolicy({ child, results }: Decision, { policiesForbidden, given }: ObjectSource): boolean {
+function dependsOnUnreadPolicy({ child, results }: Decision, { policiesRefusal, given }: Reader): boolean {
   return (
-    policiesForbidden === true && results.length === 0 && !given.some(({ name }) => name === child.managed?.policy)
+    policiesRefusal !== undefined && results.length === 0 && !given.some(({ name }) => name === child.managed?.policy)
   );
 }
 
 /** The Application that the object's metadata names, if it counts for nothing only because it is not seen here. */
-function foreignApplicationOf(child: CachedObject, predictor: Predictor, { installation }: Setup): string | undefined {
+function foreignApplicationOf(child: CachedObject, predictor: Predictor, { installation }: Reader): string | undefined {
   const { applications, method, labelKeys } = predictor.argocd;
   if (predictor.of(child).claim) return undefined;
   // Helm sets the label too, so its value counts only if Argo CD has such an Application for some cluster.
@@ -77,15 +66,15 @@ function foreignApplicationOf(child: CachedObject, predictor: Predictor, { insta
   ].find((name) => name !== undefined && applications?.has(name) === false);
 }
 
-function remarksOn(child: CachedObject, predictor: Predictor, store: Store, setup: Setup): string[] {
-  const foreign = foreignApplicationOf(child, predictor, setup);
+function remarksOn(child: CachedObject, predictor: Predictor, store: Store, reader: Reader): string[] {
+  const foreign = foreignApplicationOf(child, predictor, reader);
   const isDrawnUnderAnchor = child.managed?.anchor && drawsUnderClusterScoped(predictor.argocd, child) !== false;
   const remarks = (isDrawnUnderAnchor ? claimsOnAnchor(predictor, store) : [])
     .filter(({ application }) => !application?.refusal?.(child))
     .map(({ name }) => `Application ${name} manages the anchor, so its users may also see and delete this object.`);
   if (foreign === undefined) return remarks;
   return [
-    `It names Application ${foreign}, which the Argo CD in ${setup.installation.namespace} is not seen to deploy here.`,
+    `It names Application ${foreign}, which the Argo CD in ${reader.installation.namespace} is not seen to deploy here.`,
     'If another Argo CD does, give --argocd-context or --argocd-namespace.',
     ...remarks,
   ];
@@ -93,43 +82,32 @@ function remarksOn(child: CachedObject, predictor: Predictor, store: Store, setu
 
 export async function explainObject(
   subject: ObjectArgument,
-  source: ObjectSource,
-  { instanceLabels, setup }: CommandScope,
+  reader: Reader,
+  { instanceLabels }: CommandScope,
 ): Promise<Explanation> {
-  const kind = findKind(subject, source.catalog);
-  const namespace = kind.namespaced ? source.namespace : undefined;
-  const all = await planChanges(source, {
+  const kind = findKind(subject, reader.catalog);
+  const namespace = kind.namespaced ? reader.namespace : undefined;
+  const all = await planChanges(reader, {
     instanceLabels,
     namespace,
     kindId: kind.id,
-    extra: fieldsForPrediction(kind, source),
+    kinds: [kind],
+    predicts: true,
   });
   const { snapshot } = all;
   const { store, cache } = snapshot;
   const entry = findObject(subject, kind, namespace, store);
   const decided = all.objects.get(keyOf(entry)) ?? { decision: tryDecide(entry, cache), audit: false };
-  const withoutPolicies = dependsOnUnreadPolicy(decided.decision, source)
-    ? { recorded: recordedLinkOf(entry, source.catalog) }
+  const withoutPolicies = dependsOnUnreadPolicy(decided.decision, reader)
+    ? { recorded: recordedLinkOf(entry, reader.catalog) }
     : undefined;
   const planned = withoutPolicies ? { ...decided, decision: { ...decided.decision, patch: undefined } } : decided;
   const { child, desired, patch } = planned.decision;
-  // Where Argo CD draws an object depends on its owners, so their kinds must be read too.
-  const owners = [...allOwners(child), ...desired.references];
-  await snapshot.fillAndRead(
-    () => source.fill(snapshot),
-    () => snapshot.demandFor((reader) => [...ancestry(child, owners, reader)]),
-  );
-  const predictor = new Predictor(
-    new ClusterView({
-      store,
-      catalog: source.catalog,
-      argocd: await setup.argoCdFor(store, instanceLabels),
-      saved: source.saved !== undefined,
-    }),
-  );
+  const above = await readAbove(reader, snapshot, child, desired.references);
+  const { predictor } = await reader.predictorFor(above, { instanceLabels });
   const after = patch && predictor.after(child, desired);
   const steps = stepsFor(child, cache);
   const relevantSteps = steps.filter((step) => isAboutKindOf(child, step, cache));
-  const remarks = remarksOn(child, predictor, store, setup);
+  const remarks = remarksOn(child, predictor, store, reader);
   return { all, planned, steps, relevantSteps, withoutPolicies, remarks, now: predictor.of(child), after };
 }

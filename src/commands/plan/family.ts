@@ -6,7 +6,7 @@ import type { PolicyResult } from '../../link/context.ts';
 import { fitsKind } from '../../match/pointer.ts';
 import { allOwners, keyOf, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
 import { LIMITS } from '../../policy/limits.ts';
-import type { ObjectSource } from '../../read/source.ts';
+import type { Reader } from '../../read/reader.ts';
 import { inOrder } from '../../evaluator/changes.ts';
 import { findKind, findObject, type ObjectArgument } from '../../read/find-object.ts';
 import { planChanges, type PlannedObject, type PlanResult, type PlanScope } from './plan.ts';
@@ -104,13 +104,13 @@ export interface FamilyReport {
 
 export async function readFamily(
   subject: ObjectArgument,
-  source: ObjectSource,
+  reader: Reader,
   { instanceLabels }: PlanScope,
 ): Promise<FamilyReport> {
-  const kind = findKind(subject, source.catalog);
-  const namespace = kind.namespaced ? source.namespace : undefined;
-  const plan = await planChanges(source, { instanceLabels, namespace, extra: [{ kind, paths: [] }] });
+  const kind = findKind(subject, reader.catalog);
+  const namespace = kind.namespaced ? reader.namespace : undefined;
+  const plan = await planChanges(reader, { instanceLabels, namespace, kinds: [kind] });
   const root = findObject(subject, kind, namespace, plan.snapshot.store);
   const family = new FamilyWalk(plan, root).memberFor(root);
-  return { family, plan, notes: [...(plan.focus.size === 0 ? [source.noPolicy] : []), ...plan.notes] };
+  return { family, plan, notes: [...(plan.focus.size === 0 ? [reader.noPolicy] : []), ...plan.notes] };
 }

@@ -2,10 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { policyStateOf } from '../../cache/policies.ts';
 import { NO_PERSISTED_STATE, type PersistedState } from '../../cache/reader.ts';
-import { WatchPlan, type KindFields } from '../../cache/watch-plan.ts';
+import { WatchPlan } from '../../cache/watch-plan.ts';
 import { needsWrite, type Evaluation } from '../../evaluator/evaluation.ts';
-import { policyStateFromFile, Snapshot } from '../../evaluator/snapshot.ts';
-import type { Setup } from '../../read/setup.ts';
+import { policyStateFromFile, type Snapshot } from '../../evaluator/snapshot.ts';
 import { Contests } from '../../link/contests.ts';
 import type { PolicyState } from '../../link/context.ts';
 import { Gates, isGated } from '../../link/gates.ts';
@@ -13,7 +12,7 @@ import { keyOf, type CachedObject } from '../../model/cached-object.ts';
 import { setsOf, type ObjectSet } from '../../policy/policy.ts';
 import { satisfies } from '../../policy/selector.ts';
 import { describeInvalid } from '../../read/policies.ts';
-import type { ObjectSource } from '../../read/source.ts';
+import type { Needs, Reader } from '../../read/reader.ts';
 
 export interface PlannedObject extends Evaluation {
   /** True if this is what would happen once the policies in Audit are switched to Enforce. */
@@ -29,21 +28,18 @@ export interface PlanResult {
   readonly notes: readonly string[];
 }
 
-export interface PlanScope {
+export interface PlanScope extends Pick<Needs, 'kinds' | 'predicts'> {
   readonly instanceLabels: readonly string[];
   /** Only decisions about this namespace, or about its parents' children, are wanted. */
   readonly namespace?: string;
   /** Only decisions about this kind are wanted. */
   readonly kindId?: string;
-  readonly extra?: readonly KindFields[];
 }
 
 /** What a command knows before it reads any object. */
-export interface CommandScope extends Pick<PlanScope, 'instanceLabels' | 'namespace'> {
-  readonly setup: Setup;
-}
+export type CommandScope = Pick<PlanScope, 'instanceLabels' | 'namespace'>;
 
-function policyStatesOf({ given, live }: ObjectSource): PolicyState[] {
+function policyStatesOf({ given, live }: Reader): PolicyState[] {
   const policyStates = new Map(live.map((policy) => [policy.object.metadata.name, policyStateOf(policy, {})]));
   for (const policy of given)
     policyStates.set(policy.name, {
@@ -54,10 +50,10 @@ function policyStatesOf({ given, live }: ObjectSource): PolicyState[] {
 }
 
 /** Leaves out policies about other kinds. They cannot change the wanted decisions, so their objects are not read. */
-function relevantPolicies(source: ObjectSource, focus: ReadonlySet<string>, kindId: string | undefined): PolicyState[] {
-  const policyStates = policyStatesOf(source);
-  const plan = new WatchPlan(policyStates, source.catalog);
-  const competing = (kindId ? [kindId] : source.catalog.kinds.map(({ id }) => id))
+function relevantPolicies(reader: Reader, focus: ReadonlySet<string>, kindId: string | undefined): PolicyState[] {
+  const policyStates = policyStatesOf(reader);
+  const plan = new WatchPlan(policyStates, reader.catalog);
+  const competing = (kindId ? [kindId] : reader.catalog.kinds.map(({ id }) => id))
     .map((id) => plan.policyStatesFor(id).map(({ name }) => name))
     .filter((names) => kindId ?? names.some((name) => focus.has(name)));
   const names = new Set([...competing.flat(), ...(kindId ? [] : focus)]);
@@ -72,7 +68,7 @@ function readsOtherNamespaces({ policy }: PolicyState, plan: WatchPlan): boolean
 }
 
 /** What the policies' status records. The controller forgets a policy's contested children when the policy changes. */
-function persistedStateOf({ given, live }: ObjectSource): PersistedState {
+function persistedStateOf({ given, live }: Reader): PersistedState {
   const [gates, contests] = [new Gates(), new Contests()];
   for (const { object, compiled } of live) {
     const { name, generation = 0 } = object.metadata;
@@ -89,7 +85,7 @@ function persistedStateOf({ given, live }: ObjectSource): PersistedState {
   };
 }
 
-function policyNotes({ given, live }: ObjectSource, plan: WatchPlan, focus: ReadonlySet<string>): string[] {
+function policyNotes({ given, live }: Reader, plan: WatchPlan, focus: ReadonlySet<string>): string[] {
   const sets = plan.policyStates.flatMap(({ name, policy }) => (policy && focus.has(name) ? setsOf(policy) : []));
   return [
     ...(given.length > 0 ? [] : live.flatMap(describeInvalid)),
@@ -99,19 +95,22 @@ function policyNotes({ given, live }: ObjectSource, plan: WatchPlan, focus: Read
 }
 
 export async function planChanges(
-  source: ObjectSource,
-  { instanceLabels, namespace, kindId, extra }: PlanScope,
+  reader: Reader,
+  { instanceLabels, namespace, kindId, kinds, predicts }: PlanScope,
 ): Promise<PlanResult> {
-  const { catalog, given, live } = source;
+  const { catalog, given, live } = reader;
   const focus = new Set(given.length > 0 ? given.map(({ name }) => name) : live.map((one) => one.object.metadata.name));
-  const policyStates = relevantPolicies(source, focus, kindId);
-  const plan = new WatchPlan(policyStates, catalog, extra);
+  const policyStates = relevantPolicies(reader, focus, kindId);
+  const ofPolicies = new WatchPlan(policyStates, catalog);
   const namespaces =
-    namespace && !policyStates.some((policyState) => readsOtherNamespaces(policyState, plan)) ? [namespace] : undefined;
-  const [homeNamespace, state] = [source.namespace, persistedStateOf(source)];
-  const snapshot = new Snapshot({ policyStates, catalog, instanceLabels, namespaces, homeNamespace, extra, state });
+    namespace && !policyStates.some((policyState) => readsOtherNamespaces(policyState, ofPolicies))
+      ? [namespace]
+      : undefined;
+  const [homeNamespace, state] = [reader.namespace, persistedStateOf(reader)];
+  const snapshot = reader.snapshot({ policyStates, instanceLabels, namespaces, homeNamespace, kinds, predicts, state });
+  const { plan, options } = snapshot.store;
   const objects = new Map<string, PlannedObject>();
-  for (const one of await source.evaluate(snapshot)) objects.set(keyOf(one.decision.child), { ...one, audit: false });
+  for (const one of await reader.evaluate(snapshot)) objects.set(keyOf(one.decision.child), { ...one, audit: false });
 
   // Evaluate again as if Audit were Enforce. What a policy that really enforces has decided must not be replaced.
   const audits = new Set(
@@ -119,8 +118,8 @@ export async function planChanges(
   );
   if (audits.size > 0) {
     const enforced = policyStates.map((one): PolicyState => (audits.has(one.name) ? { ...one, mode: 'Enforce' } : one));
-    snapshot.store.configure(new WatchPlan(enforced, catalog, extra));
-    for (const one of await source.evaluate(snapshot)) {
+    snapshot.store.configure(new WatchPlan(enforced, catalog, options.extra));
+    for (const one of await reader.evaluate(snapshot)) {
       const key = keyOf(one.decision.child);
       const real = objects.get(key);
       const winner = real?.decision.results[0]?.rule.policy;
@@ -129,7 +128,13 @@ export async function planChanges(
     }
     snapshot.store.configure(plan);
   }
-  const notes = [...policyNotes(source, plan, focus), ...source.notes(snapshot, [...objects.values()])];
+  const notes = [
+    ...policyNotes(reader, plan, focus),
+    ...(reader.policiesRefusal
+      ? ["you may not list the cluster's own policies, so none of them was taken into account"]
+      : []),
+    ...reader.cluster.notesOn(snapshot, [...objects.values()], given, Boolean(reader.options.namespace)),
+  ];
   return { snapshot, objects, focus, notes: [...new Set(notes)] };
 }
 

@@ -1,7 +1,7 @@
 /** What `kinship plan` reports: the part of a plan that concerns the given policies and namespace. */
 import type { HealthDecision } from '../../link/decide-health.ts';
 import { UsageError } from '../../model/errors.ts';
-import type { ObjectSource } from '../../read/source.ts';
+import type { Reader } from '../../read/reader.ts';
 import { inOrder } from '../../evaluator/changes.ts';
 import { planChanges, type PlannedObject, type PlanResult, type PlanScope } from './plan.ts';
 import { resultIn, rowOf, type PlanRow } from './rows.ts';
@@ -40,9 +40,9 @@ export interface PlanReport {
   readonly summary: PlanSummary;
 }
 
-export async function reportPlan(source: ObjectSource, { instanceLabels, namespace }: PlanScope): Promise<PlanReport> {
-  if (source.given.length + source.live.length === 0) throw new UsageError(source.noPolicy);
-  const plan = await planChanges(source, { instanceLabels, namespace });
+export async function reportPlan(reader: Reader, { instanceLabels, namespace }: PlanScope): Promise<PlanReport> {
+  if (reader.given.length + reader.live.length === 0) throw new UsageError(reader.noPolicy);
+  const plan = await planChanges(reader, { instanceLabels, namespace });
   const objects = [...plan.objects.values()].filter((planned) => !namespace || concerns(namespace, planned));
   const items = objects
     .flatMap((planned) => itemFor(planned, plan))

@@ -9,7 +9,6 @@ import { Snapshot } from '../../evaluator/snapshot.ts';
 import { closest, didYouMean } from '../../read/files/spelling.ts';
 import { sleep } from '../../kube/backoff.ts';
 import type { Client } from '../../kube/client.ts';
-import { discover } from '../../kube/discovery.ts';
 import { ApiError, hasCode } from '../../kube/errors.ts';
 import { MetadataPatcher } from '../../kube/metadata-patch.ts';
 import type { PolicyState } from '../../link/context.ts';
@@ -22,8 +21,8 @@ import { ANCHOR_NAMESPACE } from '../../model/keys.ts';
 import { POLICY, splitKindId } from '../../model/kind.ts';
 import { inOrder } from '../../evaluator/changes.ts';
 import { discoveryFailure } from '../../policy/kinds.ts';
-import { describeSkipped, fillFromCluster, learnAnchor } from '../../read/live.ts';
-import type { ReportProgress } from '../../read/source.ts';
+import { describeSkipped, type LiveCluster } from '../../read/live.ts';
+import type { ReportProgress } from '../../read/cluster.ts';
 import { holderOf, UNKNOWN_POLICY, withdrawalOf, type UnlinkRequest, type Withdrawal } from './withdrawal.ts';
 
 export interface LinkSearch extends UnlinkRequest {
@@ -65,15 +64,15 @@ export class Unlinker {
     this.patcher = new MetadataPatcher(client);
   }
 
-  static async open(client: Client, search: LinkSearch, report: ReportProgress): Promise<Unlinker> {
-    const catalog = await discover(client);
+  static async open(cluster: LiveCluster, search: LinkSearch, report: ReportProgress): Promise<Unlinker> {
+    const catalog = await cluster.discover();
     const { instanceLabels, namespace: homeNamespace } = search;
     const policyStates = policyStatesFor(search, catalog);
     const snapshot = new Snapshot({ policyStates, catalog, instanceLabels, homeNamespace });
-    const unlinker = new Unlinker(client, search, snapshot);
-    unlinker.anchorKnown = await learnAnchor(snapshot, client);
+    const unlinker = new Unlinker(cluster.client, search, snapshot);
+    unlinker.anchorKnown = await cluster.learnAnchor(snapshot);
     await snapshot.fillAndRead(
-      () => fillFromCluster(snapshot, client, report),
+      () => cluster.fill(snapshot, report),
       () => {
         // Telling which policy made a link can need owners of further kinds.
         snapshot.evaluate();

@@ -5,14 +5,13 @@ import { CRD, EVENT } from '../../model/kind.ts';
 import { isRecord, type FieldPath, type ManagedFieldsEntry } from '../../model/object.ts';
 import { setsOf, type Policy } from '../../policy/policy.ts';
 import { Projection } from '../../cache/projection.ts';
+import { deletionPaths } from '../../deletion/fields.ts';
 import type { SavedObject } from './objects.ts';
 import { CRD_FIELDS, kindShownBy } from './saved-kinds.ts';
 
 const READ_BY_KIND = new Map<string, readonly FieldPath[]>([
   [CRD.id, CRD_FIELDS],
   [EVENT.id, MENTION_FIELDS],
-  // Argo CD treats a StatefulSet as the owner of the claims that its templates name.
-  ['StatefulSet.apps', [['spec', 'volumeClaimTemplates', 'metadata', 'name']]],
 ]);
 
 function metadataFieldsOnly({ manager, time, fieldsV1 }: ManagedFieldsEntry): ManagedFieldsEntry {
@@ -28,7 +27,7 @@ function describesSetup({ apiVersion, kind, metadata: { name, labels } }: SavedO
   return names.some((one) => one === 'kinship' || one?.endsWith('application-controller'));
 }
 
-/** Keeps the metadata, and each field that one of the policies reads on any kind. */
+/** Keeps the metadata, and each field that a prediction reads, or that one of the policies reads on any kind. */
 export function slimmingTransform(policies: readonly Policy[]): (object: SavedObject) => SavedObject {
   const reads = policies.flatMap(setsOf).flatMap((set) => set.reads);
   const rollsUp = policies.some(({ rules }) => rules.some(({ rollUp }) => rollUp));
@@ -39,7 +38,12 @@ export function slimmingTransform(policies: readonly Policy[]): (object: SavedOb
     let projection = projections.get(`${apiVersion} ${kind}`);
     if (!projection) {
       const shown = kindShownBy(object, true);
-      const paths = [...reads, ...(READ_BY_KIND.get(shown.id) ?? []), ...(rollsUp ? healthPaths(shown.id) : [])];
+      const paths = [
+        ...reads,
+        ...deletionPaths(shown.id),
+        ...(READ_BY_KIND.get(shown.id) ?? []),
+        ...(rollsUp ? healthPaths(shown.id) : []),
+      ];
       projections.set(`${apiVersion} ${kind}`, (projection = new Projection(shown, paths)));
     }
     const managedFields = metadata.managedFields?.map(metadataFieldsOnly);

@@ -9,7 +9,7 @@ import {
 import type { Catalog } from '../../../model/catalog.ts';
 import { Failure } from '../../../model/errors.ts';
 import { loadPolicies } from '../../../read/policies.ts';
-import { controllerLabels } from '../../argocd.ts';
+import { controllerLabels } from '../../source.ts';
 import { instanceLabelsFlag, POLICY_ARGUMENT, withClusterFlags } from '../../options.ts';
 import { warn } from '../../render/output.ts';
 import {

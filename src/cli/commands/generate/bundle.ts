@@ -11,7 +11,7 @@ import { Failure, UsageError } from '../../../model/errors.ts';
 import { counted, harmless } from '../../../model/text.ts';
 import { POLICY_ARGUMENT } from '../../options.ts';
 import { print, warn } from '../../render/output.ts';
-import { controllerLabels } from '../../argocd.ts';
+import { controllerLabels } from '../../source.ts';
 import { admissionCommand, versionFor } from './admission.ts';
 import { rbacCommand, readRbacInput } from './rbac.ts';
 import { catalogFrom, printGenerated, type GeneratorFlags } from './shared.ts';

@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import { unionOf } from '../../../argocd/tracking-labels.ts';
 import { generateValues, type ValuesOptions } from '../../../generate/values/values.ts';
-import { controllerLabels } from '../../argocd.ts';
+import { controllerLabels } from '../../source.ts';
 import { instanceLabelsFlag, withClusterFlags } from '../../options.ts';
 import { readRbacInput } from './rbac.ts';
 import { catalogFrom, printWithNotes, withGeneratorFlags, type GeneratorFlags } from './shared.ts';

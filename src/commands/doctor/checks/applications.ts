@@ -3,44 +3,18 @@ import { APPLICATION } from '../../../argocd/application.ts';
 import type { Application } from '../../../argocd/argocd.ts';
 import { hasIgnoredHook } from '../../../argocd/hooks.ts';
 import { trackedMetadataOf } from '../../../argocd/exposure.ts';
-import type { Inspection } from '../../../read/inference.ts';
-import { collect } from '../../../read/cluster.ts';
-import { ApiError } from '../../../kube/errors.ts';
+import type { Inspection } from '../../../read/read-inventory.ts';
+import type { ApplicationState } from '../../../read/read-argocd.ts';
 import { keyOf, objectKeyOf } from '../../../model/cached-object.ts';
 import { groupBy } from '../../../model/group-by.ts';
 import { SYNC_OPTIONS, TRACKING_ID } from '../../../model/keys.ts';
-import { kindId } from '../../../model/kind.ts';
-import { valuesAt, type KubeObject } from '../../../model/object.ts';
 import { trackingIdNames } from '../../../model/tracking-id.ts';
 import { MOST_CHILDREN, objectName, type Finding } from '../finding.ts';
 import type { Subject } from '../subject.ts';
 
-/** What these checks read of an Application, beyond what a prediction does. */
-interface ApplicationState {
+interface KnownApplication extends ApplicationState {
   readonly trackingName: string;
   readonly application: Application;
-  readonly deleting: boolean;
-  readonly allowsEmpty: boolean;
-  /** By `keyOf`, the live objects that it lists as hooks and would not prune. */
-  readonly wantedHooks: readonly string[];
-}
-
-type Listed = Partial<
-  Record<'group' | 'kind' | 'namespace' | 'name', string> & Record<'hook' | 'requiresPruning', boolean>
->;
-
-function stateOf(trackingName: string, application: Application, object: KubeObject): ApplicationState {
-  return {
-    trackingName,
-    application,
-    deleting: Boolean(object.metadata.deletionTimestamp),
-    allowsEmpty: valuesAt(object, ['spec', 'syncPolicy', 'automated', 'allowEmpty']).includes(true),
-    wantedHooks: (valuesAt(object, ['status', 'resources']) as Listed[])
-      .filter(({ hook, requiresPruning }) => hook && !requiresPruning)
-      .map(({ group = '', kind = '', namespace = '', name = '' }) =>
-        keyOf({ kindId: kindId(kind, group), namespace, name }),
-      ),
-  };
 }
 
 /** Argo CD never counts such an object as one to prune. */
@@ -80,7 +54,7 @@ function howToUnfreeze({ entry, inventory }: Subject): string {
 }
 
 function emptySyncAllowed(
-  { trackingName, application, allowsEmpty }: ApplicationState,
+  { trackingName, application, allowsEmpty }: KnownApplication,
   children: readonly Subject[],
 ): Finding[] {
   const remedyOf = (child: Subject): string =>
@@ -101,7 +75,7 @@ function emptySyncAllowed(
   }));
 }
 
-function deletionWaits({ deleting }: ApplicationState, children: readonly Subject[]): Finding[] {
+function deletionWaits({ deleting }: KnownApplication, children: readonly Subject[]): Finding[] {
   const message =
     'It is terminating and still has the tracking-id that Kinship lent it, so the deletion of its Application waits for it.';
   return children
@@ -115,7 +89,7 @@ function deletionWaits({ deleting }: ApplicationState, children: readonly Subjec
 
 /** The manifest may be in another Application than the one that tracks the child. */
 function manifestsWait(
-  { trackingName, wantedHooks }: ApplicationState,
+  { trackingName, wantedHooks }: KnownApplication,
   byKey: ReadonlyMap<string, Subject>,
 ): Finding[] {
   const message =
@@ -126,22 +100,12 @@ function manifestsWait(
     .map((child) => ({ ...child.finding('ManifestWaits', message, { remedy }), application: trackingName }));
 }
 
-/** @param children Those that `mayAffectApplication`. Without any, nothing is read. */
-export async function applicationRisks(
-  children: readonly Subject[],
-  { inventory, argoCdClient, onSkip }: Inspection,
-): Promise<Finding[]> {
-  const known = children.length > 0 ? [...(inventory.predictor.argocd.applications ?? [])] : [];
-  const states: ApplicationState[] = [];
-  for (const [namespace, here] of groupBy(known, ([, application]) => application.namespace)) {
-    const byName = new Map(here.map((one) => [one[1].name, one]));
-    const read = await collect(argoCdClient, { kind: APPLICATION, namespace }, (object) => {
-      const one = byName.get(object.metadata.name);
-      return one && stateOf(...one, object);
-    });
-    if (read instanceof ApiError) onSkip(`skipped the state of the Applications in ${namespace}: ${read.message}`);
-    else states.push(...read);
-  }
+/** @param children Those that `mayAffectApplication`. */
+export function applicationRisks(children: readonly Subject[], { inventory, reader }: Inspection): Finding[] {
+  const states = [...(inventory.predictor.argocd.applications ?? [])].flatMap(([trackingName, application]) => {
+    const state = reader.installation.states.get(`${application.namespace}/${application.name}`);
+    return state ? { ...state, trackingName, application } : [];
+  });
   const tracked = groupBy(children, ({ prediction }) => prediction.claim?.name);
   const hooked = new Map(children.filter(mayHideManifest).map((child) => [keyOf(child.entry), child]));
   return states.flatMap((state) => {

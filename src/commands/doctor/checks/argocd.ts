@@ -5,7 +5,7 @@ import { NO_METADATA, objectOf, type CachedObject } from '../../../model/cached-
 import { NAMESPACE } from '../../../model/kind.ts';
 import type { NewObject } from '../admission-match.ts';
 import type { Inventory } from '../../../infer/inventory.ts';
-import type { Inspection } from '../../../read/inference.ts';
+import type { Inspection } from '../../../read/read-inventory.ts';
 import type { Admission } from '../admission.ts';
 import { APPLICATION } from '../../../argocd/application.ts';
 import type { Application } from '../../../argocd/argocd.ts';
@@ -44,7 +44,7 @@ function asCreated(entry: CachedObject, inventory: Inventory): NewObject {
 export function admissionRisks(
   exposed: readonly CachedObject[],
   admission: Admission,
-  { inventory, argoCdNamespace: namespace }: Inspection,
+  { inventory, reader }: Inspection,
 ): Finding[] {
   const uncovered = exposed.filter((entry) => !admission.anchors(asCreated(entry, inventory)));
   if (uncovered.length === 0) return [];
@@ -54,7 +54,7 @@ export function admissionRisks(
     : 'Have Argo CD track by annotation. Or turn on MutatingAdmissionPolicy, and apply `kinship generate admission`.';
   return [
     {
-      object: objectName({ kind: CONFIG_MAP, namespace, name: SETTINGS_NAME }),
+      object: objectName({ kind: CONFIG_MAP, namespace: reader.installation.namespace, name: SETTINGS_NAME }),
       risk: 'NoAdmission',
       message: 'Argo CD tracks by label, and can prune a new child before Kinship protects it.',
       detail: `no admission policy for ${[...kinds].sort().join(', ')}`,

@@ -5,12 +5,10 @@ import {
   DEPLOYMENT,
   describeInstanceLabels,
   describeTracking,
-  readControllers,
   rightInstanceLabels,
   type InstalledController,
 } from '../../../read/controllers.ts';
-import type { Inspection } from '../../../read/inference.ts';
-import { readArgoCd } from '../../../read/read-argocd.ts';
+import type { Inspection } from '../../../read/read-inventory.ts';
 import { listed } from '../../../model/text.ts';
 import { objectName, type Finding } from '../finding.ts';
 
@@ -47,13 +45,13 @@ export function instanceLabelRisks(
   ];
 }
 
-export async function controllerRisks({ inventory, client, argoCdClient, onSkip }: Inspection): Promise<Finding[]> {
+export function controllerRisks({ inventory, reader, onSkip }: Inspection): Finding[] {
   const { argocd } = inventory.predictor;
-  const controllers = argocd.method ? await readControllers(client) : [];
+  const controllers = argocd.method ? reader.controllers : [];
   for (const { namespace, name } of controllers.filter(({ instanceLabels }) => !instanceLabels))
     onSkip(
       `skipped the --instance-labels of Deployment ${namespace}/${name}: the value is not in the Deployment itself`,
     );
-  const local = argoCdClient !== client && controllers.length > 0 ? await readArgoCd(client) : undefined;
+  const local = reader.hub !== reader.cluster ? reader.local : undefined;
   return controllers.flatMap((controller) => instanceLabelRisks(controller, argocd, local?.followedLabels));
 }

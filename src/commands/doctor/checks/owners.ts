@@ -1,6 +1,6 @@
 /** Finds ownerReferences that Kubernetes forbids, or whose owner no longer exists. */
 import PQueue from 'p-queue';
-import type { Client } from '../../../kube/client.ts';
+import { hasUid } from '../../../deletion/fields.ts';
 import { ApiError } from '../../../kube/errors.ts';
 import { allOwners, anchorReference } from '../../../model/cached-object.ts';
 import { groupOf, kindIdOf } from '../../../model/kind.ts';
@@ -8,7 +8,7 @@ import type { OwnerReference } from '../../../model/object.ts';
 import type { KeysOf } from '../../../cache/indexer.ts';
 import type { Finding } from '../finding.ts';
 import type { Subject } from '../subject.ts';
-import { findMetadata } from '../../../read/cluster.ts';
+import { findMetadata, type Cluster } from '../../../read/cluster.ts';
 
 export interface Suspect {
   readonly subject: Subject;
@@ -56,22 +56,30 @@ export function suspectReferences(subject: Subject): Suspect[] {
 /** Reads both objects again: since their kinds were listed, the owner may have been created or the child deleted. */
 async function isOwnerStillMissing(
   { subject: { entry, inventory }, reference }: Suspect,
-  client: Client,
+  cluster: Cluster,
 ): Promise<boolean> {
   const kind = inventory.snapshot.cache.catalog.find(kindIdOf(reference));
   if (!kind) return true;
-  const owner = await findMetadata(client, { kind, namespace: entry.namespace, name: reference.name });
+  const owner = await findMetadata(cluster, { kind, namespace: entry.namespace, name: reference.name });
   if (!(owner instanceof ApiError) && owner?.metadata.uid === reference.uid) return false;
-  const child = await findMetadata(client, entry);
+  const child = await findMetadata(cluster, entry);
   return (
     child instanceof ApiError || Boolean(child?.metadata.ownerReferences?.some(({ uid }) => uid === reference.uid))
   );
 }
 
-export async function ownerRisks(suspects: readonly Suspect[], client: Client): Promise<Finding[]> {
+/** An owner that is not among saved objects may still exist. One that was saved with another UID is gone. */
+function isProvedBySaved({ subject: { entry, inventory }, reference, fault }: Suspect): boolean {
+  if (fault !== 'gone') return fault !== 'unserved';
+  const namesake = inventory.snapshot.store.get(kindIdOf(reference), entry.namespace, reference.name);
+  return namesake !== undefined && !hasUid(namesake, reference.uid);
+}
+
+export async function ownerRisks(suspects: readonly Suspect[], cluster: Cluster): Promise<Finding[]> {
   const confirm = async (suspect: Suspect): Promise<Finding[]> => {
     const { subject, reference, fault } = suspect;
-    if (fault === 'gone' && !(await isOwnerStillMissing(suspect, client))) return [];
+    if (cluster.saved && !isProvedBySaved(suspect)) return [];
+    if (!cluster.saved && fault === 'gone' && !(await isOwnerStillMissing(suspect, cluster))) return [];
     const [risk, message, remedy] = FAULTS[fault];
     return [subject.finding(risk, message, { remedy }, `owned by ${reference.kind} ${reference.name}`)];
   };

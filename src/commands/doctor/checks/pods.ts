@@ -1,5 +1,4 @@
 /** Finds ready Pods that Argo CD shows as Progressing for ever because their restartPolicy is not Always. */
-import type { Client } from '../../../kube/client.ts';
 import { ApiError } from '../../../kube/errors.ts';
 import type { CachedObject } from '../../../model/cached-object.ts';
 import { IGNORE_RESTART_POLICY } from '../../../model/keys.ts';
@@ -9,7 +8,7 @@ import { hasFeature } from '../../../argocd/releases.ts';
 import { isHook } from '../../../argocd/exposure.ts';
 import type { Finding } from '../finding.ts';
 import type { Subject } from '../subject.ts';
-import { collect } from '../../../read/cluster.ts';
+import { collect, type Cluster } from '../../../read/cluster.ts';
 import { remedyFor } from '../remedy.ts';
 import type { Inventory } from '../../../infer/inventory.ts';
 
@@ -53,7 +52,7 @@ function stuck(subject: Subject): Finding[] {
 /** The cache holds no Pod status, so this lists Pods again, with a field selector that keeps the list short. */
 export async function podRisks(
   inventory: Inventory,
-  client: Client,
+  cluster: Cluster,
   subjectOf: (entry: CachedObject) => Subject,
 ): Promise<Finding[] | ApiError> {
   const { store, cache } = inventory.snapshot;
@@ -63,7 +62,7 @@ export async function podRisks(
   if (!kind || store.whyUnknown('Pod', inventory.namespace) || (podCheck && !podCheck.includes(IGNORE_RESTART_POLICY)))
     return [];
   const fieldSelector = 'spec.restartPolicy!=Always,status.phase=Running';
-  const pods = await collect(client, { kind, namespace: inventory.namespace, fieldSelector }, (pod) =>
+  const pods = await collect(cluster, { kind, namespace: inventory.namespace, fieldSelector }, (pod) =>
     isReadyWithoutDeadline(pod) ? store.get('Pod', pod.metadata.namespace ?? '', pod.metadata.name) : undefined,
   );
   return pods instanceof ApiError ? pods : pods.map(subjectOf).flatMap(stuck);
