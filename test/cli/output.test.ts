@@ -2,8 +2,7 @@ import { expect, test } from '@jest/globals';
 import { Command } from 'commander';
 import fc from 'fast-check';
 import { parseAllDocuments } from 'yaml';
-import { outputFlag, toJson, toYaml } from '../../src/cli/render/output.ts';
-import { toPlainYaml } from '../../src/cli/render/plain-yaml.ts';
+import { outputFlag, toJson, toPlainYaml, toYaml } from '../../src/cli/render/output.ts';
 import { harmless } from '../../src/model/text.ts';
 
 const TRICKY = ['yes', 'on', 'N', '1e3', '0o7', '010', '1_000', '1:30', '2024-01-01', '~', '', '=', '<<', '.inf'];

@@ -1,9 +1,9 @@
 /** What every command prints with. Results go to standard output; notes about the run go to standard error. */
 import { Option } from 'commander';
+import { CORE_SCHEMA, dump, Type } from 'js-yaml';
 import picocolors from 'picocolors';
 import { Document, Scalar, visit } from 'yaml';
 import { harmless, harmlessLines } from '../../model/text.ts';
-import { MISTAKABLE, toPlainYaml } from './plain-yaml.ts';
 
 export type Format = 'text' | 'json' | 'yaml';
 
@@ -37,6 +37,27 @@ export function toJson(value: unknown): string {
   return `${harmlessLines(JSON.stringify(value, undefined, 2))}\n`;
 }
 
+/** Strings to quote: Go's YAML parser reads more as numbers than YAML does, and PyYAML cannot read a bare `=`. */
+const MISTAKABLE =
+  /^(?:[-+]?\.?_*\d[\w.:+-]*|[-+]?\.(?:inf|nan)|[-+]?\.|[-+]?\.?e[-+]?\d+|=|<<|~|y|n|yes|no|on|off|true|false|null)$/i;
+
+function needsQuotes(text: string): boolean {
+  return MISTAKABLE.test(text) || harmlessLines(text) !== text;
+}
+
+/** js-yaml quotes each string that one of its schema's implicit types would take for its own. */
+const QUOTING_SCHEMA = CORE_SCHEMA.extend({
+  implicit: [new Type('!quoted', { kind: 'scalar', resolve: needsQuotes })],
+});
+
+/** Writes plain data, much faster than `toYaml`. */
+export function toPlainYaml(value: unknown): string {
+  const options = { schema: QUOTING_SCHEMA, lineWidth: -1, noRefs: true, quotingType: '"' } as const;
+  const text = dump(value, options);
+  // A block scalar has no escapes, so text with a control character must be in quotes.
+  return harmlessLines(text) === text ? text : harmlessLines(dump(value, { ...options, forceQuotes: true }));
+}
+
 /** A document that reads the same as YAML 1.1 and 1.2. Comments can be added to its nodes before `toYaml` prints it. */
 export function yamlDocument(value: unknown): Document {
   const document = new Document(value, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
@@ -44,8 +65,7 @@ export function yamlDocument(value: unknown): Document {
     Scalar(_key, node) {
       if (typeof node.value !== 'string') return;
       // In a block scalar, text of only spaces and line feeds would lose its spaces.
-      if (MISTAKABLE.test(node.value) || !node.value.trim() || harmlessLines(node.value) !== node.value)
-        node.type = Scalar.QUOTE_DOUBLE;
+      if (needsQuotes(node.value) || !node.value.trim()) node.type = Scalar.QUOTE_DOUBLE;
     },
   });
   return document;

@@ -1,7 +1,10 @@
 /**
- * Parses one document, or one item of a List. Policies are read with `yaml`, which knows where each field is. Saved
- * objects are read with JSON.parse or js-yaml, which are several times faster. No error quotes the text, because it
- * may be a Secret.
+ * Parses one document, or one item of a List. No error quotes the text, because it may be a Secret.
+ *
+ * Kinship has two YAML libraries and a splitter, and needs all three. js-yaml is about ten times as fast as `yaml`, so
+ * it reads saved objects and writes long lists. Only `yaml` knows where each field is and can write comments, so it
+ * reads policies and writes what people edit. Neither can parse a List one item at a time, which split.ts makes
+ * possible, so that a large dump is never held whole.
  */
 import { CORE_SCHEMA, FAILSAFE_SCHEMA, load, Type, YAMLException } from 'js-yaml';
 import { isAlias, isCollection, LineCounter, parseDocument, visit, type Document, type ScalarTag } from 'yaml';
