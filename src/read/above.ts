@@ -37,7 +37,10 @@ function keysAbove(entry: CachedObject, owners: readonly OwnerReference[], looku
 async function listKinds(reader: Reader, snapshot: Snapshot, ids: ReadonlySet<string>): Promise<void> {
   const { plan, options } = snapshot.store;
   const kinds = [...ids].flatMap((id) => plan.projections.get(id)?.kind ?? plan.catalog.find(id) ?? []);
-  const extra = [...(options.extra ?? []), ...kinds.filter(isWatchable).map(predictedFields)];
+  const extra = [
+    ...(options.extra ?? []),
+    ...kinds.filter(isWatchable).map((kind) => predictedFields(kind, 'objects')),
+  ];
   snapshot.store.configure(new WatchPlan(plan.policyStates, plan.catalog, extra));
   await reader.fill(snapshot);
 }
@@ -73,7 +76,7 @@ export async function readAbove(
     const isListed = store.indexer(key.kindId) && !store.whyUnknown(key.kindId, key.namespace || undefined);
     if (!kind || isListed || single.has(scoped(key))) return;
     single.set(scoped(key), undefined);
-    const projection = new Projection(kind, predictedFields(kind).paths);
+    const projection = new Projection(kind, predictedFields(kind, 'objects').paths);
     const target = { kind, namespace: kind.namespaced ? key.namespace : undefined, name: key.name };
     const object = await findOne(reader.cluster, target, projection.metadataOnly);
     if (object instanceof ApiError) refused.set(kind.id, unknownFrom(object, kind));

@@ -87,7 +87,7 @@ async function readScope(
     instanceLabels,
     namespaces: namespace === undefined ? undefined : [namespace],
     kinds: 'drawn',
-    predicts: true,
+    predicts: 'objects',
   });
   const [traces, appliedByHelm] = [new Map<CachedObject, Trace>(), new Set<CachedObject>()];
   snapshot.store.changes.subscribe(({ next, object }) => {

@@ -9,7 +9,7 @@ import { settingsIn } from '../argocd/settings.ts';
 import type { LivePolicy } from '../cache/policies.ts';
 import { WatchPlan, type KindFields } from '../cache/watch-plan.ts';
 import { ClusterView } from '../deletion/cluster-view.ts';
-import { deletionPaths } from '../deletion/fields.ts';
+import { deletionPaths, predictionPaths } from '../deletion/fields.ts';
 import { Predictor } from '../deletion/predictor.ts';
 import type { Evaluation } from '../evaluator/evaluation.ts';
 import { Snapshot, type SnapshotOptions } from '../evaluator/snapshot.ts';
@@ -47,13 +47,13 @@ export interface ReaderOptions {
 export interface Needs extends Omit<SnapshotOptions, 'catalog'> {
   /** Further kinds. `drawn` is every kind that Argo CD can show. */
   readonly kinds?: readonly Kind[] | 'drawn';
-  /** Keep, of every kind that is read, the fields that predictions read. */
-  readonly predicts?: boolean;
+  /** Keeps the fields that it takes to predict what Argo CD does with each object, or all that an operation destroys. */
+  readonly predicts?: 'objects' | 'operations';
 }
 
 /** The fields of a kind that predictions read. */
-export function predictedFields(kind: Kind): KindFields {
-  return { kind, paths: deletionPaths(kind.id) };
+export function predictedFields(kind: Kind, predicts: Needs['predicts']): KindFields {
+  return { kind, paths: (predicts === 'operations' ? deletionPaths : predictionPaths)(kind.id) };
 }
 
 interface Opened {
@@ -145,7 +145,7 @@ export class Reader implements Clusters {
     const all = [...extra, ...named.map((kind) => ({ kind, paths: [] }))];
     if (predicts)
       for (const { kind } of new WatchPlan(options.policyStates, catalog, all).projections.values())
-        if (kind.id !== MENTIONS.id) all.push(predictedFields(kind));
+        if (kind.id !== MENTIONS.id) all.push(predictedFields(kind, predicts));
     const snapshot = new Snapshot({ ...options, catalog, extra: all });
     snapshot.cache.manifests = this.local.manifests;
     return snapshot;

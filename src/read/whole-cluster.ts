@@ -78,7 +78,13 @@ export async function readWholeClusters(
   const instanceLabels = first.trackingLabels(options.instanceLabels);
   const read = async (reader: Reader, homeNamespace?: string): Promise<WholeCluster> => {
     const kinds = reader.catalog.watchable().filter(isWorthReading);
-    const snapshot = reader.snapshot({ policyStates: [], instanceLabels, kinds, predicts: true, homeNamespace });
+    const snapshot = reader.snapshot({
+      policyStates: [],
+      instanceLabels,
+      kinds,
+      predicts: 'operations',
+      homeNamespace,
+    });
     await reader.fill(snapshot);
     const { store } = snapshot;
     if (application && reader === second) store.put(APPLICATION.id, application);

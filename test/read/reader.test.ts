@@ -36,7 +36,7 @@ const application = (name, server, ...configMaps: string[]) => {
 async function read(cluster, kindIds: string[]) {
   const reader = await Reader.open({ cluster, hub: cluster });
   const kinds = kindIds.map((id) => reader.catalog.find(id)!);
-  const snapshot = reader.snapshot({ policyStates: [], instanceLabels: [INSTANCE], kinds, predicts: true });
+  const snapshot = reader.snapshot({ policyStates: [], instanceLabels: [INSTANCE], kinds, predicts: 'objects' });
   await reader.fill(snapshot);
   return { reader, snapshot };
 }

@@ -36,7 +36,7 @@ export async function readApplicationTree(
   const { instanceLabels } = scope;
   const [name, application] = findApplication(subject, reader, scope) ?? [subject.name];
   // An Application's tree can hold any kind, in any namespace.
-  const all = await planChanges(reader, { instanceLabels, kinds: 'drawn', predicts: true });
+  const all = await planChanges(reader, { instanceLabels, kinds: 'drawn', predicts: 'objects' });
   const { store } = all.snapshot;
   const isLocal = application && store.get(APPLICATION.id, application.namespace, application.name);
   const root = application

@@ -92,7 +92,7 @@ export async function explainObject(
     namespace,
     kindId: kind.id,
     kinds: [kind],
-    predicts: true,
+    predicts: 'objects',
   });
   const { snapshot } = all;
   const { store, cache } = snapshot;

@@ -5,7 +5,7 @@ import { CRD, EVENT } from '../../model/kind.ts';
 import { isRecord, type FieldPath, type ManagedFieldsEntry } from '../../model/object.ts';
 import { setsOf, type Policy } from '../../policy/policy.ts';
 import { Projection } from '../../cache/projection.ts';
-import { deletionPaths } from '../../deletion/fields.ts';
+import { predictionPaths } from '../../deletion/fields.ts';
 import type { SavedObject } from './objects.ts';
 import { CRD_FIELDS, kindShownBy } from './saved-kinds.ts';
 
@@ -40,7 +40,7 @@ export function slimmingTransform(policies: readonly Policy[]): (object: SavedOb
       const shown = kindShownBy(object, true);
       const paths = [
         ...reads,
-        ...deletionPaths(shown.id),
+        ...predictionPaths(shown.id),
         ...(READ_BY_KIND.get(shown.id) ?? []),
         ...(rollsUp ? healthPaths(shown.id) : []),
       ];
