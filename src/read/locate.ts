@@ -94,6 +94,8 @@ async function lookFor(
   applied: Applied | undefined,
 ): Promise<Evidence> {
   const evidence: Evidence = { found: [], missing: 0, unanswered: 0 };
+  const isListed = ({ kindId, namespace }: ObjectKey): boolean =>
+    store.indexer(kindId) !== undefined && !store.whyUnknown(kindId, namespace);
   const weigh = (name: string, trackings: readonly Tracking[]): void => {
     const tracking = trackings.find((one) => one.name === name);
     if (tracking) evidence.found.push(tracking);
@@ -101,18 +103,16 @@ async function lookFor(
     else if (cluster.saved && trackings.length === 0) evidence.unanswered++;
     else evidence.missing++;
   };
+  // An Application that lists nothing has left no trace here, unless an object that Argo CD applied names it.
+  for (const [name] of applied ? applications.filter((one) => one[1].inGit.size === 0 && isNamed(one)) : [])
+    evidence[cluster.saved || applied?.names.has(name) ? 'unanswered' : 'missing']++;
   const samples: (readonly [string, ObjectKey])[] = [];
   for (const one of applications) {
-    // An Application that lists nothing has left no trace here if no object that Argo CD applied names it.
-    if (applied && one[1].inGit.size === 0 && isNamed(one)) {
-      if (cluster.saved || applied.names.has(one[0])) evidence.unanswered++;
-      else evidence.missing++;
-    }
     for (const [text, inGit] of one[1].inGit) {
       if (!inGit) continue;
       const key = parseKey(text);
       const entry = store.get(key.kindId, key.namespace, key.name);
-      if (entry || (store.indexer(key.kindId) && !store.whyUnknown(key.kindId, key.namespace)))
+      if (entry || isListed(key))
         weigh(one[0], entry && applied?.objects.has(entry) !== false ? trackingOf(entry, key, instanceLabels) : []);
       else if (samples.length < SAMPLES && isNamed(one)) samples.push([one[0], key]);
     }
