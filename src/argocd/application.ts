@@ -1,10 +1,9 @@
 /** Reads the fields of an Application that decide whether Argo CD shows, prunes or deletes an object. */
-// The web extension bundles this file, and zod/mini is a quarter of the size there.
-import * as z from 'zod/mini';
 import { keyOf } from '../model/cached-object.ts';
 import { defineKind, kindId, type Kind } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
 import { IN_CLUSTER, type Application } from './argocd.ts';
+import { anyList, anyText, flag, listOf, recordOf, text, type Read } from './readers.ts';
 
 function argoKind(kind: string, plural: string): Kind {
   return defineKind({ group: 'argoproj.io', version: 'v1alpha1', kind, plural, namespaced: true });
@@ -14,12 +13,7 @@ export const APPLICATION = argoKind('Application', 'applications');
 export const APPLICATION_SET = argoKind('ApplicationSet', 'applicationsets');
 export const APP_PROJECT = argoKind('AppProject', 'appprojects');
 
-function maybe<S extends z.ZodMiniType>(schema: S): z.ZodMiniType<z.output<S> | undefined> {
-  return z.catch(z.optional(schema), undefined);
-}
-
-const [text, flag] = [maybe(z.string().check(z.minLength(1))), maybe(z.boolean())];
-const resource = z.object({
+const resource = recordOf({
   group: text,
   kind: text,
   namespace: text,
@@ -28,32 +22,23 @@ const resource = z.object({
   hook: flag,
   requiresPruning: flag,
 });
-const operation = z.object({
-  initiatedBy: maybe(z.object({ automated: flag })),
-  sync: maybe(z.object({ resources: maybe(z.array(z.unknown())), syncOptions: maybe(z.array(z.string())) })),
+const operation = recordOf({
+  initiatedBy: recordOf({ automated: flag }),
+  sync: recordOf({ resources: anyList, syncOptions: listOf(anyText) }),
 });
-const schema = z.object({
-  spec: maybe(
-    z.object({
-      project: text,
-      destination: maybe(z.object({ server: text, name: text, namespace: text })),
-      syncPolicy: maybe(
-        z.object({
-          automated: maybe(z.object({ prune: flag, enabled: flag })),
-          syncOptions: maybe(z.array(z.string())),
-        }),
-      ),
-    }),
-  ),
-  status: maybe(
-    z.object({
-      controllerNamespace: text,
-      sync: maybe(z.object({ status: text })),
-      health: maybe(z.object({ status: text })),
-      resources: maybe(z.array(resource)),
-      operationState: maybe(z.object({ phase: text, operation: maybe(operation) })),
-    }),
-  ),
+const schema = recordOf({
+  spec: recordOf({
+    project: text,
+    destination: recordOf({ server: text, name: text, namespace: text }),
+    syncPolicy: recordOf({ automated: recordOf({ prune: flag, enabled: flag }), syncOptions: listOf(anyText) }),
+  }),
+  status: recordOf({
+    controllerNamespace: text,
+    sync: recordOf({ status: text }),
+    health: recordOf({ status: text }),
+    resources: listOf(resource),
+    operationState: recordOf({ phase: text, operation }),
+  }),
 });
 
 export interface ListedApplication extends Application {
@@ -65,7 +50,7 @@ export interface ListedApplication extends Application {
   readonly comparisonFailed: boolean;
 }
 
-type Resource = z.infer<typeof resource>;
+type Resource = Read<typeof resource>;
 
 export function clusterOf({ destination: { server, name } }: Application): string {
   return server?.replace(/(:443)?\/*$/, '') ?? `name ${name}`;
@@ -92,7 +77,7 @@ function unprunedHooksIn(resources: readonly Resource[] = []): string[] {
     .map(keyOfResource);
 }
 
-function isStale({ operationState }: NonNullable<z.infer<typeof schema>['status']>): boolean {
+function isStale({ operationState }: NonNullable<Read<typeof schema>['status']>): boolean {
   const { phase = '', operation: last } = operationState ?? {};
   // Self-healing syncs are selective too. Counting them would report every Application that syncs automatically.
   const selective = Boolean(last?.sync?.resources?.length) && !last?.initiatedBy?.automated;
@@ -108,7 +93,7 @@ const PRUNING_OPTIONS = ['Prune=false', 'Prune=confirm', 'PrunePropagationPolicy
  */
 function splitOptions(
   options: readonly string[] = [],
-  last: z.infer<typeof operation> | undefined,
+  last: Read<typeof operation> | undefined,
 ): Pick<Application, 'syncOptions' | 'bypassedOptions'> {
   const isBypassed = (option: string): boolean =>
     last?.sync !== undefined && PRUNING_OPTIONS.includes(option) && !last.sync.syncOptions?.includes(option);
@@ -120,7 +105,7 @@ function prunesAutomatically(automated: { prune?: boolean; enabled?: boolean } |
 }
 
 export function readApplication(object: KubeObject): ListedApplication {
-  const { spec: { project = 'default', destination = {}, syncPolicy } = {}, status } = schema.parse(object);
+  const { spec: { project = 'default', destination = {}, syncPolicy } = {}, status } = schema(object) ?? {};
   const { server, name, namespace }: Application['destination'] = destination;
   return {
     namespace: object.metadata.namespace ?? '',

@@ -1,0 +1,34 @@
+/**
+ * Readers of JSON that take a value of the wrong type as absent. The web extension bundles them, and even zod/mini
+ * would be a quarter of its script.
+ */
+import { isRecord } from '../model/object.ts';
+
+export type Reader<T> = (value: unknown) => T | undefined;
+export type Read<R> = R extends Reader<infer T> ? T : never;
+
+export const anyText: Reader<string> = (value) => (typeof value === 'string' ? value : undefined);
+/** An empty string counts as absent, as it does in Argo CD. */
+export const text: Reader<string> = (value) => anyText(value) || undefined;
+export const flag: Reader<boolean> = (value) => (typeof value === 'boolean' ? value : undefined);
+export const anyList: Reader<unknown[]> = (value) => (Array.isArray(value) ? value : undefined);
+
+/** A list with an item of the wrong type is absent as a whole, so that a part of it never passes for all. */
+export function listOf<T>(item: Reader<T>): Reader<T[]> {
+  return (value) => {
+    const items = anyList(value)?.map(item);
+    return items?.every((one) => one !== undefined) ? items : undefined;
+  };
+}
+
+export function recordOf<Shape extends Record<string, Reader<unknown>>>(
+  shape: Shape,
+): Reader<{ [Name in keyof Shape]?: Read<Shape[Name]> }> {
+  const fields = Object.entries(shape);
+  return (value) => {
+    if (!isRecord(value)) return undefined;
+    const record: Record<string, unknown> = {};
+    for (const [name, read] of fields) if (name in value) record[name] = read(value[name]);
+    return record as { [Name in keyof Shape]?: Read<Shape[Name]> };
+  };
+}
