@@ -30,6 +30,10 @@ import {
   type Fields,
   type Obj,
 } from '../support/index.ts';
+import { diagnose } from '../../src/commands/doctor/diagnose.ts';
+import { Client } from '../../src/kube/client.ts';
+import { LiveCluster } from '../../src/read/live.ts';
+import { readInventory } from '../../src/read/read-inventory.ts';
 
 const RBAC = 'rbac.authorization.k8s.io/v1';
 const HERE = 'https://kubernetes.default.svc';
@@ -124,6 +128,22 @@ describe('doctor', () => {
     );
     expect(text.stdout).toMatch(/\n1 Prune, 1 NoAdmission among \d+ objects/);
     expect(stdout + stderr + text.stdout).not.toMatch(/hunter2|aHVudGVyMg/);
+  });
+
+  test.concurrent('lists Applications once, and has them among the objects all the same', async () => {
+    await deployed('once');
+    const client = Client.connect({ kubeconfig: cluster.kubeconfig });
+    const [list, listed] = [client.list.bind(client), [] as string[]];
+    client.list = (collection, ...rest) => {
+      listed.push(collection.kind.kind);
+      return list(collection, ...rest);
+    };
+    const live = new LiveCluster(client);
+    const notes = { skipped: [], remarks: [] };
+    const inspection = await readInventory({ instanceLabels: [] }, { cluster: live, hub: live }, notes);
+    await diagnose(inspection).finally(() => client.close());
+    expect(listed.filter((kind) => kind === 'Application')).toHaveLength(1);
+    expect(inspection.inventory.snapshot.store.get('Application.argoproj.io', 'argocd', 'once')).toBeDefined();
   });
 
   test.concurrent("raises no alarm for Helm, hooks, furniture, or another cluster's Application", async () => {
