@@ -15,7 +15,7 @@ import { allOwners, type CachedObject } from '../model/cached-object.ts';
 import { POLICY } from '../model/kind.ts';
 import type { KubeObject, OwnerReference } from '../model/object.ts';
 import { isUnknown } from '../model/reason.ts';
-import { findLivingOwner, isLivingInCache } from '../read/living-owners.ts';
+import { findLivingOwner, isLivingInCache } from '../read/reads.ts';
 import { newOwner, type Expectations } from './expectations.ts';
 import type { StatusUpdater } from './status/updater.ts';
 

@@ -1,7 +1,6 @@
 /** Finds Kinship's own Deployments, and compares their `--instance-labels` with Argo CD's settings. */
 import * as z from 'zod';
 import type { ArgoCd } from '../argocd/argocd.ts';
-import { DEFAULT_ACCOUNT } from '../generate/resources/output.ts';
 import { ApiError } from '../kube/errors.ts';
 import { defineKind } from '../model/kind.ts';
 import { valuesAt, type KubeObject } from '../model/object.ts';
@@ -22,6 +21,8 @@ export interface InstalledController {
   readonly instanceLabels: readonly string[] | 'argocd-cm' | undefined;
 }
 
+/** Where the manifests install the controller. */
+const DEFAULT_NAMESPACE = 'kinship-system';
 const [FLAG, VARIABLE] = ['--instance-labels', 'KINSHIP_INSTANCE_LABELS'];
 const [NAME_LABEL, NAME] = ['app.kubernetes.io/name', 'kinship'];
 /** Only Argo CD sets this label, so a controller that has it needlessly protects nothing extra. */
@@ -71,7 +72,7 @@ export async function readControllers(cluster: Cluster): Promise<InstalledContro
     const list = (namespace?: string): Promise<InstalledController[] | ApiError> =>
       collect(cluster, { kind: DEPLOYMENT, namespace, ...selector }, controllerIn);
     const everywhere = await list();
-    const found = everywhere instanceof ApiError ? await list(DEFAULT_ACCOUNT.namespace) : everywhere;
+    const found = everywhere instanceof ApiError ? await list(DEFAULT_NAMESPACE) : everywhere;
     if (found instanceof ApiError) break;
     if (found.length > 0) return found;
   }

@@ -104,8 +104,9 @@ async function lookFor(
     else evidence.missing++;
   };
   // An Application that lists nothing has left no trace here, unless an object that Argo CD applied names it.
-  for (const [name] of applied ? applications.filter((one) => one[1].inGit.size === 0 && isNamed(one)) : [])
-    evidence[cluster.saved || applied?.names.has(name) ? 'unanswered' : 'missing']++;
+  const silent = applied ? applications.filter((one) => one[1].inGit.size === 0 && isNamed(one)) : [];
+  evidence.unanswered = silent.filter(([name]) => cluster.saved || applied?.names.has(name)).length;
+  evidence.missing = silent.length - evidence.unanswered;
   const samples: (readonly [string, ObjectKey])[] = [];
   for (const one of applications) {
     for (const [text, inGit] of one[1].inGit) {

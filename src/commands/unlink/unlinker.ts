@@ -3,7 +3,7 @@ import PQueue from 'p-queue';
 import pRetry from 'p-retry';
 import { policyStateOf, type LivePolicy, type PolicyObject } from '../../cache/policies.ts';
 import { WatchPlan } from '../../cache/watch-plan.ts';
-import { findLivingOwner, isLivingInCache } from '../../read/living-owners.ts';
+import { findLivingOwner, isLivingInCache } from '../../read/reads.ts';
 import { hasFinalizer, setFinalizer } from '../../controller/policy-writer.ts';
 import { Snapshot } from '../../evaluator/snapshot.ts';
 import { closest, didYouMean } from '../../read/files/spelling.ts';

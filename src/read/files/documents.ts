@@ -1,9 +1,8 @@
 /** Yields every value in a file that could be an object, including the items of Lists and arrays. */
 import { isRecord } from '../../model/object.ts';
 import { splitDocuments, type DocumentSpan } from './split.ts';
-import type { Source } from './files.ts';
+import { INPUT_LIMITS, type Source } from './files.ts';
 import { BadInput, Fragment, TOO_DEEP, UNKNOWN_ALIAS, type Content } from './fragment.ts';
-import { INPUT_LIMITS } from './limits.ts';
 import { placeAt, type Path } from './place.ts';
 
 export interface Item {

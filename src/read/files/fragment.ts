@@ -11,8 +11,7 @@ import { isAlias, isCollection, LineCounter, parseDocument, visit, type Document
 import { messageOf, UsageError } from '../../model/errors.ts';
 import { harmless } from '../../model/text.ts';
 import type { Span } from './split.ts';
-import type { Source } from './files.ts';
-import { inMebibytes, INPUT_LIMITS } from './limits.ts';
+import { inMebibytes, INPUT_LIMITS, type Source } from './files.ts';
 import { describePlace, offsetOf, placeAt, type Part, type Path, type Place } from './place.ts';
 
 export type Content = 'policies' | 'objects';
