@@ -1,6 +1,6 @@
 /** What every command prints with. Results go to standard output; notes about the run go to standard error. */
 import { Option } from 'commander';
-import { CORE_SCHEMA, dump, Type } from 'js-yaml';
+import { dump, FAILSAFE_SCHEMA, Type, type DumpOptions } from 'js-yaml';
 import picocolors from 'picocolors';
 import { Document, Scalar, visit } from 'yaml';
 import { harmless, harmlessLines } from '../../model/text.ts';
@@ -41,21 +41,28 @@ export function toJson(value: unknown): string {
 const MISTAKABLE =
   /^(?:[-+]?\.?_*\d[\w.:+-]*|[-+]?\.(?:inf|nan)|[-+]?\.|[-+]?\.?e[-+]?\d+|=|<<|~|y|n|yes|no|on|off|true|false|null)$/i;
 
-function needsQuotes(text: string): boolean {
-  return MISTAKABLE.test(text) || harmlessLines(text) !== text;
+/**
+ * js-yaml quotes each string that an implicit type would take for its own. One type for all of JSON's scalars is twice
+ * as fast as the standard ones, which are each tried on every string.
+ */
+function quoting(needsQuotes: (text: string) => boolean): DumpOptions {
+  const scalars = new Type('!scalar', {
+    kind: 'scalar',
+    resolve: needsQuotes,
+    predicate: (value: unknown) => value === null || typeof value === 'number' || typeof value === 'boolean',
+    represent: (value) => JSON.stringify(value),
+  });
+  const schema = FAILSAFE_SCHEMA.extend({ implicit: [scalars] });
+  return { schema, lineWidth: -1, noRefs: true, noCompatMode: true, quotingType: '"' };
 }
 
-/** js-yaml quotes each string that one of its schema's implicit types would take for its own. */
-const QUOTING_SCHEMA = CORE_SCHEMA.extend({
-  implicit: [new Type('!quoted', { kind: 'scalar', resolve: needsQuotes })],
-});
+const QUOTE_MISTAKABLE = quoting((text) => MISTAKABLE.test(text));
+const QUOTE_ALL = { ...quoting(() => true), forceQuotes: true };
 
-/** Writes plain data, much faster than `toYaml`. */
+/** Writes plain data, much faster than `toYaml`. A control character can be escaped only within quotes. */
 export function toPlainYaml(value: unknown): string {
-  const options = { schema: QUOTING_SCHEMA, lineWidth: -1, noRefs: true, quotingType: '"' } as const;
-  const text = dump(value, options);
-  // A block scalar has no escapes, so text with a control character must be in quotes.
-  return harmlessLines(text) === text ? text : harmlessLines(dump(value, { ...options, forceQuotes: true }));
+  const text = dump(value, QUOTE_MISTAKABLE);
+  return harmlessLines(text) === text ? text : harmlessLines(dump(value, QUOTE_ALL));
 }
 
 /** A document that reads the same as YAML 1.1 and 1.2. Comments can be added to its nodes before `toYaml` prints it. */
@@ -65,7 +72,8 @@ export function yamlDocument(value: unknown): Document {
     Scalar(_key, node) {
       if (typeof node.value !== 'string') return;
       // In a block scalar, text of only spaces and line feeds would lose its spaces.
-      if (needsQuotes(node.value) || !node.value.trim()) node.type = Scalar.QUOTE_DOUBLE;
+      if (MISTAKABLE.test(node.value) || !node.value.trim() || harmlessLines(node.value) !== node.value)
+        node.type = Scalar.QUOTE_DOUBLE;
     },
   });
   return document;
