@@ -1,4 +1,5 @@
 /** Warns about settings that are valid, but that the author of a policy is unlikely to want. */
+import { isDataKind } from '../../model/data.ts';
 import { BUILTIN_KINDS } from '../../model/builtin-kinds.ts';
 import { kindId, type Kind } from '../../model/kind.ts';
 import { parseKindName, resolveKinds } from '../../policy/kinds.ts';
@@ -8,7 +9,6 @@ import type { Path } from './place.ts';
 import { closestKind, didYouMean, kindsSpelled } from './spelling.ts';
 
 const GROUPS = new Set(BUILTIN_KINDS.kinds.map(({ group }) => group));
-const VOLUME_KINDS = ['PersistentVolumeClaim', 'PersistentVolume'];
 
 /** Finds the built-in kind that a name misspells. Custom groups are skipped, as only a cluster knows their kinds. */
 function meantKind(text: string): Kind | undefined {
@@ -34,7 +34,7 @@ function ruleWarnings({ spec, link, deletes, matchers }: Rule, path: Path): Prob
   );
   const warn = (field: string, message: string): number => problems.push({ path: [...path, field], message });
   const { kinds } = resolveKinds({ kinds: spec.children.kinds }, BUILTIN_KINDS);
-  const data = kinds.find(({ id }) => VOLUME_KINDS.includes(id));
+  const data = kinds.find(isDataKind);
   if (link === 'Owner' && data) {
     const risk = deletes ? 'deletes the data with its parent, and in' : 'loses the data in';
     warn('link', `Owner on a ${data.kind} ${risk} a restore that keeps ownerReferences; prefer Tracking`);
