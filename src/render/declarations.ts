@@ -1,0 +1,83 @@
+/** Finds, in the manifests of Applications, what they say about Argo CD itself: Applications, sets and clusters. */
+import { isRecord, own, valuesAt, type KubeObject } from '../model/object.ts';
+import { isSecret, type Manifest } from './manifests.ts';
+import { IN_CLUSTER, SECRET_TYPE, type ClusterSecret } from './sets/generators.ts';
+import { keyOf } from './spec.ts';
+import { textsAt } from './yaml.ts';
+
+export interface Synced {
+  readonly application: KubeObject;
+  readonly manifests: readonly Manifest[];
+}
+
+/** Whether the Application deploys to the cluster in which Argo CD runs. */
+export function deploysHere(application: KubeObject, clusters: readonly ClusterSecret[] = []): boolean {
+  const [server] = textsAt(application.spec, 'destination', 'server');
+  const [name] = textsAt(application.spec, 'destination', 'name');
+  const named =
+    clusters.find((cluster) => cluster.name === name)?.server ?? (name === IN_CLUSTER.name ? IN_CLUSTER.server : '');
+  return /^https:\/\/kubernetes\.default\.svc(\.cluster\.local)?(:443)?\/?$/.test(server ?? named);
+}
+
+/** Whether Argo CD's annotation or label on the live object names the Application. */
+export function isTrackedBy({ metadata }: KubeObject, { metadata: { name, namespace } }: KubeObject): boolean {
+  const id = own(metadata.annotations, 'argocd.argoproj.io/tracking-id')?.split(':')[0];
+  const labels = ['app.kubernetes.io/instance', 'argocd.argoproj.io/instance'].map((key) => own(metadata.labels, key));
+  return (id ? [id] : labels).some((owner) => owner === name || owner === `${namespace}_${name}`);
+}
+
+/** The manifests that pass the test, each in the namespace where it lands. */
+function placed({ application, manifests }: Synced, test: (manifest: Manifest) => boolean): Manifest[] {
+  const [namespace] = textsAt(application.spec, 'destination', 'namespace');
+  const all = manifests
+    .filter(test)
+    .map((manifest) => ({ ...manifest, metadata: { namespace, ...manifest.metadata } }));
+  return [...new Map(all.map((manifest) => [keyOf(manifest), manifest])).values()];
+}
+
+export function declaredBy(synced: Synced, kind: 'Application' | 'ApplicationSet'): Manifest[] {
+  return placed(synced, (manifest) => manifest.kind === kind && manifest.apiVersion.startsWith('argoproj.io/'));
+}
+
+/** The `namespace/name` of each object of this kind that the Application manages today. */
+export function managedBy(application: KubeObject, kind: string): string[] {
+  return valuesAt(application, ['status', 'resources'])
+    .filter((resource) => isRecord(resource) && resource.kind === kind)
+    .map((resource) => `${textsAt(resource, 'namespace').join()}/${textsAt(resource, 'name').join()}`);
+}
+
+function clusterFrom(secret: Manifest, live: ClusterSecret | undefined): ClusterSecret {
+  const field = (key: string): string | undefined =>
+    textsAt(secret.stringData, key)[0] ??
+    textsAt(secret.data, key).map((text) => Buffer.from(text, 'base64').toString())[0];
+  const { name: secretName, labels, annotations } = secret.metadata;
+  const tracking = Object.entries(live?.labels ?? {}).filter(([key]) => key.endsWith('/instance'));
+  return {
+    secretName,
+    name: field('name') ?? live?.name ?? '',
+    server: field('server') ?? live?.server ?? '',
+    project: field('project'),
+    labels: { ...Object.fromEntries(tracking), ...labels },
+    annotations,
+  };
+}
+
+/** The cluster Secrets after these Applications have synced. Undefined if they manage none. */
+export function clustersAfter(
+  synced: readonly Synced[],
+  live: readonly ClusterSecret[],
+  namespace: string,
+): ClusterSecret[] | undefined {
+  const clusters = new Map(live.map((cluster) => [`${namespace}/${cluster.secretName}`, cluster]));
+  const before = new Map(clusters);
+  const removed = synced
+    .flatMap(({ application }) => managedBy(application, 'Secret'))
+    .filter((key) => clusters.delete(key));
+  const isCluster = (manifest: Manifest): boolean =>
+    isSecret(manifest) && own(manifest.metadata.labels, SECRET_TYPE) === 'cluster';
+  const declared = synced
+    .flatMap((one) => placed(one, isCluster))
+    .filter(({ metadata }) => metadata.namespace === namespace);
+  for (const secret of declared) clusters.set(keyOf(secret), clusterFrom(secret, before.get(keyOf(secret))));
+  return removed.length + declared.length > 0 ? [...clusters.values()] : undefined;
+}

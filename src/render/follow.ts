@@ -1,0 +1,310 @@
+/**
+ * Follows a change down through Applications and ApplicationSets. Each round renders and generates what the last one
+ * left, and works out from the results what each object becomes. It ends when a round changes nothing.
+ */
+import { isDeepStrictEqual } from 'node:util';
+import PQueue from 'p-queue';
+import { groupBy } from '../model/group-by.ts';
+import { own, type KubeObject } from '../model/object.ts';
+import { listed } from '../model/text.ts';
+import { ApplicationRenderer, type Context } from './application.ts';
+import { clustersAfter, declaredBy, deploysHere, isTrackedBy, managedBy, type Synced } from './declarations.ts';
+import { RENDER_LIMITS } from './limits.ts';
+import { withoutSecretValues } from './manifests.ts';
+import type {
+  ApplicationChange,
+  Generation,
+  Live,
+  Parent,
+  Progress,
+  Rendering,
+  SetChange,
+  SetPolicy,
+} from './result.ts';
+import { generateApplications, generatorsIn, reachesSet } from './sets/application-set.ts';
+import type { ClusterSecret } from './sets/generators.ts';
+import { keyOf, specOf } from './spec.ts';
+import { asUnknown, unknown, type Unknown } from './unrenderable.ts';
+import { applied, hasSameSpec, regenerated } from './updates.ts';
+import type { Manifest } from './manifests.ts';
+import { textsAt } from './yaml.ts';
+
+export interface FollowOptions {
+  /** Manifests that were rendered elsewhere, by the Application's `namespace/name`. */
+  readonly manifests?: Readonly<Record<string, readonly Manifest[]>>;
+  /** The total grows as nested Applications are found. */
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** What an object will be. With `doubt`, Kinship cannot tell, and the object is a guess. */
+interface Expected {
+  readonly object: KubeObject;
+  readonly parent?: Parent;
+  readonly doubt?: Unknown;
+}
+
+type ByKey<T> = ReadonlyMap<string, T>;
+
+interface State {
+  readonly applications: ByKey<Expected>;
+  readonly sets: ByKey<Expected>;
+  /** Set if the change's manifests hold or drop a cluster Secret. */
+  readonly clusters?: readonly ClusterSecret[];
+}
+
+interface Round {
+  readonly state: State;
+  readonly renderings: ByKey<Rendering>;
+  readonly generations: ByKey<Generation>;
+}
+
+const UNCHANGED = { outcome: 'Unchanged' } as const;
+
+function byKey(objects: readonly KubeObject[], kind: string): ByKey<KubeObject> {
+  return new Map(objects.map((object) => [keyOf(object), { ...object, kind }]));
+}
+
+async function mapValues<T, R>(map: ByKey<T>, transform: (value: T) => Promise<R>): Promise<ByKey<R>> {
+  return new Map(await Promise.all([...map].map(async ([key, value]) => [key, await transform(value)] as const)));
+}
+
+function expecting(parent: Parent, fallback: KubeObject, update: () => KubeObject): Expected {
+  try {
+    return { object: update(), parent };
+  } catch (error) {
+    return { object: fallback, parent, doubt: asUnknown(error) };
+  }
+}
+
+/** The live objects, overlaid with what their parents want. */
+function settle(live: ByKey<KubeObject>, wanted: readonly Expected[]): ByKey<Expected> {
+  const result = new Map([...live].map(([key, object]): [string, Expected] => [key, { object }]));
+  for (const [key, [first, ...others]] of groupBy(wanted, ({ object }) => keyOf(object))) {
+    const rivals = others.filter(({ object }) => !hasSameSpec(object, first.object));
+    const names = listed([first, ...rivals].map(({ parent }) => `${parent?.kind} ${parent?.key}`));
+    result.set(key, rivals.length > 0 ? { ...first, doubt: unknown(`${names} give it different specs.`) } : first);
+  }
+  return result;
+}
+
+export class Follower {
+  private readonly applications: ByKey<KubeObject>;
+  private readonly sets: ByKey<KubeObject>;
+  private readonly renderings = new Map<string, Promise<Rendering>>();
+  private readonly generations = new Map<string, Promise<Generation>>();
+  /** It bounds the copies on the disk. A few more than the programs, so that no core waits for a copy. */
+  private readonly queue: PQueue;
+  private readonly progress = { done: 0, total: 0 };
+
+  constructor(
+    private readonly live: Live,
+    private readonly context: Context,
+    private readonly options: FollowOptions,
+  ) {
+    this.applications = byKey(live.applications, 'Application');
+    this.sets = byKey(live.applicationSets, 'ApplicationSet');
+    this.queue = new PQueue({ concurrency: context.programs.concurrency * 2 });
+  }
+
+  async follow(): Promise<{ applications: ApplicationChange[]; applicationSets: SetChange[] }> {
+    let state: State = { applications: settle(this.applications, []), sets: settle(this.sets, []) };
+    try {
+      for (let depth = 0; ; depth++) {
+        const round = await this.play(state);
+        const next = this.after(round);
+        if (isDeepStrictEqual(next, state)) return this.report(round);
+        if (
+          depth === RENDER_LIMITS.depth ||
+          next.applications.size > this.applications.size + RENDER_LIMITS.applications
+        )
+          return this.report(await this.play(doubtingDifferences(state, next)));
+        state = next;
+      }
+    } finally {
+      this.queue.clear();
+    }
+  }
+
+  private async play(state: State): Promise<Round> {
+    const [renderings, generations] = await Promise.all([
+      mapValues(
+        state.applications,
+        async ({ object, doubt }) => doubt ?? this.once(this.renderings, object, [], () => this.render(object)),
+      ),
+      mapValues(state.sets, async ({ object, doubt }) => {
+        const clusters = generatorsIn(object, 'clusters').length > 0 ? state.clusters : undefined;
+        return doubt ?? this.once(this.generations, object, clusters, () => this.generate(object, clusters));
+      }),
+    ]);
+    return { state, renderings, generations };
+  }
+
+  private once<T>(
+    known: Map<string, Promise<T | Unknown>>,
+    object: KubeObject,
+    more: unknown,
+    work: () => Promise<T>,
+  ): Promise<T | Unknown> {
+    const key = JSON.stringify([keyOf(object), object.spec, more]);
+    const result = known.get(key) ?? work().catch(asUnknown);
+    known.set(key, result);
+    return result;
+  }
+
+  private async counted<T>(object: KubeObject, work: () => Promise<T>): Promise<T> {
+    const tell = (): void => this.options.onProgress?.({ ...this.progress, name: keyOf(object) });
+    this.progress.total++;
+    tell();
+    try {
+      return await this.queue.add(work);
+    } finally {
+      this.progress.done++;
+      tell();
+    }
+  }
+
+  private async render(application: KubeObject): Promise<Rendering> {
+    const supplied = own(this.options.manifests, keyOf(application));
+    if (supplied) return { outcome: 'Rendered', manifests: supplied };
+    const live = this.applications.get(keyOf(application));
+    const renderer = new ApplicationRenderer(application, this.context);
+    const sameSources = live !== undefined && isDeepStrictEqual(specOf(live), specOf(application));
+    if (sameSources && !(await renderer.isReached())) return UNCHANGED;
+    return { outcome: 'Rendered', manifests: await this.counted(application, () => renderer.render()) };
+  }
+
+  private async generate(set: KubeObject, changedClusters: readonly ClusterSecret[] | undefined): Promise<Generation> {
+    const { clusters, newGitFileGlobbing = false } = this.live;
+    const live = this.sets.get(keyOf(set));
+    if (live && hasSameSpec(live, set) && !changedClusters && !reachesSet(set, this.context.clone, newGitFileGlobbing))
+      return UNCHANGED;
+    const context = { ...this.context, newGitFileGlobbing, clusters: clusters && (changedClusters ?? clusters) };
+    const applications = await this.counted(set, () => generateApplications(set, context));
+    const names = new Set(applications.map(keyOf));
+    const isOwned = ({ metadata }: KubeObject): boolean =>
+      metadata.namespace === set.metadata.namespace &&
+      (metadata.ownerReferences ?? []).some(
+        ({ kind, name }) => kind === 'ApplicationSet' && name === set.metadata.name,
+      );
+    const dropped = [...this.applications].filter(([key, one]) => isOwned(one) && !names.has(key)).map(([key]) => key);
+    return { outcome: 'Generated', applications, dropped };
+  }
+
+  private policyOf(set: KubeObject): SetPolicy {
+    const { policy = 'sync', enablePolicyOverride = this.live.applicationSetController?.policy === undefined } =
+      this.live.applicationSetController ?? {};
+    const named = textsAt(set.spec, 'syncPolicy', 'applicationsSync')[0];
+    const known = (['create-only', 'create-update', 'create-delete', 'sync'] as const).find((one) => one === named);
+    return (enablePolicyOverride && known) || policy;
+  }
+
+  private synced({ state, renderings }: Round): Synced[] {
+    return [...state.applications].flatMap(([key, { object }]) => {
+      const rendering = renderings.get(key);
+      return rendering?.outcome === 'Rendered' ? [{ application: object, manifests: rendering.manifests }] : [];
+    });
+  }
+
+  private declared(synced: readonly Synced[], kind: 'Application' | 'ApplicationSet'): Expected[] {
+    return synced.flatMap((one) =>
+      declaredBy(one, kind).flatMap((manifest) => {
+        const live = (kind === 'Application' ? this.applications : this.sets).get(keyOf(manifest));
+        if (!deploysHere(one.application, this.live.clusters) && !(live && isTrackedBy(live, one.application)))
+          return [];
+        const parent = { kind: 'Application', key: keyOf(one.application) } as const;
+        return [expecting(parent, live ?? manifest, () => applied(live, manifest, one.application))];
+      }),
+    );
+  }
+
+  private after(round: Round): State {
+    const synced = this.synced(round);
+    const generated = [...round.state.sets].flatMap(([key, { object: set }]) => {
+      const generation = round.generations.get(key);
+      const updates = ['sync', 'create-update'].includes(this.policyOf(set));
+      return (generation?.outcome === 'Generated' ? generation.applications : []).map((application) => {
+        const live = this.applications.get(keyOf(application));
+        const update = (): KubeObject => (live && !updates ? live : regenerated(live, application, set));
+        return expecting({ kind: 'ApplicationSet', key }, live ?? application, update);
+      });
+    });
+    const wanted = [...this.declared(synced, 'Application'), ...generated];
+    // An Application that has given itself a new spec keeps it, even if it no longer renders itself.
+    const keys = new Set(wanted.map(({ object }) => keyOf(object)));
+    const kept = [...round.state.applications].filter(
+      ([key, { parent }]) => parent?.kind === 'Application' && parent.key === key && !keys.has(key),
+    );
+    const here = synced.filter(({ application }) => deploysHere(application, this.live.clusters));
+    const clusters = clustersAfter(here, this.live.clusters ?? [], this.live.argoCdNamespace);
+    return {
+      applications: settle(this.applications, [...wanted, ...kept.map(([, expected]) => expected)]),
+      sets: settle(this.sets, this.declared(synced, 'ApplicationSet')),
+      ...(clusters && { clusters }),
+    };
+  }
+
+  /** Who has let go of each live object of this kind. */
+  private dropped(round: Round, kind: 'Application' | 'ApplicationSet'): ByKey<Parent> {
+    const byApplications = this.synced(round).flatMap((one) => {
+      const declared = new Set(declaredBy(one, kind).map(keyOf));
+      const parent: Parent = { kind: 'Application', key: keyOf(one.application) };
+      const live = kind === 'Application' ? this.applications : this.sets;
+      const isHere = (object: KubeObject | undefined): boolean =>
+        object !== undefined &&
+        (deploysHere(one.application, this.live.clusters) || isTrackedBy(object, one.application));
+      return managedBy(one.application, kind)
+        .filter((key) => !declared.has(key) && isHere(live.get(key)))
+        .map((key) => [key, parent] as const);
+    });
+    const bySets = [...round.generations].flatMap(([key, generation]) =>
+      generation.outcome === 'Generated'
+        ? generation.dropped.map((one) => [one, { kind: 'ApplicationSet', key }] as const)
+        : [],
+    );
+    return new Map<string, Parent>([...byApplications, ...(kind === 'Application' ? bySets : [])]);
+  }
+
+  private report(round: Round): { applications: ApplicationChange[]; applicationSets: SetChange[] } {
+    const changes = <R extends { outcome: string }>(
+      kind: 'Application' | 'ApplicationSet',
+      results: ByKey<R>,
+    ): (Omit<ApplicationChange, 'rendering'> & { result: R })[] => {
+      const [expected, before] =
+        kind === 'Application' ? [round.state.applications, this.applications] : [round.state.sets, this.sets];
+      const dropped = this.dropped(round, kind);
+      return [...expected].flatMap(([key, { object, parent }]) => {
+        const [live, result, droppedBy] = [before.get(key), results.get(key), dropped.get(key)];
+        const same = live && hasSameSpec(live, object) && !droppedBy && result?.outcome === 'Unchanged';
+        return result && !same ? [{ key, live, object, parent, droppedBy, result }] : [];
+      });
+    };
+    return {
+      applications: changes('Application', round.renderings).map(({ result, ...change }) => ({
+        ...change,
+        rendering:
+          result.outcome === 'Rendered' ? { ...result, manifests: result.manifests.map(withoutSecretValues) } : result,
+      })),
+      applicationSets: changes('ApplicationSet', round.generations).map(({ result, ...change }) => ({
+        ...change,
+        policy: this.policyOf(change.object),
+        generation: result,
+      })),
+    };
+  }
+}
+
+/** When the rounds do not end, whatever would still change is unknown, and so is whatever keeps creating more. */
+function doubtingDifferences(state: State, next: State): State {
+  const doubt = unknown('Applications and ApplicationSets keep changing or creating one another.');
+  const unsettled = (now: ByKey<Expected>, then: ByKey<Expected>): [string, Expected][] =>
+    [...now, ...then].filter(([key]) => !isDeepStrictEqual(now.get(key), then.get(key)));
+  const all = [...unsettled(state.applications, next.applications), ...unsettled(state.sets, next.sets)];
+  const keys = new Set(all.flatMap(([key, { parent }]) => [key, parent?.key]));
+  const marked = (now: ByKey<Expected>, everything = false): ByKey<Expected> =>
+    new Map([...now].map(([key, one]) => [key, everything || keys.has(key) ? { ...one, doubt } : one]));
+  return {
+    ...state,
+    applications: marked(state.applications),
+    sets: marked(state.sets, !isDeepStrictEqual(state.clusters, next.clusters)),
+  };
+}
