@@ -65,19 +65,21 @@ function clusterFrom(secret: Manifest, live: ClusterSecret | undefined): Cluster
 /** The cluster Secrets after these Applications have synced. Undefined if they manage none. */
 export function clustersAfter(
   synced: readonly Synced[],
-  live: readonly ClusterSecret[],
+  live: readonly ClusterSecret[] | undefined,
   namespace: string,
 ): ClusterSecret[] | undefined {
-  const clusters = new Map(live.map((cluster) => [`${namespace}/${cluster.secretName}`, cluster]));
+  const clusters = new Map(live?.map((cluster) => [`${namespace}/${cluster.secretName}`, cluster]));
   const before = new Map(clusters);
-  const removed = synced
-    .flatMap(({ application }) => managedBy(application, 'Secret'))
-    .filter((key) => clusters.delete(key));
+  const managed = synced.flatMap(({ application }) => managedBy(application, 'Secret'));
+  const removed = managed.filter((key) => clusters.delete(key));
   const isCluster = (manifest: Manifest): boolean =>
     isSecret(manifest) && own(manifest.metadata.labels, SECRET_TYPE) === 'cluster';
   const declared = synced
     .flatMap((one) => placed(one, isCluster))
     .filter(({ metadata }) => metadata.namespace === namespace);
   for (const secret of declared) clusters.set(keyOf(secret), clusterFrom(secret, before.get(keyOf(secret))));
-  return removed.length + declared.length > 0 ? [...clusters.values()] : undefined;
+  // Where the cluster Secrets are not known, any Secret that leaves Argo CD's namespace may be one.
+  const kept = new Set(synced.flatMap((one) => placed(one, isSecret)).map(keyOf));
+  const mayBeRemoved = !live && managed.some((key) => key.startsWith(`${namespace}/`) && !kept.has(key));
+  return mayBeRemoved || removed.length + declared.length > 0 ? [...clusters.values()] : undefined;
 }

@@ -235,7 +235,7 @@ export class Follower {
       ([key, { parent }]) => parent?.kind === 'Application' && parent.key === key && !keys.has(key),
     );
     const here = synced.filter(({ application }) => deploysHere(application, this.live.clusters));
-    const clusters = clustersAfter(here, this.live.clusters ?? [], this.live.argoCdNamespace);
+    const clusters = clustersAfter(here, this.live.clusters, this.live.argoCdNamespace);
     return {
       applications: settle(this.applications, [...wanted, ...kept.map(([, expected]) => expected)]),
       sets: settle(this.sets, this.declared(synced, 'ApplicationSet')),

@@ -12,14 +12,25 @@ export function checked<S extends z.ZodType>(schema: S, value: unknown, what: st
 }
 
 /** Within these fields an empty value means something. */
-const VERBATIM = ['valuesObject', 'commonLabels', 'commonAnnotations', 'labels', 'annotations', 'plugin', 'automated'];
+const VERBATIM = [
+  'valuesObject',
+  'commonLabels',
+  'commonAnnotations',
+  'labels',
+  'annotations',
+  'plugin',
+  'automated',
+  'elements',
+  'values',
+  'matchLabels',
+];
 
 /** Drops the empty fields, as Argo CD does when it stores a spec. So `helm: {}` does not make a source a chart. */
 export function withoutEmptyFields(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutEmptyFields);
   if (!isRecord(value)) return value;
   const fields = Object.entries(value).flatMap(([key, field]): [string, unknown][] => {
-    if (VERBATIM.includes(key) && isRecord(field)) return [[key, field]];
+    if (VERBATIM.includes(key) && typeof field === 'object' && field) return [[key, field]];
     const kept = withoutEmptyFields(field);
     const empty = typeof kept === 'object' ? Object.keys(kept ?? {}).length === 0 : !kept && kept !== 0;
     return empty ? [] : [[key, kept]];
@@ -52,7 +63,8 @@ const word = z.string().refine((value) => !value.includes('\0'));
 const [text, flag, texts] = [word.default(''), z.boolean().default(false), z.array(word).default([])];
 const dictionary = z.record(word, word).default({});
 
-const helmSchema = z.object({
+// Fields that Kinship does not use are kept, so that a change to one of them counts as a change to the source.
+const helmSchema = z.looseObject({
   releaseName: text,
   namespace: text,
   kubeVersion: text,
@@ -66,8 +78,7 @@ const helmSchema = z.object({
   skipCrds: flag,
   skipTests: flag,
 });
-const kustomizeSchema = z.object({
-  version: text,
+const kustomizeSchema = z.looseObject({
   kubeVersion: text,
   apiVersions: texts,
   namePrefix: text,
@@ -86,8 +97,8 @@ const kustomizeSchema = z.object({
   components: texts,
   ignoreMissingComponents: flag,
 });
-const directorySchema = z.object({ recurse: flag, include: text, exclude: text });
-const sourceSchema = z.object({
+const directorySchema = z.looseObject({ recurse: flag, include: text, exclude: text });
+const sourceSchema = z.looseObject({
   repoURL: text,
   targetRevision: text,
   path: text,

@@ -102,8 +102,5 @@ export function regenerated(live: KubeObject | undefined, generated: KubeObject,
 }
 
 export function hasSameSpec(a: KubeObject, b: KubeObject): boolean {
-  // An ApplicationSet's empty fields can mean something, as in `clusters: {}`.
-  const comparable = ({ kind, spec }: KubeObject): unknown =>
-    kind === 'ApplicationSet' ? spec : withoutEmptyFields(spec);
-  return isDeepStrictEqual(comparable(a), comparable({ ...b, kind: a.kind }));
+  return isDeepStrictEqual(withoutEmptyFields(a.spec), withoutEmptyFields(b.spec));
 }

@@ -8,6 +8,7 @@ import { firstDocument, textsAt } from '../yaml.ts';
 import type { Inputs } from './inputs.ts';
 
 const DEPENDENCY_FILES = ['Chart.yaml', 'Chart.lock', 'requirements.yaml', 'requirements.lock'];
+const CHART_NAME = /^\w[\w.-]*(\/\w[\w.-]*)*$/;
 const NETWORK_VARIABLES = /^((https?|no)_proxy|SSL_CERT_(FILE|DIR))$/i;
 
 export interface ChartOptions {
@@ -32,9 +33,11 @@ export function addChart(inputs: Inputs, folder: string): Dependencies {
   const repositories = new Set<string>();
   for (const repository of textsAt([...files.values()], 'dependencies', 'repository')) {
     const local = /^file:\/\/(.*)/s.exec(repository)?.[1];
-    if (local === undefined) repositories.add(repository);
-    else if (posix.isAbsolute(local)) inputs.refuseRemote(repository);
-    else inputs.add(joined(folder, local), false);
+    const inside =
+      local !== undefined && !posix.isAbsolute(local) && inputs.tree.resolve(joined(folder, local)).type !== 'outside';
+    // A place outside does no harm as long as `charts/` has the dependency, as it does in a packaged chart.
+    if (inside) inputs.add(joined(folder, local), false);
+    else repositories.add(repository);
   }
   return { files, repositories: [...repositories] };
 }
@@ -80,8 +83,12 @@ export class Charts {
     for (const repository of repositories) {
       if (!repository.includes('://'))
         throw new Unrenderable(`The chart names the repository ${repository}, whose address only Argo CD knows.`);
+      if (repository.startsWith('file:'))
+        throw new Unrenderable(`It reads ${repository}, and Kinship reads nothing outside the clone.`);
       await this.permit(repository);
     }
+    const odd = textsAt([...files.values()], 'dependencies', 'name').find((name) => !CHART_NAME.test(name));
+    if (odd) throw new Unrenderable(`${odd} is not the name of a chart.`);
     // Helm must read the addresses that were checked, even where two YAML parsers would disagree.
     for (const [name, content] of files) writeFileSync(join(copy, name), JSON.stringify(content ?? {}));
     const env = this.environment();
@@ -97,7 +104,7 @@ export class Charts {
 
   private async download(repository: string, chart: string, version: string): Promise<Tree> {
     await this.permit(repository);
-    if (!/^\w[\w.-]*(\/\w[\w.-]*)*$/.test(chart)) throw new Unrenderable(`${chart} is not the name of a chart.`);
+    if (!CHART_NAME.test(chart)) throw new Unrenderable(`${chart} is not the name of a chart.`);
     const folder = this.programs.newFolder();
     const place = repository.startsWith('oci://') ? [`${repository}/${chart}`] : [`--repo=${repository}`, chart];
     await this.programs.output(
