@@ -69,10 +69,13 @@ function environmentFor(cluster: Cluster): Env {
   };
 }
 
-/** Only its cluster and list generators work, because it is given no repository server. */
+const repoServerPorts = new WeakMap<Cluster, number>();
+
+/** Its Git generator works only if Argo CD's servers were started on the cluster before it. */
 export async function startApplicationSetController(cluster: Cluster, version: ArgoCdVersion): Promise<Daemon> {
   const name = 'argocd-applicationset-controller';
-  const flags = ['--namespace=argocd', '--argocd-repo-server=127.0.0.1:1', '--loglevel=warn'];
+  const repoServer = `--argocd-repo-server=127.0.0.1:${repoServerPorts.get(cluster) ?? 1}`;
+  const flags = ['--namespace=argocd', repoServer, '--repo-server-plaintext', '--loglevel=warn'];
   for (const server of ['metrics', 'probe', 'webhook']) flags.push(`--${server}-addr=127.0.0.1:${await freePort()}`);
   const env = { ...environmentFor(cluster), ARGOCD_BINARY_NAME: name };
   return cluster.spawn(name, await program(`argocd-${version}`), flags, { env });
@@ -85,6 +88,7 @@ const API_STARTERS = new WeakMap<Cluster, (...flags: string[]) => Promise<string
 export async function startArgoCdServers(cluster: Cluster, version: ArgoCdVersion): Promise<string> {
   const binary = await program(`argocd-${version}`);
   const [redisPort, repoPort] = [await freePort(), await freePort()];
+  repoServerPorts.set(cluster, repoPort);
   const redisFlags = ['--bind', '127.0.0.1', '--port', String(redisPort), '--save', '', '--dir', cluster.dir];
   const redis = cluster.spawn('redis', await program('redis-server'), redisFlags);
   await redis.until(() => listens(redisPort), 'Redis listens');
