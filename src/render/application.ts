@@ -10,7 +10,14 @@ import { planHelm, type References } from './sources/helm.ts';
 import { Inputs } from './sources/inputs.ts';
 import { KUSTOMIZATION_NAMES } from './sources/kustomization.ts';
 import { planKustomize } from './sources/kustomize.ts';
-import { NO_HELM_OPTIONS, NO_KUSTOMIZE_OPTIONS, specOf, withOverrides, type Source, type Spec } from './spec.ts';
+import {
+  NO_HELM_OPTIONS,
+  NO_KUSTOMIZE_OPTIONS,
+  specOf,
+  withOverrides,
+  type ApplicationSource,
+  type Spec,
+} from './spec.ts';
 import { joined, Tree } from './tree.ts';
 import { asUnknown, Unrenderable } from './unrenderable.ts';
 import { fixedFolder } from './wildcard.ts';
@@ -35,13 +42,19 @@ interface Plan {
   readonly render: () => Manifest[] | Promise<Manifest[]>;
 }
 
-export function sourcesOf({ source, sources, sourceHydrator }: Spec): Source[] {
+export function sourcesOf({ source, sources, sourceHydrator }: Spec): ApplicationSource[] {
   if (sourceHydrator) return [sourceHydrator.drySource];
   return sources ?? (source ? [source] : []);
 }
 
 /** Without a type in the spec, the files decide, and a kustomization wins over a chart. */
-function typeOf(source: Source, inputs: Inputs, folder: string, wasPlugin: boolean, settings: Dictionary): SourceType {
+function typeOf(
+  source: ApplicationSource,
+  inputs: Inputs,
+  folder: string,
+  wasPlugin: boolean,
+  settings: Dictionary,
+): SourceType {
   const enabled = (type: SourceType): boolean => own(settings, `${type}.enable`) !== 'false';
   const [named, second] = (['helm', 'kustomize', 'directory', 'plugin'] as const).filter((type) => source[type]);
   if (second) inputs.refuse(`A source cannot have both ${named} and ${second}.`);
@@ -54,7 +67,7 @@ function typeOf(source: Source, inputs: Inputs, folder: string, wasPlugin: boole
 
 export class ApplicationRenderer {
   private readonly spec: Spec;
-  private readonly sources: readonly Source[];
+  private readonly sources: readonly ApplicationSource[];
 
   constructor(
     private readonly application: KubeObject,
@@ -104,21 +117,21 @@ export class ApplicationRenderer {
     return manifests.flat();
   }
 
-  private followsChange({ repoURL, targetRevision, chart }: Source): boolean {
+  private followsChange({ repoURL, targetRevision, chart }: ApplicationSource): boolean {
     return !chart && this.context.clone.isFollowedBy(repoURL, targetRevision);
   }
 
-  private hasManifests({ path, chart, repoURL }: Source): boolean {
+  private hasManifests({ path, chart, repoURL }: ApplicationSource): boolean {
     return !this.spec.sources || Boolean(path || chart) || repoURL.startsWith('oci://');
   }
 
-  private referredTo({ helm = NO_HELM_OPTIONS }: Source): Source[] {
+  private referredTo({ helm = NO_HELM_OPTIONS }: ApplicationSource): ApplicationSource[] {
     const files = [...helm.valueFiles, ...helm.fileParameters.map(({ path }) => path)];
     return this.sources.filter(({ ref }) => ref && files.some((file) => file.startsWith(`$${ref}/`)));
   }
 
   /** A plugin or Jsonnet may read any file, unless the Application says which ones matter. */
-  private isTouched({ watched, remotes, unbounded }: Inputs, source: Source): boolean {
+  private isTouched({ watched, remotes, unbounded }: Inputs, source: ApplicationSource): boolean {
     const { clone } = this.context;
     const declared = own(this.application.metadata.annotations, GENERATE_PATHS)?.split(';').filter(Boolean);
     const rooted = (path: string): string => fixedFolder(joined(path.startsWith('/') ? '' : source.path, path));
@@ -127,7 +140,7 @@ export class ApplicationRenderer {
     return paths.some((path) => clone.touches(path)) || remotes.some((url) => clone.mayServe(url));
   }
 
-  private async plan(given: Source, revision: Revision | undefined): Promise<Plan> {
+  private async plan(given: ApplicationSource, revision: Revision | undefined): Promise<Plan> {
     const inputs = new Inputs(revision?.tree ?? new Tree('', []));
     const env = this.environment(given, revision?.commit ?? '');
     if (given.path.startsWith('/')) inputs.refuse(`The path ${given.path} must not start with a slash.`);
@@ -162,14 +175,14 @@ export class ApplicationRenderer {
   }
 
   /** A plugin can claim a folder by its files, which only the Application's status shows. */
-  private wasPlugin(source: Source): boolean {
+  private wasPlugin(source: ApplicationSource): boolean {
     const types = valuesAt(this.application, ['status', this.spec.sources ? 'sourceTypes' : 'sourceType']);
     return types.length === this.sources.length
       ? types[this.sources.indexOf(source)] === 'Plugin'
       : types.includes('Plugin');
   }
 
-  private environment(source: Source, commit: string): BuildEnvironment {
+  private environment(source: ApplicationSource, commit: string): BuildEnvironment {
     const { name, namespace = '' } = this.application.metadata;
     const variables = {
       ARGOCD_APP_NAME: namespace === this.context.argoCdNamespace ? name : `${namespace}_${name}`,
@@ -188,7 +201,7 @@ export class ApplicationRenderer {
 
 function planSource(
   type: SourceType,
-  source: Source,
+  source: ApplicationSource,
   inputs: Inputs,
   folder: string,
   references: References,

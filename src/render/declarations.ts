@@ -1,8 +1,8 @@
 /** Finds, in the manifests of Applications, what they say about Argo CD itself: Applications, sets and clusters. */
 import { isRecord, own, valuesAt, type KubeObject } from '../model/object.ts';
 import { isSecret, type Manifest } from './manifests.ts';
-import { IN_CLUSTER, SECRET_TYPE, type ClusterSecret } from './sets/generators.ts';
-import { keyOf } from './spec.ts';
+import { LOCAL_CLUSTER, SECRET_TYPE, type ClusterSecret } from './sets/generators.ts';
+import { namespacedName } from './spec.ts';
 import { textsAt } from './yaml.ts';
 
 export interface Synced {
@@ -15,7 +15,8 @@ export function deploysHere(application: KubeObject, clusters: readonly ClusterS
   const [server] = textsAt(application.spec, 'destination', 'server');
   const [name] = textsAt(application.spec, 'destination', 'name');
   const named =
-    clusters.find((cluster) => cluster.name === name)?.server ?? (name === IN_CLUSTER.name ? IN_CLUSTER.server : '');
+    clusters.find((cluster) => cluster.name === name)?.server ??
+    (name === LOCAL_CLUSTER.name ? LOCAL_CLUSTER.server : '');
   return /^https:\/\/kubernetes\.default\.svc(\.cluster\.local)?(:443)?\/?$/.test(server ?? named);
 }
 
@@ -32,7 +33,7 @@ function placed({ application, manifests }: Synced, test: (manifest: Manifest) =
   const all = manifests
     .filter(test)
     .map((manifest) => ({ ...manifest, metadata: { namespace, ...manifest.metadata } }));
-  return [...new Map(all.map((manifest) => [keyOf(manifest), manifest])).values()];
+  return [...new Map(all.map((manifest) => [namespacedName(manifest), manifest])).values()];
 }
 
 export function declaredBy(synced: Synced, kind: 'Application' | 'ApplicationSet'): Manifest[] {
@@ -77,9 +78,10 @@ export function clustersAfter(
   const declared = synced
     .flatMap((one) => placed(one, isCluster))
     .filter(({ metadata }) => metadata.namespace === namespace);
-  for (const secret of declared) clusters.set(keyOf(secret), clusterFrom(secret, before.get(keyOf(secret))));
+  for (const secret of declared)
+    clusters.set(namespacedName(secret), clusterFrom(secret, before.get(namespacedName(secret))));
   // Where the cluster Secrets are not known, any Secret that leaves Argo CD's namespace may be one.
-  const kept = new Set(synced.flatMap((one) => placed(one, isSecret)).map(keyOf));
+  const kept = new Set(synced.flatMap((one) => placed(one, isSecret)).map(namespacedName));
   const mayBeRemoved = !live && managed.some((key) => key.startsWith(`${namespace}/`) && !kept.has(key));
   return mayBeRemoved || removed.length + declared.length > 0 ? [...clusters.values()] : undefined;
 }

@@ -23,8 +23,8 @@ import type {
 } from './result.ts';
 import { generateApplications, generatorsIn, reachesSet } from './sets/application-set.ts';
 import type { ClusterSecret } from './sets/generators.ts';
-import { keyOf, specOf } from './spec.ts';
-import { asUnknown, unknown, type Unknown } from './unrenderable.ts';
+import { namespacedName, specOf } from './spec.ts';
+import { asUnknown, unknown, type UnknownRendering } from './unrenderable.ts';
 import { applied, hasSameSpec, regenerated } from './updates.ts';
 import type { Manifest } from './manifests.ts';
 import { textsAt } from './yaml.ts';
@@ -40,7 +40,7 @@ export interface FollowOptions {
 interface Expected {
   readonly object: KubeObject;
   readonly parent?: Parent;
-  readonly doubt?: Unknown;
+  readonly doubt?: UnknownRendering;
 }
 
 type ByKey<T> = ReadonlyMap<string, T>;
@@ -61,7 +61,7 @@ interface Round {
 const UNCHANGED = { outcome: 'Unchanged' } as const;
 
 function byKey(objects: readonly KubeObject[], kind: string): ByKey<KubeObject> {
-  return new Map(objects.map((object) => [keyOf(object), { ...object, kind }]));
+  return new Map(objects.map((object) => [namespacedName(object), { ...object, kind }]));
 }
 
 async function mapValues<T, R>(map: ByKey<T>, transform: (value: T) => Promise<R>): Promise<ByKey<R>> {
@@ -79,7 +79,7 @@ function expecting(parent: Parent, fallback: KubeObject, update: () => KubeObjec
 /** The live objects, overlaid with what their parents want. */
 function settle(live: ByKey<KubeObject>, wanted: readonly Expected[]): ByKey<Expected> {
   const result = new Map([...live].map(([key, object]): [string, Expected] => [key, { object }]));
-  for (const [key, [first, ...others]] of groupBy(wanted, ({ object }) => keyOf(object))) {
+  for (const [key, [first, ...others]] of groupBy(wanted, ({ object }) => namespacedName(object))) {
     const rivals = others.filter(({ object }) => !hasSameSpec(object, first.object));
     const names = listed([first, ...rivals].map(({ parent }) => `${parent?.kind} ${parent?.key}`));
     result.set(key, rivals.length > 0 ? { ...first, doubt: unknown(`${names} give it different specs.`) } : first);
@@ -140,19 +140,19 @@ export class Follower {
   }
 
   private once<T>(
-    known: Map<string, Promise<T | Unknown>>,
+    known: Map<string, Promise<T | UnknownRendering>>,
     object: KubeObject,
     more: unknown,
     work: () => Promise<T>,
-  ): Promise<T | Unknown> {
-    const key = JSON.stringify([keyOf(object), object.spec, more]);
+  ): Promise<T | UnknownRendering> {
+    const key = JSON.stringify([namespacedName(object), object.spec, more]);
     const result = known.get(key) ?? work().catch(asUnknown);
     known.set(key, result);
     return result;
   }
 
   private async counted<T>(object: KubeObject, work: () => Promise<T>): Promise<T> {
-    const tell = (): void => this.options.onProgress?.({ ...this.progress, name: keyOf(object) });
+    const tell = (): void => this.options.onProgress?.({ ...this.progress, name: namespacedName(object) });
     this.progress.total++;
     tell();
     try {
@@ -164,9 +164,9 @@ export class Follower {
   }
 
   private async render(application: KubeObject): Promise<Rendering> {
-    const supplied = own(this.options.manifests, keyOf(application));
+    const supplied = own(this.options.manifests, namespacedName(application));
     if (supplied) return { outcome: 'Rendered', manifests: supplied };
-    const live = this.applications.get(keyOf(application));
+    const live = this.applications.get(namespacedName(application));
     const renderer = new ApplicationRenderer(application, this.context);
     const sameSources = live !== undefined && isDeepStrictEqual(specOf(live), specOf(application));
     if (sameSources && !(await renderer.isReached())) return UNCHANGED;
@@ -175,12 +175,12 @@ export class Follower {
 
   private async generate(set: KubeObject, changedClusters: readonly ClusterSecret[] | undefined): Promise<Generation> {
     const { clusters, newGitFileGlobbing = false } = this.live;
-    const live = this.sets.get(keyOf(set));
+    const live = this.sets.get(namespacedName(set));
     if (live && hasSameSpec(live, set) && !changedClusters && !reachesSet(set, this.context.clone, newGitFileGlobbing))
       return UNCHANGED;
     const context = { ...this.context, newGitFileGlobbing, clusters: clusters && (changedClusters ?? clusters) };
     const applications = await this.counted(set, () => generateApplications(set, context));
-    const names = new Set(applications.map(keyOf));
+    const names = new Set(applications.map(namespacedName));
     const isOwned = ({ metadata }: KubeObject): boolean =>
       metadata.namespace === set.metadata.namespace &&
       (metadata.ownerReferences ?? []).some(
@@ -208,10 +208,10 @@ export class Follower {
   private declared(synced: readonly Synced[], kind: 'Application' | 'ApplicationSet'): Expected[] {
     return synced.flatMap((one) =>
       declaredBy(one, kind).flatMap((manifest) => {
-        const live = (kind === 'Application' ? this.applications : this.sets).get(keyOf(manifest));
+        const live = (kind === 'Application' ? this.applications : this.sets).get(namespacedName(manifest));
         if (!deploysHere(one.application, this.live.clusters) && !(live && isTrackedBy(live, one.application)))
           return [];
-        const parent = { kind: 'Application', key: keyOf(one.application) } as const;
+        const parent = { kind: 'Application', key: namespacedName(one.application) } as const;
         return [expecting(parent, live ?? manifest, () => applied(live, manifest, one.application))];
       }),
     );
@@ -223,14 +223,14 @@ export class Follower {
       const generation = round.generations.get(key);
       const updates = ['sync', 'create-update'].includes(this.policyOf(set));
       return (generation?.outcome === 'Generated' ? generation.applications : []).map((application) => {
-        const live = this.applications.get(keyOf(application));
+        const live = this.applications.get(namespacedName(application));
         const update = (): KubeObject => (live && !updates ? live : regenerated(live, application, set));
         return expecting({ kind: 'ApplicationSet', key }, live ?? application, update);
       });
     });
     const wanted = [...this.declared(synced, 'Application'), ...generated];
     // An Application that has given itself a new spec keeps it, even if it no longer renders itself.
-    const keys = new Set(wanted.map(({ object }) => keyOf(object)));
+    const keys = new Set(wanted.map(({ object }) => namespacedName(object)));
     const kept = [...round.state.applications].filter(
       ([key, { parent }]) => parent?.kind === 'Application' && parent.key === key && !keys.has(key),
     );
@@ -246,8 +246,8 @@ export class Follower {
   /** Who has let go of each live object of this kind. */
   private dropped(round: Round, kind: 'Application' | 'ApplicationSet'): ByKey<Parent> {
     const byApplications = this.synced(round).flatMap((one) => {
-      const declared = new Set(declaredBy(one, kind).map(keyOf));
-      const parent: Parent = { kind: 'Application', key: keyOf(one.application) };
+      const declared = new Set(declaredBy(one, kind).map(namespacedName));
+      const parent: Parent = { kind: 'Application', key: namespacedName(one.application) };
       const live = kind === 'Application' ? this.applications : this.sets;
       const isHere = (object: KubeObject | undefined): boolean =>
         object !== undefined &&

@@ -26,13 +26,13 @@ const manifestSchema = z.looseObject({
   }),
 });
 
-export function hasKind(document: unknown): document is Record<string, unknown> {
+export function statesKind(document: unknown): document is Record<string, unknown> {
   return isRecord(document) && typeof document.kind === 'string' && document.kind !== '';
 }
 
 /** A List gives its items. An object without a name, such as a hook with `generateName`, stands for no live object. */
 export function manifestsOf(document: unknown, name: string): Manifest[] {
-  if (!hasKind(document)) throw new Unrenderable(`A document in ${name} has no kind.`);
+  if (!statesKind(document)) throw new Unrenderable(`A document in ${name} has no kind.`);
   if (Array.isArray(document.items)) {
     const implied = { apiVersion: document.apiVersion, kind: String(document.kind).replace(/List$/, '') };
     return document.items.flatMap((item) => manifestsOf(isRecord(item) ? { ...implied, ...item } : item, name));

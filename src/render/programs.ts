@@ -4,7 +4,7 @@ import { accessSync, constants, mkdirSync, mkdtempSync, realpathSync, rmSync, st
 import { availableParallelism, tmpdir } from 'node:os';
 import { delimiter, isAbsolute, join, sep } from 'node:path';
 import PQueue from 'p-queue';
-import { inMebibytes } from '../input/limits.ts';
+import { inMebibytes } from '../read/files/files.ts';
 import { RENDER_LIMITS } from './limits.ts';
 import { Unrenderable } from './unrenderable.ts';
 

@@ -3,7 +3,7 @@ import type { Dictionary, KubeObject } from '../model/object.ts';
 import type { Manifest } from './manifests.ts';
 import type { ClusterSecret } from './sets/generators.ts';
 import type { Capabilities } from './sources/build-environment.ts';
-import type { Unknown } from './unrenderable.ts';
+import type { UnknownRendering } from './unrenderable.ts';
 
 export type SetPolicy = 'sync' | 'create-only' | 'create-update' | 'create-delete';
 
@@ -40,7 +40,8 @@ interface Unchanged {
 }
 
 /** The manifests are as the renderer gives them: with hooks, without tracking, and not yet in a default namespace. */
-export type Rendering = { readonly outcome: 'Rendered'; readonly manifests: readonly Manifest[] } | Unchanged | Unknown;
+export type Rendering =
+  { readonly outcome: 'Rendered'; readonly manifests: readonly Manifest[] } | Unchanged | UnknownRendering;
 
 export type Generation =
   | {
@@ -50,7 +51,7 @@ export type Generation =
       readonly dropped: readonly string[];
     }
   | Unchanged
-  | Unknown;
+  | UnknownRendering;
 
 interface Change {
   /** `namespace/name`. */

@@ -120,7 +120,7 @@ const specSchema = z.object({
 export type HelmOptions = z.output<typeof helmSchema>;
 export type KustomizeOptions = z.output<typeof kustomizeSchema>;
 export type DirectoryOptions = z.output<typeof directorySchema>;
-export type Source = z.output<typeof sourceSchema>;
+export type ApplicationSource = z.output<typeof sourceSchema>;
 export type Spec = z.output<typeof specSchema>;
 
 export const NO_HELM_OPTIONS: HelmOptions = helmSchema.parse({});
@@ -131,12 +131,12 @@ export function specOf(application: KubeObject): Spec {
 }
 
 /** Applies a file `.argocd-source.yaml`, which cannot change where the source is. */
-export function withOverrides(source: Source, overrides: unknown, file: string): Source {
+export function withOverrides(source: ApplicationSource, overrides: unknown, file: string): ApplicationSource {
   const { repoURL, targetRevision, path, chart } = source;
   return { ...checked(sourceSchema, mergePatch(source, overrides ?? {}), file), repoURL, targetRevision, path, chart };
 }
 
 /** `namespace/name`. */
-export function keyOf({ metadata }: KubeObject): string {
+export function namespacedName({ metadata }: KubeObject): string {
   return `${metadata.namespace ?? ''}/${metadata.name}`;
 }

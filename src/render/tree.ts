@@ -1,7 +1,7 @@
 /** The files of one revision. Every read goes through here, and none can leave the repository or enter `.git`. */
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { inMebibytes } from '../input/limits.ts';
+import { inMebibytes } from '../read/files/files.ts';
 import { toUtf8 } from '../model/encoding.ts';
 import { messageOf } from '../model/errors.ts';
 import { RENDER_LIMITS } from './limits.ts';
@@ -19,7 +19,7 @@ export interface Resolved {
 
 const MOST_LINKS = 40;
 
-export function parentOf(path: string): string {
+export function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
 
@@ -47,9 +47,9 @@ export class Tree {
     const isFolder = (path: string): boolean =>
       this.types.has(path)
         ? this.types.get(path) === 'folder'
-        : isFolder(parentOf(path)) && this.stat(path) === 'folder';
+        : isFolder(folderOf(path)) && this.stat(path) === 'folder';
     for (const path of paths) {
-      const type = !this.types.has(path) && isFolder(parentOf(path)) && this.stat(path);
+      const type = !this.types.has(path) && isFolder(folderOf(path)) && this.stat(path);
       if (type) this.add(path, type === 'folder' ? 'submodule' : type);
     }
     for (const names of this.children.values()) names.sort();
@@ -123,7 +123,7 @@ export class Tree {
   }
 
   private add(path: string, type: EntryType): void {
-    const parent = parentOf(path);
+    const parent = folderOf(path);
     if (!this.types.has(parent)) this.add(parent, 'folder');
     this.types.set(path, type);
     if (!this.children.get(parent)?.push(path)) this.children.set(parent, [path]);

@@ -12,17 +12,17 @@ export function withoutCredentials(text: string): string {
   return text.replace(/:\/\/[^\s/]*@/g, '://').replace(/(:\/\/[^\s?]*)\?\S*[^\s.,]/g, '$1');
 }
 
-export interface Unknown {
+export interface UnknownRendering {
   readonly outcome: 'Unknown';
   readonly reason: string;
 }
 
-export function unknown(reason: string): Unknown {
+export function unknown(reason: string): UnknownRendering {
   return { outcome: 'Unknown', reason: new Unrenderable(reason).message };
 }
 
 /** Any other error is a fault in Kinship or in the machine, and ends the command. */
-export function asUnknown(error: unknown): Unknown {
+export function asUnknown(error: unknown): UnknownRendering {
   if (error instanceof Unrenderable) return unknown(error.message);
   throw error;
 }

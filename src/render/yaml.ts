@@ -1,8 +1,8 @@
 /** Reads YAML as Argo CD, Helm and Kustomize do: by the rules of YAML 1.1, and with the last of a repeated key. */
 import { FAILSAFE_SCHEMA, load, Type, YAMLException } from 'js-yaml';
-import { INPUT_LIMITS } from '../input/limits.ts';
-import { placeAt } from '../input/place.ts';
-import { splitDocuments } from '../input/split.ts';
+import { INPUT_LIMITS } from '../read/files/files.ts';
+import { placeAt } from '../read/files/place.ts';
+import { splitDocuments } from '../read/files/split.ts';
 import { isRecord } from '../model/object.ts';
 import { Unrenderable } from './unrenderable.ts';
 

@@ -5,7 +5,7 @@ import { UsageError } from '../../model/errors.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { counted, harmless, listed } from '../../model/text.ts';
 import type { Programs } from '../programs.ts';
-import { parentOf, Tree } from '../tree.ts';
+import { folderOf, Tree } from '../tree.ts';
 import { Unrenderable, withoutCredentials } from '../unrenderable.ts';
 import { Git } from './git.ts';
 import { repositoryId, repositoryName } from './repository-url.ts';
@@ -126,7 +126,7 @@ async function differenceFrom(git: Git, tree: Tree, base: string, notes: string[
 }
 
 function withParents(path: string): string[] {
-  return path === '' ? [''] : [path, ...withParents(parentOf(path))];
+  return path === '' ? [''] : [path, ...withParents(folderOf(path))];
 }
 
 export class Clone {

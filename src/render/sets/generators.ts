@@ -9,7 +9,7 @@ import { firstDocument } from '../yaml.ts';
 import { gitParameters, gitSchema } from './git-generator.ts';
 import { flattened, normalized, printed, type Templates } from './templates.ts';
 
-export const IN_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };
+export const LOCAL_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };
 export const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
 
 /** What the cluster generator reads from a Secret of the type `cluster`. */
@@ -98,8 +98,8 @@ async function clusters(generator: z.output<typeof clustersSchema>, context: Gen
     };
   });
   const selectsAll = selector.matchExpressions.length + Object.keys(selector.matchLabels).length === 0;
-  if (selectsAll && !selected.some(({ server }) => server === IN_CLUSTER.server))
-    found.push({ ...IN_CLUSTER, nameNormalized: IN_CLUSTER.name, project: '' });
+  if (selectsAll && !selected.some(({ server }) => server === LOCAL_CLUSTER.server))
+    found.push({ ...LOCAL_CLUSTER, nameNormalized: LOCAL_CLUSTER.name, project: '' });
   const all = await Promise.all(found.map((parameters) => withValues(parameters, values, context.templates)));
   return flatList ? [{ clusters: all }] : all;
 }

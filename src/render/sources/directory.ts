@@ -1,5 +1,5 @@
 /** Reads a folder of plain manifests by Argo CD's rules. */
-import { hasKind, manifestsOf, type Manifest } from '../manifests.ts';
+import { statesKind, manifestsOf, type Manifest } from '../manifests.ts';
 import type { DirectoryOptions } from '../spec.ts';
 import { Tree } from '../tree.ts';
 import { Unrenderable } from '../unrenderable.ts';
@@ -14,7 +14,7 @@ function manifestsInFile(text: Buffer, path: string): Manifest[] {
   const documents: unknown[] = [];
   try {
     for (const document of documentsIn(text, path)) {
-      if (!hasKind(document)) throw new Unrenderable(`A document in ${path} has no kind.`);
+      if (!statesKind(document)) throw new Unrenderable(`A document in ${path} has no kind.`);
       documents.push(document);
     }
   } catch (error) {

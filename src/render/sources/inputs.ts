@@ -4,7 +4,7 @@
  */
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { inMebibytes } from '../../input/limits.ts';
+import { inMebibytes } from '../../read/files/files.ts';
 import { RENDER_LIMITS } from '../limits.ts';
 import { describeUnreadable, type Resolved, type Tree } from '../tree.ts';
 import { Unrenderable } from '../unrenderable.ts';
