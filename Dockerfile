@@ -6,7 +6,7 @@ RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 RUN npm run build
 # COPY keeps the modes of the checkout, whose umask may have left its files unreadable to the image's user.
-RUN mkdir /app && cp -R package.json LICENSE data dist manifests policies /app && chmod -R u=rwX,go=rX /app
+RUN mkdir /app && cp -R package.json LICENSE data dist manifests policies profiles /app && chmod -R u=rwX,go=rX /app
 
 # dist/ holds every dependency, so the image has no node_modules.
 FROM node:24-alpine

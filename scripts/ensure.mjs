@@ -43,7 +43,16 @@ function lastChange(path) {
 }
 
 export function ensureBuilt() {
-  const inputs = ['src', 'data', 'policies', 'manifests', 'scripts', 'package.json', 'node_modules/.package-lock.json'];
+  const inputs = [
+    'src',
+    'data',
+    'policies',
+    'profiles',
+    'manifests',
+    'scripts',
+    'package.json',
+    'node_modules/.package-lock.json',
+  ];
   const built = lastChange(join(root, 'dist/main.js'));
   if (inputs.some((input) => lastChange(join(root, input)) >= built)) npm('run', '--silent', 'build');
 }

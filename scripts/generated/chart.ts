@@ -9,7 +9,7 @@ import { prefixFor } from '../../src/generate/resources/output.ts';
 import { readPolicies } from '../../src/read/files/policies.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
 import type { KubeObject } from '../../src/model/object.ts';
-import { customResourceDefinition } from '../../src/policy/schema/crd.ts';
+import { customResourceDefinition, profileDefinition } from '../../src/policy/schema/crd.ts';
 import { sharedAdmission, shippedEntry } from './chart-policies.ts';
 import { LABEL_KEY, valuesSchema } from './chart-schema.ts';
 import { generatedYaml } from './chart-yaml.ts';
@@ -46,6 +46,7 @@ export async function chartFiles(): Promise<Record<string, string>> {
   const doctorRules = generateDoctorRbac(KNOWN_KINDS, {}).objects[0]?.rules;
   const base = { ...fromBase(), doctorRules, admission: sharedAdmission(await readPolicies(['policies'])) };
   const files: Record<string, string> = {
+    [`${CHART}/crds/deletionprofiles.yaml`]: generatedYaml('src/policy/profile/schema.ts', profileDefinition()),
     [`${CHART}/crds/linkagepolicies.yaml`]: generatedYaml('src/policy/schema/schema.ts', customResourceDefinition()),
     [`${CHART}/values.schema.json`]: `${JSON.stringify(valuesSchema(names.sort()), null, 2)}\n`,
     [`${CHART}/files/base.yaml`]: generatedYaml('manifests/ and src/generate/', base),

@@ -1,4 +1,4 @@
-import { BUILTIN_GROUPS } from '../../src/model/known-kinds.ts';
+import { BUILTIN_GROUPS } from '../../src/model/builtin-kinds.ts';
 import { readPolicies } from '../../src/read/files/policies.ts';
 import { kindId } from '../../src/model/kind.ts';
 import { parseKindName } from '../../src/policy/kinds.ts';

@@ -5,12 +5,12 @@ import type { CachedObject } from '../model/cached-object.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Cluster, ReportProgress } from '../read/cluster.ts';
-import { readPolicies } from '../read/files/policies.ts';
+import { readPolicies, readProfiles } from '../read/files/policies.ts';
 import { labelsForPlanning } from '../read/instance-labels.ts';
 import { withClient } from '../read/policies.ts';
 import { readArgoCd } from '../read/read-argocd.ts';
 import { readInventory, type Inspection, type InventoryNotes, type InventoryOptions } from '../read/read-inventory.ts';
-import { Reader, type Clusters } from '../read/reader.ts';
+import { Reader, type Clusters, type ReaderOptions } from '../read/reader.ts';
 import { SavedCluster } from '../read/saved.ts';
 import type { LiveCluster } from '../read/live.ts';
 import { instanceLabelsFlag, namespaceFlag, oneNamespace, repeatable, setting, withClusterFlags } from './options.ts';
@@ -24,6 +24,7 @@ export interface ArgoCdChoice {
 
 interface SourceChoice extends ClusterChoice, ArgoCdChoice {
   readonly from?: readonly string[];
+  readonly profile?: readonly string[];
   readonly namespace?: string;
 }
 
@@ -43,7 +44,13 @@ export function withArgoCdFlags(command: Command): Command {
 
 function withClusterOrFiles(command: Command): Command {
   const about = 'saved objects instead of a cluster: a file, a folder or -; may be repeated';
-  return withClusterFlags(command).option('--from <file>', about, repeatable);
+  return withClusterFlags(command)
+    .option('--from <file>', about, repeatable)
+    .option(
+      '--profile <file>',
+      'DeletionProfiles that replace those of their names: a file or a folder; may be repeated',
+      repeatable,
+    );
 }
 
 export function withSourceFlags(command: Command, aboutNamespace: string): Command {
@@ -87,7 +94,9 @@ export function withClusters<T>(
   given: readonly Policy[] = [],
 ): Promise<T> {
   return withProgress(async (report) => {
-    const open = (cluster: Cluster): Promise<T> => withHub(cluster, flags, (both) => work(both, report), report);
+    const givenProfiles = flags.profile && (await readProfiles(flags.profile));
+    const open = (cluster: Cluster): Promise<T> =>
+      withHub(cluster, flags, (both) => work({ ...both, givenProfiles }, report), report);
     report('Reading Argo CD');
     if (!flags.from) return withLiveCluster(flags, open, report);
     return open(await SavedCluster.read(flags.from, flags.namespace || undefined, given));
@@ -119,7 +128,7 @@ export interface DecisionScope {
 /** Opens the reader for a command that makes the controller's decisions with the policies in `paths`. */
 export async function withSource<T>(
   paths: readonly string[],
-  flags: SourceFlags<string>,
+  flags: SourceFlags<string> & Pick<ReaderOptions, 'predictsNothing'>,
   work: (reader: Reader, scope: DecisionScope) => Promise<T>,
 ): Promise<T> {
   const given = paths.length > 0 ? await readPolicies(paths) : [];
@@ -129,10 +138,11 @@ export async function withSource<T>(
     return work(reader, {
       namespace: flags.namespace,
       instanceLabels: labels.instanceLabels,
-      notesOn: (objects) => [...reader.notesOnArgoCd, ...labels.notesOn(objects)],
+      notesOn: (objects) => [...reader.notesOnArgoCd, ...reader.notesOnProfiles, ...labels.notesOn(objects)],
     });
   };
-  return withClusters(flags, open, given);
+  // A profile may read any field, so saved objects are cut down to what the policies read only if there is none.
+  return withClusters(flags, open, flags.predictsNothing ? given : []);
 }
 
 /** Reads the inventory and runs `work` on it. `notes` has every warning, and `skipped` those about failed reads. */

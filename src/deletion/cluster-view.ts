@@ -8,12 +8,17 @@ import { parseTrackingId } from '../model/tracking-id.ts';
 import type { ArgoCd } from '../argocd/argocd.ts';
 import { inferredOwner, type ObjectLookup } from '../argocd/inferred-owners.ts';
 import { Placements } from '../argocd/placement.ts';
+import type { Profile } from '../policy/profile/profile.ts';
 import { boundClaimOf } from './fields.ts';
 
 export interface ClusterContents {
   readonly store: ObjectLookup & { entries(): Iterable<CachedObject> };
   readonly catalog: Catalog;
   readonly argocd: ArgoCd;
+  /** What operators delete. Without a profile for its kind, a custom resource may delete anything that points to it. */
+  readonly profiles?: readonly Profile[];
+  /** The objects that the profiles' switches read, from all namespaces. Default: `store`. */
+  readonly switches?: ClusterContents['store'];
   /** The objects come from files, so one that is missing may still exist. */
   readonly saved: boolean;
   /** The kubeconfig's context, if this is Argo CD's own cluster and the command is about another. */
@@ -67,7 +72,7 @@ export class ClusterView {
   blank(): ClusterView {
     const nothing = (): undefined => undefined;
     const store = { get: nothing, indexer: nothing, whyUnknown: nothing, entries: () => [] };
-    return new ClusterView({ ...this.contents, store, saved: false, context: undefined });
+    return new ClusterView({ ...this.contents, store, switches: undefined, saved: false, context: undefined });
   }
 
   /** The key without its namespace, if the kind is cluster-scoped. */

@@ -13,6 +13,7 @@ export function kindOfEffect({ cluster, key, entry }: Effect): Kind {
 
 /** Whether losing the object loses something that Git cannot bring back. */
 export function holdsData(effect: Effect): boolean {
+  if (effect.consequence.data !== undefined) return effect.consequence.data;
   return (
     isDataKind(kindOfEffect(effect)) ||
     // Saved objects have no categories unless their CRDs were saved too.

@@ -22,7 +22,7 @@ function where({ drawn, hiddenBy, owner, claim, ignored }: Prediction): string {
 
 /** Whether it is more than the assumptions, which are listed at the end, that keeps the loss from being certain. */
 export function isDoubtful({ effect: { consequence } }: Loss): boolean {
-  return consequence.outcome === 'Unknown' && !consequence.assumes?.length;
+  return consequence.outcome === 'Unknown' && consequence.by !== 'Application' && !consequence.assumes?.length;
 }
 
 /** Ends a sentence about a loss that the object's own tracking metadata does not explain. */

@@ -12,8 +12,10 @@ export interface Consequence {
   readonly outcome: Outcome;
   /** Why, in whole sentences. */
   readonly reason: string;
-  /** What removes it: the Application that tracks it, the loss of its owners, or that of its Namespace or its CRD. */
-  readonly by?: 'Application' | 'Owner' | 'Container';
+  /** What removes it: the Application that tracks it, the loss of its owners, that of its Namespace or its CRD, or its operator. */
+  readonly by?: 'Application' | 'Owner' | 'Container' | 'Operator';
+  /** Whether it is a loss of data, if a profile says so and the kind does not. */
+  readonly data?: boolean;
   /** If the outcome is Unknown, what must be true for the object to go. */
   readonly assumes?: readonly string[];
   /** What would keep the object. */

@@ -1,5 +1,7 @@
 /** The fields beyond ownerReferences and tracking metadata that decide how far a deletion spreads. */
 import type { CachedObject, ObjectKey } from '../model/cached-object.ts';
+import { isDataKind } from '../model/data.ts';
+import type { Kind } from '../model/kind.ts';
 import { valuesAt, type FieldPath } from '../model/object.ts';
 import { APPLICATION, APPLICATION_SET } from '../argocd/application.ts';
 import { STATEFUL_SET } from '../argocd/inferred-owners.ts';
@@ -73,6 +75,11 @@ export function predictionPaths(kindId: string): FieldPath[] {
     ...(kindId === APPLICATION.id ? [FINALIZERS] : []),
     ...(storage ? [storage.claimReference, storage.policy] : []),
   ];
+}
+
+/** Any annotation of data can point to the custom resource whose operator deletes it. */
+export function pointingPaths(kind: Kind): FieldPath[] {
+  return isDataKind(kind) ? [['metadata', 'annotations']] : [];
 }
 
 export function stringAt(fields: unknown, path: FieldPath): string | undefined {

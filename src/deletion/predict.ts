@@ -5,10 +5,12 @@ import { caveats } from './rules/caveats.ts';
 import { containers, ifAllowed } from './rules/containers.ts';
 import { garbageCollector } from './rules/garbage-collector.ts';
 import { nestedApplications } from './rules/nested-applications.ts';
+import { operators } from './rules/operators.ts';
 import { relatives } from './rules/relatives.ts';
 import { replacement } from './rules/replacement.ts';
 import { statefulSets } from './rules/stateful-sets.ts';
 import { unlistedKinds, unreadOwners } from './rules/unread.ts';
+import { unprofiled } from './rules/unprofiled.ts';
 import { volumes } from './rules/volumes.ts';
 import type { DeletionRule, DeletionView, Handlers, Operation, Run } from './run.ts';
 
@@ -22,6 +24,8 @@ export const DECIDING_RULES: readonly DeletionRule[] = [
   statefulSets,
   nestedApplications,
   relatives,
+  operators,
+  unprofiled,
   unreadOwners,
 ];
 

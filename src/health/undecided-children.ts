@@ -13,7 +13,9 @@ import type { ObjectSet, Policy, Rule } from '../policy/policy.ts';
 const ANY = '*';
 const withoutWhere = new WeakMap<ObjectSet, ObjectSet>();
 
-function firstMatch(input: MatchInput): MatchResult | undefined {
+type RuleInput = MatchInput & { readonly rule: Rule };
+
+function firstMatch(input: RuleInput): MatchResult | undefined {
   for (const matcher of input.rule.matchers) {
     const outcome = match(matcher, input);
     if (outcome) return outcome;
@@ -22,7 +24,7 @@ function firstMatch(input: MatchInput): MatchResult | undefined {
 }
 
 /** Returns the parent that the child names, if the parent set's `where` fails on it. No other parent is affected. */
-function unreadableParent(input: MatchInput): CachedObject | undefined {
+function unreadableParent(input: RuleInput): CachedObject | undefined {
   const { parents, view } = input;
   if (!parents.where) return undefined;
   const relaxed = withoutWhere.get(parents) ?? { ...parents, where: undefined };
@@ -32,7 +34,7 @@ function unreadableParent(input: MatchInput): CachedObject | undefined {
 }
 
 /** Describes the parents that the child may have as `namespace/name`, where either half may be `*`. */
-function possibleParents(input: MatchInput): string | undefined {
+function possibleParents(input: RuleInput): string | undefined {
   const outcome = firstMatch(input);
   if (!outcome || outcome.type === 'refused') return undefined;
   const { child, rule } = input;

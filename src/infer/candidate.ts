@@ -5,7 +5,7 @@ import { isCommonKey, isInGroupOf, keysOf, mentionsKind, WEIGHT, type Evidence }
 import { isOutputPath } from './evidence/fields.ts';
 import { RELEASE_NAME } from './evidence/release.ts';
 import type { Inventory } from './inventory.ts';
-import { isCustom } from './kinds.ts';
+import { isCustom } from '../model/builtin-kinds.ts';
 import { isCommonManager, makerLabelsOf, makerOf, type Maker } from './writers.ts';
 
 /** A child, a possible parent, and all the evidence that connects them. */

@@ -7,7 +7,7 @@ import { valuesAt, type KubeObject } from '../model/object.ts';
 import { compileExpression, type Expression } from '../policy/cel/cel.ts';
 import { ownersAbove, soleParent, type InferredParent } from './inferred-parent.ts';
 import { resultWithParent, type Inventory, type ObjectReader } from './inventory.ts';
-import { isCustom } from './kinds.ts';
+import { isCustom } from '../model/builtin-kinds.ts';
 
 export interface FailedChild {
   readonly child: CachedObject;

@@ -12,7 +12,8 @@ import { copyEvidence, nameEvidence } from './evidence/metadata.ts';
 import { byRelease, releaseEvidence } from './evidence/release.ts';
 import { chooseParents, type InferredParent } from './inferred-parent.ts';
 import { resultWithParent, type Inventory, type ObjectReader } from './inventory.ts';
-import { isCustom, isSystemObject } from './kinds.ts';
+import { isSystemObject } from './kinds.ts';
+import { isCustom } from '../model/builtin-kinds.ts';
 import { isAppliedByArgoCd, isHandMade } from './traces.ts';
 
 const VOLUME = 'PersistentVolume';

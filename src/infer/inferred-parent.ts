@@ -6,7 +6,7 @@ import { LIMITS } from '../policy/limits.ts';
 import { candidateFrom, type Candidate } from './candidate.ts';
 import { keysOf, patternOf, WEIGHT, type Evidence } from './evidence/evidence.ts';
 import { objectAt, type Inventory } from './inventory.ts';
-import { isCustom } from './kinds.ts';
+import { isCustom } from '../model/builtin-kinds.ts';
 import { operatorManager } from './writers.ts';
 
 export interface InferredParent {

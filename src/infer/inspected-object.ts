@@ -7,7 +7,7 @@ import { isUnknown } from '../model/reason.ts';
 import type { Rule } from '../policy/policy.ts';
 import { soleParent, type InferredParent } from './inferred-parent.ts';
 import { objectAt, operatorOf, resultWithParent, type Operator, type Inventory } from './inventory.ts';
-import { isCustom } from './kinds.ts';
+import { isCustom } from '../model/builtin-kinds.ts';
 
 export class InspectedObject {
   readonly prediction: Prediction;

@@ -3,7 +3,7 @@ import type { CachedObject } from '../model/cached-object.ts';
 import { own } from '../model/object.ts';
 import { domainOf, mentionsKind, wordsOf } from './evidence/evidence.ts';
 import type { Inventory } from './inventory.ts';
-import { isCustom } from './kinds.ts';
+import { isCustom } from '../model/builtin-kinds.ts';
 import { CONTROL_PLANE, isHandMade } from './traces.ts';
 
 type Traces = Pick<Inventory, 'traceOf'>;

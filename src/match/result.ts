@@ -6,7 +6,8 @@ import type { View } from './view.ts';
 
 export interface MatchInput {
   readonly child: CachedObject;
-  readonly rule: Rule;
+  /** A rule of a LinkagePolicy, or of a DeletionProfile. */
+  readonly rule: Pick<Rule, 'children'> & { readonly spec: Pick<Rule['spec'], 'crossNamespace'> };
   readonly parents: ObjectSet;
   readonly view: View;
 }
@@ -29,6 +30,8 @@ export type MatchResult =
       readonly reason: 'NoParent' | 'Ambiguous' | 'CrossNamespace';
       readonly message: string;
       readonly named?: Pointer;
+      /** The parents that fit, if there are several. */
+      readonly candidates?: readonly CachedObject[];
       /** The named object exists, but the policy's `parent` does not select it. */
       readonly unselected?: boolean;
     }
@@ -51,6 +54,7 @@ export function onlyOne(candidates: readonly CachedObject[]): MatchResult | unde
   return {
     type: 'refused',
     reason: 'Ambiguous',
+    candidates: [parent, ...others],
     message: `the parent could be ${names.slice(0, 3).join(' or ')}${more}`,
   };
 }

@@ -1,6 +1,6 @@
 /** The kinds of Kubernetes 1.34 that can be watched, at their preferred versions, for work without a cluster. */
 import { Catalog } from './catalog.ts';
-import { defineKind, groupOf, type Kind } from './kind.ts';
+import { defineKind, groupOf, POLICY, type Kind } from './kind.ts';
 
 /** Each entry has the kind, its short names, and its category after an `@`. */
 const TABLE: Readonly<Record<string, { namespaced?: readonly string[]; cluster?: readonly string[] }>> = {
@@ -98,3 +98,11 @@ export const BUILTIN_KINDS = new Catalog(
     ...cluster.map((row) => kindFrom(apiVersion, false, row)),
   ]),
 );
+
+export const BUILTIN_GROUPS: ReadonlySet<string> = new Set(BUILTIN_KINDS.kinds.map(({ group }) => group));
+
+/** Whether an operator serves the kind. Argo CD's and Kinship's own kinds do not count. */
+export function isCustom({ group, kind }: Pick<Kind, 'group' | 'kind'>): boolean {
+  const isArgoCds = group === 'argoproj.io' && ['Application', 'ApplicationSet', 'AppProject'].includes(kind);
+  return !BUILTIN_GROUPS.has(group) && group !== POLICY.group && !isArgoCds;
+}

@@ -80,3 +80,10 @@ export const POLICY = defineKind({
   namespaced: false,
   shortNames: ['lp'],
 });
+export const PROFILE = defineKind({
+  group: POLICY.group,
+  version: POLICY.version,
+  kind: 'DeletionProfile',
+  plural: 'deletionprofiles',
+  namespaced: false,
+});

@@ -5,8 +5,6 @@ import { Catalog } from './catalog.ts';
 import { defineKind, type Kind } from './kind.ts';
 import { own, type Dictionary } from './object.ts';
 
-export const BUILTIN_GROUPS: ReadonlySet<string> = new Set(BUILTIN_KINDS.kinds.map(({ group }) => group));
-
 function kindsIn(table: Readonly<Record<string, Dictionary>>, namespaced: boolean): Kind[] {
   return Object.entries(table).flatMap(([apiVersion, plurals]) => {
     const [group = '', version = ''] = apiVersion.split('/');

@@ -17,7 +17,7 @@ export type Compiled =
   | { readonly policy?: undefined; readonly problems: Problem[] };
 
 /** A field of the policy. Its problems are collected instead of thrown, so that one run reports them all. */
-class PolicyField {
+export class PolicyField {
   constructor(
     private readonly problems: Problem[],
     private readonly path: Problem['path'],
@@ -39,12 +39,19 @@ class PolicyField {
     }
   }
 
+  refuseRepeatedNames(items: readonly { readonly name: string }[], what: string): void {
+    items.forEach(({ name }, i) => {
+      if (items.findIndex((item) => item.name === name) < i)
+        this.at(i, 'name').refuse(`"${name}" is the name of an earlier ${what}`);
+    });
+  }
+
   condition(source: string | undefined): Expression | undefined {
     return this.attempt(source, (text) => compileExpression(text, 'condition'));
   }
 }
 
-function compileMatcher(spec: MatcherSpec, place: PolicyField): Matcher | undefined {
+export function compileMatcher(spec: MatcherSpec, place: PolicyField): Matcher | undefined {
   if (spec.label) return { type: 'label', ...spec.label };
   if (spec.annotation) return { type: 'annotation', ...spec.annotation };
   if (spec.trackingId) return { type: 'trackingId' };
@@ -74,7 +81,7 @@ function compileMatcher(spec: MatcherSpec, place: PolicyField): Matcher | undefi
   return expression && { type: 'expression', expression };
 }
 
-function childReads(matcher: Matcher): readonly FieldPath[] {
+export function childReads(matcher: Matcher): readonly FieldPath[] {
   switch (matcher.type) {
     case 'annotation':
       return [matcher.key, matcher.namespaceKey, matcher.kindKey].flatMap((key) =>
@@ -91,12 +98,12 @@ function childReads(matcher: Matcher): readonly FieldPath[] {
   }
 }
 
-function parentReads(matcher: Matcher): readonly FieldPath[] {
+export function parentReads(matcher: Matcher): readonly FieldPath[] {
   if (matcher.type !== 'parentField') return [];
   return 'reads' in matcher.field ? matcher.field.reads : [matcher.field];
 }
 
-function compileSet(spec: ObjectSetSpec, place: PolicyField, otherReads: readonly FieldPath[] = []): ObjectSet {
+export function compileSet(spec: ObjectSetSpec, place: PolicyField, otherReads: readonly FieldPath[] = []): ObjectSet {
   const where = place.at('where').condition(spec.where);
   const reads = [...(where?.reads ?? []), ...otherReads];
   const hasSecrets = spec.kinds?.some((kind) => /^Secret(\.v1)?$/.test(kind));
@@ -138,10 +145,7 @@ export function compileDocument(document: PolicyDocument): Compiled {
   const place = new PolicyField(problems, ['spec']);
   const { metadata, spec } = document;
   const rules = spec.rules.map((rule, i) => compileRule(rule, metadata.name, place.at('rules', i)));
-  rules.forEach(({ name }, i) => {
-    if (rules.findIndex((rule) => rule.name === name) < i)
-      place.at('rules', i, 'name').refuse(`"${name}" is the name of an earlier rule`);
-  });
+  place.at('rules').refuseRepeatedNames(rules, 'rule');
   const reads = rules.flatMap((rule) => rule.matchers.flatMap(parentReads));
   const parent = spec.parent && compileSet(spec.parent, place.at('parent'), reads);
   return problems.length > 0

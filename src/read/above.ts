@@ -1,4 +1,5 @@
-/** Reads what can take one object away, and no more: its owners, Namespace, CRD, claim and linked parent, and theirs. */
+/** Reads what can take one object away, and no more: its owners, Namespace, CRD, claim and parents, and theirs. */
+import { kindsOfSet, type ProfileRule } from '../policy/profile/profile.ts';
 import { STATEFUL_SET, inferredOwner } from '../argocd/inferred-owners.ts';
 import { Projection } from '../cache/projection.ts';
 import { transform } from '../cache/transform.ts';
@@ -9,12 +10,12 @@ import type { Snapshot } from '../evaluator/snapshot.ts';
 import { ApiError } from '../kube/errors.ts';
 import { allOwners, keyOf, type CachedObject, type ObjectKey } from '../model/cached-object.ts';
 import { isWatchable } from '../model/catalog.ts';
-import { CRD, kindIdOf, NAMESPACE } from '../model/kind.ts';
-import { BUILTIN_GROUPS } from '../model/known-kinds.ts';
+import { CRD, kindIdOf, NAMESPACE, type Kind } from '../model/kind.ts';
+import { BUILTIN_GROUPS, isCustom } from '../model/builtin-kinds.ts';
 import type { OwnerReference } from '../model/object.ts';
 import type { Unknown } from '../model/reason.ts';
 import { findOne } from './cluster.ts';
-import { predictedFields, type Reader } from './reader.ts';
+import { type Reader } from './reader.ts';
 import { unknownFrom } from './reads.ts';
 
 type Lookup = ClusterContents['store'];
@@ -33,13 +34,22 @@ function keysAbove(entry: CachedObject, owners: readonly OwnerReference[], looku
   ].filter((key) => key !== undefined);
 }
 
+/** The kinds whose operators may delete the object, as their profiles say. */
+function parentKindsOf({ kind }: CachedObject, { profiles, catalog }: Reader): Kind[] {
+  const mayDelete = ({ children, everyInstanceOf }: ProfileRule): boolean =>
+    children
+      ? kindsOfSet(children, catalog).some(({ id }) => id === kind.id)
+      : everyInstanceOf !== undefined && isCustom(kind);
+  return profiles.flatMap(({ parent, rules }) => (rules.some(mayDelete) ? kindsOfSet(parent, catalog) : []));
+}
+
 /** Lists kinds beside those that the snapshot has, with the fields that predictions read. */
 async function listKinds(reader: Reader, snapshot: Snapshot, ids: ReadonlySet<string>): Promise<void> {
   const { plan, options } = snapshot.store;
   const kinds = [...ids].flatMap((id) => plan.projections.get(id)?.kind ?? plan.catalog.find(id) ?? []);
   const extra = [
     ...(options.extra ?? []),
-    ...kinds.filter(isWatchable).map((kind) => predictedFields(kind, 'objects')),
+    ...kinds.filter(isWatchable).map((kind) => reader.predictedFields(kind, 'objects')),
   ];
   snapshot.store.configure(new WatchPlan(plan.policyStates, plan.catalog, extra));
   await reader.fill(snapshot);
@@ -76,7 +86,7 @@ export async function readAbove(
     const isListed = store.indexer(key.kindId) && !store.whyUnknown(key.kindId, key.namespace || undefined);
     if (!kind || isListed || single.has(scoped(key))) return;
     single.set(scoped(key), undefined);
-    const projection = new Projection(kind, predictedFields(kind, 'objects').paths);
+    const projection = new Projection(kind, reader.predictedFields(kind, 'objects').paths);
     const target = { kind, namespace: kind.namespaced ? key.namespace : undefined, name: key.name };
     const object = await findOne(reader.cluster, target, projection.metadataOnly);
     if (object instanceof ApiError) refused.set(kind.id, unknownFrom(object, kind));
@@ -89,6 +99,7 @@ export async function readAbove(
     for (const entry of level) {
       for (const owner of ownersOf(entry)) kindIds.add(kindIdOf(owner));
       if (entry.kind.id === 'PersistentVolumeClaim') kindIds.add(STATEFUL_SET);
+      for (const { id } of parentKindsOf(entry, reader)) kindIds.add(id);
     }
     await listKinds(reader, snapshot, kindIds);
     const keys = level.flatMap((entry) => keysAbove(entry, ownersOf(entry), lookup));

@@ -9,7 +9,7 @@ import { Failure, UsageError } from '../model/errors.ts';
 import { NAMESPACE, resourceName } from '../model/kind.ts';
 import { counted } from '../model/text.ts';
 import type { Inventory, ObjectReader } from '../infer/inventory.ts';
-import { isCustom } from '../infer/kinds.ts';
+import { isCustom } from '../model/builtin-kinds.ts';
 import { installedPolicyStates, readOperators, shippedPolicyStates } from './policy-states.ts';
 import { isAboutFailedRead } from './read-argocd.ts';
 import { Reader, type Clusters } from './reader.ts';
@@ -140,7 +140,7 @@ export async function readInventory(
   const { cluster } = clusters;
   const { namespace } = cluster;
   for (const note of reader.installation.notes) (isAboutFailedRead(note) ? notes.skipped : notes.remarks).push(note);
-  notes.remarks.push(...noteOnSavedOnly(cluster));
+  notes.remarks.push(...noteOnSavedOnly(cluster), ...reader.notesOnProfiles);
   if (cluster instanceof SavedCluster && cluster.lacksManagedFields) notes.skipped.push(NO_MANAGED_FIELDS);
   return readScope(options, reader, notes).catch((error: unknown) => {
     if (!(error instanceof OutOfReach) || !namespace || options.namespace || options.allNamespaces) throw error;

@@ -2,6 +2,9 @@
  * The one way in which a command reads. It opens a cluster or saved files, with the policies and Argo CD, and then
  * reads only the kinds that the command says it needs.
  */
+import { groupBy } from '../model/group-by.ts';
+import { familySetsOf, fieldsOfSets, kindsOfSet, switchSetsOf, type Profile } from '../policy/profile/profile.ts';
+import { readClusterProfiles, type Profiles } from './profiles.ts';
 import { APPLICATION } from '../argocd/application.ts';
 import type { ArgoCd } from '../argocd/argocd.ts';
 import { isAlwaysExcluded } from '../argocd/exposure.ts';
@@ -9,7 +12,7 @@ import { settingsIn } from '../argocd/settings.ts';
 import type { LivePolicy } from '../cache/policies.ts';
 import { WatchPlan, type KindFields } from '../cache/watch-plan.ts';
 import { ClusterView } from '../deletion/cluster-view.ts';
-import { deletionPaths, predictionPaths } from '../deletion/fields.ts';
+import { deletionPaths, pointingPaths, predictionPaths } from '../deletion/fields.ts';
 import { Predictor } from '../deletion/predictor.ts';
 import type { Evaluation } from '../evaluator/evaluation.ts';
 import { Snapshot, type SnapshotOptions } from '../evaluator/snapshot.ts';
@@ -28,6 +31,8 @@ import { readArgoCd, type Installation } from './read-argocd.ts';
 export interface Clusters {
   readonly cluster: Cluster;
   readonly hub: Cluster;
+  /** The profiles from `--profile`. */
+  readonly givenProfiles?: readonly Profile[];
 }
 
 export interface ReaderOptions {
@@ -39,6 +44,8 @@ export interface ReaderOptions {
   readonly argocdNamespace?: string;
   /** The command decides nothing, so it needs neither the policies nor what the controller knows. */
   readonly withoutKinship?: boolean;
+  /** The command needs no DeletionProfiles. */
+  readonly predictsNothing?: boolean;
   /** The command will read every kind, so the Applications are kept and not listed again. */
   readonly readsAll?: boolean;
 }
@@ -51,12 +58,8 @@ export interface Needs extends Omit<SnapshotOptions, 'catalog'> {
   readonly predicts?: 'objects' | 'operations';
 }
 
-/** The fields of a kind that predictions read. */
-export function predictedFields(kind: Kind, predicts: Needs['predicts']): KindFields {
-  return { kind, paths: (predicts === 'operations' ? deletionPaths : predictionPaths)(kind.id) };
-}
-
 interface Opened {
+  readonly profiles: Profiles;
   readonly catalog: Catalog;
   readonly policies: readonly LivePolicy[] | ApiError;
   readonly installation: Installation;
@@ -69,10 +72,14 @@ export class Reader implements Clusters {
   readonly hub: Cluster;
   readonly catalog: Catalog;
   readonly given: readonly Policy[];
+  readonly givenProfiles?: readonly Profile[];
   /** The policies that are in the cluster, or among the saved objects. */
   readonly live: readonly LivePolicy[];
   /** Why the cluster's policies could not be listed. `live` is then empty. */
   readonly policiesRefusal?: ApiError;
+  /** What operators delete. It is empty for a command that predicts nothing. */
+  readonly profiles: readonly Profile[];
+  readonly notesOnProfiles: readonly string[];
   readonly installation: Installation;
   /** What the controller sees of Argo CD. It is `installation`, unless Argo CD runs in another cluster. */
   readonly local: Installation;
@@ -81,16 +88,18 @@ export class Reader implements Clusters {
   readonly controllers: readonly InstalledController[];
   /** The namespace of `-n`, or else of the kubeconfig's context. Saved objects have no context. */
   readonly namespace: string | undefined;
+  private profileFields?: ReadonlyMap<string, readonly KindFields[]>;
 
   private constructor(
-    { cluster, hub }: Clusters,
+    { cluster, hub, givenProfiles }: Clusters,
     readonly options: ReaderOptions,
-    { catalog, policies, installation, local = installation, controllers }: Opened,
+    { catalog, policies, installation, local = installation, controllers, profiles }: Opened,
   ) {
     const { settings, version, isOneOfSeveral } = installation;
     [this.cluster, this.hub, this.catalog] = [cluster, hub, catalog];
     [this.installation, this.local, this.controllers] = [installation, local, controllers];
     [this.live, this.policiesRefusal] = policies instanceof ApiError ? [[], policies] : [policies, undefined];
+    [this.givenProfiles, this.profiles, this.notesOnProfiles] = [givenProfiles, profiles.profiles, profiles.notes];
     this.given = options.given ?? [];
     this.settings = settings && !isOneOfSeveral ? settingsIn(settings, version) : undefined;
     this.namespace = namespaceIn(cluster, options.namespace);
@@ -109,15 +118,20 @@ export class Reader implements Clusters {
       withoutKinship ? [] : readControllers(cluster),
     ]);
     if (policies instanceof ApiError && policies.code !== 403) throw policies;
-    return new Reader(clusters, options, { catalog, policies, installation, local, controllers });
+    const profiles = options.predictsNothing
+      ? { profiles: [], notes: [] }
+      : await readClusterProfiles(cluster, catalog, clusters.givenProfiles);
+    return new Reader(clusters, options, { catalog, policies, installation, local, controllers, profiles });
   }
 
   /** The same reader, turned to the cluster that Argo CD runs in. */
   async atHub(): Promise<Reader> {
-    const { hub, installation, options } = this;
+    const { hub, installation, options, givenProfiles } = this;
     if (isSameCluster(this.cluster, hub)) return this;
-    const opened = { catalog: await hub.discover(), policies: [], installation, controllers: [] };
-    return new Reader({ cluster: hub, hub }, options, opened);
+    const catalog = await hub.discover();
+    const profiles = await readClusterProfiles(hub, catalog, givenProfiles);
+    const opened = { catalog, policies: [], installation, controllers: [], profiles };
+    return new Reader({ cluster: hub, hub, givenProfiles }, options, opened);
   }
 
   /** The message to show if there are neither given nor live policies. */
@@ -138,6 +152,23 @@ export class Reader implements Clusters {
     return settings ? settingsIn(settings, undefined).labelKeys : otherwise;
   }
 
+  /** The fields of a kind that predictions read. */
+  predictedFields(kind: Kind, predicts: Needs['predicts']): KindFields {
+    this.profileFields ??= groupBy(
+      fieldsOfSets(this.profiles.flatMap(familySetsOf), this.catalog),
+      (one) => one.kind.id,
+    );
+    const ofProfiles = this.profileFields.get(kind.id)?.flatMap(({ paths }) => paths) ?? [];
+    return {
+      kind,
+      paths: [
+        ...(predicts === 'operations' ? deletionPaths : predictionPaths)(kind.id),
+        ...pointingPaths(kind),
+        ...ofProfiles,
+      ],
+    };
+  }
+
   /** An empty snapshot for these needs. `fill` or `evaluate` reads its objects. */
   snapshot({ kinds = [], predicts, extra = [], ...options }: Needs): Snapshot {
     const { catalog } = this;
@@ -145,7 +176,7 @@ export class Reader implements Clusters {
     const all = [...extra, ...named.map((kind) => ({ kind, paths: [] }))];
     if (predicts)
       for (const { kind } of new WatchPlan(options.policyStates, catalog, all).projections.values())
-        if (kind.id !== MENTIONS.id) all.push(predictedFields(kind, predicts));
+        if (kind.id !== MENTIONS.id) all.push(this.predictedFields(kind, predicts));
     const snapshot = new Snapshot({ ...options, catalog, extra: all });
     snapshot.cache.manifests = this.local.manifests;
     return snapshot;
@@ -177,8 +208,27 @@ export class Reader implements Clusters {
     const servers = serversOf(cluster, hub);
     const { argocd, foreignApplications } = await locate(installation, { ...site, store, cluster, catalog, servers });
     const context = cluster === hub ? hub.context : undefined;
-    const view = new ClusterView({ store, catalog, argocd, saved: cluster.saved, context });
+    const view = new ClusterView({
+      store,
+      catalog,
+      argocd,
+      profiles: this.profiles,
+      switches: await this.readSwitches(store),
+      saved: cluster.saved,
+      context,
+    });
     return { predictor: new Predictor(view), foreignApplications };
+  }
+
+  /** Reads what the switches of a profile read, such as the operator's configuration, if it has a parent in the store. */
+  private async readSwitches(store: Site['store']): Promise<Site['store']> {
+    const { catalog } = this;
+    const present = new Set([...store.entries()].map(({ kind }) => kind.id));
+    const used = this.profiles.filter(({ parent }) => kindsOfSet(parent, catalog).some(({ id }) => present.has(id)));
+    const extra = fieldsOfSets(used.flatMap(switchSetsOf), catalog);
+    const snapshot = new Snapshot({ policyStates: [], instanceLabels: [], catalog, extra });
+    await this.cluster.fill(snapshot);
+    return snapshot.store;
   }
 
   /** The Applications were kept without their status, which is most of their size. */

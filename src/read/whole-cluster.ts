@@ -102,7 +102,11 @@ export async function readWholeClusters(
     view: { clusters: [...new Set([cluster.view, hub.view])], applications: installation.applications ?? new Map() },
     cluster,
     hub,
-    notes: [...(mayHaveArgoCd ? installation.notes : []), ...noteOnSavedOnly(first.cluster)],
+    notes: [
+      ...(mayHaveArgoCd ? installation.notes : []),
+      ...new Set([...first.notesOnProfiles, ...second.notesOnProfiles]),
+      ...noteOnSavedOnly(first.cluster),
+    ],
   };
 }
 

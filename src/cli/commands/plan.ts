@@ -26,7 +26,7 @@ function checkList(text: string, earlier: readonly PlanCheck[] = []): PlanCheck[
 }
 
 async function run(paths: string[], flags: Flags): Promise<void> {
-  const { report, scope } = await withSource(paths, flags, async (reader, scope) => ({
+  const { report, scope } = await withSource(paths, { ...flags, predictsNothing: true }, async (reader, scope) => ({
     report: await reportPlan(reader, scope),
     scope,
   }));

@@ -29,7 +29,7 @@ interface Flags extends ClusterChoice, ArgoCdChoice {
 /** It prints between the steps, so that the user sees what will be exposed before anything is written. */
 async function unlink(cluster: LiveCluster, hub: Cluster, names: readonly string[], flags: Flags): Promise<void> {
   const { includeProtection = false, dryRun = false, namespace, output } = flags;
-  const reader = await Reader.open({ cluster, hub }, flags);
+  const reader = await Reader.open({ cluster, hub }, { ...flags, predictsNothing: true });
   const { live, settings, policiesRefusal } = reader;
   if (policiesRefusal) throw policiesRefusal;
   const labels = labelsForUnlinking(givenLabels(flags), reader);

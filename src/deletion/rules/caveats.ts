@@ -4,6 +4,8 @@ import { contentsOf } from './containers.ts';
 import { addNote, labelOfKey, mayGo, type Effect, type Effects } from '../effects.ts';
 import { finalizersOf } from '../fields.ts';
 import type { DeletionRule } from '../run.ts';
+import { profilesAbout } from './operators.ts';
+import { howToSettle, lacksProfile } from './unprofiled.ts';
 
 /** The finalizers whose work is either followed here, or deletes nothing. */
 const UNDERSTOOD = [
@@ -23,9 +25,18 @@ function operatorFinalizers({ entry }: Effect): string[] {
 
 function noteFinalizers(effect: Effect): void {
   const finalizers = operatorFinalizers(effect);
-  if (finalizers.length > 0) {
+  if (finalizers.length > 0 && profilesAbout(effect).length === 0) {
     const which = `${finalizers.length > 1 ? 'finalizers' : 'finalizer'} ${listed(finalizers)}`;
-    addNote(effect, `Its ${which} may delete more than Kinship can know.`);
+    const warning = `Its ${which} may delete more than Kinship can know.`;
+    const { consequence, key } = effect;
+    if (!lacksProfile(effect)) addNote(effect, warning);
+    else
+      effect.consequence = {
+        ...consequence,
+        outcome: 'Unknown',
+        reason: `${consequence.reason} ${warning}`,
+        remedy: howToSettle(key),
+      };
   }
   if (effect.entry && finalizersOf(effect.entry).some((finalizer) => DELETE_HOOKS.test(finalizer)))
     addNote(effect, 'Its PreDelete or PostDelete hooks run, and may delete more than Kinship can know.');
@@ -48,7 +59,7 @@ export const caveats: DeletionRule = ({ effects }) => ({
       if (mayGo(effect)) {
         noteFinalizers(effect);
         completeRemedies(effects, effect);
-      } else if (mayGo(cause) && operatorFinalizers(cause).length > 0) {
+      } else if (mayGo(cause) && operatorFinalizers(cause).length > 0 && profilesAbout(cause).length === 0) {
         addNote(effect, `The operator of ${labelOfKey(cause.key)} may still delete it.`);
       }
     }

@@ -4,7 +4,8 @@ import { groupBy } from '../../model/group-by.ts';
 import { kindId, type Kind } from '../../model/kind.ts';
 import { discoveryFailure, parseKindName, resolveKinds } from '../../policy/kinds.ts';
 import type { ObjectSetSpec } from '../../policy/schema/sets.ts';
-import { BUILTIN_GROUPS, KNOWN_KINDS } from '../../model/known-kinds.ts';
+import { KNOWN_KINDS } from '../../model/known-kinds.ts';
+import { BUILTIN_GROUPS } from '../../model/builtin-kinds.ts';
 
 export interface Resource {
   readonly group: string;

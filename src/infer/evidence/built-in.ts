@@ -5,7 +5,7 @@ import { valuesAt } from '../../model/object.ts';
 import { quote } from '../../policy/cel/write.ts';
 import { fixedParent, mapOf } from '../expressions.ts';
 import { objectAt, type Inventory } from '../inventory.ts';
-import { isCustom } from '../kinds.ts';
+import { isCustom } from '../../model/builtin-kinds.ts';
 import { makerOf } from '../writers.ts';
 import { isCopyKey, keysOf, WEIGHT, type ByName, type Evidence } from './evidence.ts';
 

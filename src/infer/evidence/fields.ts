@@ -3,7 +3,7 @@ import { fitsKind } from '../../match/pointer.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
 import type { KubeObject } from '../../model/object.ts';
-import { isCustom } from '../kinds.ts';
+import { isCustom } from '../../model/builtin-kinds.ts';
 import { hasWord, mentionsKind, WEIGHT, type ByName, type Evidence } from './evidence.ts';
 import { fieldsOf, type Field } from './references.ts';
 

@@ -7,7 +7,7 @@ import { listed } from '../../model/text.ts';
 import { quote } from '../../policy/cel/write.ts';
 import { mapOf, metadataText } from '../expressions.ts';
 import type { Inventory } from '../inventory.ts';
-import { isCustom } from '../kinds.ts';
+import { isCustom } from '../../model/builtin-kinds.ts';
 import {
   domainOf,
   hasWord,

@@ -4,7 +4,7 @@ import { TRACKING_ID } from '../../model/keys.ts';
 import { kindId } from '../../model/kind.ts';
 import { parseTrackingId } from '../../model/tracking-id.ts';
 import { objectAt, type Inventory } from '../inventory.ts';
-import { isCustom } from '../kinds.ts';
+import { isCustom } from '../../model/builtin-kinds.ts';
 import { WEIGHT, type ByName, type Evidence } from './evidence.ts';
 
 /** A hash, or the five characters with which the API server completes a `generateName`. */

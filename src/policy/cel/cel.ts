@@ -15,6 +15,14 @@ export interface Expression {
   evaluate(object: object): unknown;
 }
 
+/** An expression on several variables. */
+export interface Formula {
+  readonly source: string;
+  readsOf(variable: string): readonly FieldPath[];
+  /** Throws if the expression fails or exceeds its budget. */
+  evaluate(values: Readonly<Record<string, unknown>>): unknown;
+}
+
 const CHARACTERS_PER_UNIT = 64;
 const TOO_COSTLY = `costs more than the limit of ${LIMITS.expressionCost}`;
 const patterns = new LRUCache<string, RE2JS>({ max: 256, memoMethod: (source) => compilePattern(source) });
@@ -52,14 +60,32 @@ function boundedJoin(list: string[], separator: string): string {
   return list.join(separator);
 }
 
-function createEnvironment(maxAstNodes: number, maxDepth: number): Environment {
-  const options = { enableOptionalTypes: true, homogeneousAggregateLiterals: false, limits: { maxAstNodes, maxDepth } };
-  return new Environment(options).registerVariable('object', 'dyn');
-}
+/** The environments for an expression as written and as metered. */
+type Environments = readonly [asWritten: Environment, asMetered: Environment];
 
-/** The environments for an expression as written and as metered. They are created on first use, to start faster. */
-let asWritten: Environment | undefined;
-let asMetered: Environment | undefined;
+/** By the names of the variables. They are created on first use, to start faster. */
+const environments = new Map<string, Environments>();
+
+function environmentsFor(variables: readonly string[]): Environments {
+  const create = (maxAstNodes: number, maxDepth: number): Environment => {
+    const options = {
+      enableOptionalTypes: true,
+      homogeneousAggregateLiterals: false,
+      limits: { maxAstNodes, maxDepth },
+    };
+    return variables.reduce((environment, name) => environment.registerVariable(name, 'dyn'), new Environment(options));
+  };
+  const pair = environments.get(variables.join()) ?? [
+    create(LIMITS.expressionNodes, 100),
+    create(4 * LIMITS.expressionNodes, 2000)
+      .registerFunction('charge(dyn): dyn', charge)
+      .registerFunction('chargeLoop(dyn, int): dyn', chargeLoop)
+      .registerFunction('boundedMatches(string, string): bool', boundedMatches)
+      .registerFunction('boundedJoin(list, string): string', boundedJoin),
+  ];
+  environments.set(variables.join(), pair);
+  return pair;
+}
 
 /** The library would read every JSON number as a double, and then refuse `replicas + 1`. */
 function withIntegers(value: unknown): unknown {
@@ -104,23 +130,18 @@ const RESULTS = {
 } as const;
 
 /** Throws an Error whose message is written to follow the name of the field. */
-export function compileExpression(source: string, result: keyof typeof RESULTS): Expression {
-  asWritten ??= createEnvironment(LIMITS.expressionNodes, 100);
-  asMetered ??= createEnvironment(4 * LIMITS.expressionNodes, 2000)
-    .registerFunction('charge(dyn): dyn', charge)
-    .registerFunction('chargeLoop(dyn, int): dyn', chargeLoop)
-    .registerFunction('boundedMatches(string, string): bool', boundedMatches)
-    .registerFunction('boundedJoin(list, string): string', boundedJoin);
+export function compileFormula(source: string, result: keyof typeof RESULTS, variables: readonly string[]): Formula {
+  const [asWritten, asMetered] = environmentsFor(variables);
   const [types, wanted] = RESULTS[result];
   const { ast } = parseChecked(asWritten, source, types, wanted);
   const run = asMetered.parse(metered(ast));
   return {
     source,
-    reads: pathsRead(ast),
-    evaluate(object) {
+    readsOf: (variable) => pathsRead(ast, variable),
+    evaluate(values) {
       budget = LIMITS.expressionCost;
       try {
-        const value: unknown = run({ object: withIntegers(object) });
+        const value: unknown = run(withIntegers(values) as Record<string, unknown>);
         // `||` and `exists` can swallow the error of an exceeded budget, so the budget is checked again.
         spend(0);
         if (result === 'condition' && typeof value !== 'boolean') throw new Error(`must give ${wanted}`);
@@ -130,4 +151,10 @@ export function compileExpression(source: string, result: keyof typeof RESULTS):
       }
     },
   };
+}
+
+/** Compiles an expression on the one variable `object`. It throws as `compileFormula` does. */
+export function compileExpression(source: string, result: keyof typeof RESULTS): Expression {
+  const formula = compileFormula(source, result, ['object']);
+  return { source, reads: formula.readsOf('object'), evaluate: (object) => formula.evaluate({ object }) };
 }

@@ -44,7 +44,7 @@ function stringOf(node: ASTNode | undefined): string | undefined {
   return node?.op === 'value' && typeof node.args === 'string' ? node.args : undefined;
 }
 
-function pathOf(node: ASTNode | undefined, root = 'object'): FieldPath | undefined {
+function pathOf(node: ASTNode | undefined, root: string): FieldPath | undefined {
   if (node?.op === 'id') return node.args === root ? [] : undefined;
   if (node?.op !== '.' && node?.op !== '.?' && node?.op !== '[]' && node?.op !== '[?]') return undefined;
   const [from, step] = node.args;
@@ -61,31 +61,34 @@ function fieldsRead(node: ASTNode, variable: string): FieldPath[] {
  * If a loop over a list of the object reads only some fields of each item, this lists what the loop reads. The result of
  * `filter` holds the items themselves, so it needs them whole.
  */
-function pathsReadByLoop(node: ASTNode): FieldPath[] | undefined {
+function pathsReadByLoop(node: ASTNode, root: string): FieldPath[] | undefined {
   const loop = loopOf(node);
   if (!loop || (node.op === 'rcall' && node.args[0] === 'filter')) return undefined;
   const { list } = loop;
   const [variable, ...body] = loop.body;
   const [source, ...fallback] = list.op === 'rcall' && list.args[0] === 'orValue' ? operands(list) : [list];
-  const path = pathOf(source);
+  const path = pathOf(source, root);
   if (!path || variable?.op !== 'id') return undefined;
   const fields = body.flatMap((part) => fieldsRead(part, variable.args));
   if (fields.length === 0) return undefined;
-  return [...fields.map((field) => [...path, ...field]), ...[...fallback, ...body].flatMap(pathsRead)];
+  return [
+    ...fields.map((field) => [...path, ...field]),
+    ...[...fallback, ...body].flatMap((part) => pathsRead(part, root)),
+  ];
 }
 
-/** Lists the fields of `object` that the expression reads. A last step of '' means that only presence is tested. */
-export function pathsRead(node: ASTNode): FieldPath[] {
-  const path = pathOf(node);
+/** Lists the fields of a variable that the expression reads. A last step of '' means that only presence is tested. */
+export function pathsRead(node: ASTNode, root = 'object'): FieldPath[] {
+  const path = pathOf(node, root);
   if (path) return [path];
-  const inLoop = pathsReadByLoop(node);
+  const inLoop = pathsReadByLoop(node, root);
   if (inLoop) return inLoop;
-  const tested = node.op === 'call' && node.args[0] === 'has' && pathOf(node.args[1][0]);
+  const tested = node.op === 'call' && node.args[0] === 'has' && pathOf(node.args[1][0], root);
   if (tested) return [[...tested, '']];
-  const [key, map] = node.op === 'in' ? [stringOf(node.args[0]), pathOf(node.args[1])] : [];
+  const [key, map] = node.op === 'in' ? [stringOf(node.args[0]), pathOf(node.args[1], root)] : [];
   // `in` reads a single key only if its operand is a map, and only labels and annotations are known to be maps.
   const isMap = map?.length === 2 && map[0] === 'metadata' && (map[1] === 'annotations' || map[1] === 'labels');
-  return isMap && key !== undefined ? [[...map, key]] : operands(node).flatMap(pathsRead);
+  return isMap && key !== undefined ? [[...map, key]] : operands(node).flatMap((operand) => pathsRead(operand, root));
 }
 
 export function literalPatterns(node: ASTNode): string[] {

@@ -1,6 +1,7 @@
 /** The CRD and the editors' JSON Schema, both derived from the zod schema. */
 import * as z from 'zod';
-import { POLICY, resourceName } from '../../model/kind.ts';
+import { POLICY, PROFILE, resourceName, type Kind } from '../../model/kind.ts';
+import { profileSchema, profileSpecSchema } from '../profile/schema.ts';
 import { LIMITS } from '../limits.ts';
 import { statusSchema } from './status.ts';
 import { policySchema, specSchema } from './schema.ts';
@@ -23,62 +24,78 @@ function structural(schema: z.ZodType): object {
 
 const READY = '.status.conditions[?(@.type=="Ready")]';
 
-export function customResourceDefinition(): object {
+function definitionOf(kind: Kind, description: string, properties: object, more: object): object {
   const openAPIV3Schema = {
-    description: 'Links the objects that an operator creates to their parent, so that Argo CD shows and keeps them.',
+    description,
     type: 'object',
     required: ['spec'],
     properties: {
       apiVersion: { type: 'string' },
       kind: { type: 'string' },
       metadata: { type: 'object', properties: { name: { type: 'string', maxLength: LIMITS.nameLength } } },
-      spec: structural(specSchema),
-      status: structural(statusSchema),
+      ...properties,
     },
   };
+  const { group, plural, shortNames, version } = kind;
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: resourceName(kind) },
+    spec: {
+      group,
+      scope: 'Cluster',
+      names: {
+        kind: kind.kind,
+        listKind: `${kind.kind}List`,
+        plural,
+        singular: kind.kind.toLowerCase(),
+        ...(shortNames.length > 0 && { shortNames }),
+      },
+      versions: [{ name: version, served: true, storage: true, ...more, schema: { openAPIV3Schema } }],
+    },
+  };
+}
+
+const AGE = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
+
+export function customResourceDefinition(): object {
   const additionalPrinterColumns = [
     { name: 'Mode', type: 'string', jsonPath: '.spec.mode' },
     { name: 'Ready', type: 'string', jsonPath: `${READY}.status` },
     { name: 'Reason', type: 'string', jsonPath: `${READY}.reason` },
     { name: 'Linked', type: 'integer', jsonPath: '.status.counts.Linked' },
-    { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
+    AGE,
     { name: 'Message', type: 'string', jsonPath: `${READY}.message`, priority: 1 },
   ];
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: resourceName(POLICY) },
-    spec: {
-      group: POLICY.group,
-      scope: 'Cluster',
-      names: {
-        kind: POLICY.kind,
-        listKind: `${POLICY.kind}List`,
-        plural: POLICY.plural,
-        singular: POLICY.kind.toLowerCase(),
-        shortNames: POLICY.shortNames,
-      },
-      versions: [
-        {
-          name: POLICY.version,
-          served: true,
-          storage: true,
-          subresources: { status: {} },
-          additionalPrinterColumns,
-          schema: { openAPIV3Schema },
-        },
-      ],
-    },
-  };
+  return definitionOf(
+    POLICY,
+    'Links the objects that an operator creates to their parent, so that Argo CD shows and keeps them.',
+    { spec: structural(specSchema), status: structural(statusSchema) },
+    { subresources: { status: {} }, additionalPrinterColumns },
+  );
 }
 
-export function jsonSchema(): object {
-  const schema = z.toJSONSchema(policySchema, {
+export function profileDefinition(): object {
+  const additionalPrinterColumns = [
+    { name: 'Operator', type: 'string', jsonPath: '.spec.describes.operator' },
+    { name: 'Release', type: 'string', jsonPath: '.spec.describes.release' },
+    AGE,
+  ];
+  return definitionOf(
+    PROFILE,
+    'Says what an operator deletes when its resource is deleted or edited, so that Kinship can predict it.',
+    { spec: structural(profileSpecSchema) },
+    { additionalPrinterColumns },
+  );
+}
+
+export function jsonSchema(kind = POLICY): object {
+  const schema = z.toJSONSchema(kind === PROFILE ? profileSchema : policySchema, {
     target: 'draft-7',
     io: 'input',
     override: ({ jsonSchema }) => {
       for (const key of Object.keys(jsonSchema)) if (key.startsWith('x-kubernetes-')) delete jsonSchema[key];
     },
   });
-  return { title: POLICY.kind, ...schema };
+  return { title: kind.kind, ...schema };
 }

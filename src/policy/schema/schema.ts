@@ -10,7 +10,10 @@ import { matcher, type MatcherSpec } from './matchers.ts';
 import { dnsLabel, expression, isNarrowed, kindList, metadataKey, objectNameSchema, objectSet } from './sets.ts';
 
 /** An optional field with a fixed set of values. The first value is the default, which only the description states. */
-function choice<const T extends string>(values: [T, ...T[]], description: string): z.ZodOptional<z.ZodType<T, T>> {
+export function choice<const T extends string>(
+  values: [T, ...T[]],
+  description: string,
+): z.ZodOptional<z.ZodType<T, T>> {
   return z.enum(values).optional().describe(`${description} Default: ${values[0]}.`);
 }
 
@@ -153,14 +156,16 @@ export const specSchema = constrained(
   ],
 );
 
+export const metadataSchema = z.looseObject({
+  name: objectNameSchema,
+  labels: z.record(metadataKey, z.string()).optional(),
+  annotations: z.record(z.string(), z.string()).optional(),
+});
+
 export const policySchema = z.strictObject({
   apiVersion: z.literal(POLICY.apiVersion),
   kind: z.literal(POLICY.kind),
-  metadata: z.looseObject({
-    name: objectNameSchema,
-    labels: z.record(metadataKey, z.string()).optional(),
-    annotations: z.record(z.string(), z.string()).optional(),
-  }),
+  metadata: metadataSchema,
   spec: specSchema,
   status: z.unknown().optional(),
 });

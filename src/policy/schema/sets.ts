@@ -46,7 +46,7 @@ const labelSelector = z.strictObject({
   matchExpressions: z.array(requirement).max(32).optional(),
 });
 
-const objectSetFields = z.strictObject({
+export const objectSetFields = z.strictObject({
   kinds: kindList
     .optional()
     .describe('Kind, Kind.group, Kind.version.group or *.group. Without a version, the preferred one.'),

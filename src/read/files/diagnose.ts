@@ -3,6 +3,9 @@ import * as z from 'zod';
 import { isRecord, own } from '../../model/object.ts';
 import { compileDocument, issuePath } from '../../policy/compile.ts';
 import type { Policy, Problem } from '../../policy/policy.ts';
+import { compileProfile } from '../../policy/profile/compile.ts';
+import type { Profile } from '../../policy/profile/profile.ts';
+import { profileSchema } from '../../policy/profile/schema.ts';
 import { policySchema, type PolicyDocument } from '../../policy/schema/schema.ts';
 import type { Part, Path } from './place.ts';
 import { closest, didYouMean } from './spelling.ts';
@@ -28,10 +31,11 @@ const TYPES: Readonly<Record<string, string>> = {
   number: 'a whole number',
 };
 
-let shape: Shape | undefined;
+const shapes = new Map<z.ZodType, Shape>();
 
-function fieldsAt(path: Path): Readonly<Record<string, Shape>> {
-  shape ??= z.toJSONSchema(policySchema, { io: 'input', unrepresentable: 'any' }) as Shape;
+function fieldsAt(schema: z.ZodType, path: Path): Readonly<Record<string, Shape>> {
+  const shape = shapes.get(schema) ?? (z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }) as Shape);
+  shapes.set(schema, shape);
   const step = (at: Shape | undefined, key: string | number): Shape | undefined =>
     typeof key === 'number' ? at?.items : own(at?.properties, key);
   return path.reduce(step, shape)?.properties ?? {};
@@ -42,12 +46,12 @@ function valueAt(document: unknown, path: Path): unknown {
 }
 
 /** Explains an unknown field, which is usually misspelt or indented one level too little or too much. */
-function unknownField(path: Path, key: string): Diagnostic {
-  const fields = fieldsAt(path);
+function unknownField(schema: z.ZodType, path: Path, key: string): Diagnostic {
+  const fields = fieldsAt(schema, path);
   const names = Object.keys(fields);
   const meant = closest(key, names) ?? names.find((name) => key.length > 3 && name.startsWith(key));
   const below = names.find((name) => own(fields[name]?.properties, key));
-  const above = path.length > 0 && own(fieldsAt(path.slice(0, typeof path.at(-1) === 'number' ? -2 : -1)), key);
+  const above = path.length > 0 && own(fieldsAt(schema, path.slice(0, typeof path.at(-1) === 'number' ? -2 : -1)), key);
   const hint =
     didYouMean(meant ?? (below && `${below}.${key}`)) ||
     (above ? '; it belongs one level up' : `; there are ${names.join(', ') || 'none'}`);
@@ -88,9 +92,9 @@ function explainIssue(issue: z.core.$ZodIssue, value: unknown): string {
 }
 
 /** Explains the schema's errors, leaving out those that only follow from a misspelt field. */
-function explainIssues(issues: readonly z.core.$ZodIssue[], document: unknown): Diagnostic[] {
+function explainIssues(schema: z.ZodType, issues: readonly z.core.$ZodIssue[], document: unknown): Diagnostic[] {
   const unknown = issues.flatMap((issue) =>
-    issue.code === 'unrecognized_keys' ? issue.keys.map((key) => unknownField(issuePath(issue), key)) : [],
+    issue.code === 'unrecognized_keys' ? issue.keys.map((key) => unknownField(schema, issuePath(issue), key)) : [],
   );
   const parents = new Set(unknown.map(({ path }) => path.slice(0, -1).join()));
   const meant = new Set(unknown.map(({ path, meant: key }) => [...path.slice(0, -1), key].join()));
@@ -126,5 +130,14 @@ function withoutInvalidValues(document: unknown, issues: readonly z.core.$ZodIss
 export function findFaults(document: unknown): { policy?: Policy; faults: Diagnostic[] } {
   const { data, error } = policySchema.safeParse(document);
   const { policy, problems = [] } = compileDocument(data ?? withoutInvalidValues(document, error.issues));
-  return error ? { faults: [...explainIssues(error.issues, document), ...problems] } : { policy, faults: problems };
+  return error
+    ? { faults: [...explainIssues(policySchema, error.issues, document), ...problems] }
+    : { policy, faults: problems };
+}
+
+export function findProfileFaults(document: unknown): { profile?: Profile; faults: Diagnostic[] } {
+  const { data, error } = profileSchema.safeParse(document);
+  if (!data) return { faults: explainIssues(profileSchema, error.issues, document) };
+  const { profile, problems } = compileProfile(data);
+  return { profile, faults: problems };
 }

@@ -1,12 +1,13 @@
 /** Reads policies from files, and reports each problem with its line and column. Other kinds of object are skipped. */
 import { existsSync } from 'node:fs';
 import { UsageError } from '../../model/errors.ts';
-import { groupOf, POLICY } from '../../model/kind.ts';
+import { groupOf, POLICY, PROFILE, type Kind } from '../../model/kind.ts';
 import { isRecord } from '../../model/object.ts';
 import { harmless } from '../../model/text.ts';
 import { describeProblem, type Policy } from '../../policy/policy.ts';
+import type { Profile } from '../../policy/profile/profile.ts';
 import { adviceOn } from './advice.ts';
-import { findFaults, type Diagnostic } from './diagnose.ts';
+import { findFaults, findProfileFaults, type Diagnostic } from './diagnose.ts';
 import { itemsIn, type Item } from './documents.ts';
 import { fileName, sourcesIn } from './files.ts';
 import { BadInput } from './fragment.ts';
@@ -22,6 +23,8 @@ export interface PolicyProblem extends Place {
 export interface Review {
   /** Only the valid policies. */
   readonly policies: Policy[];
+  /** Only the valid profiles. */
+  readonly profiles: Profile[];
   /** Errors and warnings, in the order of the files. */
   readonly findings: PolicyProblem[];
 }
@@ -33,7 +36,7 @@ const NAMESPACED =
 /** Either the kind or the apiVersion is enough, so that a policy with a typo in one is reported and not skipped. */
 function looksLikePolicy({ apiVersion, kind }: Record<string, unknown>): boolean {
   if (typeof apiVersion === 'string' && groupOf(apiVersion) === POLICY.group) return true;
-  return typeof kind === 'string' && closest(kind, [POLICY.kind]) !== undefined;
+  return typeof kind === 'string' && closest(kind, [POLICY.kind, PROFILE.kind]) !== undefined;
 }
 
 function findingAt({ fragment, path }: Item, severity: PolicyProblem['severity'], problem: Diagnostic): PolicyProblem {
@@ -48,37 +51,43 @@ function reviewItem(item: Item, review: Review, named: Map<unknown, Item>, advis
   const metadata =
     isRecord(value.metadata) &&
     Object.fromEntries(Object.entries(value.metadata).filter(([, field]) => field !== null));
-  const { policy, faults } = findFaults(metadata ? { ...value, metadata } : value);
+  const isProfile = typeof value.kind === 'string' && closest(value.kind, [PROFILE.kind]) !== undefined;
+  const find = isProfile ? findProfileFaults : findFaults;
+  const { policy, profile, faults }: { policy?: Policy; profile?: Profile; faults: Diagnostic[] } = find(
+    metadata ? { ...value, metadata } : value,
+  );
+  const what = isProfile ? 'profile' : 'policy';
   if (metadata && metadata.namespace)
-    faults.push({ path: ['metadata', 'namespace'], part: 'key', message: NAMESPACED });
+    faults.push({ path: ['metadata', 'namespace'], part: 'key', message: NAMESPACED.replace('policy', what) });
   const name = metadata && metadata.name;
-  const first = typeof name === 'string' ? named.get(name) : undefined;
+  const first = typeof name === 'string' ? named.get(`${what} ${name}`) : undefined;
   if (first) {
     const place = describePlace(first.fragment.placeOf([...first.path, 'metadata', 'name']));
-    faults.push({ path: ['metadata', 'name'], message: `is also the name of the policy at ${place}` });
-  } else named.set(name, item);
+    faults.push({ path: ['metadata', 'name'], message: `is also the name of the ${what} at ${place}` });
+  } else named.set(`${what} ${String(name)}`, item);
   const findings = [
     ...faults.map((problem) => findingAt(item, 'error', problem)),
     ...(advise && policy ? adviceOn(policy) : []).map((problem) => findingAt(item, 'warning', problem)),
   ];
   if (policy && !first) review.policies.push(policy);
+  if (profile && !first) review.profiles.push(profile);
   for (const finding of findings.sort((a, b) => a.line - b.line || a.column - b.column)) review.findings.push(finding);
 }
 
 async function reviewFiles(paths: readonly string[], advise: boolean): Promise<Review> {
-  const { policies, findings }: Review = { policies: [], findings: [] };
+  const review: Review = { policies: [], profiles: [], findings: [] };
   const named = new Map<unknown, Item>();
   for await (const source of sourcesIn(paths)) {
     for (const item of itemsIn(source, 'policies')) {
-      if (item instanceof BadInput) findings.push({ ...item.place, severity: 'error', message: item.reason });
-      else reviewItem(item, { policies, findings }, named, advise);
+      if (item instanceof BadInput) review.findings.push({ ...item.place, severity: 'error', message: item.reason });
+      else reviewItem(item, review, named, advise);
     }
   }
-  return { policies, findings };
+  return review;
 }
 
-function isEmpty({ policies, findings }: Review): boolean {
-  return policies.length + findings.length === 0;
+function isEmpty({ policies, profiles, findings }: Review): boolean {
+  return policies.length + profiles.length + findings.length === 0;
 }
 
 /**
@@ -100,10 +109,21 @@ export async function reviewPolicies(given: readonly string[], advise = true): P
   return review;
 }
 
-/** Returns at least one policy, all of them valid, or throws a UsageError that lists every problem. */
-export async function readPolicies(paths: readonly string[]): Promise<Policy[]> {
-  const { policies, findings } = await reviewPolicies(paths, false);
+function valid<T>(found: T[], { findings }: Review, kind: Kind, paths: readonly string[]): T[] {
   if (findings.length > 0)
     throw new UsageError(findings.map((one) => harmless(`${describePlace(one)}: ${one.message}`)).join('\n'));
-  return policies;
+  if (found.length === 0) throw new UsageError(`no ${kind.kind} in ${paths.map(fileName).join(', ')}`);
+  return found;
+}
+
+/** Returns at least one policy, all of them valid, or throws a UsageError that lists every problem. */
+export async function readPolicies(paths: readonly string[]): Promise<Policy[]> {
+  const review = await reviewPolicies(paths, false);
+  return valid(review.policies, review, POLICY, paths);
+}
+
+/** The same for DeletionProfiles, in files and folders. */
+export async function readProfiles(paths: readonly string[]): Promise<Profile[]> {
+  const review = await reviewFiles(paths, false);
+  return valid(review.profiles, review, PROFILE, paths);
 }
