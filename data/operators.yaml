@@ -1,6 +1,9 @@
 # How `kinship doctor` tells which operator made an object, and what it then advises.
 # An object is an operator's if it, or its parent, is in one of the API groups, or if it has one of the keys.
 # `policy` is a file in policies/. `setting` is what the operator itself offers, beside that policy or in its place.
+# The chart installs the policy if the cluster serves one of the groups. `serves` gives other groups for that, or
+# categories that must all have a kind.
+# `ignoring` is the setting that switches a rule of the policy on, and `inheriting` names those that copy a parent's keys.
 
 - name: Actions Runner Controller
   policy: actions-runner-controller
@@ -34,6 +37,9 @@
   policy: crossplane
   recognize:
     labelKeys: [crossplane.io/claim-name, crossplane.io/composite]
+  serves:
+    groups: [apiextensions.crossplane.io]
+    categories: [claim, composite]
 
 - name: Crossplane provider-helm
   policy: provider-helm
@@ -192,4 +198,20 @@
   recognize:
     groups: [acid.zalan.do]
     labelKeys: [spilo-role]
-  setting: From 1.13, turn on `enable_owner_references`, which also deletes the children with their postgresql.
+  setting: From 1.13, `enable_owner_references` shows the children too, but then deletes them with their postgresql, whatever its delete protection.
+  ignoring:
+    rule: top-level-where-ignored
+    setting: ignored_annotations
+    # A list in an OperatorConfiguration, and text with commas in a ConfigMap.
+    fields: [configuration.kubernetes.ignored_annotations, data.ignored_annotations]
+    keys:
+      - argocd.argoproj.io/tracking-id
+      - argocd.argoproj.io/installation-id
+      - argocd.argoproj.io/sync-options
+      - argocd.argoproj.io/compare-options
+      - argocd.argoproj.io/hook
+      - kinship.dev/link
+    afterwards: Restart the operator at once, because it reads that only when it starts, and until then replaces a linked StatefulSet.
+  inheriting:
+    labels: inherited_labels
+    annotations: inherited_annotations

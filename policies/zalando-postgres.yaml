@@ -1,9 +1,9 @@
 # Symptom: Argo CD shows a postgresql with nothing under it, and lists its StatefulSet, Services and Secrets as orphans.
 # Policy: with an operator up to 1.12, draws them under the postgresql, and the Secrets at the top level. From 1.13 the
 #   operator replaces a StatefulSet or PodDisruptionBudget that gains a foreign owner or annotation, so with a later or an
-#   unknown one only Services and Secrets are shown, at the top level. There, prefer the operator's own
-#   `enable_owner_references`; or see the last rule. Endpoints and Patroni's ConfigMaps hold the leader lock, and are
-#   never touched.
+#   unknown one only Services and Secrets are shown, at the top level. To show the rest there, set the operator's
+#   `ignored_annotations` as `kinship doctor` prints it; see the last rule. Endpoints and Patroni's ConfigMaps hold the
+#   leader lock, and are never touched.
 # Read: Zalando postgres-operator 1.6.2 to 2.0.1.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy

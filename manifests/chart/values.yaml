@@ -1,7 +1,8 @@
-# Shipped policies by name, which `kinship policies` lists. Each comes with the RBAC that it needs. Dropping one from
-# the list withdraws its links. Uninstalling the chart leaves the policies and the links. For example:
+# The shipped policies, each with the RBAC that it needs. `auto` takes those whose operators the cluster serves. A list
+# of names from `kinship policies` takes exactly those, and may hold `auto` too. Dropping one from the list withdraws
+# its links. Uninstalling the chart leaves the policies and the links. For example:
 #   policies: [zalando-postgres, clickhouse, velero]
-policies: []
+policies: auto
 
 # Your own policies with their RBAC and admission, as `kinship generate values POLICY...` prints them. A policy that
 # is left out withdraws its links, so give each such file to every upgrade, or upgrade with --reset-then-reuse-values.
@@ -17,8 +18,8 @@ modes: {}
 # Watch, and be granted access to, only these namespaces. They must exist. Empty means all.
 namespaces: []
 
-# For crossplane: the API groups of your XRDs. Empty means the kinds that are defined when Helm runs. Argo CD renders
-# the chart without a cluster, and so needs them named. For example:
+# For crossplane: the API groups of your XRDs. Helm also finds the kinds that are defined when it runs. Argo CD cannot,
+# so there rendering fails until you name the groups, or write `none`. `kinship doctor -o values` prints them. For example:
 #   categoryGroups: [platform.example.com]
 categoryGroups: []
 

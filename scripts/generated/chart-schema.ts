@@ -16,6 +16,13 @@ function set(item: z.ZodType): z.ZodType {
   return z.array(item).meta({ uniqueItems: true });
 }
 
+/** One word, or a list. Of a union, Helm would report the failure of both halves. */
+function orList(word: string, item: z.ZodType): z.ZodType {
+  const items = z.toJSONSchema(item, { target: 'draft-7' });
+  delete items.$schema;
+  return z.unknown().meta({ type: ['string', 'array'], pattern: `^${word}$`, items, uniqueItems: true });
+}
+
 /** Helm removes a key that is set to null, so every key is optional unless it is listed as required. */
 function fields(shape: Record<string, z.ZodType>, ...required: string[]): z.ZodType {
   const entries = Object.entries(shape).map(([key, type]) => [key, required.includes(key) ? type : type.optional()]);
@@ -84,13 +91,14 @@ export function valuesSchema(policyNames: readonly string[]): object {
     dashboard: feature({ labels: strings, annotations: strings }),
   };
   const values = {
-    policies: set(z.enum(policyNames)),
+    // --set 'policies={}' gives one empty string.
+    policies: orList('auto', z.enum([...policyNames, 'auto', ''])),
     customPolicies: z.record(z.string(), z.array(fields(entry, 'name', 'spec', 'rules')).max(1)),
     modes: z.record(z.string(), mode),
     namespaces: set(dnsLabel),
     // --set 'instanceLabels={}' gives one empty string.
     instanceLabels: z.union([z.literal('auto'), set(z.string().regex(LABEL_KEY))]),
-    categoryGroups: set(z.string().regex(/^[a-z0-9][-a-z0-9]*(\.[a-z0-9][-a-z0-9]*)+$/)),
+    categoryGroups: orList('none', z.string().regex(/^[a-z0-9][-a-z0-9]*(\.[a-z0-9][-a-z0-9]*)+$/)),
     shards: z.array(fields(shard, 'name')),
     ...sections,
     // It is optional, because `helm upgrade --reuse-values` does not add the defaults of a newer chart.

@@ -7,6 +7,7 @@ import { generateDoctorRbac } from '../../src/generate/rbac/doctor.ts';
 import { KNOWN_KINDS } from '../../src/model/known-kinds.ts';
 import { prefixFor } from '../../src/generate/resources/output.ts';
 import { readPolicies } from '../../src/read/files/policies.ts';
+import { readOperators } from '../../src/read/operators.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
 import type { KubeObject } from '../../src/model/object.ts';
 import { customResourceDefinition, profileDefinition } from '../../src/policy/schema/crd.ts';
@@ -41,6 +42,12 @@ function confinement(): unknown {
   return JSON.parse(text.replaceAll(`${prefixFor(serviceAccount)}-confinement`, 'OBJECT_NAME'));
 }
 
+/** By the name of a shipped policy, what a cluster serves if it has that policy's operator. */
+function operatorSigns(): object {
+  const operators = readOperators('data/operators.yaml');
+  return Object.fromEntries(operators.flatMap(({ policy, serves }) => (policy ? [[policy, serves] as const] : [])));
+}
+
 export async function chartFiles(): Promise<Record<string, string>> {
   const names = readdirSync('policies').flatMap((file) => (file.endsWith('.yaml') ? basename(file, '.yaml') : []));
   const doctorRules = generateDoctorRbac(KNOWN_KINDS, {}).objects[0]?.rules;
@@ -50,6 +57,7 @@ export async function chartFiles(): Promise<Record<string, string>> {
     [`${CHART}/crds/linkagepolicies.yaml`]: generatedYaml('src/policy/schema/schema.ts', customResourceDefinition()),
     [`${CHART}/values.schema.json`]: `${JSON.stringify(valuesSchema(names.sort()), null, 2)}\n`,
     [`${CHART}/files/base.yaml`]: generatedYaml('manifests/ and src/generate/', base),
+    [`${CHART}/files/operators.yaml`]: generatedYaml('data/operators.yaml', operatorSigns()),
     [`${CHART}/files/confinement.yaml`]: generatedYaml('src/generate/rbac/confinement.ts', confinement()),
   };
   for (const name of names) {

@@ -15,6 +15,7 @@ import { tryDecide } from '../link/decide.ts';
 import { objectKeyOf, type CachedObject, type ObjectKey } from '../model/cached-object.ts';
 import { CRD, POLICY } from '../model/kind.ts';
 import type { Unknown } from '../model/reason.ts';
+import type { HelmRelease } from '../read/chart-release.ts';
 import type { Probes } from '../telemetry/endpoints.ts';
 import type { Logger } from '../telemetry/logger.ts';
 import type { Metrics } from '../telemetry/metrics.ts';
@@ -36,6 +37,7 @@ import { ControllerState } from './state.ts';
 import { Backlog } from './status/backlog.ts';
 import { Edits } from './status/edits.ts';
 import { EventRecorder } from './status/events.ts';
+import { NewOperators } from './status/new-operators.ts';
 import { Reporter } from './status/reporter.ts';
 import { StatusUpdater } from './status/updater.ts';
 import { Writer } from './writer.ts';
@@ -44,6 +46,7 @@ export interface ControllerOptions extends Pick<StoreOptions, 'namespaces'>, Arg
   readonly concurrency: number;
   readonly watchTimeoutMs: number;
   readonly lease?: LeaseName;
+  readonly helmRelease?: HelmRelease;
 }
 
 export interface Controller extends Probes {
@@ -81,6 +84,7 @@ export function createController(
   const errors = new ObjectErrors(metrics, log);
   const edits = new Edits(options);
   const events = new EventRecorder(client, leader, metrics, log);
+  const newOperators = new NewOperators(events, options.helmRelease);
   const backlog = new Backlog(cache, evaluator, expectations, state.failures);
   const reporter = new Reporter(cache, evaluator, state, backlog, policyWatch, anchor, patchRights);
   const status = new StatusUpdater(client, leader, policyWatch, reporter, edits, events, log);
@@ -212,6 +216,7 @@ export function createController(
     if (planner.catalog && policyWatch.trusted && argocd.answered) {
       edits.align(policies.all, leader.leading);
       if (planner.replan(planner.catalog)) informers.align();
+      newOperators.align(planner.catalog, policies.all, leader.leading);
     }
     if (leader.leading) patchRights.align();
     else patchRights.stop();
@@ -257,6 +262,7 @@ export function createController(
     informers.stop();
     argocd.stop();
     patchRights.stop();
+    newOperators.stop();
     await leader.stop();
   }
 

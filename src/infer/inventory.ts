@@ -17,6 +17,21 @@ export interface Operator {
   readonly recognize: Readonly<Record<'groups' | 'labelKeys' | 'annotationKeys', readonly string[]>>;
   /** How the operator itself can be told to keep its children safe. */
   readonly setting?: string;
+  /** A cluster has the operator if it serves one of the groups, or a kind in each of the categories. */
+  readonly serves: Readonly<Record<'groups' | 'categories', readonly string[]>>;
+  readonly ignoring?: IgnoreSetting;
+  /** The operator's settings that list which of a parent's keys it copies to the children. */
+  readonly inheriting?: Readonly<Record<'labels' | 'annotations', string>>;
+}
+
+/** An operator's list of annotations to ignore. A rule of its policy is off until the list has all the keys. */
+export interface IgnoreSetting {
+  readonly rule: string;
+  readonly setting: string;
+  /** Where the list can be, in the objects that the rule's `unless` selects. */
+  readonly fields: readonly string[];
+  readonly keys: readonly string[];
+  readonly afterwards: string;
 }
 
 export interface Inventory {

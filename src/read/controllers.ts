@@ -4,6 +4,7 @@ import type { ArgoCd } from '../argocd/argocd.ts';
 import { ApiError } from '../kube/errors.ts';
 import { defineKind } from '../model/kind.ts';
 import { valuesAt, type KubeObject } from '../model/object.ts';
+import { chartReleaseOf, type ChartRelease } from './chart-release.ts';
 import { collect, type Cluster } from './cluster.ts';
 
 export const DEPLOYMENT = defineKind({
@@ -19,6 +20,8 @@ export interface InstalledController {
   readonly name: string;
   /** The flag's value. It is `argocd-cm` if there is no flag, and undefined if it may come from a ConfigMap or a Secret. */
   readonly instanceLabels: readonly string[] | 'argocd-cm' | undefined;
+  /** Set if the chart made the Deployment. */
+  readonly chart?: ChartRelease;
 }
 
 /** Where the manifests install the controller. */
@@ -62,7 +65,14 @@ export function controllerIn(deployment: KubeObject): InstalledController | unde
   const container = valuesAt(deployment, ['spec', 'template', 'spec', 'containers'])
     .flatMap((one) => containerSchema.safeParse(one).data ?? [])
     .find(({ command, args }) => [...command, ...args].includes('run'));
-  return container && { namespace, name, instanceLabels: instanceLabelsOf(container) };
+  return (
+    container && {
+      namespace,
+      name,
+      instanceLabels: instanceLabelsOf(container),
+      chart: chartReleaseOf(deployment.metadata),
+    }
+  );
 }
 
 /** A user who may not list Deployments in all namespaces gets those in Kinship's default one, or none. */

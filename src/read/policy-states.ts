@@ -1,4 +1,4 @@
-/** What an inventory is evaluated with: the cluster's policies, and the policies and operators that Kinship ships. */
+/** What an inventory is evaluated with: the cluster's policies, and those that Kinship ships. */
 import { policyStateOf } from '../cache/policies.ts';
 import { WatchPlan } from '../cache/watch-plan.ts';
 import { policyStateFromFile } from '../evaluator/snapshot.ts';
@@ -8,10 +8,6 @@ import type { PolicyState } from '../link/context.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { resolveKinds } from '../policy/kinds.ts';
 import type { Reader } from './reader.ts';
-import { readFileSync } from 'node:fs';
-import { parse } from 'yaml';
-import * as z from 'zod';
-import type { Operator } from '../infer/inventory.ts';
 
 function readsSecrets(policyState: PolicyState, catalog: Catalog): boolean {
   return new WatchPlan([policyState], catalog).projections.get('Secret')?.metadataOnly === false;
@@ -42,17 +38,4 @@ export function installedPolicyStates({ live, catalog }: Reader, notes: string[]
     notes.push(`skipped policy ${policyState.name}: it reads more of a Secret than its metadata`);
     return { ...policyState, role: 'opaque', policy: undefined };
   });
-}
-
-const keys = z.array(z.string()).default([]);
-const operator = z.object({
-  name: z.string(),
-  policy: z.string().optional(),
-  recognize: z.object({ groups: keys, labelKeys: keys, annotationKeys: keys }),
-  setting: z.string().optional(),
-});
-
-/** Reads data/operators.yaml, which says how to recognize each known operator and which shipped policy covers it. */
-export function readOperators(path: string): Operator[] {
-  return z.array(operator).parse(parse(readFileSync(path, 'utf8')));
 }

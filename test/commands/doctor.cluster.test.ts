@@ -186,6 +186,40 @@ describe('doctor', () => {
     for (const { setting } of findings) expect(data).toContain(`setting: ${setting}\n`);
   });
 
+  test("gives Zalando's `ignored_annotations` as they must be, and names `inherited_labels` where that is the cause", async () => {
+    for (const kind of ['postgresql', 'OperatorConfiguration']) await cluster.define(crd('acid.zalan.do', kind));
+    await deployed('zalando');
+    await cluster.create(obj('acid.zalan.do/v1', 'postgresql', 'shop', 'zalando', tracked('zalando')), ARGO);
+    const spilo = { application: 'spilo', 'cluster-name': 'shop' };
+    const [set] = await cluster.createAll(workload('StatefulSet', 'shop', 'zalando', spilo));
+    const remedy = async (): Promise<string> =>
+      (await doctor(['-n', 'zalando'])).findings.find(({ object }) => object.kind === 'StatefulSet')!.remedy;
+    const keys = ['tracking-id', 'installation-id', 'sync-options', 'compare-options', 'hook']
+      .map((key) => `argocd.argoproj.io/${key}`)
+      .concat('kinship.dev/link');
+    expect(await remedy()).toContain(`Have \`${keys.join()}\` in the operator's \`ignored_annotations\`.`);
+
+    const configuration = {
+      kubernetes: { ignored_annotations: ['mine', ...keys.filter((key) => !key.endsWith('hook'))] },
+    };
+    await cluster.createAll(
+      obj('acid.zalan.do/v1', 'OperatorConfiguration', 'main', 'zalando', {}, { configuration }),
+      configMap('postgres-operator', 'zalando'),
+    );
+    const advice = await remedy();
+    expect(advice).toContain(
+      'Add `argocd.argoproj.io/hook` to `ignored_annotations` in OperatorConfiguration zalando/main.',
+    );
+    expect(advice).toContain(
+      `Set \`ignored_annotations\` in ConfigMap zalando/postgres-operator to \`${keys.join()}\`.`,
+    );
+    expect(advice).not.toMatch(/No link is safe|enable_owner_references|inherited_labels/);
+
+    await cluster.patch(set!, { metadata: tracked('zalando') });
+    expect(await remedy()).toContain(`copies ${INSTANCE} from the parent if \`inherited_labels\` has that key`);
+    await cluster.delete(set!);
+  });
+
   test.concurrent('says so if a policy of the cluster matches and is only in Audit', async () => {
     await deployed('audited');
     const rules = [rule('ConfigMap', { label: { key: 'audited' } })];

@@ -2,7 +2,15 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { readFileSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
-import { CHART, helmEnv, runDeployment, ZALANDO_OPERATOR } from '../support/chart.ts';
+import {
+  CHART,
+  expectLinked,
+  FAMILIES,
+  helmEnv,
+  OPERATOR_CRDS,
+  runDeployment,
+  ZALANDO_OPERATOR,
+} from '../support/chart.ts';
 import {
   Api,
   Cluster,
@@ -45,18 +53,19 @@ let controller: Controller;
 
 beforeAll(async () => {
   const crds = [
-    crd('acid.zalan.do', 'postgresql'),
-    crd('velero.io', 'Schedule'),
-    crd('velero.io', 'Backup'),
-    crd('example.com', 'Database', { categories: ['claim'] }),
-    crd('example.com', 'XDatabase', { categories: ['composite'], scope: 'Cluster' }),
+    ...OPERATOR_CRDS,
     crd('example.com', 'Unrelated'),
     crd('monitoring.coreos.com', 'ServiceMonitor'),
     crd('monitoring.coreos.com', 'PrometheusRule'),
   ];
   cluster = await Cluster.start({ policyCrd: false, controllers: false, crds });
   await Promise.all(['one', 'two', 'three'].map((name) => cluster.namespace(name)));
-  await cluster.createAll(ZALANDO_OPERATOR, obj('acid.zalan.do/v1', 'postgresql', 'shop', 'one'), STATEFULSET);
+  await cluster.createAll(
+    ZALANDO_OPERATOR,
+    obj('acid.zalan.do/v1', 'postgresql', 'shop', 'one'),
+    STATEFULSET,
+    ...FAMILIES,
+  );
 });
 afterAll(() => cluster?.stop());
 
@@ -81,6 +90,10 @@ function upgrade(helm: string, values: Fields, namespace = 'kinship-system'): Pr
   return output(helm, args, { stdin: JSON.stringify(values), env: helmEnv(cluster) });
 }
 
+async function doctor(): Promise<string> {
+  return (await kinship(['doctor'], { kubeconfig: cluster.kubeconfig })).stdout;
+}
+
 function uninstall(helm: string, namespace = 'kinship-system'): Promise<string> {
   return output(helm, ['uninstall', 'kinship', '-n', namespace, '--wait', '--timeout=60s'], { env: helmEnv(cluster) });
 }
@@ -93,7 +106,7 @@ function ready(name: string): Promise<void> {
   return eventually(async () => expect(await readyCondition(cluster, name)).toMatchObject({ reason: 'Ready' }));
 }
 
-test('the quick start leads from nothing to a linked child', async () => {
+test("the quick start's one `helm install` leads from nothing to the linked children of three operators", async () => {
   const page = readFileSync(projectPath('docs/quick-start.md'), 'utf8');
   const blocks = [...page.matchAll(/^```\w+\n([^]*?)^```/gm)].map((match) => match[1]!);
   const [build, install, look, printed] = blocks as [string, string, string, string];
@@ -105,7 +118,42 @@ test('the quick start leads from nothing to a linked child', async () => {
   );
   controller = await runDeployment(cluster);
   await linked(cluster, STATEFULSET, 'postgresql/shop');
+  await expectLinked(cluster);
   expect(await shell(look)).toContain(printed);
+  expect(await doctor()).toContain("The chart's values already fit this cluster.");
+});
+
+test('an operator and an XRD that come later are reported, and the command that doctor prints takes them in', async () => {
+  const definition = crd('later.example.com', 'XCache', { categories: ['composite'], scope: 'Cluster' });
+  for (const one of [crd('velero.io', 'Schedule'), crd('velero.io', 'Backup'), definition]) await cluster.define(one);
+  const value = "the chart's value `categoryGroups: [example.com, later.example.com]`";
+  await eventually(async () => {
+    const events = await cluster.list('v1', 'Event', 'default');
+    const about = (name: string) => events.filter((one) => one.involvedObject.name === name).map((one) => one.message);
+    expect(about('velero')).toEqual([
+      expect.stringContaining('Run: helm upgrade kinship CHART --namespace kinship-system --reset-then-reuse-values'),
+    ]);
+    expect(about('crossplane')).toEqual([expect.stringContaining(value)]);
+    expect((await readyCondition(cluster, 'crossplane'))!.message).toContain(value);
+  });
+  const report = await doctor();
+  expect(report).toContain('behind this cluster in `policies` (velero) and `categoryGroups`');
+  await shell(report.slice(report.indexOf('  helm upgrade')));
+  await Promise.all([ready('velero'), ready('crossplane')]);
+  expect(await doctor()).toContain("The chart's values already fit this cluster.");
+  await cluster.delete(definition);
+});
+
+test('`auto` keeps the policies of the release, and leaves alone one that was applied without the chart', async () => {
+  const own = await cluster.create(
+    policy('strimzi', 'Kafka.kafka.strimzi.io', [rule('Secret', { label: { key: 'of' } })]),
+  );
+  await cluster.define(crd('kafka.strimzi.io', 'Kafka'));
+  await upgrade(helm3, { policies: ['auto', 'reflector'], audit: true });
+  const notes = await upgrade(helm4, {});
+  expect(notes).toContain('reflector, velero, zalando-postgres.');
+  expect(notes).not.toContain('strimzi');
+  await cluster.delete(own);
 });
 
 test("the chart's account cannot use its patch on a Secret's data", async () => {
@@ -160,11 +208,11 @@ describe.each([
   test('a policy that is dropped from the list keeps its RBAC until it has withdrawn its links', async () => {
     // The RBAC must stay however late the controller gets to the policy.
     controller.signal('SIGSTOP');
-    const notes = await upgrade(helm, { audit: true }).finally(() => controller.signal('SIGCONT'));
+    const notes = await upgrade(helm, { policies: [], audit: true }).finally(() => controller.signal('SIGCONT'));
     expect(notes).toContain('Policy zalando-postgres is not in `policies`');
     await gone(cluster, POLICY);
     expect(await owners(cluster, STATEFULSET)).toEqual([]);
-    await upgrade(helm, {});
+    await upgrade(helm, { policies: [] });
     expect(await cluster.get(ROLE)).toBeUndefined();
   });
 });

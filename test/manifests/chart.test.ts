@@ -35,6 +35,7 @@ const FILES = readdirSync(projectPath('policies')).sort();
 const ALL = FILES.map((file) => file.replace('.yaml', ''));
 /** Between them: categories, a whole group, cluster-scoped children and two policies in a file. */
 const SOME = ['cert-manager', 'crossplane', 'kro'];
+const ADMISSION = { admission: { enabled: true, apiVersion: 'v1' }, categoryGroups: 'none' };
 const MONITORING = Object.fromEntries(
   ['serviceMonitor', 'prometheusRule', 'dashboard'].map((key) => [key, { enabled: true }]),
 );
@@ -105,7 +106,7 @@ test.concurrent.each([false, true])('its policies are those of policies/ (audit:
   const specs = (objects: Obj[], more = {}): Fields =>
     Object.fromEntries(objects.map(({ metadata, spec }) => [metadata.name, { ...spec, ...more }]));
   const shipped = FILES.flatMap((file) => readObjects(`policies/${file}`));
-  const objects = await render(helm, { policies: ALL, audit, admission: { enabled: true, apiVersion: 'v1' } });
+  const objects = await render(helm, { policies: ALL, audit, ...ADMISSION });
   expect(specs(ofKind(objects, /^LinkagePolicy/))).toEqual(specs(shipped, { mode: audit ? 'Audit' : 'Enforce' }));
   expect(ofKind(objects, /^Mutating/).length > 0).toBe(!audit);
 });
@@ -132,6 +133,7 @@ test.concurrent.each(VARIANTS.map(([name, values, more]) => ({ name, values, mor
     const policies = await readPolicies((values.policies ?? SOME).map((name) => projectPath(`policies/${name}.yaml`)));
     const objects = await render(helm, {
       policies: SOME,
+      categoryGroups: 'none',
       admission: { enabled: true, apiVersion: 'v1beta1' },
       instanceLabels: DEFAULT_INSTANCE_LABELS,
       ...values,
@@ -171,6 +173,35 @@ test.concurrent.each([helm3, helm])(
   },
 );
 
+const SERVED = ['acid.zalan.do/v1', 'velero.io/v1/Backup', 'monitoring.coreos.com/v1', 'not.cert-manager.io/v1'];
+
+test.concurrent.each<[Fields, string[]]>([
+  [{}, ['velero', 'zalando-postgres']],
+  [{ policies: ['auto', 'reflector', 'velero'] }, ['reflector', 'velero', 'zalando-postgres']],
+  [{ policies: ['strimzi'] }, ['strimzi']],
+  [{ policies: [] }, []],
+  [{ policies: [''] }, []],
+  [{ categoryGroups: ['example.com'] }, ['crossplane', 'velero', 'zalando-postgres']],
+])('given the API versions as by Argo CD, %j installs %j', async (values, expected) => {
+  const objects = await render(helm3, values, ...SERVED.map((version) => `--api-versions=${version}`));
+  const operators = ofKind(objects, /^LinkagePolicy/).map(({ metadata }) => metadata.labels['kinship.dev/operator']);
+  expect([...new Set(operators)]).toEqual(expected);
+});
+
+test.concurrent(
+  'Crossplane without `categoryGroups` is refused where Helm cannot look, unless it only audits',
+  async () => {
+    const served = '--api-versions=apiextensions.crossplane.io/v1';
+    await expect(render(helm3, {}, served)).rejects.toThrow(/needs the value `categoryGroups`/);
+    expect(ofKind(await render(helm3, { audit: true }, served), /^LinkagePolicy/)).toHaveLength(1);
+  },
+);
+
+test.concurrent("one's own policy takes the place of the one that `auto` would bring", async () => {
+  const objects = await render(helm, OWN_VELERO, '--api-versions=velero.io/v1');
+  expect(ofKind(objects, /^LinkagePolicy/)).toMatchObject([{ metadata: { labels: { 'kinship.dev/custom': 'true' } } }]);
+});
+
 test.concurrent('each shard has its own Deployment, Lease and budget, behind one Service', async () => {
   const objects = await render(helm, { shards: SHARDS }, '--namespace=tools');
   const [a, b] = ofKind(objects, /Deployment/) as [Obj, Obj];
@@ -193,7 +224,7 @@ test.concurrent('each shard has its own Deployment, Lease and budget, behind one
 const EVERYTHING = {
   ...MONITORING,
   policies: SOME,
-  admission: { enabled: true, apiVersion: 'v1' },
+  ...ADMISSION,
   networkPolicy: { enabled: true, metricsFrom: [{ podSelector: { matchLabels: { app: 'prometheus' } } }] },
   rbac: { extraRules: [{ apiGroups: ['example.com'], resources: ['things'], verbs: ['get'] }] },
   image: { repository: 'example.com/kinship', tag: 7, digest: `sha256:${'0'.repeat(64)}`, pullPolicy: 'Always' },
@@ -250,18 +281,17 @@ test.concurrent('the notes warn of a policy that may not see its operator, and o
     'kinship',
     CHART,
     '--dry-run=client',
-    '--set=policies={crossplane,strimzi,velero},namespaces={a}',
+    '--set=policies={crossplane,strimzi,velero},namespaces={a},categoryGroups=none',
   ];
   const [, notes] = (await output(helm, args, { env: helmEnv() })).split('NOTES:');
   expect(notes!.match(/^Policy \S+ \S+/gm)).toEqual(['Policy crossplane covers', 'Policy strimzi looks']);
 });
 
 test.concurrent.each([helm, helm3])('helm lint finds nothing (%#)', async (binary) => {
-  const flags = ['--strict', '--set=policies={crossplane,velero}', '--set=dashboard.enabled=true'];
+  const flags = ['--strict', '--set=policies={crossplane,velero},categoryGroups=none', '--set=dashboard.enabled=true'];
   expect((await run(binary, ['lint', CHART, ...flags], { env: helmEnv() })).code).toBe(0);
 });
 
-const ADMISSION = { admission: { enabled: true, apiVersion: 'v1' } };
 const named = (names: string[]) => readPolicies(names.map((name) => projectPath(`policies/${name}.yaml`)));
 const OWN_VELERO: Fields = generateValues(await named(['velero']), KNOWN_KINDS).values;
 const forPolicy = (objects: Obj[], name: string): Obj[] =>
@@ -455,6 +485,8 @@ const shards = (...list: Fields[]): Fields => ({ shards: list.map((shard, i) => 
 
 test.concurrent.each<[Fields, RegExp]>([
   [{ policies: ['zalando'] }, /policies\/0.*must be one of .*'zalando-postgres'/],
+  [{ policies: 'velero' }, /policies.*does not match.*auto/],
+  [{ policies: ['crossplane'] }, /crossplane needs the value `categoryGroups`/],
   [{ policies: ['velero'], modes: { valero: 'Audit' } }, /`modes` names valero, which is neither/],
   [{ modes: { velero: 'audit' } }, /modes\/velero.*must be one of 'Enforce', 'Audit'/],
   [{ customPolicies: { mine: { kind: 'LinkagePolicy' } } }, /customPolicies\/mine.*want array/],

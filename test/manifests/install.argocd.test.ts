@@ -2,8 +2,9 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { cpSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { parse } from 'yaml';
 import { startApplicationSetController } from '../support/argocd-servers.ts';
-import { CHART, runDeployment, ZALANDO_OPERATOR } from '../support/chart.ts';
+import { CHART, expectLinked, FAMILIES, OPERATOR_CRDS, runDeployment, ZALANDO_OPERATOR } from '../support/chart.ts';
 import {
   application,
   ArgoCd,
@@ -52,7 +53,7 @@ let controller: Controller;
 
 beforeAll(async () => {
   const controllers = [...POD_CONTROLLERS, 'garbagecollector', 'namespace', 'clusterrole-aggregation'];
-  const crds = [...ARGOCD_CRDS, crd('acid.zalan.do', 'postgresql')];
+  const crds = [...ARGOCD_CRDS, ...OPERATOR_CRDS];
   cluster = await Cluster.start({ policyCrd: false, controllers, crds });
   const [checks] = parseObjects((await kinship(['generate', 'argocd-cm', 'policies/zalando-postgres.yaml'])).stdout);
   argo = await ArgoCd.start(cluster, { settings: checks!.data });
@@ -69,6 +70,7 @@ beforeAll(async () => {
       { rules: [{ apiGroups: ['example.com'], resources: ['databases'], verbs: ['get'] }] },
     ),
     CHILD,
+    ...FAMILIES,
   );
 });
 afterAll(() => cluster?.stop());
@@ -144,15 +146,38 @@ describe('the chart', () => {
   const choose = (policies: string[]): Promise<Obj> =>
     cluster.patch(application('chart'), { spec: { source: { helm: { valuesObject: { policies } } } } });
 
-  test('becomes Synced and Healthy', async () => {
-    const valuesObject = { policies: ['zalando-postgres', 'crossplane'], doctor: ON };
+  const doctor = (...flags: string[]) => kinship(['doctor', ...flags], { kubeconfig: cluster.kubeconfig });
+
+  test("with doctor's values, one Application becomes Synced and Healthy, and links the children of three operators", async () => {
+    const { code, stdout } = await doctor('-o', 'values');
+    const policies = ['auto', 'cert-manager', 'crossplane', 'zalando-postgres'];
+    expect([code, parse(stdout)]).toEqual([0, { policies, categoryGroups: ['example.com'] }]);
     const source = {
       repoURL: await argo.commit('chart', CHART),
       path: '.',
-      helm: { releaseName: 'kinship', valuesObject },
+      helm: { releaseName: 'kinship', valuesObject: { ...parse(stdout), doctor: ON } },
     };
     await install('chart', CHART, { source });
     await expectSettled('chart');
+    await expectLinked(cluster);
+    const admission = await cluster.list('admissionregistration.k8s.io/v1beta1', 'MutatingAdmissionPolicy');
+    expect(admission.map(({ metadata }) => metadata.name)).toContain('kinship-reguard.crossplane');
+    expect((await doctor()).stdout).toContain("The chart's values already fit this cluster.");
+  });
+
+  test('has the policy of an operator that comes later, and does not render Crossplane without its groups', async () => {
+    await cluster.define(crd('velero.io', 'Schedule'));
+    await eventually(async () =>
+      expect((await argo.refresh('chart')).resources).toContainEqual(
+        expect.objectContaining({ kind: 'LinkagePolicy', name: 'velero', status: 'OutOfSync' }),
+      ),
+    );
+    expect((await doctor()).stdout).toMatch(/`policies` \(velero\). Give it these values[^]*- velero\n/);
+    const setGroups = (categoryGroups: string[] | null): Promise<Obj> =>
+      cluster.patch(application('chart'), { spec: { source: { helm: { valuesObject: { categoryGroups } } } } });
+    await setGroups(null);
+    expect(JSON.stringify((await argo.refresh('chart')).conditions)).toContain('needs the value `categoryGroups`');
+    await setGroups(['example.com']);
   });
 
   test('prunes a dropped policy after its admission and before its RBAC, though the doctor Job has failed', async () => {
@@ -176,7 +201,8 @@ describe('the chart', () => {
 
   afterAll(async () => {
     await controller?.kill();
-    await cluster.patch(POLICY, { metadata: { finalizers: null } });
+    for (const one of await cluster.list(POLICY.apiVersion, POLICY.kind))
+      await cluster.patch(one, { metadata: { finalizers: null } });
     await cluster.patch(CHILD, { metadata: { ownerReferences: null } });
     await cluster.delete(DEFINITION);
     await gone(cluster, DEFINITION);

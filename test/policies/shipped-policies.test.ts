@@ -30,6 +30,16 @@ describe('policies/', () => {
     expect(operators.flatMap(({ policy }) => policy ?? []).sort()).toEqual(POLICIES);
     expect(operators.filter(({ policy, setting }) => !policy && !setting)).toEqual([]);
   });
+
+  test("asks, in a rule that doctor's advice switches on, for exactly the keys of that advice", () => {
+    const operators: Fields[] = parse(read('data/operators.yaml')).filter(({ ignoring }: Fields) => ignoring);
+    expect(operators).not.toEqual([]);
+    for (const { policy, ignoring } of operators) {
+      const rules = readObjects(`policies/${policy}.yaml`).flatMap(({ spec }) => spec.rules);
+      const { where } = rules.find(({ name }) => name === ignoring.rule).unless;
+      expect(where.match(/[\w.]+\/[\w-]+/g)).toEqual(ignoring.keys);
+    }
+  });
 });
 
 describe.each(POLICIES)('policies/%s.yaml', (name) => {

@@ -2,9 +2,11 @@
 import { join } from 'node:path';
 import { GO_ENV, type Cluster } from './cluster.ts';
 import { Controller, productEnv, type ControllerOptions } from './kinship.ts';
-import { obj, workload, type Fields, type Obj } from './objects.ts';
+import { crd, obj, secret, TRACKING_ID, workload, type Fields, type Obj } from './objects.ts';
+import { annotations, guarded } from './observe.ts';
 import { output, type Env } from './processes.ts';
 import { parseObjects, projectPath } from './project.ts';
+import { eventually } from './wait.ts';
 
 export const CHART = projectPath('manifests/chart');
 
@@ -16,6 +18,51 @@ export const ZALANDO_OPERATOR = workload(
   { name: 'operator' },
   { image: 'postgres-operator:v1.12.2' },
 );
+
+/** The kinds of Zalando's operator, of cert-manager, and of Crossplane with one XRD. */
+export const OPERATOR_CRDS = [
+  crd('acid.zalan.do', 'postgresql'),
+  crd('cert-manager.io', 'Certificate'),
+  crd('apiextensions.crossplane.io', 'Composition', { scope: 'Cluster' }),
+  crd('example.com', 'Database', { categories: ['claim'] }),
+  crd('example.com', 'XDatabase', { categories: ['composite'], scope: 'Cluster' }),
+];
+
+const CLAIM_ID = { [TRACKING_ID]: 'web:example.com/Database:default/web' };
+const CLAIM_REF = { apiVersion: 'example.com/v1', kind: 'Database', namespace: 'default', name: 'web' };
+const COMPOSITE = obj(
+  'example.com/v1',
+  'XDatabase',
+  'web-x',
+  undefined,
+  { annotations: CLAIM_ID },
+  { spec: { claimRef: CLAIM_REF } },
+);
+const TLS = secret('web-tls', 'default', { labels: { 'controller.cert-manager.io/fao': 'true' } });
+
+/** A claim and a Certificate of the Application `web`, each with its child. */
+export const FAMILIES = [
+  obj('example.com/v1', 'Database', 'web', 'default', { annotations: CLAIM_ID }),
+  obj(
+    'cert-manager.io/v1',
+    'Certificate',
+    'web',
+    'default',
+    { annotations: { [TRACKING_ID]: 'web:cert-manager.io/Certificate:default/web' } },
+    { spec: { secretName: 'web-tls' } },
+  ),
+  COMPOSITE,
+  TLS,
+];
+
+/** Waits until the children in `FAMILIES` are guarded, and their records name their parents. */
+export async function expectLinked(cluster: Cluster): Promise<void> {
+  for (const child of [COMPOSITE, TLS]) {
+    const namesParent = async () =>
+      /"parent":"[^"]*default\/web"/.test((await annotations(cluster, child))['kinship.dev/link'] ?? '');
+    await eventually(async () => (await guarded(cluster, child)) && namesParent(), `${child.kind} is linked`);
+  }
+}
 
 /** Helm sees the given cluster or none, and none of the developer's settings. */
 export function helmEnv(cluster?: Cluster): Env {

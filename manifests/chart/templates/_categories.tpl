@@ -1,22 +1,30 @@
+{{/* "true" if Helm can look into the cluster, and nothing under Argo CD or `helm template`. It sets `definitions`. */}}
+{{- define "kinship.seesCluster" -}}
+{{- if not (hasKey . "definitions") -}}
+  {{- /* The list can be large, so it is read once. */ -}}
+  {{- $_ := set . "definitions" (lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "") -}}
+{{- end -}}
+{{- if .definitions -}}true{{- end -}}
+{{- end -}}
+
 {{/*
 RBAC and admission know no API categories. This gives, as a YAML map, the resources in each category that a policy
-names: all of `categoryGroups`, or else those that the cluster defines now. Takes `root` and `policy`.
+names: all of `categoryGroups`, and those that the cluster defines now. Takes `root` and `policy`.
 */}}
 {{- define "kinship.categories" -}}
 {{- $root := .root -}}
+{{- $groups := ternary $root.Values.categoryGroups list (kindIs "slice" $root.Values.categoryGroups) -}}
 {{- $found := dict -}}
-{{- if and .policy.categories (not $root.Values.categoryGroups) (not (hasKey $root "definitions")) -}}
-  {{- /* The list can be large, so it is read once. */ -}}
-  {{- $_ := set $root "definitions" (lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "").items -}}
-{{- end -}}
 {{- range $category := .policy.categories -}}
   {{- $resources := list -}}
-  {{- range $root.Values.categoryGroups | default list | sortAlpha -}}
+  {{- range sortAlpha $groups -}}
     {{- $resources = append $resources (dict "group" . "plural" "*" "scope" "Namespaced") -}}
   {{- end -}}
-  {{- range $root.definitions -}}
-    {{- if has $category (.spec.names.categories | default list) -}}
-      {{- $resources = append $resources (dict "group" .spec.group "plural" .spec.names.plural "scope" .spec.scope) -}}
+  {{- if include "kinship.seesCluster" $root -}}
+    {{- range $root.definitions.items -}}
+      {{- if has $category (.spec.names.categories | default list) -}}
+        {{- $resources = append $resources (dict "group" .spec.group "plural" .spec.names.plural "scope" .spec.scope) -}}
+      {{- end -}}
     {{- end -}}
   {{- end -}}
   {{- $_ := set $found (printf "category:%s" $category) $resources -}}

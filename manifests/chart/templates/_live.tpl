@@ -1,6 +1,6 @@
 {{/* What an earlier install or upgrade left in the cluster. Argo CD and `helm template` see none of it. */}}
 
-{{/* The release's LinkagePolicies, as a JSON map by name. Each has `operator`, `custom`, `mode` and `hasLinks`. */}}
+{{/* The release's LinkagePolicies, as a JSON map by name. Each has `operator`, `custom`, `mode`, `deleting` and `hasLinks`. */}}
 {{- define "kinship.livePolicies" -}}
 {{- $live := dict -}}
 {{- if .Capabilities.APIVersions.Has "kinship.dev/v1alpha1" -}}
@@ -11,6 +11,7 @@
     {{- if deepEqual $release (list $.Release.Namespace $.Release.Name) -}}
       {{- $policy := dict "operator" (get $labels "kinship.dev/operator") "custom" (hasKey $labels "kinship.dev/custom") -}}
       {{- $_ := set $policy "mode" (.spec.mode | default "Enforce") -}}
+      {{- $_ = set $policy "deleting" (hasKey .metadata "deletionTimestamp") -}}
       {{- $_ = set $policy "hasLinks" (dig "status" "writtenKinds" list . | empty | not) -}}
       {{- $_ = set $live .metadata.name $policy -}}
     {{- end -}}

@@ -23,12 +23,18 @@ and an upgrade would then delete the policies.
     {{- $_ := set $byName $name (merge (dict "operator" $name "custom" true) .) -}}
   {{- end -}}
 {{- end -}}
-{{- range $operator := .Values.policies -}}
+{{- $words := include "kinship.policyWords" . | fromJsonArray -}}
+{{- range $operator := without $words "auto" -}}
   {{- range $name, $policy := include "kinship.shippedPolicies" (dict "root" $ "operator" .) | fromJson -}}
     {{- if hasKey $byName $name -}}
       {{- fail (printf "the policy %s is in `customPolicies`, and also comes with %s in `policies`. Remove one of them" $name $operator) -}}
     {{- end -}}
     {{- $_ := set $byName $name $policy -}}
+  {{- end -}}
+{{- end -}}
+{{- if has "auto" $words -}}
+  {{- range $name, $policy := include "kinship.autoPolicies" . | fromJson -}}
+    {{- $_ := set $byName $name (get $byName $name | default $policy) -}}
   {{- end -}}
 {{- end -}}
 {{- mustToJson $byName -}}

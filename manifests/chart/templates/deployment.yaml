@@ -1,9 +1,10 @@
 {{- $defaults := .Files.Get "files/base.yaml" | fromYaml }}
+{{- $choices := include "kinship.choices" . }}
 {{- range $shard := include "kinship.shards" . | fromYamlArray }}
 ---
 apiVersion: apps/v1
 kind: Deployment
-{{ include "kinship.metadata" (dict "root" $ "name" .fullname "labels" .labels) }}
+{{ include "kinship.metadata" (dict "root" $ "name" .fullname "labels" .labels "annotations" (dict "kinship.dev/chart" $choices)) }}
 spec:
   replicas: {{ .replicaCount | int }}
   selector:
@@ -42,6 +43,9 @@ spec:
             {{- end }}
             {{- with include "kinship.instanceLabelsFlag" $ }}
             - {{ quote . }}
+            {{- end }}
+            {{- if and (fromJson $choices).auto (not (fromJson $choices).subchart) (include "kinship.seesCluster" $) }}
+            - --helm-release={{ $.Release.Namespace }}/{{ $.Release.Name }}
             {{- end }}
             {{- range $.Values.extraArgs }}
             - {{ quote . }}

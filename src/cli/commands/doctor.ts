@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError } from 'commander';
 import { Baseline, placeOfEntry } from '../../commands/doctor/baseline.ts';
 import { diagnose } from '../../commands/doctor/diagnose.ts';
 import { RISKS, type Risk } from '../../commands/doctor/finding.ts';
+import { installing } from '../../commands/doctor/install.ts';
 import { failsRun, type ClusterReport, type ExitPolicy } from '../../commands/doctor/report.ts';
 import { loadKubeConfig } from '../../kube/kubeconfig.ts';
 import { Failure, UsageError } from '../../model/errors.ts';
@@ -10,11 +11,11 @@ import { inspect, withInventoryFlags, type InventoryFlags } from '../source.ts';
 import { commaList, repeatable } from '../options.ts';
 import { findingsAsMarkdown } from '../render/doctor-markdown.ts';
 import { findingLines } from '../render/doctor.ts';
-import { outputFlag, print, printData, warn, type Format } from '../render/output.ts';
+import { outputFlag, print, printData, printYaml, warn, type Format } from '../render/output.ts';
 
 interface Flags extends Omit<InventoryFlags, 'context'>, ExitPolicy {
   readonly context?: readonly string[];
-  readonly output: Format | 'markdown';
+  readonly output: Format | 'markdown' | 'values';
   readonly ignore?: readonly Risk[];
   readonly baseline?: readonly string[];
 }
@@ -67,6 +68,7 @@ async function checkCluster(
     accepted: result.all.filter(isWanted).length - findings.length,
     objects: [...snapshot.store.entries()].length,
     argocd: { method, labelKeys, applications: applications?.size },
+    installing: installing(result, result.all),
     skipped,
   };
 }
@@ -97,8 +99,20 @@ function warnOfUnusedEntries(baseline: Baseline, reports: readonly ClusterReport
   warn(`no finding matches ${count} of the baseline, the first at ${placeOfEntry(unused[0])}`);
 }
 
-function printReports(reports: readonly ClusterReport[], output: Flags['output']): void {
-  if (output === 'text') return print(findingLines(reports));
+function checkOutput({ output, from, context = [] }: Flags): void {
+  if (output === 'values' && (from || new Set(context).size > 1))
+    throw new UsageError('-o values is for one live cluster: give no --from, and at most one --context');
+}
+
+function printValues([report]: readonly ClusterReport[]): void {
+  if (!report?.installing)
+    throw new Failure('you may not list LinkagePolicies, and values that left one out would have it deleted');
+  printYaml([report.installing.values], `Values for Kinship's chart, from \`kinship doctor\` on ${report.context}.`);
+}
+
+function printReports(reports: readonly ClusterReport[], { output, kubeconfig }: Flags): void {
+  if (output === 'values') return printValues(reports);
+  if (output === 'text') return print(findingLines(reports, kubeconfig));
   if (output === 'markdown') return print(findingsAsMarkdown(reports));
   const rows = reports.flatMap(({ context, findings }) =>
     reports.length > 1 ? findings.map((finding) => ({ context, ...finding })) : findings,
@@ -108,13 +122,16 @@ function printReports(reports: readonly ClusterReport[], output: Flags['output']
 
 async function doctor(flags: Flags): Promise<void> {
   checkFailOn(flags);
+  checkOutput(flags);
   const baseline = await Baseline.read(flags.baseline ?? []);
   const reports = await checkClusters(flags, baseline);
   warnOfUnusedEntries(baseline, reports, flags);
   if (flags.strict && reports.some(({ skipped }) => skipped.length > 0))
     warn('--strict: not everything could be read, so there may be more findings');
-  if (reports.some((report) => failsRun(report, flags))) process.exitCode = 1;
-  printReports(reports, flags.output);
+  // The values are the remedy for the findings, so those must not stop a script that goes on to install them.
+  const failOn = flags.failOn ?? (flags.output === 'values' ? [] : undefined);
+  if (reports.some((report) => failsRun(report, { ...flags, failOn }))) process.exitCode = 1;
+  printReports(reports, flags);
 }
 
 export function doctorCommand(): Command {
@@ -123,7 +140,7 @@ export function doctorCommand(): Command {
   if (context) context.argParser(repeatable).description += '; repeat it to check several clusters';
   return command
     .description('Find what Argo CD would prune, delete or hide by mistake. It needs no policy, and writes nothing.')
-    .addOption(outputFlag(['text', 'json', 'yaml', 'markdown']))
+    .addOption(outputFlag(['text', 'json', 'yaml', 'markdown', 'values']))
     .option('--ignore <risks>', 'leave out these risks, such as Hidden,AnchorOnly', riskList)
     .option(
       '--fail-on <risks>',

@@ -9,6 +9,7 @@ import { messageOf } from '../../model/errors.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../model/keys.ts';
 import { VERSION } from '../../model/version.ts';
 import { parseSelector, type Requirement } from '../../policy/selector.ts';
+import type { HelmRelease } from '../../read/chart-release.ts';
 import { serveEndpoints, type BindAddress } from '../../telemetry/endpoints.ts';
 import { createLogger, type LogOptions } from '../../telemetry/logger.ts';
 import { Metrics } from '../../telemetry/metrics.ts';
@@ -35,6 +36,7 @@ interface Flags extends ClusterChoice, LogOptions {
   readonly kubeApiQps: number;
   readonly watchTimeout: number;
   readonly steadyPeriod: number;
+  readonly helmRelease?: HelmRelease;
 }
 
 function bindAddress(text: string): BindAddress | false {
@@ -42,6 +44,12 @@ function bindAddress(text: string): BindAddress | false {
   const [, ipv6, host, port] = /^(?:\[(.+)\]|([^:]*)):(\d+)$/.exec(text) ?? [];
   if (!port || Number(port) > 65535) throw new InvalidArgumentError('It must be HOST:PORT, :PORT, or 0 for none.');
   return { host: ipv6 ?? (host || undefined), port: Number(port) };
+}
+
+function helmRelease(text: string): HelmRelease {
+  const [, namespace, name] = /^([-a-z0-9]+)\/([-.a-z0-9]+)$/.exec(text) ?? [];
+  if (!namespace || !name) throw new InvalidArgumentError('It must be NAMESPACE/NAME.');
+  return { namespace, name };
 }
 
 function selector(text: string): Requirement[] {
@@ -78,6 +86,7 @@ async function run(flags: Flags): Promise<void> {
     concurrency: flags.concurrency,
     watchTimeoutMs: flags.watchTimeout,
     steadyPeriodMs: flags.steadyPeriod,
+    helmRelease: flags.helmRelease,
     lease: flags.leaderElect ? leaseOf(flags) : undefined,
   };
   const controller = createController(client, options, log, metrics);
@@ -118,6 +127,9 @@ export function runCommand(): Command {
     setting('--steady-period <duration>', 'how long a rule waits before it is switched on again')
       .argParser(duration)
       .default(STEADY_PERIOD_MS, '5m'),
+    setting('--helm-release <namespace/name>', 'the release to upgrade when an operator lacks its policy').argParser(
+      helmRelease,
+    ),
     setting('--log-level <level>', 'the least level to log')
       .choices(['error', 'warn', 'info', 'debug'])
       .default('info'),

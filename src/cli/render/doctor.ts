@@ -2,8 +2,10 @@
 import wrapAnsi from 'wrap-ansi';
 import { RISKS, type Risk } from '../../commands/doctor/finding.ts';
 import type { ClusterReport } from '../../commands/doctor/report.ts';
+import type { ClusterChoice } from '../../kube/kubeconfig.ts';
 import { harmless } from '../../model/text.ts';
 import { describeName, describeWhose, groupFindings, type FamilySection, type MessageGroup } from './doctor-groups.ts';
+import { installLines } from './doctor-install.ts';
 import { colors } from './output.ts';
 
 const WIDTH = Math.min(process.stdout.columns || 120, 120);
@@ -39,13 +41,21 @@ function familyLines({ family, remedies }: FamilySection): string[] {
   return [colors.bold(harmless(family)), ...lines, ''];
 }
 
-function clusterLines(report: ClusterReport): string[] {
+function clusterLines(report: ClusterReport, cluster: ClusterChoice): string[] {
   const { families, total, about } = groupFindings(report);
-  return [...families.flatMap(familyLines), harmless(total), ...about.map((line) => colors.dim(harmless(line)))];
+  const ending = report.installing ? installLines(report.installing, cluster) : [];
+  return [
+    ...families.flatMap(familyLines),
+    harmless(total),
+    ...about.map((line) => colors.dim(harmless(line))),
+    ...(ending.length > 0 ? ['', ...ending] : []),
+  ];
 }
 
-export function findingLines(reports: readonly ClusterReport[]): string[] {
-  if (reports.length === 1) return reports.flatMap(clusterLines);
+/** A printed command names the context that was checked, since the current one may have changed by the time it runs. */
+export function findingLines(reports: readonly ClusterReport[], kubeconfig?: string): string[] {
+  const linesOf = (report: ClusterReport): string[] => clusterLines(report, { kubeconfig, context: report.context });
+  if (reports.length === 1) return reports.flatMap(linesOf);
   const heading = ({ context }: ClusterReport): string => colors.bold(`=== Context ${harmless(context)} ===`);
-  return reports.flatMap((report) => ['', heading(report), '', ...clusterLines(report)]).slice(1);
+  return reports.flatMap((report) => ['', heading(report), '', ...linesOf(report)]).slice(1);
 }

@@ -41,7 +41,8 @@ export async function diagnose(inspection: Inspection): Promise<Finding[]> {
   const { cluster } = inspection.reader;
   const reader = clusterReader(inspection);
   const inferred = await inferParents(inventory, reader, false);
-  const subjectOf = (entry: CachedObject): Subject => new Subject(entry, inventory, inferred.get(entry));
+  const hasChart = inspection.reader.controllers.some(({ chart }) => chart);
+  const subjectOf = (entry: CachedObject): Subject => new Subject(entry, inventory, inferred.get(entry), hasChart);
   const [findings, suspects]: [Finding[], Suspect[]] = [[], []];
   const [exposed, anchored]: [CachedObject[], CachedObject[]] = [[], []];
   const affecting: Subject[] = [];

@@ -1,6 +1,7 @@
 /** What `doctor` reports for each cluster, and whether the run fails. */
 import type { ArgoCd } from '../../argocd/argocd.ts';
 import { ADVISORIES, type Finding, type Risk } from './finding.ts';
+import type { Installing } from './install.ts';
 
 export interface ClusterReport {
   /** The name of the kubeconfig's context. */
@@ -10,6 +11,8 @@ export interface ClusterReport {
   readonly accepted: number;
   readonly objects: number;
   readonly argocd?: Pick<ArgoCd, 'method' | 'labelKeys'> & { readonly applications?: number };
+  /** Undefined for saved objects, and if the policies could not be listed. */
+  readonly installing?: Installing;
   /** What could not be read. */
   readonly skipped: readonly string[];
   /** Why the cluster could not be checked at all. Only a run on several clusters goes on after that. */

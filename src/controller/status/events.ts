@@ -95,7 +95,7 @@ export class EventRecorder {
   }
 
   warn(policy: PolicyObject, reason: string, message: string): void {
-    const key = `${policy.metadata.uid}/${reason}`;
+    const key = `${policy.metadata.uid ?? policy.metadata.name}/${reason}`;
     const series = this.series.get(key) ?? { count: 0, failures: 0 };
     this.series.set(key, Object.assign(series, { count: series.count + 1, message, failures: 0 }));
     if (!this.throttled.has(key)) this.emit(key, series, policy, reason);

@@ -41,6 +41,14 @@ function asCreated(entry: CachedObject, inventory: Inventory): NewObject {
   };
 }
 
+function admissionRemedy({ served }: Admission, hasChart: boolean): string {
+  const install = hasChart ? 'upgrade the chart' : 'apply `kinship generate admission`';
+  if (!served) return `Have Argo CD track by annotation. Or turn on MutatingAdmissionPolicy, and ${install}.`;
+  return hasChart
+    ? 'Upgrade the chart with the `policies`, `categoryGroups` and `instanceLabels` of `kinship doctor -o values`, with `admission.enabled` on and the policy in Enforce. Or have Argo CD track by annotation.'
+    : 'Apply `kinship generate admission`, which names any rule that it cannot cover, or have Argo CD track by annotation.';
+}
+
 export function admissionRisks(
   exposed: readonly CachedObject[],
   admission: Admission,
@@ -49,9 +57,10 @@ export function admissionRisks(
   const uncovered = exposed.filter((entry) => !admission.anchors(asCreated(entry, inventory)));
   if (uncovered.length === 0) return [];
   const kinds = new Set(uncovered.map(({ kind }) => kind.id));
-  const remedy = admission.served
-    ? 'Apply `kinship generate admission`, which names any rule that it cannot cover, or have Argo CD track by annotation.'
-    : 'Have Argo CD track by annotation. Or turn on MutatingAdmissionPolicy, and apply `kinship generate admission`.';
+  const remedy = admissionRemedy(
+    admission,
+    reader.controllers.some(({ chart }) => chart),
+  );
   return [
     {
       object: objectName({ kind: CONFIG_MAP, namespace: reader.installation.namespace, name: SETTINGS_NAME }),

@@ -14,7 +14,7 @@ import { objectName, type Finding } from '../finding.ts';
 
 /** @param followed Set if Argo CD runs in another cluster: the labels that a controller with no flag then uses. */
 export function instanceLabelRisks(
-  { namespace, name, instanceLabels: flag }: InstalledController,
+  { namespace, name, instanceLabels: flag, chart }: InstalledController,
   argocd: ArgoCd,
   followed?: readonly string[],
 ): Finding[] {
@@ -28,9 +28,10 @@ export function instanceLabelRisks(
       ? 'which the controller does not know, so it leaves children with that label to be pruned'
       : `but the controller takes ${listed(surplus)} for a sign of it, so a broad rule writes to unrelated Helm releases`;
   const remedy = [
-    `Run the controller with \`${describeInstanceLabels(right)}\`, or set \`instanceLabels: [${right.join(', ')}]\` in the chart,`,
-    'and generate the admission policies again with the same value.',
-    ...(followed ? [] : ['Without the flag, the controller follows argocd-cm.']),
+    chart
+      ? `Set the chart's value \`instanceLabels: [${right.join(', ')}]\`.`
+      : `Run the controller with \`${describeInstanceLabels(right)}\`, and generate the admission policies again with the same value.`,
+    ...(followed ? [] : [`${chart ? 'With `auto`' : 'Without the flag'}, the controller follows argocd-cm.`]),
     ...(surplus.length > 0 ? ['Keep any label that another Argo CD tracks by in this cluster.'] : []),
   ];
   return [

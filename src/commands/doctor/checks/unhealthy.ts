@@ -2,8 +2,9 @@
 import { resultWithParent } from '../../../infer/inventory.ts';
 import type { CachedObject } from '../../../model/cached-object.ts';
 import type { FailedChild } from '../../../infer/failed-children.ts';
-import { rollingResult, shippedPolicy } from '../../../infer/coverage.ts';
+import { rollingResult } from '../../../infer/coverage.ts';
 import { objectName, type Finding, type Remedy } from '../finding.ts';
+import { toInstall } from '../remedy.ts';
 import type { Subject } from '../subject.ts';
 
 const MESSAGE = 'It has failed, but its Application is Healthy, because Argo CD does not count the health of a child.';
@@ -13,7 +14,7 @@ function remedyForFailure(subject: Subject): Remedy {
   const { entry, inventory } = subject;
   const rolling = rollingResult(subject)?.rule.policy;
   const policy = inventory.shipped.get(rolling ?? '');
-  if (policy) return { remedy: `Install ${shippedPolicy(policy)}, and ${INSTALL_CHECK}.`, policy };
+  if (policy) return { remedy: `${toInstall(policy, subject)}, and ${INSTALL_CHECK}.`, policy };
   if (rolling)
     return { remedy: `Policy ${rolling} rolls its health up: check that it is in Enforce, and ${INSTALL_CHECK}.` };
   const linking = entry.owners.length === 0 ? resultWithParent(inventory, entry)?.rule : undefined;

@@ -1,0 +1,51 @@
+/** What the objects that the Helm chart made say about how it was installed. */
+import * as z from 'zod';
+import type { ObjectMeta } from '../model/object.ts';
+
+export interface HelmRelease {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+const choicesSchema = z.object({
+  /** Whether the value `policies` has `auto`. */
+  auto: z.boolean(),
+  subchart: z.boolean(),
+  /** The resources that RBAC and admission have for the policies' categories, as `plural.group` or `*.group`. */
+  categoryResources: z.array(z.string()),
+});
+
+export interface ChartRelease {
+  /** Undefined if Argo CD or `helm template` rendered the chart. */
+  readonly helm?: HelmRelease;
+  /** Undefined for the chart of release 0.2, which did not record them. */
+  readonly choices?: z.infer<typeof choicesSchema>;
+}
+
+function choicesIn(text = ''): ChartRelease['choices'] {
+  try {
+    return choicesSchema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Takes the metadata of the controller's Deployment, and returns undefined if the chart did not make it. */
+export function chartReleaseOf({ labels, annotations = {} }: ObjectMeta): ChartRelease | undefined {
+  if (!labels?.['helm.sh/chart']) return undefined;
+  const [namespace, name] = [annotations['meta.helm.sh/release-namespace'], annotations['meta.helm.sh/release-name']];
+  return {
+    helm: namespace && name ? { namespace, name } : undefined,
+    choices: choicesIn(annotations['kinship.dev/chart']),
+  };
+}
+
+/** The word in the chart's value `policies` that brought a LinkagePolicy. Undefined for any other policy. */
+export function chartNameOf({ labels = {} }: ObjectMeta): string | undefined {
+  return 'kinship.dev/custom' in labels ? undefined : labels['kinship.dev/operator'];
+}
+
+/** Keeps the values that the release was given, and takes the defaults of the new chart. */
+export function upgradeCommand({ namespace, name }: HelmRelease, chart = 'CHART'): string[] {
+  return ['helm', 'upgrade', name, chart, '--namespace', namespace, '--reset-then-reuse-values'];
+}
