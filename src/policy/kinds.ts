@@ -27,6 +27,8 @@ export function parseKindName(text: string): KindName {
 }
 
 function candidates({ kind, version, group }: KindName, catalog: Catalog): Kind[] {
+  if (group?.startsWith('*.'))
+    return catalog.kinds.filter((one) => one.preferred && one.group.endsWith(group.slice(1)));
   if (kind === '*')
     return catalog.kinds.filter((one) => one.group === group && (version ? one.version === version : one.preferred));
   const exact = catalog.find(kindId(kind, group ?? ''), version);

@@ -94,6 +94,13 @@ function namedByParent({ matchers }: ProfileRule, children: ObjectSet, effect: E
   });
 }
 
+/** For a rule without matchers, whose `when` picks the children among these. */
+function withinReach({ spec }: ProfileRule, children: ObjectSet, { cluster, key: { namespace } }: Effect): Child[] {
+  return objectsOfSet(children, cluster)
+    .filter((object) => !namespace || spec.crossNamespace === true || [namespace, ''].includes(object.namespace))
+    .map((object) => ({ object }));
+}
+
 /** @param effect That on the parent. */
 export function childrenUnder(profile: Profile, rule: ProfileRule, children: ObjectSet, effect: Effect): Child[] {
   const { cluster, key } = effect;
@@ -102,6 +109,7 @@ export function childrenUnder(profile: Profile, rule: ProfileRule, children: Obj
     ...(byParent.get(keyOf(key)) ?? []),
     ...(byParent.get('') ?? []).filter((pairing) => mayName(pairing, key, rule)),
     ...namedByParent(rule, children, effect),
+    ...(rule.matchers.length === 0 ? withinReach(rule, children, effect) : []),
   ];
   return found.flatMap((child) => {
     const selected = 'kind' in child.object ? selects(children, child.object, matchersViewOf(cluster)) : true;

@@ -1,5 +1,7 @@
 /** Adds what can only be said once every outcome is known, and what Kinship cannot know at all. */
 import { listed } from '../../model/text.ts';
+import { isCustom } from '../../model/builtin-kinds.ts';
+import { splitKindId } from '../../model/kind.ts';
 import { contentsOf } from './containers.ts';
 import { addNote, labelOfKey, mayGo, type Effect, type Effects } from '../effects.ts';
 import { finalizersOf } from '../fields.ts';
@@ -18,14 +20,22 @@ const UNDERSTOOD = [
 ];
 const DELETE_HOOKS = /^(pre|post)-delete-finalizer\.argocd\.argoproj\.io/;
 
+export function isOperatorFinalizer(finalizer: string): boolean {
+  return ![...UNDERSTOOD, DELETE_HOOKS].some((pattern) => pattern.test(finalizer));
+}
+
 function operatorFinalizers({ entry }: Effect): string[] {
-  const all = entry ? finalizersOf(entry) : [];
-  return all.filter((finalizer) => ![...UNDERSTOOD, DELETE_HOOKS].some((pattern) => pattern.test(finalizer)));
+  return entry ? finalizersOf(entry).filter(isOperatorFinalizer) : [];
+}
+
+/** A profile about a built-in kind, such as the source of copied Secrets, speaks for only one of many programs. */
+function isDescribed(effect: Effect): boolean {
+  return isCustom(splitKindId(effect.key.kindId)) && profilesAbout(effect).length > 0;
 }
 
 function noteFinalizers(effect: Effect): void {
   const finalizers = operatorFinalizers(effect);
-  if (finalizers.length > 0 && profilesAbout(effect).length === 0) {
+  if (finalizers.length > 0 && !isDescribed(effect)) {
     const which = `${finalizers.length > 1 ? 'finalizers' : 'finalizer'} ${listed(finalizers)}`;
     const warning = `Its ${which} may delete more than Kinship can know.`;
     const { consequence, key } = effect;
@@ -59,7 +69,7 @@ export const caveats: DeletionRule = ({ effects }) => ({
       if (mayGo(effect)) {
         noteFinalizers(effect);
         completeRemedies(effects, effect);
-      } else if (mayGo(cause) && operatorFinalizers(cause).length > 0 && profilesAbout(cause).length === 0) {
+      } else if (mayGo(cause) && operatorFinalizers(cause).length > 0 && !isDescribed(cause)) {
         addNote(effect, `The operator of ${labelOfKey(cause.key)} may still delete it.`);
       }
     }

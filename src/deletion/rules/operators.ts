@@ -24,7 +24,11 @@ interface Attempt {
 }
 
 /** The profiles that are about the object, or may be, each with the reason for doubt. */
-export function profilesAbout({ cluster, key, entry }: Effect): { profile: Profile; doubt?: string }[] {
+export function profilesAbout({
+  cluster,
+  key,
+  entry,
+}: Omit<Effect, 'consequence'>): { profile: Profile; doubt?: string }[] {
   return profilesOfKind(cluster, key.kindId).flatMap((profile) => {
     const { selector, where } = profile.parent;
     // An unread Secret is not taken for the parent in a profile that is about a few marked ones.
@@ -147,7 +151,8 @@ class Operators implements Handlers {
     for (const { object, doubt } of found) {
       const entry = 'kind' in object ? object : undefined;
       const answer = applies(entry);
-      if (answer === false && (isEdit || !entry)) continue;
+      const isUnrelated = children !== undefined && rule.matchers.length === 0;
+      if (answer === false && (isEdit || !entry || isUnrelated)) continue;
       const empties = spec.action === 'Empty' && answer !== false;
       const consequence = consequenceOf(
         attempt,

@@ -13,7 +13,7 @@ import type { DeletionRule } from '../run.ts';
 import { profilesAbout } from './operators.ts';
 
 /** Whether the effect is on a custom resource whose operator no profile describes. */
-export function lacksProfile(effect: Effect): boolean {
+export function lacksProfile(effect: Omit<Effect, 'consequence'>): boolean {
   return (
     effect.key.name !== ANY_OBJECT && isCustom(splitKindId(effect.key.kindId)) && profilesAbout(effect).length === 0
   );

@@ -37,6 +37,8 @@ function compileRule(spec: ProfileRuleSpec, lookups: readonly string[], place: P
   const reads = [...matchers.flatMap(childReads), ...readsOf([when], 'child')];
   if (spec.everyInstanceOf && readsOf([when], 'child').length > 0)
     place.at('when').refuse('reads child, which needs children');
+  if (spec.children && when && !spec.match?.length && readsOf([when], 'child').length === 0)
+    place.at('when').refuse('must read child, because the rule has no match');
   return {
     name: spec.name,
     spec,

@@ -5,7 +5,7 @@ import { LIMITS } from '../limits.ts';
 import { constrained, exactlyOneOf } from '../schema/constraints.ts';
 import { matcher } from '../schema/matchers.ts';
 import { choice, metadataSchema } from '../schema/schema.ts';
-import { dnsLabel, expression, objectSet, objectSetFields } from '../schema/sets.ts';
+import { dnsLabel, expression, manyGroupsFields, objectSet, objectSetFields } from '../schema/sets.ts';
 
 const text = z.string().min(1).max(512);
 const BY_NAME = { 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] };
@@ -27,7 +27,11 @@ const rule = constrained(
     name: dnsLabel.describe('The name of the rule, which is unique in the profile.'),
     trigger: choice(['Delete', 'Edit'], 'Delete is the deletion of the parent, and Edit a new manifest for it.'),
     children: objectSetFields.optional().describe('The objects that may go. Without kinds or categories, of any kind.'),
-    match: z.array(matcher).max(LIMITS.matchers).optional().describe('The first matcher that names a parent decides.'),
+    match: z
+      .array(matcher)
+      .max(LIMITS.matchers)
+      .optional()
+      .describe('The first matcher that names a parent decides. Without any, `when` picks the children.'),
     crossNamespace: z
       .boolean()
       .optional()
@@ -50,9 +54,9 @@ const rule = constrained(
   [
     exactlyOneOf(['children', 'outside', 'everyInstanceOf']),
     {
-      message: 'children and match need each other',
-      cel: 'has(self.children) == (has(self.match) && size(self.match) > 0)',
-      holds: (self) => (self.children !== undefined) === Boolean(self.match?.length),
+      message: 'match needs children, and children need match or when',
+      cel: 'has(self.match) && size(self.match) > 0 ? has(self.children) : !has(self.children) || has(self.when)',
+      holds: ({ children, match, when }) => (match?.length ? children !== undefined : !children || when !== undefined),
     },
     {
       message: 'an Event expires, so it cannot tell what is deleted',
@@ -79,7 +83,7 @@ export const profileSpecSchema = z
       })
       .optional()
       .describe('Where the knowledge comes from.'),
-    parent: objectSet('The objects whose deletion or edit the rules describe.'),
+    parent: objectSet('The objects whose deletion or edit the rules describe.', manyGroupsFields),
     lookups: z
       .array(lookup)
       .max(8)

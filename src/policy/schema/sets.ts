@@ -56,8 +56,24 @@ export const objectSetFields = z.strictObject({
   where: expression.optional().describe('A CEL condition on `object`.'),
 });
 
-export function objectSet(description: string): typeof objectSetFields {
-  return constrained(objectSetFields, description, [
+/** A cloud's operator has a group for each service, and gains more with each release. */
+export const manyGroupsFields = objectSetFields.extend({
+  kinds: z
+    .array(
+      matching(
+        `(${KIND}|\\*\\.\\*\\.${SUBDOMAIN})`,
+        317,
+        'must be Kind, Kind.group, Kind.version.group, *.group or *.*.domain',
+      ),
+    )
+    .min(1)
+    .max(LIMITS.kinds)
+    .optional()
+    .describe('Kind, Kind.group, Kind.version.group, *.group, or *.*.domain for every group below the domain.'),
+});
+
+export function objectSet(description: string, fields = objectSetFields): typeof objectSetFields {
+  return constrained(fields, description, [
     {
       message: 'needs kinds or categories',
       cel: 'has(self.kinds) || has(self.categories)',
