@@ -105,7 +105,7 @@ function merged(rules: readonly SuggestedRule[]): SuggestedRule[] {
   });
 }
 
-function freeName(preferred: string, taken: Set<string>): string {
+export function freeName(preferred: string, taken: Set<string>): string {
   const stem = preferred
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, '-')
