@@ -1571,6 +1571,12 @@ spec:
                         enum:
                           - Delete
                           - Empty
+                      propagation:
+                        description: "Orphan means that what the child owns stays. Default: Background."
+                        type: string
+                        enum:
+                          - Background
+                          - Orphan
                       outside:
                         description: What is destroyed outside the cluster. It completes "It destroys …".
                         type: string

@@ -57,6 +57,11 @@ function leadsTo(effect: Effect, later: Effect | undefined): boolean {
   return false;
 }
 
+/** An operator that would orphan an object's dependents may lose the race with whatever else deletes the object. */
+function outruns(later: Consequence, { outcome, by, orphans }: Consequence): boolean {
+  return by === 'Operator' && orphans === true && later.outcome === outcome && !later.orphans;
+}
+
 /** An outcome only ever gets worse, from Kept through Unknown to Deleted, so the order of the rules does not matter. */
 export class Effects {
   /** In the order in which they were found. The first is that of the object that the user named. */
@@ -89,7 +94,8 @@ export class Effects {
     let effect = this.of(cluster, object);
     if (effect) {
       const earlier = effect.consequence.outcome;
-      if (SEVERITY[consequence.outcome] <= SEVERITY[earlier] && !(restates && earlier === 'Kept')) return effect;
+      const isWorse = SEVERITY[consequence.outcome] > SEVERITY[earlier] || outruns(consequence, effect.consequence);
+      if (!isWorse && !(restates && earlier === 'Kept')) return effect;
       // The causes stay a tree, even if the chain comes back to an object that it went through.
       if (!leadsTo(effect, cause)) effect.cause = cause;
       effect.consequence = consequence;

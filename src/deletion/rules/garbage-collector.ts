@@ -155,7 +155,7 @@ export const garbageCollector: DeletionRule = ({ effects, notify }) => {
         if (settled.has(entry)) continue;
         const owners = ownersOf(cluster, entry);
         if (owners.length === 0)
-          notify.onUncovered(effect, entry, 'Its owner is pruned with the propagation policy orphan.');
+          notify.onUncovered(effect, entry, 'Its owner is deleted with the propagation policy orphan.');
         else {
           const cause = owners.findLast((owner) => owner.effect?.consequence.outcome === 'Deleted')?.effect ?? effect;
           effects.add(cause, cluster, entry, ifAllowed(entry, garbageCollection(cluster, entry, owners)), true);

@@ -83,6 +83,7 @@ function consequenceOf(
     by: 'Operator',
     reason: `${reason} (${source}).`,
     remedy: spec.remedy,
+    orphans: spec.propagation === 'Orphan',
   };
 }
 

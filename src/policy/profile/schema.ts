@@ -37,6 +37,7 @@ const rule = constrained(
       .optional()
       .describe('A child may point at a parent in another namespace. Default: false.'),
     action: choice(['Delete', 'Empty'], 'Empty means that the child stays, and loses its content.'),
+    propagation: choice(['Background', 'Orphan'], 'Orphan means that what the child owns stays.'),
     outside: text.optional().describe('What is destroyed outside the cluster. It completes "It destroys …".'),
     everyInstanceOf: expression
       .optional()
