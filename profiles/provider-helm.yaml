@@ -1,6 +1,6 @@
-# Deleting a Release uninstalls it (Delete in crossplane-contrib/provider-helm), under the policies of any managed
-# resource. Its objects are found if the Helm release has the Release's name, which is the default. The ProviderConfig
-# is not read, so a local release of the same name and namespace is taken for one in another cluster.
+# Deleting a Release uninstalls the Helm release that has its external name (Delete in crossplane-contrib/provider-helm),
+# under the policies of any managed resource. The ProviderConfig is not read, so a release of the same name and namespace
+# in this cluster is listed even if the Release is for another.
 apiVersion: kinship.dev/v1alpha1
 kind: DeletionProfile
 metadata:
@@ -14,13 +14,15 @@ spec:
       children:
         selector:
           matchLabels: { app.kubernetes.io/managed-by: Helm }
-      match:
-        - annotation: { key: meta.helm.sh/release-name, namespaceKey: meta.helm.sh/release-namespace }
+        where: >-
+          object.metadata.?annotations[?'meta.helm.sh/release-name'].hasValue()
+          && object.metadata.annotations[?'helm.sh/resource-policy'].orValue('') != 'keep'
       crossNamespace: true
       when: >-
         cel.bind(may, parent.spec.?managementPolicies.orValue(['*']),
           'Delete' in may || '*' in may && parent.spec.?deletionPolicy.orValue('') != 'Orphan')
-        && child.metadata.annotations[?'helm.sh/resource-policy'].orValue('') != 'keep'
+        && child.metadata.annotations['meta.helm.sh/release-name']
+          == parent.metadata.?annotations[?'crossplane.io/external-name'].orValue(parent.metadata.name)
         && child.metadata.annotations['meta.helm.sh/release-namespace']
           == parent.spec.forProvider.?namespace.orValue(parent.metadata.?namespace.orValue(''))
-      switch: spec.deletionPolicy, managementPolicies, forProvider.namespace or helm.sh/resource-policy
+      switch: spec.deletionPolicy or managementPolicies
