@@ -26,8 +26,18 @@ const operation = recordOf({
   initiatedBy: recordOf({ automated: flag }),
   sync: recordOf({ resources: anyList, syncOptions: listOf(anyText) }),
 });
+export const ignoredDifference = recordOf({
+  group: text,
+  kind: text,
+  namespace: text,
+  name: text,
+  jsonPointers: listOf(anyText),
+  jqPathExpressions: listOf(anyText),
+  managedFieldsManagers: listOf(anyText),
+});
 const schema = recordOf({
   spec: recordOf({
+    ignoreDifferences: listOf(ignoredDifference),
     project: text,
     destination: recordOf({ server: text, name: text, namespace: text }),
     syncPolicy: recordOf({ automated: recordOf({ prune: flag, enabled: flag }), syncOptions: listOf(anyText) }),
@@ -84,8 +94,14 @@ function isStale({ operationState }: NonNullable<Read<typeof schema>['status']>)
   return selective && ['Succeeded', 'Failed', 'Error'].includes(phase);
 }
 
-/** The options that make pruning less destructive. */
-const PRUNING_OPTIONS = ['Prune=false', 'Prune=confirm', 'PrunePropagationPolicy=orphan'];
+/** The options that make a sync less destructive. */
+const SPARING_OPTIONS = [
+  'RespectIgnoreDifferences=true',
+  'ServerSideApply=true',
+  'Prune=false',
+  'Prune=confirm',
+  'PrunePropagationPolicy=orphan',
+];
 
 /**
  * A sync goes by the options in its own request. Argo CD copies the Application's there, but a script that writes
@@ -96,7 +112,7 @@ function splitOptions(
   last: Read<typeof operation> | undefined,
 ): Pick<Application, 'syncOptions' | 'bypassedOptions'> {
   const isBypassed = (option: string): boolean =>
-    last?.sync !== undefined && PRUNING_OPTIONS.includes(option) && !last.sync.syncOptions?.includes(option);
+    last?.sync !== undefined && SPARING_OPTIONS.includes(option) && !last.sync.syncOptions?.includes(option);
   return { syncOptions: options.filter((option) => !isBypassed(option)), bypassedOptions: options.filter(isBypassed) };
 }
 
@@ -105,7 +121,8 @@ function prunesAutomatically(automated: { prune?: boolean; enabled?: boolean } |
 }
 
 export function readApplication(object: KubeObject): ListedApplication {
-  const { spec: { project = 'default', destination = {}, syncPolicy } = {}, status } = schema(object) ?? {};
+  const { spec: { project = 'default', destination = {}, syncPolicy, ignoreDifferences } = {}, status } =
+    schema(object) ?? {};
   const { server, name, namespace }: Application['destination'] = destination;
   return {
     namespace: object.metadata.namespace ?? '',
@@ -115,6 +132,7 @@ export function readApplication(object: KubeObject): ListedApplication {
     destination: { server: name === IN_CLUSTER.name ? IN_CLUSTER.server : server, name, namespace },
     prunesAutomatically: prunesAutomatically(syncPolicy?.automated),
     ...splitOptions(syncPolicy?.syncOptions, status?.operationState?.operation),
+    ignoredDifferences: ignoreDifferences,
     inGit: comparedIn(status?.resources),
     staleOperation: status !== undefined && isStale(status),
     health: status?.health?.status,

@@ -19,7 +19,7 @@ export interface Application {
   readonly destination: { readonly server?: string; readonly name?: string; readonly namespace?: string };
   readonly prunesAutomatically: boolean;
   readonly syncOptions: readonly string[];
-  /** Options for pruning that it has but its last sync did not. They are not among `syncOptions`. */
+  /** Options that would spare objects, which it has but its last sync did not. They are not among `syncOptions`. */
   readonly bypassedOptions?: readonly string[];
   /** By `keyOf`, whether Git had the object when Argo CD last compared the two. */
   readonly inGit: ReadonlyMap<string, boolean>;
@@ -27,8 +27,28 @@ export interface Application {
   readonly staleOperation: boolean;
   /** Its health as Argo CD last reported it, such as `Healthy`. */
   readonly health?: string;
-  /** Why its AppProject does not permit the object. Absent if the project could not be read. */
-  readonly refusal?: (entry: CachedObject) => string | undefined;
+  readonly ignoredDifferences?: readonly IgnoredDifference[];
+  /** Whether its AppProject permits the object. Absent if the project could not be read. */
+  readonly permission?: (entry: CachedObject) => Permission;
+}
+
+/** It is empty if the AppProject certainly permits the object. */
+export interface Permission {
+  /** What the AppProject does not permit, such as "the kind Secret". */
+  readonly refusal?: string;
+  /** What must be true for the object to be permitted, and could not be read. */
+  readonly assumes?: string;
+}
+
+/** An item of an Application's `ignoreDifferences`. */
+export interface IgnoredDifference {
+  readonly group?: string;
+  readonly kind?: string;
+  readonly namespace?: string;
+  readonly name?: string;
+  readonly jsonPointers?: readonly string[];
+  readonly jqPathExpressions?: readonly string[];
+  readonly managedFieldsManagers?: readonly string[];
 }
 
 /** Argo CD's settings. An optional field is absent if it could not be read. */
@@ -36,10 +56,14 @@ export interface ArgoCd {
   readonly method?: TrackingMethod;
   /** The tracking label's key, or all the keys that it may have if the setting is unknown. */
   readonly labelKeys: readonly string[];
+  /** '' if it has none. */
   readonly installationId?: string;
   /** The major and the minor version. */
   readonly version?: readonly [number, number];
   readonly excludes?: (kind: Kind) => boolean;
+  readonly ignoredDifferences?: readonly IgnoredDifference[];
+  /** By `keyOf`, the Secrets of the type service-account-token. An object's metadata does not show its type. */
+  readonly tokenSecrets?: ReadonlySet<string>;
   /** The Lua that replaces the health check of Pods; '' for none. */
   readonly podCheck?: string;
   /** The Applications that deploy to this cluster, by the name that tracking metadata uses for them. */
@@ -83,12 +107,20 @@ function claimBy(label: string | undefined, name: string, argocd: ArgoCd): Claim
   return { name, application, label, assumes };
 }
 
+/** From 2.13, Argo CD ignores a tracking-id unless the installation-id beside it is its own, or neither has one. */
+function ofInstallation(claim: Claim | undefined, annotations: Dictionary, argocd: ArgoCd): Claim | undefined {
+  const { installationId } = argocd;
+  if (!claim || (annotations[INSTALLATION_ID] ?? '') === (installationId ?? '')) return claim;
+  const compares = isAtLeast(argocd, 2, 13) ?? (installationId ? true : undefined);
+  if (compares && installationId !== undefined) return undefined;
+  return { ...claim, assumes: [...claim.assumes, 'Argo CD does not tell it apart by its installation-id'] };
+}
+
 /** The Application that tracks the object, if any. @param annotations All of them, Kinship's included. */
 export function claimOn({ labels }: CachedObject, annotations: Dictionary, argocd: ArgoCd): Claim | undefined {
-  const { method, installationId, labelKeys } = argocd;
+  const { method, labelKeys } = argocd;
   const id = method === 'label' ? undefined : parseTrackingId(annotations[TRACKING_ID]);
-  const ours = !installationId || annotations[INSTALLATION_ID] === installationId;
-  const claim = id && ours ? claimBy(undefined, id.application, argocd) : undefined;
+  const claim = id && ofInstallation(claimBy(undefined, id.application, argocd), annotations, argocd);
   if (claim || (method && method !== 'label')) return claim;
   return labelKeys.map((key) => claimBy(key, own(labels, key) ?? '', argocd)).find(Boolean);
 }

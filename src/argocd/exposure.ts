@@ -5,6 +5,7 @@
 import { type ObjectKey, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
 import {
   COMPARE_OPTIONS,
+  heeds,
   HELM_HOOK,
   HOOK,
   optionsOf,
@@ -87,7 +88,7 @@ export function removalWhenTracked(
   const { annotations, kindId } = object;
   const isForbidden = (action: SyncAction): boolean => {
     const options = optionsOf(annotations[SYNC_OPTIONS]).filter((option) => option.startsWith(`${action}=`));
-    return options.length > 0 ? options.includes(`${action}=false`) : applicationForbids(action);
+    return options.length > 0 ? heeds(options, `${action}=false`) : applicationForbids(action);
   };
   // A tracking-id that names another object ties this one to the Application, but does not get it pruned.
   const extraneous = (trackedBy === 'label' || trackingIdNames(annotations[TRACKING_ID], object)) && !isHook(object);

@@ -8,6 +8,14 @@ const DELETION_HOOKS = [
   { type: 'PostDelete', helm: 'post-delete' },
 ] as const;
 
+/** Argo CD's annotation that says when a hook is deleted, and Helm's. */
+export const DELETE_POLICY_KEYS = [`${HOOK}-delete-policy`, `${HELM_HOOK}-delete-policy`] as const;
+
+/** A sync makes no task for such an object, so it is neither applied nor pruned. */
+export function isSkipped(annotations: Dictionary): boolean {
+  return annotations[HOOK] === 'Skip';
+}
+
 export function hasIgnoredHook(annotations: Dictionary | undefined): boolean {
   return optionsOf(annotations?.[HOOK]).includes(IGNORED_HOOK);
 }

@@ -1,7 +1,8 @@
 /** Argo CD infers owners in four cases. An inferred owner hides the object's tracking metadata, as a real one does. */
-import type { ObjectKey, CachedObject } from '../model/cached-object.ts';
+import { keyOf, type CachedObject, type ObjectKey } from '../model/cached-object.ts';
 import { valuesAt, type FieldPath } from '../model/object.ts';
 import type { Unknown } from '../model/reason.ts';
+import type { ArgoCd } from './argocd.ts';
 
 type KeysOf = (entry: CachedObject) => readonly string[];
 
@@ -18,6 +19,7 @@ export interface ObjectLookup {
 export const STATEFUL_SET = 'StatefulSet.apps';
 export const CLAIM_TEMPLATES: FieldPath = ['spec', 'volumeClaimTemplates', 'metadata', 'name'];
 
+export const TOKEN_TYPE = 'kubernetes.io/service-account-token';
 const ACCOUNT_NAME = 'kubernetes.io/service-account.name';
 const ACCOUNT_UID = 'kubernetes.io/service-account.uid';
 const OPERATOR_GROUP = 'olm.operatorGroup';
@@ -47,7 +49,21 @@ export function mayHaveInferredOwner(entry: CachedObject, store: ObjectLookup | 
   return !store?.indexer(STATEFUL_SET) || store.whyUnknown(STATEFUL_SET, entry.namespace) !== undefined;
 }
 
-export function inferredOwner(entry: CachedObject, store: ObjectLookup | undefined): ObjectKey | undefined {
+/** The ServiceAccount that a Secret's annotations name. It is an owner only if the Secret is of the type `TOKEN_TYPE`. */
+export function accountOf({ annotations }: CachedObject): string | undefined {
+  return annotations[ACCOUNT_UID] && annotations[ACCOUNT_NAME];
+}
+
+function isToken(secret: CachedObject, { tokenSecrets }: Pick<ArgoCd, 'tokenSecrets'>): boolean {
+  return tokenSecrets?.has(keyOf(secret)) ?? (secret.fields?.type ?? TOKEN_TYPE) === TOKEN_TYPE;
+}
+
+/** @param known Without it, a Secret whose type was not read is taken for what its annotations say. */
+export function inferredOwner(
+  entry: CachedObject,
+  store: ObjectLookup | undefined,
+  known: Pick<ArgoCd, 'tokenSecrets'> = {},
+): ObjectKey | undefined {
   const { kind, namespace, annotations } = entry;
   const owner = (kindId: string, name: string | undefined): ObjectKey | undefined =>
     name ? { kindId, namespace, name } : undefined;
@@ -55,7 +71,7 @@ export function inferredOwner(entry: CachedObject, store: ObjectLookup | undefin
     case 'Endpoints':
       return owner('Service', entry.owners.length === 0 ? entry.name : undefined);
     case 'Secret':
-      return owner('ServiceAccount', annotations[ACCOUNT_UID] && annotations[ACCOUNT_NAME]);
+      return isToken(entry, known) ? owner('ServiceAccount', accountOf(entry)) : undefined;
     case 'ClusterServiceVersion.operators.coreos.com':
       return owner('OperatorGroup.operators.coreos.com', annotations[OPERATOR_GROUP]);
     default:

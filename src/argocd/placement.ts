@@ -1,10 +1,11 @@
 /** Where Argo CD draws an object, and which Application tracks it. deletion/ says what is then removed. */
 import { allOwners, keyOf, type ObjectKey, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
+import { heeds, optionsOf, SYNC_OPTIONS } from '../model/keys.ts';
 import { kindIdOf } from '../model/kind.ts';
 import type { FieldPath } from '../model/object.ts';
 import { LIMITS } from '../policy/limits.ts';
 import { claimOn, isAtLeast, type ArgoCd, type Claim } from './argocd.ts';
-import { hasIgnoredHook } from './hooks.ts';
+import { hasIgnoredHook, isSkipped } from './hooks.ts';
 import {
   hasInstanceLabel,
   isAlwaysExcluded,
@@ -61,7 +62,7 @@ const UNTRACKED: Placement = { ...UNTOUCHED, drawn: 'nowhere', hiddenBy: 'untrac
 const EXCLUDED: Placement = { ...UNTOUCHED, drawn: 'nowhere', hiddenBy: 'exclusion' };
 
 function withinProject(placement: Placement, entry: CachedObject): Placement {
-  if (placement.drawn === 'nowhere' || !placement.claim?.application?.refusal?.(entry)) return placement;
+  if (placement.drawn === 'nowhere' || !placement.claim?.application?.permission?.(entry).refusal) return placement;
   return { ...placement, drawn: 'nowhere', hiddenBy: 'project', outOfSync: false };
 }
 
@@ -101,11 +102,21 @@ export class Placements {
     const metadata = trackedMetadataOf(entry, desired);
     const claim = claimOn(entry, metadata.annotations, this.argocd);
     if (!claim) return undefined;
-    if (claim.application?.refusal?.(entry)) return { claim, removed: false, assumes: [] };
+    const permission = claim.application?.permission?.(entry);
+    if (permission?.refusal || (action === 'Prune' && isSkipped(metadata.annotations)))
+      return { claim, removed: false, assumes: [] };
     // An Application that lists the object in its status certainly tracks it.
     const isListed = claim.application?.inGit.has(keyOf(entry)) === true;
     const assumes = isListed ? [] : [...claim.assumes];
     if (!isListed && mayHaveInferredOwner(entry, this.store)) assumes.push('it is not the claim of a StatefulSet');
+    if (permission?.assumes) assumes.push(permission.assumes);
+    // Before 3.4, Prune=false and Delete=false count wherever they stand among the options.
+    const options = optionsOf(metadata.annotations[SYNC_OPTIONS]);
+    if (options.includes(`${action}=false`) && !heeds(options, `${action}=false`)) {
+      const takesFirst = isAtLeast(this.argocd, 3, 4);
+      if (takesFirst === false) return { claim, removed: false, assumes: [] };
+      if (!takesFirst) assumes.push(`Argo CD is 3.4 or later, and heeds only its first ${action} option`);
+    }
     const isRemoved = (trackedBy: 'label' | 'annotation'): boolean =>
       removalWhenTracked(
         metadata,
@@ -123,7 +134,7 @@ export class Placements {
 
   /** Whether the Application's own sync options forbid the action. What cannot be checked is added to `assumes`. */
   private applicationForbids({ application }: Claim, action: SyncAction, assumes: string[]): boolean {
-    if (!application?.syncOptions.includes(`${action}=false`)) return false;
+    if (!heeds(application?.syncOptions ?? [], `${action}=false`)) return false;
     const heeded = isAtLeast(this.argocd, 3, 4);
     if (heeded === undefined) assumes.push(`Argo CD is older than 3.4, and ignores the Application's ${action}=false`);
     return heeded === true;
@@ -149,7 +160,7 @@ export class Placements {
       namespace,
       name: owner.name,
     }));
-    const inferred = inferredOwner(entry, this.store);
+    const inferred = inferredOwner(entry, this.store, this.argocd);
     if (inferred) owners.push(inferred);
     if (owners.length === 0 && !entry.managed?.anchor) return undefined;
 

@@ -1,7 +1,7 @@
 /** What an AppProject permits. Argo CD neither draws nor touches anything else. */
 import * as z from 'zod';
 import type { CachedObject } from '../model/cached-object.ts';
-import { IN_CLUSTER, type Application } from './argocd.ts';
+import type { Application, Permission } from './argocd.ts';
 import { globMatches } from './glob.ts';
 
 const text = z.string().catch('');
@@ -32,27 +32,52 @@ function fits(pattern: string, value: string): boolean {
   return pattern.startsWith('!') ? !globMatches(pattern.slice(1), value) : globMatches(pattern, value);
 }
 
-/** An Application gives its cluster's name or its address. The other is in a Secret, so we assume that it fits. */
-function permitsNamespace({ destinations }: Project, cluster: Application['destination'], namespace: string): boolean {
-  const { server, name } = cluster.server === IN_CLUSTER.server ? IN_CLUSTER : cluster;
-  const surely = (one: Project['destinations'][number]): boolean =>
-    (server !== undefined && fits(one.server, server)) || (name !== undefined && fits(one.name, name));
-  const maybe = destinations.filter((one) => surely(one) || (!server && one.server) || (!name && one.name));
-  const denied = maybe.some((one) => surely(one) && one.namespace.startsWith('!') && !fits(one.namespace, namespace));
-  return !denied && maybe.some((one) => fits(one.namespace, namespace));
+const isDenial = (pattern: string): boolean => pattern.startsWith('!');
+
+/**
+ * Argo CD's own test of a destination. Older releases refuse more.
+ *
+ * @param atBest Whether a pattern is taken to fit, where it is about a name or an address that is not known.
+ */
+function permitsNamespace(
+  { destinations }: Project,
+  cluster: Application['destination'],
+  namespace: string,
+  atBest: boolean,
+): boolean {
+  const identifies = (pattern: string, value: string | undefined, ifUnknown: boolean): boolean =>
+    value === undefined ? pattern === '*' || (pattern !== '' && ifUnknown) : value !== '' && fits(pattern, value);
+  let permitted = false;
+  for (const one of destinations) {
+    const [byName, byServer] = [
+      identifies(one.name, cluster.name, atBest),
+      identifies(one.server, cluster.server, atBest),
+    ];
+    const byNamespace = fits(one.namespace, namespace);
+    if ((byName || byServer) && byNamespace) permitted = true;
+    else if ((!byName && isDenial(one.name)) || (!byServer && isDenial(one.server) && byNamespace)) return false;
+    else if (!byNamespace && isDenial(one.namespace) && identifies(one.server, cluster.server, !atBest)) return false;
+  }
+  return permitted;
 }
 
-/** Returns what the AppProject does not permit, such as "the kind Secret", or undefined if it permits the object. */
-export function refusalOf(
-  project: Project,
-  cluster: Application['destination'],
-  entry: CachedObject,
-): string | undefined {
-  const permitted = entry.namespace
+/** Whether a destination of the project depends on a cluster's name or address that the Application does not give. */
+export function needsClusterNames({ destinations }: Project, { name, server }: Application['destination']): boolean {
+  const isOpen = (pattern: string, value: string | undefined): boolean => !value && pattern !== '' && pattern !== '*';
+  return destinations.some((one) => isOpen(one.name, name) || isOpen(one.server, server));
+}
+
+export function permissionOf(project: Project, cluster: Application['destination'], entry: CachedObject): Permission {
+  const { namespace } = entry;
+  const permitted = namespace
     ? (lists(project.namespaceResourceWhitelist, entry) ?? true) && !lists(project.namespaceResourceBlacklist, entry)
     : lists(project.clusterResourceWhitelist, entry) && !lists(project.clusterResourceBlacklist, entry);
-  if (!permitted) return `the kind ${entry.kind.id}`;
-  return entry.namespace && !permitsNamespace(project, cluster, entry.namespace)
-    ? `the namespace ${entry.namespace}`
-    : undefined;
+  if (!permitted) return { refusal: `the kind ${entry.kind.id}` };
+  if (!namespace || permitsNamespace(project, cluster, namespace, false)) return {};
+  return permitsNamespace(project, cluster, namespace, true)
+    ? {
+        assumes:
+          "the AppProject's destinations fit the cluster, whose name and address are in a Secret that was not read",
+      }
+    : { refusal: `the namespace ${namespace}` };
 }

@@ -99,7 +99,8 @@ export class Projection {
   }
 
   keepsAnnotation(key: string): boolean {
-    return this.annotations === true ? key !== LAST_APPLIED : this.annotations.has(key);
+    if (this.annotations !== true) return this.annotations.has(key);
+    return key !== LAST_APPLIED || (this.kind.id !== 'Secret' && this.paths.some((path) => path[2] === LAST_APPLIED));
   }
 
   /** Throws if a field that is kept is nested too deeply. */

@@ -8,7 +8,7 @@ import {
   LINK_RECORD,
   MANAGER,
   TRACKING_ID,
-  withGuardsMerged,
+  withGuardsAppended,
 } from '../model/keys.ts';
 import { kindIdOf } from '../model/kind.ts';
 import {
@@ -65,7 +65,7 @@ function ofAnnotation(metadata: ObjectMeta, key: string): Holders {
 function isMerged(linkRecord: LinkRecord | undefined, key: string, value: string): boolean {
   const original = GUARD_KEYS.includes(key) ? linkRecord?.originals?.[key] : undefined;
   const marked = linkRecord?.format !== undefined;
-  return original !== undefined && value !== original && value === withGuardsMerged(key, original, marked);
+  return original !== undefined && value !== original && value === withGuardsAppended(key, original, marked);
 }
 
 /** Whether Kinship may have written the value. A guard without the marker is its own only in a link of 0.1 or 0.2. */

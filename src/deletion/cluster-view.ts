@@ -29,7 +29,8 @@ export interface ClusterContents {
 const RELATIONS = {
   owner: (entry: CachedObject): ObjectKey[] =>
     allOwners(entry).map((owner) => ({ kindId: kindIdOf(owner), namespace: entry.namespace, name: owner.name })),
-  inferredOwner: (entry: CachedObject, store: ObjectLookup): ObjectKey[] => [inferredOwner(entry, store) ?? []].flat(),
+  inferredOwner: (entry: CachedObject, { store, argocd }: ClusterContents): ObjectKey[] =>
+    [inferredOwner(entry, store, argocd) ?? []].flat(),
   claim: (entry: CachedObject): ObjectKey[] => [boundClaimOf(entry) ?? []].flat(),
   /** A parent that need not be an owner: the one that Kinship links to, or whose tracking-id was copied. */
   parent: ({ managed, annotations }: CachedObject): ObjectKey[] => {
@@ -89,7 +90,7 @@ export class ClusterView {
     const index = this.memoized(RELATIONS[relation], () => {
       const related = new Map<string, CachedObject[]>();
       for (const entry of this.objects) {
-        for (const target of RELATIONS[relation](entry, this.contents.store)) {
+        for (const target of RELATIONS[relation](entry, this.contents)) {
           const name = keyOf(this.scoped(target));
           if (!related.get(name)?.push(entry)) related.set(name, [entry]);
         }

@@ -1,8 +1,11 @@
 /** Whether an effect is about data. model/data.ts says which kinds can hold any. */
+import { keyOf } from '../model/cached-object.ts';
 import { isDataKind } from '../model/data.ts';
+import { ARGOCD_MANAGERS } from '../model/keys.ts';
 import { defineKind, splitKindId, type Kind } from '../model/kind.ts';
+import { valuesAt } from '../model/object.ts';
 import { ANY_OBJECT, type Effect } from './effects.ts';
-import { finalizersOf } from './fields.ts';
+import { boundClaimOf, FIELD_MANAGERS, finalizersOf, stringAt } from './fields.ts';
 
 const CROSSPLANE_FINALIZER = /^(finalizer\.(managedresource|apiextensions)|composite\.apiextensions)\.crossplane\.io$/;
 
@@ -11,9 +14,28 @@ export function kindOfEffect({ cluster, key, entry }: Effect): Kind {
   return entry?.kind ?? cluster.contents.catalog.find(key.kindId) ?? defineKind(unserved);
 }
 
+/** A Secret that Git declares may still be an empty shell, which a controller or a person fills. */
+function isSecretFromGit({ cluster, entry }: Effect): boolean {
+  if (entry?.kind.id !== 'Secret') return false;
+  const isInGit = cluster.placements.claimOf(entry)?.application?.inGit.get(keyOf(entry));
+  const isFilledByOthers = valuesAt(entry.fields, FIELD_MANAGERS).some(
+    (writer) =>
+      !ARGOCD_MANAGERS.includes(stringAt(writer, ['manager']) ?? '') &&
+      valuesAt(writer, ['fieldsV1', 'f:data']).length > 0,
+  );
+  return (entry.gitOrigin === 'Yes' || isInGit === true) && !isFilledByOthers;
+}
+
+/** A hook that every sync makes anew, or the volume of such a claim. */
+function isRoutine({ consequence, cause, entry }: Effect): boolean {
+  const claim = entry && boundClaimOf(entry);
+  return Boolean(consequence.routine ?? (claim && cause?.consequence.routine && keyOf(claim) === keyOf(cause.key)));
+}
+
 /** Whether losing the object loses something that Git cannot bring back. */
 export function holdsData(effect: Effect): boolean {
   if (effect.consequence.data !== undefined) return effect.consequence.data;
+  if (isSecretFromGit(effect) || isRoutine(effect)) return false;
   return (
     isDataKind(kindOfEffect(effect)) ||
     // Saved objects have no categories unless their CRDs were saved too.

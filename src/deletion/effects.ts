@@ -25,6 +25,8 @@ export interface Consequence {
   readonly needsConfirmation?: boolean;
   /** Argo CD creates a new object of the same name afterwards. */
   readonly recreated?: boolean;
+  /** Every sync deletes it, as the last one did, so it holds nothing that was meant to last. */
+  readonly routine?: boolean;
   /** A sync never applies its manifest. */
   readonly notApplied?: boolean;
   /** It is deleted with the propagation policy Orphan, so its dependents only lose their reference to it. */

@@ -2,8 +2,10 @@
 import type { CachedObject, ObjectKey } from '../model/cached-object.ts';
 import { isDataKind } from '../model/data.ts';
 import type { Kind } from '../model/kind.ts';
+import { CONFIRM_DELETION, LAST_APPLIED } from '../model/keys.ts';
 import { valuesAt, type FieldPath } from '../model/object.ts';
 import { APPLICATION, APPLICATION_SET } from '../argocd/application.ts';
+import { DELETE_POLICY_KEYS } from '../argocd/hooks.ts';
 import { STATEFUL_SET } from '../argocd/inferred-owners.ts';
 import { placementPaths } from '../argocd/placement.ts';
 
@@ -41,12 +43,31 @@ export const RETENTION_POLICY: FieldPath = ['spec', 'persistentVolumeClaimRetent
 export const REPLICAS: FieldPath = ['spec', 'replicas'];
 export const FIRST_ORDINAL: FieldPath = ['spec', 'ordinals', 'start'];
 export const FIELD_MANAGERS: FieldPath = ['metadata', 'managedFields'];
+/** What `afterSync` reads of a live object, besides the fields that it is asked about. */
+export const APPLY_PATHS: readonly FieldPath[] = [FIELD_MANAGERS, ['metadata', 'annotations', LAST_APPLIED]];
 /** What an Application deploys, and where. */
-export const DEPLOYED: readonly FieldPath[] = ['source', 'sources', 'destination'].map((field) => ['spec', field]);
+export const DEPLOYED: readonly FieldPath[] = ['source', 'sources', 'sourceHydrator', 'destination'].map((field) => [
+  'spec',
+  field,
+]);
+/** What decides whether an Application prunes by itself, and what it may prune. */
+export const PRUNING: readonly FieldPath[] = [
+  ['spec', 'project'],
+  ['spec', 'syncPolicy', 'automated'],
+  ['spec', 'syncPolicy', 'syncOptions'],
+];
+export const TEMPLATE: FieldPath = ['spec', 'template'];
+/** What decides whether an ApplicationSet may change or delete the Applications that differ from what it generates. */
+export const SET_POLICY: readonly FieldPath[] = [
+  ['spec', 'syncPolicy', 'applicationsSync'],
+  ['spec', 'ignoreApplicationDifferences'],
+];
 /** What decides which Applications an ApplicationSet has, and what they deploy. */
 export const GENERATED: readonly FieldPath[] = [
   ['spec', 'generators'],
   ['spec', 'templatePatch'],
+  ['spec', 'goTemplate'],
+  ['spec', 'applyNestedSelectors'],
   ['spec', 'template', 'metadata', 'name'],
   ...DEPLOYED.map((path) => ['spec', 'template', ...path]),
 ];
@@ -57,9 +78,13 @@ export function deletionPaths(kindId: string): FieldPath[] {
   return [
     ...placementPaths(kindId),
     FINALIZERS,
-    ...(kindId === STATEFUL_SET ? [RETENTION_POLICY, REPLICAS, FIRST_ORDINAL, FIELD_MANAGERS] : []),
-    ...(kindId === APPLICATION.id ? [...DEPLOYED, MANAGED_NAMESPACE] : []),
-    ...(kindId === APPLICATION_SET.id ? GENERATED : []),
+    ...[CONFIRM_DELETION, ...DELETE_POLICY_KEYS].map((key) => ['metadata', 'annotations', key]),
+    ...(kindId === 'Secret' ? [FIELD_MANAGERS] : []),
+    ...(kindId === STATEFUL_SET ? [RETENTION_POLICY, REPLICAS, FIRST_ORDINAL, ...APPLY_PATHS] : []),
+    ...(kindId === APPLICATION.id ? [...DEPLOYED, ...PRUNING, MANAGED_NAMESPACE] : []),
+    ...(kindId === APPLICATION_SET.id
+      ? [...GENERATED, ...SET_POLICY, ...PRUNING.map((path) => [...TEMPLATE, ...path])]
+      : []),
     ...STORAGE_BINDINGS.flatMap(({ claimKind, storageKind, storageName, claimReference, policy }) => [
       ...(kindId === claimKind ? [storageName] : []),
       ...(kindId === storageKind ? [claimReference, policy] : []),
@@ -98,7 +123,12 @@ export function boundClaimOf({ kind, fields }: CachedObject): ObjectKey | undefi
   return namespace && name ? { kindId: binding.claimKind, namespace, name } : undefined;
 }
 
-/** Whether a reference's UID is this object's. The cache gives an object that was saved without a UID its key instead. */
+/** False for a manifest, to which the cache gives its key in place of a UID. */
+export function hasOwnUid({ uid }: CachedObject): boolean {
+  return !uid.includes('/');
+}
+
+/** Whether a reference's UID is this object's. */
 export function hasUid(entry: CachedObject, uid: string | undefined): boolean {
-  return uid === undefined || entry.uid === uid || entry.uid.includes('/');
+  return uid === undefined || entry.uid === uid || !hasOwnUid(entry);
 }

@@ -37,6 +37,7 @@ export function predict(view: DeletionView, operation: Operation, rules = ALL_RU
   const effects = new Effects();
   const notify: Run['notify'] = {
     onManifest: (applied) => handlers.forEach((rule) => rule.onManifest?.(applied)),
+    onAutomaticSync: (...sync) => handlers.forEach((rule) => rule.onAutomaticSync?.(...sync)),
     onUncovered: (...uncovered) => handlers.forEach((rule) => rule.onUncovered?.(...uncovered)),
   };
   const run: Run = { view, operation, effects, reaches: [], notify };

@@ -59,6 +59,8 @@ export interface ApplicationReach {
   readonly effect: Effect;
   /** Its destination, and the namespaces of the objects that it is known to have. */
   readonly namespaces: ReadonlySet<string>;
+  /** Its status lists all that the operation can remove, as it does for a sync. A deletion also takes what it omits. */
+  readonly isListed: boolean;
 }
 
 /** The moments at which a rule can add effects. */
@@ -69,6 +71,8 @@ export interface Handlers {
   onRemoval?(effect: Effect): void;
   /** The object outlasts an owner, which no longer hides its tracking metadata. */
   onUncovered?(cause: Effect, entry: CachedObject, reason: string): void;
+  /** The Application of this effect gets this project and sync policy, and prunes what has already left Git. */
+  onAutomaticSync?(effect: Effect, next: Pick<Application, 'project' | 'syncOptions'>): void;
   /** Every removal so far has been followed. If this adds one, the prediction goes on. */
   onRest?(): void;
   /** Nothing that is added or changed now is followed any further. */
@@ -82,7 +86,7 @@ export interface Run {
   readonly effects: Effects;
   readonly reaches: ApplicationReach[];
   /** Tells every rule. */
-  readonly notify: Required<Pick<Handlers, 'onManifest' | 'onUncovered'>>;
+  readonly notify: Required<Pick<Handlers, 'onManifest' | 'onUncovered' | 'onAutomaticSync'>>;
 }
 
 /** One way in which objects are deleted. It is called once for each prediction, so it may keep state. */

@@ -8,7 +8,7 @@ import { isHook, trackedMetadataOf, type SyncAction } from '../argocd/exposure.t
 import type { ActionPrediction } from '../argocd/placement.ts';
 import { ifAllowed } from './rules/containers.ts';
 import type { Consequence } from './effects.ts';
-import { deletionHooksIn, hasIgnoredHook } from '../argocd/hooks.ts';
+import { deletionHooksIn, hasIgnoredHook, isSkipped } from '../argocd/hooks.ts';
 
 export const ORPHANING = 'PrunePropagationPolicy=orphan';
 
@@ -19,10 +19,11 @@ export function wasInGit(entry: CachedObject, { application }: Claim): boolean {
 
 function whyKept(entry: CachedObject, claim: Claim, action: SyncAction): string {
   const { annotations } = trackedMetadataOf(entry);
-  const refusal = claim.application?.refusal?.(entry);
+  const refusal = claim.application?.permission?.(entry).refusal;
   const by = (key: string): string => (entry.managed?.annotations[key] ? 'Kinship guards it with' : 'It has');
   if (refusal) return `The AppProject does not permit ${refusal}, so Argo CD leaves it alone.`;
   if (optionsOf(annotations[SYNC_OPTIONS]).includes(`${action}=false`)) return `${by(SYNC_OPTIONS)} ${action}=false.`;
+  if (action === 'Prune' && isSkipped(annotations)) return 'It is annotated as a Skip hook, which a sync passes over.';
   if (action === 'Prune' && hasIgnoredHook(annotations))
     return 'Kinship guards it with the ignored hook, and Argo CD does not prune hooks.';
   if (action === 'Prune' && isHook({ annotations })) return 'It is a hook, and Argo CD does not prune hooks.';

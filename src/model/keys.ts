@@ -77,19 +77,27 @@ export function optionsOf(value: string | undefined): string[] {
   return value?.split(',').map((option) => option.trim()) ?? [];
 }
 
-/** The options that Kinship needs under the key, and that the value lacks. The marker is not among them. */
-export function missingOptions(key: string, value: string): string[] {
-  return optionsOf(GUARDS[key] ?? CHILD_ANNOTATIONS[key]).filter((option) => !optionsOf(value).includes(option));
+/** Whether the option is the first of its name. From 3.4, Argo CD reads `Prune=true,Prune=false` as `Prune=true`. */
+export function heeds(options: readonly string[], option: string): boolean {
+  const name = option.replace(/=.*/, '=');
+  return options.find((one) => (name.endsWith('=') ? one.startsWith(name) : one === name)) === option;
 }
 
-/**
- * The value with the missing options and the marker appended. Undefined if it contradicts one of them, as `Prune=true`
- * does. @param marked False gives the value as versions 0.1 and 0.2 wrote it.
- */
-export function withGuardsMerged(key: string, value: string, marked = true): string | undefined {
+/** The options that Kinship needs under the key, and that the value lacks. The marker is not among them. */
+export function missingOptions(key: string, value: string): string[] {
+  return optionsOf(GUARDS[key] ?? CHILD_ANNOTATIONS[key]).filter((option) => !heeds(optionsOf(value), option));
+}
+
+/** The value with the marker, and with each guard that it has nowhere. @param marked False omits the marker, as 0.1 and 0.2 did. */
+export function withGuardsAppended(key: string, value: string, marked = true): string {
+  const absent = missingOptions(key, value).filter((option) => !optionsOf(value).includes(option));
+  return absent.length > 0 ? [...(value ? [value] : []), ...absent, ...(marked ? [GUARD_MARKER] : [])].join() : value;
+}
+
+/** The value with the missing options and the marker appended. Undefined if it contradicts one, as `Prune=true` does. */
+export function withGuardsMerged(key: string, value: string): string | undefined {
   const missing = missingOptions(key, value);
-  if (missing.length === 0) return value;
   const nameOf = (option: string): string | undefined => option.split('=')[0];
   if (optionsOf(value).some((option) => missing.some((guard) => nameOf(guard) === nameOf(option)))) return undefined;
-  return [...(value ? [value] : []), ...missing, ...(marked ? [GUARD_MARKER] : [])].join();
+  return withGuardsAppended(key, value);
 }

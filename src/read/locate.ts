@@ -1,20 +1,23 @@
 /**
  * Works out which Applications deploy to a cluster, and which tracking method Argo CD uses. A cluster's addresses are
- * in Secrets, which Kinship does not read, so it looks for the objects that the Applications list.
+ * in Secrets, which many users may not read, so it looks for the objects that the Applications list.
  */
 import PQueue from 'p-queue';
 import { clusterOf } from '../argocd/application.ts';
 import { IN_CLUSTER, type Application, type ArgoCd } from '../argocd/argocd.ts';
+import { accountOf, TOKEN_TYPE } from '../argocd/inferred-owners.ts';
 import { exclusionsIn, settingsIn } from '../argocd/settings.ts';
 import type { ClusterContents } from '../deletion/cluster-view.ts';
 import { ApiError } from '../kube/errors.ts';
-import { objectKeyOf, parseKey, type CachedObject, type ObjectKey } from '../model/cached-object.ts';
+import { keyOf, objectKeyOf, parseKey, type CachedObject, type ObjectKey } from '../model/cached-object.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { groupBy } from '../model/group-by.ts';
 import { TRACKING_ID } from '../model/keys.ts';
+import { CRD } from '../model/kind.ts';
 import { own, type ObjectMeta } from '../model/object.ts';
 import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
-import { findMetadata, isSameCluster, type Cluster } from './cluster.ts';
+import { SECRET } from './cluster-secrets.ts';
+import { collect, findMetadata, isSameCluster, type Cluster } from './cluster.ts';
 import type { Installation } from './read-argocd.ts';
 
 export interface Site {
@@ -110,8 +113,9 @@ async function lookFor(
   const samples: (readonly [string, ObjectKey])[] = [];
   for (const one of applications) {
     for (const [text, inGit] of one[1].inGit) {
-      if (!inGit) continue;
       const key = parseKey(text);
+      // Argo CD puts no tracking metadata on a CRD.
+      if (!inGit || key.kindId === CRD.id) continue;
       const entry = store.get(key.kindId, key.namespace, key.name);
       if (entry || isListed(key))
         weigh(one[0], entry && applied?.objects.has(entry) !== false ? trackingOf(entry, key, instanceLabels) : []);
@@ -156,6 +160,21 @@ async function deployedHere(
   return { applications: new Map([...all].filter(([name]) => here.has(name))), found: found.flat() };
 }
 
+/** Asks the API server to select by type, so that it sends no Secret's data. One that cannot be checked is no token. */
+async function tokenSecretsIn({ cluster, store }: Site): Promise<Set<string>> {
+  const annotated = [...store.entries()].filter((entry) => entry.kind.id === SECRET.id && accountOf(entry));
+  const namespaces = new Set(annotated.map(({ namespace }) => namespace));
+  const list = (namespace?: string): Promise<string[] | ApiError> =>
+    collect(
+      cluster,
+      { kind: SECRET, namespace, metadataOnly: true, fieldSelector: `type=${TOKEN_TYPE}` },
+      ({ metadata }) => keyOf({ kindId: SECRET.id, namespace: metadata.namespace ?? '', name: metadata.name }),
+    );
+  const everywhere = namespaces.size > 1 ? await list() : undefined;
+  const lists = Array.isArray(everywhere) ? [everywhere] : await Promise.all([...namespaces].map(list));
+  return new Set(lists.flatMap((keys) => (keys instanceof ApiError ? [] : keys)));
+}
+
 export async function locate(installation: Installation, given: Site): Promise<Located> {
   const { settings, version, ownNamespaceOnly, applications: all } = installation;
   const configured: ArgoCd = settings ? settingsIn(settings, version) : { labelKeys: given.instanceLabels, version };
@@ -167,13 +186,16 @@ export async function locate(installation: Installation, given: Site): Promise<L
   // If argocd-cm sets no method and Argo CD's version is unknown, the objects that it applied show the method.
   const signs = [...found, ...tracked.filter(isKnown)];
   const shown = signs.some(({ label }) => !label) ? 'annotation' : signs.length > 0 ? 'label' : undefined;
-  const servers = [...site.servers, ...[...(applications?.values() ?? [])].map(clusterOf)];
+  // The kubeconfig's address is one of Argo CD's only if an Application uses it.
+  const used = [...(applications?.values() ?? [])].map(({ destination }) => destination.server?.replace(/\/+$/, ''));
+  const servers = used.length > 0 ? used : site.servers.filter((server) => server === IN_CLUSTER.server);
   const foreign = tracked.filter((one) => !isKnown(one) && !(ownNamespaceOnly && one.name.includes('_')));
   return {
     argocd: {
       ...configured,
       method: wantsMethod && applications ? shown : configured.method,
       excludes: settings && exclusionsIn(settings, [...new Set(servers)]),
+      tokenSecrets: await tokenSecretsIn(site),
       applications,
       ownNamespaceOnly,
       labelsInUse: site.applied && new Set(tracked.flatMap(({ label, name }) => (label ? `${label}=${name}` : []))),

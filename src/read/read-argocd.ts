@@ -1,4 +1,4 @@
-/** Reads an Argo CD's settings, Applications and projects, as far as the user may. It reads no Secret. */
+/** Reads an Argo CD's settings, Applications and projects, as far as the user may. */
 import { ApiError } from '../kube/errors.ts';
 import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';
 import { keyOf } from '../model/cached-object.ts';
@@ -13,9 +13,10 @@ import {
 } from '../argocd/application.ts';
 import type { Application, ArgoCd } from '../argocd/argocd.ts';
 import { ManifestIndex } from '../argocd/manifests.ts';
-import { projectSpec, refusalOf, type Project } from '../argocd/project.ts';
+import { needsClusterNames, permissionOf, projectSpec, type Project } from '../argocd/project.ts';
 import { settingsIn } from '../argocd/settings.ts';
 import { DEFAULT_ARGOCD_NAMESPACE, labelsToFollow } from '../argocd/tracking-labels.ts';
+import { completed, readClusterNames, type ClusterName } from './cluster-secrets.ts';
 import { collect, orRefusal, type Cluster } from './cluster.ts';
 
 export const CONFIG_MAP = defineKind({
@@ -154,14 +155,16 @@ export function byTrackingName(
   listed: readonly ListedApplication[],
   home: string,
   projects: ReadonlyMap<string, Project> | undefined,
+  clusters?: readonly ClusterName[],
 ): Map<string, Application> {
   const applications = new Map<string, Application>();
   for (const application of listed) {
-    const { namespace, controllerNamespace = namespace, destination } = application;
+    const { namespace, controllerNamespace = namespace } = application;
     if (controllerNamespace !== home) continue;
+    const destination = completed(application.destination, clusters);
     const project = projects?.get(application.project);
-    const refusal: Application['refusal'] = project && ((entry) => refusalOf(project, destination, entry));
-    applications.set(trackingNameOf(application), { ...application, refusal });
+    const permission: Application['permission'] = project && ((entry) => permissionOf(project, destination, entry));
+    applications.set(trackingNameOf(application), { ...application, destination, permission });
   }
   return applications;
 }
@@ -238,7 +241,13 @@ export async function readArgoCd(cluster: Cluster, chosen?: string, readsAll = f
   };
   if (listed instanceof ApiError) return installation;
   const projects = settings && (await readProjects(cluster, namespace, settings, notes));
-  const applications = byTrackingName(listed, namespace, projects);
+  // The cluster Secrets hold credentials, so they are read only if an answer depends on them.
+  const needsNames = listed.some(({ project, destination }) => {
+    const spec = projects?.get(project);
+    return spec !== undefined && needsClusterNames(spec, destination);
+  });
+  const clusters = needsNames ? await readClusterNames(cluster, namespace) : undefined;
+  const applications = byTrackingName(listed, namespace, projects, clusters);
   return areAllKnown(cluster, settings !== undefined, applications.size > 0)
     ? { ...installation, applications }
     : installation;

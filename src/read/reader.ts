@@ -3,7 +3,14 @@
  * reads only the kinds that the command says it needs.
  */
 import { groupBy } from '../model/group-by.ts';
-import { familySetsOf, fieldsOfSets, kindsOfSet, switchSetsOf, type Profile } from '../policy/profile/profile.ts';
+import {
+  familySetsOf,
+  fieldsOfSets,
+  hasEditRule,
+  kindsOfSet,
+  switchSetsOf,
+  type Profile,
+} from '../policy/profile/profile.ts';
 import { readClusterProfiles, type Profiles } from './profiles.ts';
 import { APPLICATION } from '../argocd/application.ts';
 import type { ArgoCd } from '../argocd/argocd.ts';
@@ -12,7 +19,7 @@ import { settingsIn } from '../argocd/settings.ts';
 import type { LivePolicy } from '../cache/policies.ts';
 import { WatchPlan, type KindFields } from '../cache/watch-plan.ts';
 import { ClusterView } from '../deletion/cluster-view.ts';
-import { deletionPaths, pointingPaths, predictionPaths } from '../deletion/fields.ts';
+import { APPLY_PATHS, deletionPaths, pointingPaths, predictionPaths } from '../deletion/fields.ts';
 import { Predictor } from '../deletion/predictor.ts';
 import type { Evaluation } from '../evaluator/evaluation.ts';
 import { Snapshot, type SnapshotOptions } from '../evaluator/snapshot.ts';
@@ -159,12 +166,20 @@ export class Reader implements Clusters {
       (one) => one.kind.id,
     );
     const ofProfiles = this.profileFields.get(kind.id)?.flatMap(({ paths }) => paths) ?? [];
+    // A Secret's last-applied configuration has its data.
+    const isEdited =
+      predicts === 'operations' &&
+      kind.id !== 'Secret' &&
+      this.profiles.some(
+        (one) => hasEditRule(one) && kindsOfSet(one.parent, this.catalog).some(({ id }) => id === kind.id),
+      );
     return {
       kind,
       paths: [
         ...(predicts === 'operations' ? deletionPaths : predictionPaths)(kind.id),
         ...pointingPaths(kind),
         ...ofProfiles,
+        ...(isEdited ? APPLY_PATHS : []),
       ],
     };
   }

@@ -1,12 +1,14 @@
 /** Reads the objects of a command from the files of `--from`. */
+import { isDeepStrictEqual } from 'node:util';
 import { hasInstanceLabel } from '../argocd/exposure.ts';
 import type { Evaluation } from '../evaluator/evaluation.ts';
 import { fillFromObjects, type Snapshot } from '../evaluator/snapshot.ts';
 import { readObjects, type SavedObject } from './files/objects.ts';
 import { savedKinds, type SavedKinds } from './files/saved-kinds.ts';
 import { slimmingTransform } from './files/slim.ts';
+import { UsageError } from '../model/errors.ts';
 import { CRD, EVENT, kindIdOf, NAMESPACE } from '../model/kind.ts';
-import { listed } from '../model/text.ts';
+import { harmless, listed } from '../model/text.ts';
 import { setsOf, type Policy } from '../policy/policy.ts';
 import { parseSelector, satisfies } from '../policy/selector.ts';
 import type { Collection, Target } from '../kube/client.ts';
@@ -57,6 +59,20 @@ function fieldMatcher(selector = ''): (object: KubeObject) => boolean {
   return (object) => terms.every(({ path, isEqual, value }) => valuesAt(object, path).includes(value) === isEqual);
 }
 
+/** Of two readings of one object, the later. Any other two copies must agree, since either could hide a deletion. */
+function laterCopy(one: SavedObject, other: SavedObject): SavedObject {
+  const age = Number(one.metadata.resourceVersion) - Number(other.metadata.resourceVersion);
+  if (one.metadata.uid && one.metadata.uid === other.metadata.uid && age) return age > 0 ? one : other;
+  const comparable = (object: SavedObject): unknown => ({
+    ...object,
+    metadata: { ...object.metadata, managedFields: undefined },
+  });
+  if (isDeepStrictEqual(comparable(one), comparable(other))) return one.metadata.managedFields ? one : other;
+  const { namespace, name } = one.metadata;
+  const label = harmless(`${one.kind} ${namespace ? `${namespace}/` : ''}${name}`);
+  throw new UsageError(`--from has two different copies of ${label}: give only the one that is in the cluster`);
+}
+
 export class SavedCluster implements Cluster {
   readonly saved = true;
   readonly kinds: SavedKinds;
@@ -86,6 +102,20 @@ export class SavedCluster implements Cluster {
   ): Promise<SavedCluster> {
     const { objects, notes } = await readObjects(paths, given.length > 0 ? slimmingTransform(given) : undefined);
     return new SavedCluster(objects, namespace, notes);
+  }
+
+  /** A prediction is about one state of the cluster, so a later file may not override an earlier one. */
+  withOneCopyEach(): SavedCluster {
+    const copies = groupBy(
+      this.objects,
+      (one) => `${kindIdOf(one)}/${one.metadata.namespace ?? ''}/${one.metadata.name}`,
+    );
+    if (copies.size === this.objects.length) return this;
+    return new SavedCluster(
+      [...copies.values()].map((all) => all.reduce(laterCopy)),
+      undefined,
+      this.notes,
+    );
   }
 
   discover(): Promise<Catalog> {

@@ -8,11 +8,11 @@ import type { CachedObject } from '../model/cached-object.ts';
 import { UsageError } from '../model/errors.ts';
 import type { Kind } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
-import { collect, findOne } from './cluster.ts';
+import { collect, findOne, type Cluster } from './cluster.ts';
 import { findKind, findObject, namesApplication, type ObjectArgument } from './find-object.ts';
 import { byTrackingName, type Installation } from './read-argocd.ts';
 import { namespaceIn, Reader, type Clusters } from './reader.ts';
-import { noteOnSavedOnly } from './saved.ts';
+import { noteOnSavedOnly, SavedCluster } from './saved.ts';
 
 export interface WholeReadOptions {
   readonly namespace?: string;
@@ -46,6 +46,8 @@ export interface WholeClusters {
 export interface ObjectInClusters extends Pick<WholeClusters, 'view' | 'notes'> {
   readonly cluster: ClusterView;
   readonly entry: CachedObject;
+  /** The whole object, if it is an Application. */
+  readonly application?: KubeObject;
 }
 
 const ARGOCD_KINDS =
@@ -67,12 +69,19 @@ async function withThoseAtHand({ hub, installation }: Reader, named?: KubeObject
   return { ...installation, applications: new Map([...added, ...(installation.applications ?? [])]) };
 }
 
+function withOneCopyEach({ cluster, hub, givenProfiles }: Clusters): Clusters {
+  const settled = (one: Cluster): Cluster => (one instanceof SavedCluster ? one.withOneCopyEach() : one);
+  const first = settled(cluster);
+  return { cluster: first, hub: hub === cluster ? first : settled(hub), givenProfiles };
+}
+
 /** Reads the cluster as a whole, and the one that Argo CD runs in too. */
 export async function readWholeClusters(
-  clusters: Clusters,
+  given: Clusters,
   options: WholeReadOptions,
   { homeNamespace, hubNamespace, application, needsProof }: Hints = {},
 ): Promise<WholeClusters> {
+  const clusters = withOneCopyEach(given);
   const first = await Reader.open(clusters, { ...options, withoutKinship: true, readsAll: true });
   const [second, installation] = await Promise.all([first.atHub(), withThoseAtHand(first, application)]);
   const instanceLabels = first.trackingLabels(options.instanceLabels);
@@ -114,8 +123,9 @@ export async function readWholeClusters(
 export async function readAround(
   subject: ObjectArgument,
   options: WholeReadOptions,
-  clusters: Clusters,
+  given: Clusters,
 ): Promise<ObjectInClusters> {
+  const clusters = withOneCopyEach(given);
   const isArgoCds = ARGOCD_KINDS.test(subject.kindText);
   const home = isArgoCds ? clusters.hub : clusters.cluster;
   const catalog = await home.discover();
@@ -140,5 +150,5 @@ export async function readAround(
   );
   const { view: cluster, store } = isArgoCds ? read.hub : read.cluster;
   const got = namespace && application && store.get(kind.id, namespace, name);
-  return { view, notes, cluster, entry: got || findObject(subject, kind, namespace, store) };
+  return { view, notes, cluster, application, entry: got || findObject(subject, kind, namespace, store) };
 }

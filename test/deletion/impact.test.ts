@@ -5,61 +5,24 @@ import { join } from 'node:path';
 import { impactLines, impactMarkdown, impactMermaid } from '../../src/cli/render/impact.ts';
 import { assessImpact } from '../../src/commands/impact/impact.ts';
 import { SavedCluster } from '../../src/read/saved.ts';
-import { readAround } from '../../src/read/whole-cluster.ts';
 import { failsOn } from '../../src/commands/impact/report.ts';
 import { HOOK, IGNORED_HOOK } from '../../src/model/keys.ts';
-import { parseObjectArgument } from '../../src/read/find-object.ts';
-import { crd, INSTANCE, kinship, obj, SYNC_OPTIONS, tempFolder, TRACKING_ID } from '../support/index.ts';
-
-const FINALIZER = 'resources-finalizer.argocd.argoproj.io';
-const API_VERSIONS = {
-  Db: 'example.com/v1',
-  StatefulSet: 'apps/v1',
-  Application: 'argoproj.io/v1alpha1',
-  ApplicationSet: 'argoproj.io/v1alpha1',
-};
-const make = (kind, name, meta: any = {}, fields = {}) => {
-  const namespace = ['Namespace', 'PersistentVolume'].includes(kind) ? undefined : 'shop';
-  return obj(API_VERSIONS[kind] ?? 'v1', kind, name, namespace, { uid: `uid-${name}`, ...meta }, fields);
-};
-const tracked = (annotations = {}, app = 'shop') => ({ labels: { [INSTANCE]: app }, annotations });
-const owned = (...owners) => ({
-  ownerReferences: owners.map(({ apiVersion, kind, metadata: { name, uid } }) => ({ apiVersion, kind, name, uid })),
-});
-const app = (name, meta = {}, spec = {}, status = {}) =>
-  make(
-    'Application',
-    name,
-    { namespace: 'argocd', finalizers: [FINALIZER], ...meta },
-    { spec: { destination: { server: 'https://kubernetes.default.svc', namespace: 'shop' }, ...spec }, status },
-  );
-const volume = (name, claim, policy, uid = `uid-${claim}`) =>
-  make(
-    'PersistentVolume',
-    name,
-    {},
-    {
-      spec: { claimRef: { namespace: 'shop', name: claim, uid }, persistentVolumeReclaimPolicy: policy },
-    },
-  );
-const SETTINGS = make(
-  'ConfigMap',
-  'argocd-cm',
-  { namespace: 'argocd' },
-  {
-    data: { 'application.resourceTrackingMethod': 'label' },
-  },
-);
-const KUBE_SYSTEM = make('Namespace', 'kube-system');
-const DB = make('Db', 'orders', tracked());
-
-const readAbout = (name, [cluster, hub = cluster]: SavedCluster[]) =>
-  readAround(parseObjectArgument(name, []), { instanceLabels: [INSTANCE] }, { cluster: cluster!, hub: hub! });
-async function ask(name, objects, question = {}) {
-  return assessImpact(await readAbout(name, [new SavedCluster([SETTINGS, KUBE_SYSTEM, ...objects])]), question);
-}
-const outcomes = ({ rows }) => Object.fromEntries(rows.map(({ object, outcome }) => [object.name, outcome]));
-const rowOf = ({ rows }, name) => rows.find(({ object }) => object.name === name);
+import { crd, kinship, obj, SYNC_OPTIONS, tempFolder, TRACKING_ID } from '../support/index.ts';
+import {
+  app,
+  ask,
+  DB,
+  FINALIZER,
+  KUBE_SYSTEM,
+  make,
+  outcomes,
+  owned,
+  readAbout,
+  rowOf,
+  SETTINGS,
+  tracked,
+  volume,
+} from './saved.ts';
 
 describe('a deletion', () => {
   test('takes an object only with the last of its owners, and a volume by its reclaim policy', async () => {

@@ -295,11 +295,14 @@ describe('onGuardTaken: Merge', () => {
     expect(JSON.parse(annotations[LINK_RECORD]).originals).toEqual({});
   });
 
-  test('leaves a value that contradicts a guard, and no later rule anchors the child', async () => {
-    const result = await admitted({ [SYNC_OPTIONS]: 'Prune=true' });
-    expect(result.annotations).toEqual({ [SYNC_OPTIONS]: 'Prune=true' });
-    expect(result.ownerReferences).toBeUndefined();
-  });
+  test.each(['Prune=true', 'Prune=true,Prune=false'])(
+    'leaves %s, which contradicts a guard, and no later rule anchors the child',
+    async (value) => {
+      const result = await admitted({ [SYNC_OPTIONS]: value });
+      expect(result.annotations).toEqual({ [SYNC_OPTIONS]: value });
+      expect(result.ownerReferences).toBeUndefined();
+    },
+  );
 
   test('guards a child whose name is yet to be generated', async () => {
     const { annotations } = await admitted(undefined, { name: undefined, generateName: 'x-' });

@@ -1,7 +1,9 @@
 import { Command, Option } from 'commander';
-import { assessImpact, readManifests } from '../../commands/impact/impact.ts';
+import { assessImpact } from '../../commands/impact/impact.ts';
+import { readManifests } from '../../commands/impact/manifests.ts';
 import { readAround } from '../../read/whole-cluster.ts';
 import { failsOn } from '../../commands/impact/report.ts';
+import { objectOf } from '../../model/cached-object.ts';
 import { UsageError } from '../../model/errors.ts';
 import { parseObjectArgument } from '../../read/find-object.ts';
 import { OBJECT_ARGUMENT, repeatable } from '../options.ts';
@@ -12,6 +14,7 @@ import { withArgoCdFlags, withClusters, withSourceFlags, type SourceFlags } from
 interface Flags extends SourceFlags<Format | 'markdown' | 'mermaid'> {
   readonly syncTo?: readonly string[];
   readonly cascade?: boolean;
+  readonly accept?: readonly string[];
   readonly failOn?: 'data' | 'any';
 }
 
@@ -20,11 +23,10 @@ async function impact(first: string, name: string | undefined, flags: Flags): Pr
   if (subject.paths.length > 0) throw new UsageError(`name one object at a time: "${name}" is one too many`);
   if (flags.from?.includes('-') && flags.syncTo?.includes('-'))
     throw new UsageError('only one of --from and --sync-to can read standard input');
-  const manifests = flags.syncTo && (await readManifests(flags.syncTo));
-  const notes = [...(manifests?.notes ?? [])];
   const read = await withClusters(flags, (clusters) => readAround(subject, flags, clusters));
-  const report = assessImpact(read, { manifests: manifests?.objects, cascade: flags.cascade });
-  notes.push(...read.notes);
+  const manifests = flags.syncTo && (await readManifests(flags.syncTo, read.application ?? objectOf(read.entry)));
+  const report = assessImpact(read, { manifests: manifests?.objects, cascade: flags.cascade, accept: flags.accept });
+  const notes = [...(manifests?.notes ?? []), ...read.notes, ...report.notes];
 
   if (flags.failOn && failsOn(flags.failOn, report.rows)) process.exitCode = 1;
   if (flags.output === 'text') print(impactLines(report));
@@ -52,6 +54,11 @@ export function impactCommand(): Command {
     )
     .addOption(
       new Option('--cascade', "add the Application's finalizer first, as argocd app delete does").conflicts('syncTo'),
+    )
+    .option(
+      '--accept <object>',
+      'let this deletion, and all that it takes along, pass --fail-on: KIND/NAME or KIND/NAMESPACE/NAME; may be repeated',
+      repeatable,
     )
     .addOption(
       new Option('--fail-on <what>', 'exit 1 if this is deleted, or if an outcome is unknown').choices(['data', 'any']),

@@ -7,9 +7,10 @@ import { colors } from './output.ts';
 /** GitHub refuses a comment of more than 65,536 characters, and Mermaid a diagram of over 500 edges or 50,000 characters. */
 const [COMMENT_LENGTH, DIAGRAM_LENGTH, DIAGRAM_NODES] = [55_000, 40_000, 400];
 
-function outcomeOf({ outcome, recreated, notApplied, data }: ImpactRow): string {
+function outcomeOf({ outcome, recreated, notApplied, data, accepted }: ImpactRow): string {
   if (notApplied && outcome === 'Kept') return 'Not applied';
-  return `${outcome}${recreated && outcome === 'Deleted' ? ' and created again' : ''}${data ? ' (data)' : ''}`;
+  const marks = [...(data ? ['data'] : []), ...(accepted ? ['accepted'] : [])].join(', ');
+  return `${outcome}${recreated && outcome === 'Deleted' ? ' and created again' : ''}${marks && ` (${marks})`}`;
 }
 
 function adviceOf({ notes = [], remedy }: ImpactRow): string[] {

@@ -6,6 +6,7 @@ import { HOOK } from '../../model/keys.ts';
 import { splitKindId } from '../../model/kind.ts';
 import { counted, listed } from '../../model/text.ts';
 import type { ObjectReference } from '../../evaluator/changes.ts';
+import { acceptanceOf } from './accepted.ts';
 
 /** One item of `-o json`. */
 export interface ImpactRow {
@@ -19,6 +20,8 @@ export interface ImpactRow {
   readonly notes?: readonly string[];
   readonly needsConfirmation?: boolean;
   readonly recreated?: boolean;
+  /** Its deletion is meant, so it fails no check. */
+  readonly accepted?: boolean;
   /** Its manifest has Kinship's ignored hook, so a sync never applies it. */
   readonly notApplied?: boolean;
   /** The context of `--argocd-context`, if the object is in that cluster. */
@@ -41,6 +44,8 @@ export interface ImpactReport {
   readonly nodes: readonly ImpactNode[];
   /** The worst first. The named object is among them only if it goes. */
   readonly rows: readonly ImpactRow[];
+  /** Warnings about the question. */
+  readonly notes: readonly string[];
 }
 
 function referenceOf(effect: Effect): ObjectReference {
@@ -48,7 +53,7 @@ function referenceOf(effect: Effect): ObjectReference {
   return { apiVersion, kind, namespace: effect.key.namespace, name: effect.key.name };
 }
 
-function rowOf(effect: Effect): ImpactRow {
+function rowOf(effect: Effect, accepted: ReadonlySet<Effect>): ImpactRow {
   const { outcome, reason, remedy, notes, needsConfirmation, recreated, notApplied } = effect.consequence;
   return {
     object: referenceOf(effect),
@@ -60,6 +65,7 @@ function rowOf(effect: Effect): ImpactRow {
     notes,
     needsConfirmation,
     recreated: recreated || undefined,
+    accepted: accepted.has(effect) || undefined,
     notApplied,
     context: effect.cluster.contents.context,
   };
@@ -89,28 +95,49 @@ function rankOf({ outcome, data, notApplied }: ImpactRow): number {
   return { Deleted: [2, 0], Unknown: [3, 1], Kept: [5, 4] }[outcome][Number(data)] ?? 0;
 }
 
+/** What goes and what may go. While anything is unknown, it never says that nothing goes, or that no data does. */
+function lossesOf(action: string, deleted: readonly ImpactRow[], unknown: readonly ImpactRow[]): string[] {
+  const count = (rows: readonly ImpactRow[], noun: string): string => {
+    const data = rows.filter((row) => row.data).length;
+    if (data > 0) return `${counted(rows.length, noun)}, ${data.toLocaleString('en')} with data`;
+    return counted(rows.length, noun) + (unknown.length > 0 ? '' : ', none with data');
+  };
+  const doubtful = unknown.filter(({ object }) => object.name !== ANY_OBJECT);
+  const [first = 'deletes nothing', ...rest] = [
+    deleted.length > 0 && `deletes ${count(deleted, 'object')}`,
+    doubtful.length > 0 && `may delete ${count(doubtful, deleted.length > 0 ? 'other' : 'object')}`,
+    unknown.length > doubtful.length &&
+      `may ${deleted.length + doubtful.length > 0 ? 'also ' : ''}delete objects that could not be read`,
+  ].filter((clause) => clause !== false);
+  return [`${action} ${first}.`, ...rest.map((clause) => `It ${clause}.`)];
+}
+
 function summaryOf(action: string, rows: readonly ImpactRow[]): string {
   const of = (outcome: Outcome): ImpactRow[] => rows.filter((row) => row.outcome === outcome);
-  const [deleted, kept] = [of('Deleted'), of('Kept').filter(({ notApplied }) => !notApplied).length];
+  const kept = of('Kept').filter(({ notApplied }) => !notApplied).length;
   const ignored = rows.filter(({ notApplied }) => notApplied).length;
-  const data = deleted.filter((row) => row.data).length;
-  const doubtful = of('Unknown').filter(({ object }) => object.name !== ANY_OBJECT).length;
-  const nothing = of('Unknown').length > 0 ? 'nothing for certain' : 'nothing';
-  const some = `${counted(deleted.length, 'object')}, ${data > 0 ? data.toLocaleString('en') : 'none'} with data`;
+  const accepted = rows.filter((row) => row.accepted).length;
   return [
-    `${action} deletes ${deleted.length > 0 ? some : nothing}.`,
-    ...(doubtful > 0 ? [`It may delete ${counted(doubtful, deleted.length > 0 ? 'other' : 'object')}.`] : []),
-    ...(of('Unknown').length > doubtful ? ['It may also delete objects that could not be read.'] : []),
+    ...lossesOf(action, of('Deleted'), of('Unknown')),
+    ...(accepted > 0 ? [`${counted(accepted, 'deletion is', 'deletions are')} accepted.`] : []),
     ...(ignored > 0 ? [`It never applies ${counted(ignored, 'manifest')} with Kinship's annotation ${HOOK}.`] : []),
     ...(kept > 0 ? [`${counted(kept, 'related object stays', 'related objects stay')}.`] : []),
   ].join(' ');
 }
 
-/** @param effects The first is that on the named object. */
-export function impactReport(effects: readonly Effect[], verb: 'Deleting' | 'Syncing'): ImpactReport {
+/**
+ * @param effects The first is that on the named object.
+ * @param accept The arguments of `--accept`.
+ */
+export function impactReport(
+  effects: readonly Effect[],
+  verb: 'Deleting' | 'Syncing',
+  accept?: readonly string[],
+): ImpactReport {
+  const { accepted, notes } = acceptanceOf(effects, accept);
   const items = linesOf(effects).flatMap((alike) =>
     alike.slice(0, 1).map((effect) => {
-      const row = rowOf(effect);
+      const row = rowOf(effect, accepted);
       return { effect, alike, row, label: labelOf(effect, alike), rank: rankOf(row) };
     }),
   );
@@ -132,8 +159,10 @@ export function impactReport(effects: readonly Effect[], verb: 'Deleting' | 'Syn
     nodes.push(node);
     for (const item of below.get(effect) ?? []) stack.push({ item, parent: node });
   }
-  const rows = worstFirst.flatMap(({ alike }) => alike.filter((effect) => effect.cause ?? mayGo(effect)).map(rowOf));
-  return { summary: summaryOf(`${verb} ${nodes[0]?.label}`, rows), nodes, rows };
+  const rows = worstFirst.flatMap(({ alike }) =>
+    alike.filter((effect) => effect.cause ?? mayGo(effect)).map((effect) => rowOf(effect, accepted)),
+  );
+  return { summary: summaryOf(`${verb} ${nodes[0]?.label}`, rows), nodes, rows, notes };
 }
 
 /** The worst nodes that fit the budget, with the nodes above them, in the order of printing. */
@@ -156,11 +185,11 @@ export function worstNodes(
 
 /**
  * What is unknown fails at either level, because an object that was not read may hold data or own some. So does a
- * manifest that is never applied, because nothing else would tell its author.
+ * manifest that is never applied, because nothing else would tell its author. An accepted deletion passes.
  */
 export function failsOn(level: 'data' | 'any', rows: readonly ImpactRow[]): boolean {
   return rows.some(
-    ({ outcome, data, notApplied }) =>
-      notApplied || outcome === 'Unknown' || (outcome === 'Deleted' && (data || level === 'any')),
+    ({ outcome, data, notApplied, accepted }) =>
+      notApplied || (!accepted && (outcome === 'Unknown' || (outcome === 'Deleted' && (data || level === 'any')))),
   );
 }

@@ -92,7 +92,7 @@ export class FamilyWalk {
   }
 
   private inferredOwnerOf(entry: CachedObject): ObjectKey | undefined {
-    return this.predictor && inferredOwner(entry, this.all.snapshot.store);
+    return this.predictor && inferredOwner(entry, this.all.snapshot.store, this.predictor.argocd);
   }
 }
 

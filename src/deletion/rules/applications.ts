@@ -3,12 +3,13 @@ import { APPLICATION } from '../../argocd/application.ts';
 import type { Application } from '../../argocd/argocd.ts';
 import { isHook, type SyncAction } from '../../argocd/exposure.ts';
 import { inferredOwner, STATEFUL_SET } from '../../argocd/inferred-owners.ts';
+import { Placements } from '../../argocd/placement.ts';
 import { allOwners, keyOf, parseKey, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
-import { kindIdOf, NAMESPACE } from '../../model/kind.ts';
+import { CRD, kindIdOf, NAMESPACE } from '../../model/kind.ts';
 import { valuesAt } from '../../model/object.ts';
 import type { ClusterView } from '../cluster-view.ts';
 import { addNote, ANY_OBJECT, labelOfKey, mayGo, type Consequence, type Effect, type Effects } from '../effects.ts';
-import { finalizersOf, MANAGED_NAMESPACE, stringAt } from '../fields.ts';
+import { finalizersOf, hasOwnUid, MANAGED_NAMESPACE, stringAt } from '../fields.ts';
 import type { DeletionRule, Handlers, RenderedManifest, Run, Sync } from '../run.ts';
 import { cleanUpConsequence, trackedConsequence, wasInGit } from '../tracked.ts';
 import { remainingOwners } from './garbage-collector.ts';
@@ -22,6 +23,8 @@ interface ApplicationOperation {
   readonly action: SyncAction;
   /** Whether the manifests of a sync still have the object. */
   readonly wants: (key: CachedObject | ObjectKey) => boolean;
+  /** In place of the cluster's, if the Application is changed first. */
+  readonly placements?: Placements;
 }
 
 interface Destination {
@@ -52,6 +55,21 @@ class Applications implements Handlers {
         : asLastCompared(sync, destination);
       this.operate({ effect, action: 'Prune', wants });
     }
+  }
+
+  onAutomaticSync(effect: Effect, { project, syncOptions }: Pick<Application, 'project' | 'syncOptions'>): void {
+    const destination = this.destinationOf(effect.key);
+    const operation = { effect, action: 'Prune', wants: asLastCompared({}, destination) } as const;
+    if (!destination?.cluster) return this.operate(operation);
+    const { trackingName, application, cluster } = destination;
+    const { argocd, store } = cluster.contents;
+    const permission = project === application.project ? application.permission : undefined;
+    const applications = new Map([[trackingName, { ...application, syncOptions, permission }]]);
+    this.operate({ ...operation, placements: new Placements({ ...argocd, applications }, store) });
+    if (application.inGit.size > 0) return;
+    const reason = 'Argo CD has not compared the Application with Git, so it is not known what has left Git.';
+    for (const entry of cluster.byApplication.get(trackingName) ?? [])
+      if (!this.hidingOwner(cluster, entry)) this.effects.add(effect, cluster, entry, { outcome: 'Unknown', reason });
   }
 
   /** An Application's finalizer has Argo CD delete its objects first. */
@@ -133,13 +151,12 @@ class Applications implements Handlers {
       [...application.inGit.keys()].map(parseKey),
     ];
     const namespaces = new Set([application.destination, ...tracked, ...listed].map(({ namespace = '' }) => namespace));
-    this.run.reaches.push({ cluster, effect, namespaces });
+    this.run.reaches.push({ cluster, effect, namespaces, isListed: operation.action === 'Prune' && listed.length > 0 });
     for (const entry of tracked) this.actOn(cluster, entry, operation);
     for (const key of listed) {
       if (wants(key)) continue;
       const entry = cluster.get(key);
-      const isUnexplained = entry && !cluster.contents.argocd.method && !cluster.placements.claimOf(entry);
-      const why = isUnexplained ? "Argo CD's settings are unknown" : !entry && cluster.whyUnread(key);
+      const why = entry ? whyUntracked(cluster, entry) : cluster.whyUnread(key);
       const reason = `The Application lists it, but ${why}.`;
       if (why) this.effects.add(effect, cluster, entry ?? key, { outcome: 'Unknown', reason });
     }
@@ -160,7 +177,7 @@ class Applications implements Handlers {
   /** The owner that hides the object's tracking metadata from Argo CD, and whether it does so only until it goes. */
   private hidingOwner(cluster: ClusterView, entry: CachedObject): { key: ObjectKey; leaving?: Effect } | undefined {
     const [real] = remainingOwners(this.effects, cluster, entry);
-    const key = real?.key ?? inferredOwner(entry, cluster.contents.store);
+    const key = real?.key ?? inferredOwner(entry, cluster.contents.store, cluster.contents.argocd);
     const effect = key && this.effects.of(cluster, key);
     const leaves = !real && key?.kindId === STATEFUL_SET && mayGo(effect) && !effect.consequence.recreated;
     return key && { key, leaving: leaves ? effect : undefined };
@@ -173,7 +190,7 @@ class Applications implements Handlers {
     uncoveredBy?: Effect,
   ): void {
     const { effect, action } = operation;
-    const prediction = cluster.placements.ifUnowned(entry, action);
+    const prediction = (operation.placements ?? cluster.placements).ifUnowned(entry, action);
     if (!prediction || operation.wants(entry)) return;
     const inGit = wasInGit(entry, prediction.claim);
     const owner = this.hidingOwner(cluster, entry);
@@ -216,7 +233,17 @@ class Applications implements Handlers {
   }
 }
 
-function asLastCompared({ isInGit }: Sync, destination: Destination | undefined): ApplicationOperation['wants'] {
+/** Why an object that an Application lists may be tracked, although it does not seem to be. A CRD never is. */
+function whyUntracked({ contents, placements }: ClusterView, entry: CachedObject): string | undefined {
+  if (entry.kind.id === CRD.id || placements.claimOf(entry)) return undefined;
+  if (!contents.argocd.method) return "Argo CD's settings are unknown";
+  return hasOwnUid(entry) ? undefined : 'only its manifest was given, and not the live object';
+}
+
+function asLastCompared(
+  { isInGit }: Pick<Sync, 'isInGit'>,
+  destination: Destination | undefined,
+): ApplicationOperation['wants'] {
   return (key) =>
     destination?.application.inGit.get(keyOf(key)) ?? isInGit?.(key) ?? ('kind' in key && key.gitOrigin === 'Yes');
 }

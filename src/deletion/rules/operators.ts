@@ -4,7 +4,8 @@ import { objectOf, type CachedObject } from '../../model/cached-object.ts';
 import { messageOf } from '../../model/errors.ts';
 import { valuesAt, type KubeObject } from '../../model/object.ts';
 import { resolveKinds } from '../../policy/kinds.ts';
-import type { Profile, ProfileRule } from '../../policy/profile/profile.ts';
+import { hasEditRule, type Profile, type ProfileRule } from '../../policy/profile/profile.ts';
+import { afterSync } from '../after-sync.ts';
 import { addNote, ANY_OBJECT, type Consequence, type Effect, type Effects } from '../effects.ts';
 import { childrenUnder, unlistedChildren, type Child } from '../profiles/children.ts';
 import { switchOf, type SwitchState } from '../profiles/switches.ts';
@@ -97,13 +98,11 @@ class Operators implements Handlers {
     for (const attempt of attemptsOn(effect, 'Delete')) this.follow(attempt, () => effect);
   }
 
-  onManifest: Handlers['onManifest'] = ({ cause, cluster, key, live, manifest }) => {
-    if (!live || profilesOfKind(cluster, key.kindId).length === 0) return;
-    const edited = {
-      ...manifest,
-      metadata: { ...manifest.metadata, namespace: live.namespace },
-      status: live.fields?.status,
-    };
+  onManifest: Handlers['onManifest'] = (applied) => {
+    const { cause, cluster, key, live } = applied;
+    const profiles = profilesOfKind(cluster, key.kindId);
+    if (!live || !profiles.some(hasEditRule)) return;
+    const edited = afterSync(applied);
     const consequence: Consequence = { outcome: 'Kept', reason: 'Its manifest changes.' };
     for (const attempt of attemptsOn({ cluster, key, entry: live, consequence }, 'Edit', edited))
       this.follow(attempt, () => this.effects.add(cause, cluster, live, consequence));
@@ -168,12 +167,30 @@ class Operators implements Handlers {
   }
 }
 
-function attemptsOn(parent: Effect, trigger: 'Delete' | 'Edit', edited?: KubeObject): Attempt[] {
-  const state = { cluster: parent.cluster, namespace: parent.key.namespace, live: parent.entry, edited };
+/** The answer that all give, or else a doubt. */
+function agreed(switches: readonly Attempt['applies'][]): Attempt['applies'] {
+  return (child) => {
+    const [first = false, ...others] = switches.map((applies) => applies(child));
+    return typeof first !== 'boolean' || others.every((other) => other === first)
+      ? first
+      : { doubt: 'it is not known which of the live fields the sync keeps' };
+  };
+}
+
+/** @param edited All that the parent may be after an edit. */
+function attemptsOn(parent: Effect, trigger: 'Delete' | 'Edit', edited?: readonly KubeObject[]): Attempt[] {
+  const state = { cluster: parent.cluster, namespace: parent.key.namespace, live: parent.entry };
+  const states = edited?.map((one) => ({ ...state, edited: one })) ?? [state];
   return (parent.key.name === ANY_OBJECT ? [] : profilesAbout(parent)).flatMap(({ profile, doubt }) =>
     profile.rules
       .filter(({ spec }) => (spec.trigger ?? 'Delete') === trigger)
-      .map((rule) => ({ profile, rule, parent, doubt, applies: switchOf(profile, rule, state) })),
+      .map((rule) => ({
+        profile,
+        rule,
+        parent,
+        doubt,
+        applies: agreed(states.map((one) => switchOf(profile, rule, one))),
+      })),
   );
 }
 

@@ -5,7 +5,7 @@ import { CRD, NAMESPACE } from '../../model/kind.ts';
 import type { Dictionary } from '../../model/object.ts';
 import type { Application } from '../../argocd/argocd.ts';
 import { isHook } from '../../argocd/exposure.ts';
-import { hasIgnoredHook } from '../../argocd/hooks.ts';
+import { DELETE_POLICY_KEYS, hasIgnoredHook, isSkipped } from '../../argocd/hooks.ts';
 import { addNote, type Consequence } from '../effects.ts';
 import type { Applied, DeletionRule } from '../run.ts';
 import { ORPHANING } from '../tracked.ts';
@@ -32,16 +32,20 @@ function phasesOf(annotations: Dictionary): string[] {
 function deletePoliciesOf(annotations: Dictionary): string[] {
   const known = [...HELM_DELETE_POLICIES.values()];
   const policies = [
-    ...optionsOf(annotations[`${HOOK}-delete-policy`]).filter((policy) => known.includes(policy)),
-    ...optionsOf(annotations[`${HELM_HOOK}-delete-policy`]).flatMap((policy) => HELM_DELETE_POLICIES.get(policy) ?? []),
+    ...optionsOf(annotations[DELETE_POLICY_KEYS[0]]).filter((policy) => known.includes(policy)),
+    ...optionsOf(annotations[DELETE_POLICY_KEYS[1]]).flatMap((policy) => HELM_DELETE_POLICIES.get(policy) ?? []),
   ];
   return policies.length > 0 ? policies : ['BeforeHookCreation'];
+}
+
+function runsInEverySync(annotations: Dictionary): boolean {
+  return phasesOf(annotations).some((phase) => ['PreSync', 'Sync', 'PostSync'].includes(phase));
 }
 
 /** What a sync does to the live object that has a hook's name. @param annotations Those of the hook's manifest. */
 function hookConsequence(annotations: Dictionary, { syncOptions }: Application): Consequence | undefined {
   const [phases, policies] = [phasesOf(annotations), deletePoliciesOf(annotations)];
-  const runs = phases.some((phase) => ['PreSync', 'Sync', 'PostSync'].includes(phase));
+  const runs = runsInEverySync(annotations);
   const policy = policies.find((one) => one === 'HookSucceeded') ?? policies.find((one) => one !== 'HookFailed');
   if (runs && policy) {
     return {
@@ -64,7 +68,7 @@ function forcedConsequence(
 ): Consequence | undefined {
   const own = optionsOf(annotations[SYNC_OPTIONS]);
   const options = [...own, ...optionsOf(live.annotations[SYNC_OPTIONS])];
-  if (!options.includes('Force=true') || annotations[HOOK] === 'Skip') return undefined;
+  if (!options.includes('Force=true') || isSkipped(annotations)) return undefined;
   const replaces = (among: readonly string[]): boolean => [...among, ...syncOptions].includes('Replace=true');
   const forced = { remedy: 'Take Force=true off the manifest and the live object.', recreated: true };
   if (!replaces(options)) {
@@ -84,6 +88,20 @@ function forcedConsequence(
   return { ...forced, outcome: 'Deleted', reason: 'It has Replace=true and Force=true.' };
 }
 
+/** What a sync does to the live object if its manifest has these annotations. A hook that stays is applied as any other. */
+function consequenceOf(live: CachedObject, annotations: Dictionary, application: Application): Consequence | undefined {
+  if (!isHook({ annotations })) return forcedConsequence(live, annotations, application);
+  const byPolicy = hookConsequence(annotations, application);
+  if (byPolicy?.outcome === 'Deleted' || !runsInEverySync(annotations)) return byPolicy;
+  return forcedConsequence(live, annotations, application) ?? byPolicy;
+}
+
+/** Whether Argo CD made the live object as a hook that the next sync would delete, even if nothing changed. */
+function isMadeAnew(live: CachedObject, application: Application): boolean {
+  const { annotations, gitOrigin } = live;
+  return gitOrigin === 'Yes' && isHook(live) && consequenceOf(live, annotations, application)?.outcome === 'Deleted';
+}
+
 export const replacement: DeletionRule = ({ effects }) => {
   const ignored: Applied[] = [];
   return {
@@ -92,10 +110,8 @@ export const replacement: DeletionRule = ({ effects }) => {
       const { annotations = {} } = manifest.metadata;
       if (hasIgnoredHook(annotations)) ignored.push(applied);
       if (!live) return;
-      const consequence = isHook({ annotations })
-        ? hookConsequence(annotations, application)
-        : forcedConsequence(live, annotations, application);
-      if (consequence) effects.add(cause, cluster, live, consequence);
+      const consequence = consequenceOf(live, annotations, application);
+      if (consequence) effects.add(cause, cluster, live, { ...consequence, routine: isMadeAnew(live, application) });
     },
     // Whatever else happens to these objects stays as it is. They need not exist.
     finish() {

@@ -34,7 +34,7 @@ function argoCdOf(given: Known, trackingName: string, guess: Guess): ArgoCd {
   return {
     method: trackingMethodOf(settings?.trackingMethod, settings ? version : GUESSED_VERSIONS[guess]),
     labelKeys: instanceLabelsOf(given),
-    installationId: settings?.installationID,
+    installationId: settings && (settings.installationID ?? ''),
     version,
     applications: new Map([[trackingName, parsed]]),
   };

@@ -26,8 +26,11 @@ import { isKinship, isWrittenByArgoCd, mayBeFromGit } from './git-origin.ts';
 const WRITER = "request.?options.?fieldManager.orValue('')";
 const LABELLED = anyInstanceLabel((key) => `${key} in ${LABELS}`);
 
-function hasOption(key: string, option: string): string {
-  return `${metadataValue('annotations', key)}.matches(${quote(`(^|,)\\s*${option}\\s*(,|$)`)})`;
+/** Of several options of one name, such as `Prune=true,Prune=false`, only the first counts. */
+export function hasOption(key: string, option: string): string {
+  const [name, value] = option.split('=');
+  const first = value === undefined ? '' : `.find(${quote(`(^|,)\\s*${name}=[^,]*`)})`;
+  return `${metadataValue('annotations', key)}${first}.matches(${quote(`(^|,)\\s*${option}\\s*(,|$)`)})`;
 }
 
 const ID = metadataValue('annotations', TRACKING_ID);

@@ -17,6 +17,7 @@ import {
 } from '../../model/keys.ts';
 import { RECORD_FORMAT } from '../../model/link-record.ts';
 import { allOf, anyOf, bind, JSON_STRING, listOf, quote } from '../../policy/cel/write.ts';
+import { hasOption } from './exposure.ts';
 import { ANNOTATIONS, LINK_RECORD_START, metadataValue, NAME, namesItself, ownLinkRecord } from './object.ts';
 
 /** The link record's place in a JSON patch. */
@@ -37,7 +38,8 @@ function presentOptions(key: string): string {
 }
 
 function missingOptions(key: string): string {
-  return `${listOf(optionsOf(GUARDS[key]))}.filter(guard, !(guard in ${presentOptions(key)}))`;
+  const guards = optionsOf(GUARDS[key]).map((guard) => `${hasOption(key, guard)} ? '' : ${quote(guard)}`);
+  return `[${guards.join(', ')}].filter(guard, guard != '')`;
 }
 
 function isTaken(key: string): string {

@@ -61,3 +61,7 @@ export function fieldsOfSets(
 ): { kind: Kind; paths: readonly FieldPath[] }[] {
   return sets.flatMap((set) => kindsOfSet(set, catalog).map((kind) => ({ kind, paths: set.reads })));
 }
+
+export function hasEditRule({ rules }: Profile): boolean {
+  return rules.some(({ spec }) => spec.trigger === 'Edit');
+}

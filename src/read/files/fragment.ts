@@ -128,7 +128,9 @@ export class Fragment {
   }
 
   private parseObjects(schema: typeof OBJECT_SCHEMA): unknown {
-    const options = { schema, maxDepth: INPUT_LIMITS.nesting, maxTotalMergeKeys: this.maxExpandedSize / 8 };
+    // Argo CD and kubectl take the last of a repeated key. But two objects with no --- between them would lose one.
+    const json = !(/^kind:[^]*^kind:/m.test(this.text) && /^metadata:[^]*^metadata:/m.test(this.text));
+    const options = { schema, json, maxDepth: INPUT_LIMITS.nesting, maxTotalMergeKeys: this.maxExpandedSize / 8 };
     try {
       return load(this.text, options);
     } catch (error) {

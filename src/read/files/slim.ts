@@ -11,6 +11,7 @@ import { CRD_FIELDS, kindShownBy } from './saved-kinds.ts';
 
 const READ_BY_KIND = new Map<string, readonly FieldPath[]>([
   [CRD.id, CRD_FIELDS],
+  ['Secret', [['type']]],
   [EVENT.id, MENTION_FIELDS],
 ]);
 
