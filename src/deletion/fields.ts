@@ -81,7 +81,7 @@ export function deletionPaths(kindId: string): FieldPath[] {
     ...[CONFIRM_DELETION, ...DELETE_POLICY_KEYS].map((key) => ['metadata', 'annotations', key]),
     ...(kindId === 'Secret' ? [FIELD_MANAGERS] : []),
     ...(kindId === STATEFUL_SET ? [RETENTION_POLICY, REPLICAS, FIRST_ORDINAL, ...APPLY_PATHS] : []),
-    ...(kindId === APPLICATION.id ? [...DEPLOYED, ...PRUNING, MANAGED_NAMESPACE] : []),
+    ...(kindId === APPLICATION.id ? [...DEPLOYED, ...PRUNING, ...APPLY_PATHS, MANAGED_NAMESPACE] : []),
     ...(kindId === APPLICATION_SET.id
       ? [...GENERATED, ...SET_POLICY, ...PRUNING.map((path) => [...TEMPLATE, ...path])]
       : []),

@@ -55,6 +55,11 @@ describe('what a sync creates or changes prunes by itself', () => {
     expect(await synced([free], [careful])).toEqual({});
   });
 
+  test('with a new source, if someone has turned pruning on by hand', async () => {
+    const live = inner({ syncPolicy: { automated } }, tracked({ [LAST_APPLIED]: '{"spec":{}}' }));
+    expect(await synced([live], [inner({ source: { path: 'b' } })])).toMatchObject({ '*': 'Unknown' });
+  });
+
   test('a new Application, or a new set, whose name objects already carry', async () => {
     const pruning = { syncPolicy: { automated } };
     expect(await synced(others, [inner(pruning)])).toEqual({ inner: 'Kept', disk: 'Unknown' });

@@ -40,7 +40,7 @@ describe('a deletion', () => {
     ]);
     expect(outcomes(report)).toEqual({
       ...{ orders: 'Deleted', a: 'Deleted', b: 'Deleted', c: 'Deleted', wiped: 'Deleted' },
-      ...{ shared: 'Kept', anchored: 'Kept', retained: 'Kept', unsaved: 'Unknown' },
+      ...{ shared: 'Kept', anchored: 'Unknown', retained: 'Kept', unsaved: 'Unknown' },
     });
     expect(rowOf(report, 'wiped')).toMatchObject({
       data: true,
@@ -91,13 +91,8 @@ describe('a deletion', () => {
     const parent = make('Db', 'orders', { finalizers: ['example.com/cleanup', 'foregroundDeletion'] });
     const child = make('Secret', 'copy', { annotations: { [TRACKING_ID]: 'shop:example.com/Db:shop/orders' } });
     const report = await ask('db/orders', [parent, child]);
-    expect(rowOf(report, 'orders').notes).toEqual([
-      'Its finalizer example.com/cleanup may delete more than Kinship can know.',
-    ]);
-    expect(rowOf(report, 'copy')).toMatchObject({
-      outcome: 'Kept',
-      notes: [expect.stringMatching(/may still delete/)],
-    });
+    expect(outcomes(report)).toEqual({ orders: 'Unknown', copy: 'Unknown' });
+    expect(rowOf(report, 'orders').reason).toContain('example.com/cleanup');
   });
 
   test("goes from Argo CD's cluster to the one that a nested Application deploys to", async () => {

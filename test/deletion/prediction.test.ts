@@ -6,7 +6,7 @@ import { predictionPaths } from '../../src/deletion/fields.ts';
 import { Predictor } from '../../src/deletion/predictor.ts';
 import { ClusterView } from '../../src/deletion/cluster-view.ts';
 import { globMatches } from '../../src/argocd/glob.ts';
-import { projectSpec, refusalOf } from '../../src/argocd/project.ts';
+import { projectSpec, permissionOf } from '../../src/argocd/project.ts';
 import { exclusionsIn, settingsIn } from '../../src/argocd/settings.ts';
 import { isSafe } from '../../src/argocd/exposure.ts';
 import { guardsFor } from '../../src/link/protection.ts';
@@ -176,7 +176,7 @@ describe("Argo CD's settings", () => {
 describe('an AppProject', () => {
   const anywhere = { server: '*', namespace: '*' };
   const refusal = (spec: Fields, id = 'ConfigMap', destination: Fields = { server: 'https://here' }) =>
-    refusalOf(projectSpec.parse({ destinations: [anywhere], ...spec }), destination, entry({}, id));
+    permissionOf(projectSpec.parse({ destinations: [anywhere], ...spec }), destination, entry({}, id)).refusal;
 
   test('permits namespaced kinds unless it says otherwise, and cluster-scoped ones only if it says so', () => {
     expect(refusal({})).toBeUndefined();

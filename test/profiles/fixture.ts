@@ -1,5 +1,6 @@
 /** Asks `impact` about saved objects, with the shipped profiles and any that are among the objects. */
 import { assessImpact } from '../../src/commands/impact/impact.ts';
+import { LAST_APPLIED } from '../../src/model/keys.ts';
 import { parseObjectArgument } from '../../src/read/find-object.ts';
 import { SavedCluster } from '../../src/read/saved.ts';
 import { readAround } from '../../src/read/whole-cluster.ts';
@@ -55,7 +56,10 @@ export async function outcomesOf(given: Obj[], { delete: gone, edit, to, patch =
   const parent = objects.find((one) => nameOf(one) === (gone ?? edit))!;
   const { kind, apiVersion, metadata } = edit ? SYNCING[1] : parent;
   const group = apiVersion.includes('/') ? `.${apiVersion.split('/')[0]}` : '';
-  const cluster = new SavedCluster([...objects, ...(edit ? withUids(SYNCING) : [])] as any);
+  // The parent is as an earlier sync left it, so a field that the edit takes out of the manifest goes.
+  const applied = merged(parent, { metadata: { annotations: { [LAST_APPLIED]: JSON.stringify(parent) } } });
+  const live = objects.map((one) => (edit && one === parent ? applied : one));
+  const cluster = new SavedCluster([...live, ...(edit ? withUids(SYNCING) : [])] as any);
   const subject = parseObjectArgument(`${kind}${group}/${metadata.name}`, []);
   const read = await readAround(
     subject,

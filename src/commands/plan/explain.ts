@@ -70,7 +70,7 @@ function remarksOn(child: CachedObject, predictor: Predictor, store: Store, read
   const foreign = foreignApplicationOf(child, predictor, reader);
   const isDrawnUnderAnchor = child.managed?.anchor && drawsUnderClusterScoped(predictor.argocd, child) !== false;
   const remarks = (isDrawnUnderAnchor ? claimsOnAnchor(predictor, store) : [])
-    .filter(({ application }) => !application?.refusal?.(child))
+    .filter(({ application }) => !application?.permission?.(child).refusal)
     .map(({ name }) => `Application ${name} manages the anchor, so its users may also see and delete this object.`);
   if (foreign === undefined) return remarks;
   return [

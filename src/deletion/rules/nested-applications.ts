@@ -5,6 +5,7 @@ import { trackedMetadataOf } from '../../argocd/exposure.ts';
 import { allOwners, keyOf, objectKeyOf, type CachedObject, type ObjectKey } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { isRecord, valuesAt, type FieldPath, type KubeObject } from '../../model/object.ts';
+import { afterSync } from '../after-sync.ts';
 import type { ClusterView } from '../cluster-view.ts';
 import { ANY_OBJECT, type Effect } from '../effects.ts';
 import { DEPLOYED, GENERATED, PRUNING, SET_POLICY, stringAt, TEMPLATE } from '../fields.ts';
@@ -16,7 +17,7 @@ function withoutEmptyFields(value: unknown): unknown {
   if (!isRecord(value)) return value || undefined;
   const fields = Object.keys(value)
     .sort()
-    .map((field) => [field, withoutEmptyFields(value[field])])
+    .map((field) => [field, field === 'enabled' ? value[field] : withoutEmptyFields(value[field])])
     .filter(([, inner]) => inner !== undefined);
   return fields.length > 0 ? Object.fromEntries(fields) : undefined;
 }
@@ -76,7 +77,9 @@ class NestedApplications implements Handlers {
 
   private followApplication(applied: Applied): void {
     const { live, manifest } = applied;
-    const next = readApplication(manifest);
+    // Automatic pruning that someone turned on by hand outlasts a manifest that does not mention it.
+    const after = afterSync(applied).find((one) => readApplication(one).prunesAutomatically) ?? manifest;
+    const next = readApplication(after);
     if (!live) return next.prunesAutomatically ? this.followNewApplication(applied) : undefined;
     if (changesAny(DEPLOYED, live, manifest)) {
       const notes = ['To see what its own next sync prunes, run impact on it with its new manifests.'];
@@ -87,7 +90,7 @@ class NestedApplications implements Handlers {
           ANY_OBJECT,
           'The Application prunes automatically, and its new manifests were not given.',
         );
-    } else if (next.prunesAutomatically && changesAny(PRUNING, live, manifest)) {
+    } else if (next.prunesAutomatically && changesAny(PRUNING, live, after)) {
       const effect = this.reach(applied, 'It prunes automatically under its new sync policy or project.');
       this.run.notify.onAutomaticSync(effect, next);
     }

@@ -24,14 +24,14 @@ function reachOf(claim: Claim, anchored: readonly CachedObject[], { predictor: {
     (entry) =>
       drawsUnderClusterScoped(argocd, entry) !== false &&
       !argocd.excludes?.(entry.kind) &&
-      !application?.refusal?.(entry),
+      !application?.permission?.(entry).refusal,
   );
   if (reached.length === 0) return [];
   const isCertain = reached.some((entry) => drawsUnderClusterScoped(argocd, entry));
   const assumes = [
     ...claim.assumes,
     ...(isCertain ? [] : [`Argo CD is ${firstReleaseWith('drawsUnderClusterScopedOwner')} or later`]),
-    ...(application?.refusal ? [] : ['its AppProject permits those objects']),
+    ...(application?.permission ? [] : ['its AppProject permits those objects']),
   ];
   const object = application
     ? { kind: APPLICATION, namespace: application.namespace, name: application.name }

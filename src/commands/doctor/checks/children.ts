@@ -106,7 +106,7 @@ function hiddenByProject(subject: Subject): Finding[] {
   if (prediction.inGit || isSystemObject(entry, inventory.traceOf(entry))) return [];
   // An unrelated object may have a label that happens to equal an Application's name.
   if (!prediction.owned && prediction.claim?.label && !subject.parent) return [];
-  const refused = application.refusal?.(entry);
+  const refused = application.permission?.(entry).refusal;
   const message = `AppProject ${application.project} does not permit ${refused}, so Argo CD does not show it.`;
   const first = prediction.owned || entry.managed ? '' : ' Protect the object first: Argo CD can then also delete it.';
   return [subject.finding('HiddenByProject', message, { remedy: `Permit ${refused} in the AppProject.${first}` })];
