@@ -604,7 +604,7 @@ spec:
                               type: object
                               properties:
                                 path:
-                                  description: 'The field with the reference. Default: spec.claimRef.'
+                                  description: "The field with the reference. Default: spec.claimRef."
                                   type: string
                                   minLength: 1
                                   maxLength: 512
@@ -612,7 +612,7 @@ spec:
                               type: object
                               properties:
                                 path:
-                                  description: 'A field of the parent: a string, a reference, or a list of either.'
+                                  description: "A field of the parent: a string, a reference, or a list of either."
                                   type: string
                                   minLength: 1
                                   maxLength: 512
@@ -623,7 +623,7 @@ spec:
                                   maxLength: 4096
                               description: The parent whose field names the child.
                               x-kubernetes-validations:
-                                - rule: '(has(self.path) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1'
+                                - rule: "(has(self.path) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1"
                                   message: needs exactly one of path, expression
                             event:
                               description: The parent is the involved object of an Event whose message names the child.
@@ -654,7 +654,7 @@ spec:
                               maxLength: 4096
                           description: One way to find the parent.
                           x-kubernetes-validations:
-                            - rule: '(has(self.label) ? 1 : 0) + (has(self.annotation) ? 1 : 0) + (has(self.name) ? 1 : 0) + (has(self.claimRef) ? 1 : 0) + (has(self.parentField) ? 1 : 0) + (has(self.event) ? 1 : 0) + (has(self.trackingId) ? 1 : 0) + (has(self.owner) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1'
+                            - rule: "(has(self.label) ? 1 : 0) + (has(self.annotation) ? 1 : 0) + (has(self.name) ? 1 : 0) + (has(self.claimRef) ? 1 : 0) + (has(self.parentField) ? 1 : 0) + (has(self.event) ? 1 : 0) + (has(self.trackingId) ? 1 : 0) + (has(self.owner) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1"
                               message: needs exactly one of label, annotation, name, claimRef, parentField, event, trackingId, owner, expression
                       link:
                         type: string
@@ -665,29 +665,29 @@ spec:
                           - None
                         description: Owner shows the child under its parent in Argo CD. Tracking shows it at the top of the parent's Application. Protect only keeps it from being pruned. None applies only the health settings.
                       onParentDelete:
-                        description: 'Delete lets the garbage collector delete the child. Default: Retain.'
+                        description: "Delete lets the garbage collector delete the child. Default: Retain."
                         type: string
                         enum:
                           - Retain
                           - Delete
                       onGuardTaken:
-                        description: 'What to do when someone else has set an annotation that guards against pruning. Hook protects the child with a hook that Argo CD ignores and helm.sh/resource-policy: keep. Anchor adds the anchor as an owner, and with link: Protect it always does, which suits an operator that wipes annotations. Merge appends the guards to their value, and never writes an owner. Default: Hook.'
+                        description: "What to do when someone else has set an annotation that guards against pruning. Hook protects the child with a hook that Argo CD ignores and helm.sh/resource-policy: keep. Anchor adds the anchor as an owner, and with link: Protect it always does, which suits an operator that wipes annotations. Merge appends the guards to their value, and never writes an owner. Default: Hook."
                         type: string
                         enum:
                           - Hook
                           - Anchor
                           - Merge
                       crossNamespace:
-                        description: 'A child may point at a parent in another namespace. Default: false.'
+                        description: "A child may point at a parent in another namespace. Default: false."
                         type: boolean
                       recreated:
-                        description: 'Expected means that a re-created child does not count as an undone link. Default: Unexpected.'
+                        description: "Expected means that a re-created child does not count as an undone link. Default: Unexpected."
                         type: string
                         enum:
                           - Unexpected
                           - Expected
                       unselectedParent:
-                        description: 'What to do with a child that Argo CD could prune, if the object that it names is not in the parent set. Default: Protect.'
+                        description: "What to do with a child that Argo CD could prune, if the object that it names is not in the parent set. Default: Protect."
                         type: string
                         enum:
                           - Protect
@@ -712,7 +712,7 @@ spec:
                             type: object
                             properties:
                               minChildren:
-                                description: 'With fewer children, the parent is Progressing. Default: 1.'
+                                description: "With fewer children, the parent is Progressing. Default: 1."
                                 type: integer
                                 minimum: 0
                                 maximum: 100000
@@ -733,18 +733,18 @@ spec:
                     description: Finds children, and says how to link them.
                     x-kubernetes-validations:
                       - rule: "!(has(self.onParentDelete) && self.onParentDelete == 'Delete') || self.link == 'Owner'"
-                        message: 'onParentDelete: Delete is for link: Owner only'
+                        message: "onParentDelete: Delete is for link: Owner only"
                       - rule: "!has(self.onGuardTaken) || self.onGuardTaken != 'Merge' || self.link == 'Tracking' || self.link == 'Protect'"
-                        message: 'onGuardTaken: Merge is for link: Tracking or Protect'
+                        message: "onGuardTaken: Merge is for link: Tracking or Protect"
                       - rule: self.link == 'Protect' || has(self.match) && size(self.match) > 0
                         message: needs match, unless link is Protect
                       - rule: self.link != 'None' || has(self.health)
-                        message: 'link: None needs health'
+                        message: "link: None needs health"
                       - rule: "!(has(self.onParentDelete) && self.onParentDelete == 'Delete') || !has(self.match) || !self.match.exists(m, has(m.name) || has(m.parentField) || has(m.event)) || has(self.children.where) || has(self.children.selector) && (has(self.children.selector.matchLabels) && size(self.children.selector.matchLabels) > 0 || has(self.children.selector.matchExpressions) && size(self.children.selector.matchExpressions) > 0)"
                         message: Delete with a name, parentField or event matcher needs children.selector or children.where
                       - rule: "!has(self.health) || !has(self.health.recognizeBy) || self.health.recognizeBy != 'Labels' || has(self.children.selector) && (has(self.children.selector.matchLabels) && size(self.children.selector.matchLabels) > 0 || has(self.children.selector.matchExpressions) && size(self.children.selector.matchExpressions) > 0)"
-                        message: 'recognizeBy: Labels needs children.selector'
-                      - rule: '!has(self.health) || !has(self.health.rollUp) || has(self.match) && size(self.match) > 0'
+                        message: "recognizeBy: Labels needs children.selector"
+                      - rule: "!has(self.health) || !has(self.health.rollUp) || has(self.match) && size(self.match) > 0"
                         message: health.rollUp needs match
                   description: The first rule that is on and names a parent decides.
                   x-kubernetes-list-type: map
@@ -863,8 +863,8 @@ spec:
                       status:
                         type: string
                         enum:
-                          - 'True'
-                          - 'False'
+                          - "True"
+                          - "False"
                           - Unknown
                       reason:
                         type: string
@@ -1327,7 +1327,7 @@ spec:
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                         description: The name of the rule, which is unique in the profile.
                       trigger:
-                        description: 'Delete is the deletion of the parent, and Edit a new manifest for it. Default: Delete.'
+                        description: "Delete is the deletion of the parent, and Edit a new manifest for it. Default: Delete."
                         type: string
                         enum:
                           - Delete
@@ -1510,7 +1510,7 @@ spec:
                               type: object
                               properties:
                                 path:
-                                  description: 'The field with the reference. Default: spec.claimRef.'
+                                  description: "The field with the reference. Default: spec.claimRef."
                                   type: string
                                   minLength: 1
                                   maxLength: 512
@@ -1518,7 +1518,7 @@ spec:
                               type: object
                               properties:
                                 path:
-                                  description: 'A field of the parent: a string, a reference, or a list of either.'
+                                  description: "A field of the parent: a string, a reference, or a list of either."
                                   type: string
                                   minLength: 1
                                   maxLength: 512
@@ -1529,7 +1529,7 @@ spec:
                                   maxLength: 4096
                               description: The parent whose field names the child.
                               x-kubernetes-validations:
-                                - rule: '(has(self.path) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1'
+                                - rule: "(has(self.path) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1"
                                   message: needs exactly one of path, expression
                             event:
                               description: The parent is the involved object of an Event whose message names the child.
@@ -1560,13 +1560,13 @@ spec:
                               maxLength: 4096
                           description: One way to find the parent.
                           x-kubernetes-validations:
-                            - rule: '(has(self.label) ? 1 : 0) + (has(self.annotation) ? 1 : 0) + (has(self.name) ? 1 : 0) + (has(self.claimRef) ? 1 : 0) + (has(self.parentField) ? 1 : 0) + (has(self.event) ? 1 : 0) + (has(self.trackingId) ? 1 : 0) + (has(self.owner) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1'
+                            - rule: "(has(self.label) ? 1 : 0) + (has(self.annotation) ? 1 : 0) + (has(self.name) ? 1 : 0) + (has(self.claimRef) ? 1 : 0) + (has(self.parentField) ? 1 : 0) + (has(self.event) ? 1 : 0) + (has(self.trackingId) ? 1 : 0) + (has(self.owner) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1"
                               message: needs exactly one of label, annotation, name, claimRef, parentField, event, trackingId, owner, expression
                       crossNamespace:
-                        description: 'A child may point at a parent in another namespace. Default: false.'
+                        description: "A child may point at a parent in another namespace. Default: false."
                         type: boolean
                       action:
-                        description: 'Empty means that the child stays, and loses its content. Default: Delete.'
+                        description: "Empty means that the child stays, and loses its content. Default: Delete."
                         type: string
                         enum:
                           - Delete
@@ -1835,14 +1835,14 @@ spec:
                       - name
                     description: One thing that the operator deletes.
                     x-kubernetes-validations:
-                      - rule: '(has(self.children) ? 1 : 0) + (has(self.outside) ? 1 : 0) + (has(self.everyInstanceOf) ? 1 : 0) == 1'
+                      - rule: "(has(self.children) ? 1 : 0) + (has(self.outside) ? 1 : 0) + (has(self.everyInstanceOf) ? 1 : 0) == 1"
                         message: needs exactly one of children, outside, everyInstanceOf
-                      - rule: 'has(self.match) && size(self.match) > 0 ? has(self.children) : !has(self.children) || has(self.when)'
+                      - rule: "has(self.match) && size(self.match) > 0 ? has(self.children) : !has(self.children) || has(self.when)"
                         message: match needs children, and children need match or when
-                      - rule: '!has(self.match) || !self.match.exists(m, has(m.event))'
+                      - rule: "!has(self.match) || !self.match.exists(m, has(m.event))"
                         message: an Event expires, so it cannot tell what is deleted
                       - rule: "!has(self.trigger) || self.trigger != 'Edit' || has(self.when)"
-                        message: 'trigger: Edit needs when, or every sync would count'
+                        message: "trigger: Edit needs when, or every sync would count"
                   description: Every rule counts. An empty list says that the operator deletes nothing itself.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:

@@ -111,5 +111,5 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: 'true'
 rules:
   - apiGroups: [kinship.dev]
-    resources: [linkagepolicies, linkagepolicies/status]
+    resources: [linkagepolicies, linkagepolicies/status, deletionprofiles]
     verbs: [get, list, watch]

@@ -2,6 +2,7 @@
 import { monitoringFiles } from './chart-monitoring.ts';
 import { chartFiles } from './chart.ts';
 import { confinementFiles } from './confinement.ts';
+import { manualFiles } from './manual.ts';
 import { parentKindFiles } from './parent-kinds.ts';
 import { schemaFiles } from './schema.ts';
 import { versionFiles } from './version.ts';
@@ -15,5 +16,6 @@ export async function generatedFiles(): Promise<Record<string, string>> {
     ...monitoringFiles(),
     ...(await parentKindFiles()),
     ...(await chartFiles()),
+    ...(await manualFiles()),
   };
 }

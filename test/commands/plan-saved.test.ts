@@ -8,7 +8,18 @@ import { parse } from 'yaml';
 import { kindsSpelled } from '../../src/read/files/spelling.ts';
 import { BUILTIN_KINDS } from '../../src/model/builtin-kinds.ts';
 import { configMap, crd, event, INSTANCE, kinship, MAIN, obj, ownedBy, pod } from '../support/index.ts';
-import { policy, productEnv, projectPath, pvc, rule, run, secret, tempFolder, TRACKING_ID } from '../support/index.ts';
+import {
+  policy,
+  productEnv,
+  profile,
+  projectPath,
+  pvc,
+  rule,
+  run,
+  secret,
+  tempFolder,
+  TRACKING_ID,
+} from '../support/index.ts';
 import type { Fields, Obj } from '../support/index.ts';
 
 const folder = tempFolder();
@@ -127,7 +138,8 @@ test.concurrent(
       rule('PersistentVolumeClaim', [{ owner: {} }, BY_LABEL], { link: 'Tracking' }),
     ];
     const claim = pvc('data', 'a', of('one', { annotations: tracked }));
-    const args = ['explain', 'PVC', 'data', save(policy('p', DB, rules)), '--from', save(db, claim)];
+    const harmless = profile('db', DB);
+    const args = ['explain', 'PVC', 'data', save(policy('p', DB, rules)), '--from', save(db, claim, harmless)];
     const [text, json] = await Promise.all([kinship(args), kinship([...args, '-o', 'json'])]);
     expect(text.stdout).toContain(`Policy p (Enforce)
   rule rule-1, matcher owner: names no parent

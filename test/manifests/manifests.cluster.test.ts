@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { cpSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { shippedProfiles } from '../../src/read/profiles.ts';
 import {
   Api,
   Cluster,
@@ -14,6 +15,7 @@ import {
   obj,
   parseObjects,
   policy,
+  profile,
   projectPath,
   readyCondition,
   pvc,
@@ -57,6 +59,11 @@ test('both replicas pass the restricted Pod Security Standard, which the namespa
   delete spec.securityContext.seccompProfile;
   const lax = obj('v1', 'Pod', 'lax', NAMESPACE, { labels: matchLabels }, { spec });
   await expect(cluster.create(lax)).rejects.toThrow(/violates PodSecurity .*restricted/);
+});
+
+test('the API server stores every shipped profile whole, and refuses a rule that says nothing', async () => {
+  for (const document of shippedProfiles()) expect((await cluster.create(document as any)).spec).toEqual(document.spec);
+  await expect(cluster.create(profile('empty', 'Db.example.com', [{}]))).rejects.toThrow(/children, outside/);
 });
 
 test('the disruption budget and the metrics Service select those replicas', async () => {

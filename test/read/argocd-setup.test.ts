@@ -13,7 +13,18 @@ import { admissionMatcher, compileMatchCondition } from '../../src/commands/doct
 import { controllerIn } from '../../src/read/controllers.ts';
 import { labelsForPlanning, labelsForUnlinking } from '../../src/read/instance-labels.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
-import { configMap, INSTANCE, kinship, obj, ownedBy, policy, pvc, rule, tempFolder } from '../support/index.ts';
+import {
+  configMap,
+  INSTANCE,
+  kinship,
+  obj,
+  ownedBy,
+  policy,
+  profile,
+  pvc,
+  rule,
+  tempFolder,
+} from '../support/index.ts';
 import { TRACKING_ID, workload, type Fields, type Obj } from '../support/index.ts';
 import { policyState } from '../support/decisions.ts';
 
@@ -178,6 +189,7 @@ describe('saved objects with argocd-cm', () => {
     workload('StatefulSet', 'argocd-application-controller', 'argocd', {}, { image: 'argocd:v3.1.9' }),
     obj('argoproj.io/v1alpha1', 'Application', 'shop', 'argocd', {}, { status: { resources } }),
     db,
+    profile('db', 'Db.example.com'),
     { ...set, metadata: { ...set.metadata, ...ownedBy(db) } },
     pvc('data-one-0', 'a'),
     pvc('copied', 'a', { labels: { db: 'one' }, annotations: id('shop') }),

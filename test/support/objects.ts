@@ -97,6 +97,11 @@ export function policy(name: string, parent: string | Fields | undefined, rules:
   return obj('kinship.dev/v1alpha1', 'LinkagePolicy', name, undefined, {}, { spec });
 }
 
+/** With no rules, it says that the operator deletes nothing itself. */
+export function profile(name: string, parent: string, rules: Fields[] = [], more: Fields = {}): Obj {
+  return { ...policy(name, parent, rules, more), kind: 'DeletionProfile' };
+}
+
 /** An Owner rule, unless `fields` says otherwise. `children` is a kind or a whole object set. */
 export function rule(children: string | Fields, match: Fields | Fields[] = [], fields: Fields = {}): Fields {
   const matchers = [match].flat();

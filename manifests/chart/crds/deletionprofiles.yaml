@@ -328,7 +328,7 @@ spec:
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                         description: The name of the rule, which is unique in the profile.
                       trigger:
-                        description: 'Delete is the deletion of the parent, and Edit a new manifest for it. Default: Delete.'
+                        description: "Delete is the deletion of the parent, and Edit a new manifest for it. Default: Delete."
                         type: string
                         enum:
                           - Delete
@@ -511,7 +511,7 @@ spec:
                               type: object
                               properties:
                                 path:
-                                  description: 'The field with the reference. Default: spec.claimRef.'
+                                  description: "The field with the reference. Default: spec.claimRef."
                                   type: string
                                   minLength: 1
                                   maxLength: 512
@@ -519,7 +519,7 @@ spec:
                               type: object
                               properties:
                                 path:
-                                  description: 'A field of the parent: a string, a reference, or a list of either.'
+                                  description: "A field of the parent: a string, a reference, or a list of either."
                                   type: string
                                   minLength: 1
                                   maxLength: 512
@@ -530,7 +530,7 @@ spec:
                                   maxLength: 4096
                               description: The parent whose field names the child.
                               x-kubernetes-validations:
-                                - rule: '(has(self.path) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1'
+                                - rule: "(has(self.path) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1"
                                   message: needs exactly one of path, expression
                             event:
                               description: The parent is the involved object of an Event whose message names the child.
@@ -561,13 +561,13 @@ spec:
                               maxLength: 4096
                           description: One way to find the parent.
                           x-kubernetes-validations:
-                            - rule: '(has(self.label) ? 1 : 0) + (has(self.annotation) ? 1 : 0) + (has(self.name) ? 1 : 0) + (has(self.claimRef) ? 1 : 0) + (has(self.parentField) ? 1 : 0) + (has(self.event) ? 1 : 0) + (has(self.trackingId) ? 1 : 0) + (has(self.owner) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1'
+                            - rule: "(has(self.label) ? 1 : 0) + (has(self.annotation) ? 1 : 0) + (has(self.name) ? 1 : 0) + (has(self.claimRef) ? 1 : 0) + (has(self.parentField) ? 1 : 0) + (has(self.event) ? 1 : 0) + (has(self.trackingId) ? 1 : 0) + (has(self.owner) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1"
                               message: needs exactly one of label, annotation, name, claimRef, parentField, event, trackingId, owner, expression
                       crossNamespace:
-                        description: 'A child may point at a parent in another namespace. Default: false.'
+                        description: "A child may point at a parent in another namespace. Default: false."
                         type: boolean
                       action:
-                        description: 'Empty means that the child stays, and loses its content. Default: Delete.'
+                        description: "Empty means that the child stays, and loses its content. Default: Delete."
                         type: string
                         enum:
                           - Delete
@@ -836,14 +836,14 @@ spec:
                       - name
                     description: One thing that the operator deletes.
                     x-kubernetes-validations:
-                      - rule: '(has(self.children) ? 1 : 0) + (has(self.outside) ? 1 : 0) + (has(self.everyInstanceOf) ? 1 : 0) == 1'
+                      - rule: "(has(self.children) ? 1 : 0) + (has(self.outside) ? 1 : 0) + (has(self.everyInstanceOf) ? 1 : 0) == 1"
                         message: needs exactly one of children, outside, everyInstanceOf
-                      - rule: 'has(self.match) && size(self.match) > 0 ? has(self.children) : !has(self.children) || has(self.when)'
+                      - rule: "has(self.match) && size(self.match) > 0 ? has(self.children) : !has(self.children) || has(self.when)"
                         message: match needs children, and children need match or when
-                      - rule: '!has(self.match) || !self.match.exists(m, has(m.event))'
+                      - rule: "!has(self.match) || !self.match.exists(m, has(m.event))"
                         message: an Event expires, so it cannot tell what is deleted
                       - rule: "!has(self.trigger) || self.trigger != 'Edit' || has(self.when)"
-                        message: 'trigger: Edit needs when, or every sync would count'
+                        message: "trigger: Edit needs when, or every sync would count"
                   description: Every rule counts. An empty list says that the operator deletes nothing itself.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:

@@ -80,6 +80,7 @@ rules:
       resources:
         - linkagepolicies
         - linkagepolicies/status
+        - deletionprofiles
       verbs:
         - get
         - list

@@ -1,0 +1,27 @@
+/** The references in the manual. Each stands between `<!-- generated: NAME -->` and `<!-- end -->`. */
+import { readdirSync, readFileSync } from 'node:fs';
+import { format, resolveConfig } from 'prettier';
+import { profilesTable } from './manual/profiles.ts';
+
+const SECTIONS: Readonly<Record<string, () => string>> = { profiles: profilesTable };
+const SECTION = /(<!-- generated: (\S+) -->)[^]*?(<!-- end -->)/g;
+
+function sectionNamed(name: string, page: string): string {
+  const write = SECTIONS[name];
+  if (!write) throw new Error(`${page} asks for the generated section ${name}, which does not exist.`);
+  return write();
+}
+
+export async function manualFiles(): Promise<Record<string, string>> {
+  const files: Record<string, string> = {};
+  for (const page of readdirSync('docs').flatMap((file) => (file.endsWith('.md') ? `docs/${file}` : []))) {
+    const text = readFileSync(page, 'utf8');
+    if (!text.match(SECTION)) continue;
+    const filled = text.replace(
+      SECTION,
+      (_, start: string, name: string, end: string) => `${start}\n\n${sectionNamed(name, page)}\n\n${end}`,
+    );
+    files[page] = await format(filled, { ...(await resolveConfig(page)), filepath: page });
+  }
+  return files;
+}
