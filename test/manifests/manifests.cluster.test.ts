@@ -107,7 +107,7 @@ test('the view role reads policies and their status, and changes neither', async
   const token = await cluster.serviceAccountToken('default', 'viewer');
   await eventually(async () =>
     expect((await rights(token, 'default')).filter((right) => right.includes('linkagepolicies'))).toEqual([
-      'linkagepolicies linkagepolicies/status: get list watch',
+      'linkagepolicies linkagepolicies/status deletionprofiles: get list watch',
     ]),
   );
 });
