@@ -2,10 +2,9 @@ import { objectOf, type CachedObject } from '../model/cached-object.ts';
 import { NAMESPACE } from '../model/kind.ts';
 import type { Unknown } from '../model/reason.ts';
 import type { ObjectSet } from '../policy/policy.ts';
-import { satisfies } from '../policy/selector.ts';
+import { isNarrowed, satisfies } from '../policy/selector.ts';
 import { expressionFailure, onlyOne, pointerTo, type MatchInput, type MatchResult } from './result.ts';
 import type { View } from './view.ts';
-import { isNarrowed } from '../policy/schema/sets.ts';
 
 /** Whether an object of one of the set's kinds is a member. */
 export function selects(set: ObjectSet, entry: CachedObject, view: View): boolean | Unknown {

@@ -3,7 +3,7 @@ import { groupBy } from '../model/group-by.ts';
 import { valuesAt } from '../model/object.ts';
 import { isUnknown, type Unknown } from '../model/reason.ts';
 import type { MatcherOf } from '../policy/policy.ts';
-import { isNarrowed } from '../policy/schema/sets.ts';
+import { isNarrowed } from '../policy/selector.ts';
 import { chooseClaimant, hasKind, selects, whyUnknownIn } from './membership.ts';
 import { expressionFailure, type MatchResult, type Pointer, type MatchInput } from './result.ts';
 import { fitsKind, pointerFrom } from './pointer.ts';

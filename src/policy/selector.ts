@@ -1,5 +1,5 @@
 import { own, type Dictionary } from '../model/object.ts';
-import type { LabelSelector } from './schema/sets.ts';
+import type { LabelSelector, ObjectSetSpec } from './schema/sets.ts';
 
 export type Requirement = NonNullable<LabelSelector['matchExpressions']>[number];
 
@@ -16,6 +16,11 @@ export function satisfies(labels: Dictionary, requirements: readonly Requirement
     const present = value !== undefined && (!values?.length || values.includes(value));
     return present === (operator === 'In' || operator === 'Exists');
   });
+}
+
+/** Whether a selector or `where` narrows the set to fewer than all objects of its kinds. */
+export function isNarrowed({ selector, where }: ObjectSetSpec): boolean {
+  return Boolean(where ?? (Object.keys(selector?.matchLabels ?? {}).length || selector?.matchExpressions?.length));
 }
 
 /** Reads kubectl's notation: `a=b,c!=d,e in (f,g),!h`. */

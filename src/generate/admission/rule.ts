@@ -4,7 +4,7 @@
  */
 import { isGated } from '../../link/gates.ts';
 import type { ObjectSet, Policy, Rule } from '../../policy/policy.ts';
-import { isNarrowed } from '../../policy/schema/sets.ts';
+import { isNarrowed } from '../../policy/selector.ts';
 import { allOf, anyOf, listOf } from '../../policy/cel/write.ts';
 import { satisfiesSelector } from './object.ts';
 import { translate } from './expression.ts';

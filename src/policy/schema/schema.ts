@@ -7,7 +7,8 @@ import { POLICY } from '../../model/kind.ts';
 import { constrained } from './constraints.ts';
 import { LIMITS } from '../limits.ts';
 import { matcher, type MatcherSpec } from './matchers.ts';
-import { dnsLabel, expression, isNarrowed, kindList, metadataKey, objectNameSchema, objectSet } from './sets.ts';
+import { isNarrowed } from '../selector.ts';
+import { dnsLabel, expression, kindList, metadataKey, objectNameSchema, objectSet } from './sets.ts';
 
 /** An optional field with a fixed set of values. The first value is the default, which only the description states. */
 export function choice<const T extends string>(

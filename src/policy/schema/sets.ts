@@ -84,8 +84,3 @@ export function objectSet(description: string, fields = objectSetFields): typeof
 
 export type LabelSelector = z.infer<typeof labelSelector>;
 export type ObjectSetSpec = z.infer<typeof objectSetFields>;
-
-/** Whether a selector or `where` narrows the set to fewer than all objects of its kinds. */
-export function isNarrowed({ selector, where }: ObjectSetSpec): boolean {
-  return Boolean(where ?? (Object.keys(selector?.matchLabels ?? {}).length || selector?.matchExpressions?.length));
-}

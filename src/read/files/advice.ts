@@ -4,7 +4,8 @@ import { BUILTIN_KINDS } from '../../model/builtin-kinds.ts';
 import { kindId, type Kind } from '../../model/kind.ts';
 import { parseKindName, resolveKinds } from '../../policy/kinds.ts';
 import type { Policy, Problem, Rule } from '../../policy/policy.ts';
-import { isNarrowed, type ObjectSetSpec } from '../../policy/schema/sets.ts';
+import type { ObjectSetSpec } from '../../policy/schema/sets.ts';
+import { isNarrowed } from '../../policy/selector.ts';
 import type { Path } from './place.ts';
 import { closestKind, didYouMean, kindsSpelled } from './spelling.ts';
 
