@@ -173,6 +173,7 @@ describe('the files', () => {
     await gone(cluster, DEFINITION);
     await controller.stop();
     for (const object of [backup, schedule, LEASE]) await cluster.delete(object);
+    await cluster.kubectl(['delete', 'clusterrole,clusterrolebinding', 'kinship:policy:velero']);
     // The Namespace stays, because this cluster has no controller to empty it.
     for (const object of parseObjects(read('install.yaml')))
       if (![DEFINITION.kind, 'Namespace'].includes(object.kind)) await cluster.delete(object);
