@@ -29,11 +29,11 @@ export interface Application {
   readonly health?: string;
   readonly ignoredDifferences?: readonly IgnoredDifference[];
   /** Whether its AppProject permits the object. Absent if the project could not be read. */
-  readonly permission?: (entry: CachedObject) => Permission;
+  readonly permission?: (entry: CachedObject) => ProjectPermission;
 }
 
 /** It is empty if the AppProject certainly permits the object. */
-export interface Permission {
+export interface ProjectPermission {
   /** What the AppProject does not permit, such as "the kind Secret". */
   readonly refusal?: string;
   /** What must be true for the object to be permitted, and could not be read. */

@@ -110,13 +110,7 @@ export class Placements {
     const assumes = isListed ? [] : [...claim.assumes];
     if (!isListed && mayHaveInferredOwner(entry, this.store)) assumes.push('it is not the claim of a StatefulSet');
     if (permission?.assumes) assumes.push(permission.assumes);
-    // Before 3.4, Prune=false and Delete=false count wherever they stand among the options.
-    const options = optionsOf(metadata.annotations[SYNC_OPTIONS]);
-    if (options.includes(`${action}=false`) && !heeds(options, `${action}=false`)) {
-      const takesFirst = isAtLeast(this.argocd, 3, 4);
-      if (takesFirst === false) return { claim, removed: false, assumes: [] };
-      if (!takesFirst) assumes.push(`Argo CD is 3.4 or later, and heeds only its first ${action} option`);
-    }
+    if (this.heedsLaterGuard(metadata, action, assumes)) return { claim, removed: false, assumes: [] };
     const isRemoved = (trackedBy: 'label' | 'annotation'): boolean =>
       removalWhenTracked(
         metadata,
@@ -130,6 +124,15 @@ export class Placements {
 
   private isExcluded({ kind }: CachedObject): boolean {
     return isAlwaysExcluded(kind.id) || this.argocd.excludes?.(kind) === true;
+  }
+
+  /** Before 3.4, a guard counts even behind another option of its name. What cannot be checked is added to `assumes`. */
+  private heedsLaterGuard({ annotations }: TrackedMetadata, action: SyncAction, assumes: string[]): boolean {
+    const options = optionsOf(annotations[SYNC_OPTIONS]);
+    if (!options.includes(`${action}=false`) || heeds(options, `${action}=false`)) return false;
+    const takesFirst = isAtLeast(this.argocd, 3, 4);
+    if (takesFirst === undefined) assumes.push(`Argo CD is 3.4 or later, and heeds only its first ${action} option`);
+    return takesFirst === false;
   }
 
   /** Whether the Application's own sync options forbid the action. What cannot be checked is added to `assumes`. */

@@ -1,7 +1,7 @@
 /** What an AppProject permits. Argo CD neither draws nor touches anything else. */
 import * as z from 'zod';
 import type { CachedObject } from '../model/cached-object.ts';
-import type { Application, Permission } from './argocd.ts';
+import type { Application, ProjectPermission } from './argocd.ts';
 import { globMatches } from './glob.ts';
 
 const text = z.string().catch('');
@@ -67,7 +67,11 @@ export function needsClusterNames({ destinations }: Project, { name, server }: A
   return destinations.some((one) => isOpen(one.name, name) || isOpen(one.server, server));
 }
 
-export function permissionOf(project: Project, cluster: Application['destination'], entry: CachedObject): Permission {
+export function permissionOf(
+  project: Project,
+  cluster: Application['destination'],
+  entry: CachedObject,
+): ProjectPermission {
   const { namespace } = entry;
   const permitted = namespace
     ? (lists(project.namespaceResourceWhitelist, entry) ?? true) && !lists(project.namespaceResourceBlacklist, entry)

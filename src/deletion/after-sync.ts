@@ -22,6 +22,11 @@ function startsWith(path: FieldPath, start: FieldPath): boolean {
   return start.every((field, at) => path[at] === field);
 }
 
+/** The status, and the metadata other than labels and annotations, count as unchanged. */
+function isTheServers([top, field]: FieldPath): boolean {
+  return top === 'status' || (top === 'metadata' && field !== undefined && !['labels', 'annotations'].includes(field));
+}
+
 function parsed(text: string | undefined): unknown {
   try {
     return JSON.parse(text ?? '');
@@ -48,24 +53,24 @@ class Apply {
   }
 
   merge(path: FieldPath, live: unknown, wanted: unknown, guess: Guess): unknown {
-    if (path[0] === 'status') return live;
-    if (wanted === undefined && path[0] === 'metadata' && !['labels', 'annotations'].includes(path[1] ?? ''))
-      return live;
-    const { paths, managers, mayIgnoreMore } = this.ignored;
-    const isIgnored =
-      paths.some((ignored) => ignored.length === path.length && startsWith(ignored, path)) ||
-      (!isRecord(live) && this.managersOf(path).some((manager) => managers.includes(manager)));
-    if (live !== undefined && (isIgnored || (mayIgnoreMore && guess.ignores))) return live;
+    if (isTheServers(path) || (live !== undefined && this.isIgnored(path, live, guess))) return live;
     if (wanted === null) return undefined;
     if (!isRecord(live) || (wanted !== undefined && !isRecord(wanted)))
       return wanted ?? (this.removes(path, guess) ? undefined : live);
     // Client-side apply removes a mapping as a whole, with the fields that others have added to it.
-    const holdsIgnored = paths.some((ignored) => startsWith(ignored, path));
+    const holdsIgnored = this.ignored.paths.some((ignored) => startsWith(ignored, path));
     if (!wanted && !holdsIgnored && this.method === 'ClientSide' && this.removes(path, guess)) return undefined;
     const fields = Object.keys({ ...live, ...wanted })
       .map((field) => [field, this.merge([...path, field], own(live, field), wanted && own(wanted, field), guess)])
       .filter(([, value]) => value !== undefined);
     return wanted || fields.length > 0 ? Object.fromEntries(fields) : undefined;
+  }
+
+  private isIgnored(path: FieldPath, live: unknown, guess: Guess): boolean {
+    const { paths, managers, mayIgnoreMore } = this.ignored;
+    if (mayIgnoreMore && guess.ignores) return true;
+    if (paths.some((ignored) => ignored.length === path.length && startsWith(ignored, path))) return true;
+    return !isRecord(live) && this.managersOf(path).some((manager) => managers.includes(manager));
   }
 
   /** Whether a live field goes that the manifest does not have. */

@@ -190,7 +190,7 @@ class Applications implements Handlers {
     uncoveredBy?: Effect,
   ): void {
     const { effect, action } = operation;
-    const prediction = (operation.placements ?? cluster.placements).ifUnowned(entry, action);
+    const prediction = placementsOf(operation, cluster).ifUnowned(entry, action);
     if (!prediction || operation.wants(entry)) return;
     const inGit = wasInGit(entry, prediction.claim);
     const owner = this.hidingOwner(cluster, entry);
@@ -238,6 +238,10 @@ function whyUntracked({ contents, placements }: ClusterView, entry: CachedObject
   if (entry.kind.id === CRD.id || placements.claimOf(entry)) return undefined;
   if (!contents.argocd.method) return "Argo CD's settings are unknown";
   return hasOwnUid(entry) ? undefined : 'only its manifest was given, and not the live object';
+}
+
+function placementsOf({ placements }: ApplicationOperation, cluster: ClusterView): Placements {
+  return placements ?? cluster.placements;
 }
 
 function asLastCompared(
