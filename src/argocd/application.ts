@@ -3,7 +3,7 @@ import { keyOf } from '../model/cached-object.ts';
 import { defineKind, kindId, type Kind } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
 import { IN_CLUSTER, type Application } from './argocd.ts';
-import { anyList, anyText, flag, listOf, recordOf, text, type Read } from './readers.ts';
+import { anyList, anyText, flag, everyItem, recordOf, filledText, type Read } from './readers.ts';
 
 function argoKind(kind: string, plural: string): Kind {
   return defineKind({ group: 'argoproj.io', version: 'v1alpha1', kind, plural, namespaced: true });
@@ -14,40 +14,40 @@ export const APPLICATION_SET = argoKind('ApplicationSet', 'applicationsets');
 export const APP_PROJECT = argoKind('AppProject', 'appprojects');
 
 const resource = recordOf({
-  group: text,
-  kind: text,
-  namespace: text,
-  name: text,
-  status: text,
+  group: filledText,
+  kind: filledText,
+  namespace: filledText,
+  name: filledText,
+  status: filledText,
   hook: flag,
   requiresPruning: flag,
 });
 const operation = recordOf({
   initiatedBy: recordOf({ automated: flag }),
-  sync: recordOf({ resources: anyList, syncOptions: listOf(anyText) }),
+  sync: recordOf({ resources: anyList, syncOptions: everyItem(anyText) }),
 });
 export const ignoredDifference = recordOf({
-  group: text,
-  kind: text,
-  namespace: text,
-  name: text,
-  jsonPointers: listOf(anyText),
-  jqPathExpressions: listOf(anyText),
-  managedFieldsManagers: listOf(anyText),
+  group: filledText,
+  kind: filledText,
+  namespace: filledText,
+  name: filledText,
+  jsonPointers: everyItem(anyText),
+  jqPathExpressions: everyItem(anyText),
+  managedFieldsManagers: everyItem(anyText),
 });
 const schema = recordOf({
   spec: recordOf({
-    ignoreDifferences: listOf(ignoredDifference),
-    project: text,
-    destination: recordOf({ server: text, name: text, namespace: text }),
-    syncPolicy: recordOf({ automated: recordOf({ prune: flag, enabled: flag }), syncOptions: listOf(anyText) }),
+    ignoreDifferences: everyItem(ignoredDifference),
+    project: filledText,
+    destination: recordOf({ server: filledText, name: filledText, namespace: filledText }),
+    syncPolicy: recordOf({ automated: recordOf({ prune: flag, enabled: flag }), syncOptions: everyItem(anyText) }),
   }),
   status: recordOf({
-    controllerNamespace: text,
-    sync: recordOf({ status: text }),
-    health: recordOf({ status: text }),
-    resources: listOf(resource),
-    operationState: recordOf({ phase: text, operation }),
+    controllerNamespace: filledText,
+    sync: recordOf({ status: filledText }),
+    health: recordOf({ status: filledText }),
+    resources: everyItem(resource),
+    operationState: recordOf({ phase: filledText, operation }),
   }),
 });
 

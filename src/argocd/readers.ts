@@ -4,26 +4,26 @@
  */
 import { isRecord } from '../model/object.ts';
 
-export type Reader<T> = (value: unknown) => T | undefined;
-export type Read<R> = R extends Reader<infer T> ? T : never;
+export type JsonReader<T> = (value: unknown) => T | undefined;
+export type Read<R> = R extends JsonReader<infer T> ? T : never;
 
-export const anyText: Reader<string> = (value) => (typeof value === 'string' ? value : undefined);
+export const anyText: JsonReader<string> = (value) => (typeof value === 'string' ? value : undefined);
 /** An empty string counts as absent, as it does in Argo CD. */
-export const text: Reader<string> = (value) => anyText(value) || undefined;
-export const flag: Reader<boolean> = (value) => (typeof value === 'boolean' ? value : undefined);
-export const anyList: Reader<unknown[]> = (value) => (Array.isArray(value) ? value : undefined);
+export const filledText: JsonReader<string> = (value) => anyText(value) || undefined;
+export const flag: JsonReader<boolean> = (value) => (typeof value === 'boolean' ? value : undefined);
+export const anyList: JsonReader<unknown[]> = (value) => (Array.isArray(value) ? value : undefined);
 
 /** A list with an item of the wrong type is absent as a whole, so that a part of it never passes for all. */
-export function listOf<T>(item: Reader<T>): Reader<T[]> {
+export function everyItem<T>(item: JsonReader<T>): JsonReader<T[]> {
   return (value) => {
     const items = anyList(value)?.map(item);
     return items?.every((one) => one !== undefined) ? items : undefined;
   };
 }
 
-export function recordOf<Shape extends Record<string, Reader<unknown>>>(
+export function recordOf<Shape extends Record<string, JsonReader<unknown>>>(
   shape: Shape,
-): Reader<{ [Name in keyof Shape]?: Read<Shape[Name]> }> {
+): JsonReader<{ [Name in keyof Shape]?: Read<Shape[Name]> }> {
   const fields = Object.entries(shape);
   return (value) => {
     if (!isRecord(value)) return undefined;

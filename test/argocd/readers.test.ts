@@ -1,7 +1,12 @@
 import { expect, test } from '@jest/globals';
-import { anyText, flag, listOf, recordOf, text } from '../../src/argocd/readers.ts';
+import { anyText, flag, everyItem, recordOf, filledText } from '../../src/argocd/readers.ts';
 
-const read = recordOf({ name: text, prune: flag, options: listOf(anyText), sync: recordOf({ status: text }) });
+const read = recordOf({
+  name: filledText,
+  prune: flag,
+  options: everyItem(anyText),
+  sync: recordOf({ status: filledText }),
+});
 
 test('a reader keeps the fields that it knows', () => {
   const known = { name: 'shop', prune: false, options: ['', 'Prune=false'], sync: { status: 'Synced' } };
