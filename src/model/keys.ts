@@ -59,6 +59,9 @@ export const CHILD_ANNOTATIONS: Readonly<Record<string, string | undefined>> = {
 export const DEFAULT_INSTANCE_LABELS: readonly string[] = ['app.kubernetes.io/instance', 'argocd.argoproj.io/instance'];
 export const ARGOCD_MANAGERS: readonly string[] = ['argocd-controller', 'argocd-application-controller'];
 
+/** Where the manifests install the controller. */
+export const KINSHIP_NAMESPACE = 'kinship-system';
+
 /** The one Namespace that can never be deleted. */
 export const ANCHOR_NAMESPACE = 'kube-system';
 export const FINALIZER = 'kinship.dev/withdraw';

@@ -6,6 +6,7 @@ import { defineKind } from '../model/kind.ts';
 import { valuesAt, type KubeObject } from '../model/object.ts';
 import { chartReleaseOf, type ChartRelease } from './chart-release.ts';
 import { collect, type Cluster } from './cluster.ts';
+import { KINSHIP_NAMESPACE } from '../model/keys.ts';
 
 export const DEPLOYMENT = defineKind({
   group: 'apps',
@@ -24,8 +25,6 @@ export interface InstalledController {
   readonly chart?: ChartRelease;
 }
 
-/** Where the manifests install the controller. */
-const DEFAULT_NAMESPACE = 'kinship-system';
 const [FLAG, VARIABLE] = ['--instance-labels', 'KINSHIP_INSTANCE_LABELS'];
 const [NAME_LABEL, NAME] = ['app.kubernetes.io/name', 'kinship'];
 /** Only Argo CD sets this label, so a controller that has it needlessly protects nothing extra. */
@@ -82,7 +81,7 @@ export async function readControllers(cluster: Cluster): Promise<InstalledContro
     const list = (namespace?: string): Promise<InstalledController[] | ApiError> =>
       collect(cluster, { kind: DEPLOYMENT, namespace, ...selector }, controllerIn);
     const everywhere = await list();
-    const found = everywhere instanceof ApiError ? await list(DEFAULT_NAMESPACE) : everywhere;
+    const found = everywhere instanceof ApiError ? await list(KINSHIP_NAMESPACE) : everywhere;
     if (found instanceof ApiError) break;
     if (found.length > 0) return found;
   }

@@ -42,7 +42,7 @@ describe('evidence', () => {
       written('manager', 'Service', 'reader', of('DbUser')),
       written('manager', 'Service', 'other', of('Queue')),
     ]);
-    expect(writes()).toEqual({
+    expect(await writes()).toEqual({
       'Service shop/admin': 'Owner Db shop/orders',
       'Service shop/reader': 'Owner DbUser shop/orders',
     });
@@ -55,7 +55,7 @@ describe('evidence', () => {
       fromGit('Service', 'web'),
       written('manager', 'ConfigMap', 'proxy', of('svc')),
     ]);
-    expect(writes(written('manager', 'ConfigMap', 'later', of('ingress')))).toEqual({
+    expect(await writes(written('manager', 'ConfigMap', 'later', of('ingress')))).toEqual({
       'ConfigMap shop/proxy': 'Owner Service shop/web',
     });
   });
@@ -74,7 +74,7 @@ describe('evidence', () => {
       ...['Service', 'ConfigMap', 'Secret'].map((kind) => written('manager', kind, 'api')),
       written('manager', 'Secret', 'key'),
     ]);
-    expect(writes()).toEqual({
+    expect(await writes()).toEqual({
       'Service shop/api': 'Owner Wrapper one',
       'ConfigMap shop/api': 'Owner Bundle shop/two',
     });
@@ -93,7 +93,7 @@ describe('evidence', () => {
       written('helm', 'Service', 'news-pages', helm('news', 'shop')),
       written('helm', 'Service', 'unrelated', helm('unrelated', 'shop')),
     ]);
-    expect(writes(written('helm', 'Service', 'team/wiki-pages', helm('wiki', 'team')))).toEqual({
+    expect(await writes(written('helm', 'Service', 'team/wiki-pages', helm('wiki', 'team')))).toEqual({
       'Service docs/wiki-pages': 'Owner Release wiki',
       'Service shop/news-pages': 'Owner Chart shop/blog',
     });
@@ -108,7 +108,7 @@ describe('evidence', () => {
       ...['env', 'jobs/nightly'].map((name) => written('manager', 'Secret', name, meta)),
     ]);
     expect(result.parents).toEqual({ 'Secret shop/env': 'Sync shop/web', 'Secret jobs/nightly': 'Sync shop/batch' });
-    expect(result.writes(byHand('Secret', 'nightly', { annotations: meta.annotations }))).toEqual({
+    expect(await result.writes(byHand('Secret', 'nightly', { annotations: meta.annotations }))).toEqual({
       'Secret shop/env': 'Tracking Sync shop/web',
       'Secret jobs/nightly': 'Protect',
     });
@@ -124,7 +124,7 @@ describe('evidence', () => {
       written('syncer', 'Secret', 'jobs/env'),
     ]);
     expect(rules).toHaveLength(1);
-    expect(writes(written('syncer', 'Secret', 'jobs/other'), written('syncer', 'Secret', 'env'))).toEqual({
+    expect(await writes(written('syncer', 'Secret', 'jobs/other'), written('syncer', 'Secret', 'env'))).toEqual({
       'Secret jobs/env': 'Tracking Sync shop/batch',
     });
   });
@@ -139,7 +139,7 @@ describe('evidence', () => {
       { spec: { claimRef } },
     );
     const { writes } = await suggested([fromGit(PVC, 'data'), volume]);
-    expect(writes()).toEqual({ 'PersistentVolume pvc-1': `Tracking ${PVC} shop/data` });
+    expect(await writes()).toEqual({ 'PersistentVolume pvc-1': `Tracking ${PVC} shop/data` });
   });
 
   test("a StatefulSet's claims are found, with the kinds above it", async () => {
@@ -150,7 +150,7 @@ describe('evidence', () => {
       written('reconciler', 'StatefulSet.apps', 'owned', ownedBy(orders())),
       written('kube-controller-manager', PVC, 'data-queue-0', { labels: { ...TRACKED, app: 'queue' } }),
     ]);
-    expect(writes(byHand(PVC, 'data-queue-7'))).toEqual({
+    expect(await writes(byHand(PVC, 'data-queue-7'))).toEqual({
       [`${PVC} shop/data-queue-0`]: 'Tracking StatefulSet shop/queue',
     });
     expect(policies[0]!.spec.ancestorKinds).toEqual([DB]);
@@ -164,7 +164,7 @@ describe('evidence', () => {
       ),
       written('manager', 'ConfigMap', 'a/trust', { labels: TRACKED, annotations: { 'acme.io/reflects': 'shop/ca' } }),
     ]);
-    expect(writes(byHand('Secret', 'c/pull'))).toEqual({
+    expect(await writes(byHand('Secret', 'c/pull'))).toEqual({
       'Secret a/pull': 'Tracking Secret shop/pull',
       'Secret b/pull': 'Tracking Secret shop/pull',
       'ConfigMap a/trust': 'Tracking ConfigMap shop/ca',
@@ -177,7 +177,7 @@ describe('evidence', () => {
       ...['one/pull', 'two/ca'].map((name) => fromGit('Secret', name)),
       ...['pull', 'ca'].map((name) => written('copier', 'Secret', name, meta)),
     ]);
-    expect(writes()).toEqual({
+    expect(await writes()).toEqual({
       'Secret shop/pull': 'Tracking Secret one/pull',
       'Secret shop/ca': 'Tracking Secret two/ca',
     });
@@ -191,7 +191,7 @@ describe('evidence', () => {
       written('sealer', 'Secret', 'key-x7k2p'),
       written('manager', 'Secret', 'sealer-tls'),
     ];
-    expect((await suggested(objects)).writes(byHand('Secret', 'key-2'))).toEqual({
+    expect(await (await suggested(objects)).writes(byHand('Secret', 'key-2'))).toEqual({
       'Secret shop/key-x7k2p': 'Tracking Deployment shop/sealer',
     });
     expect((await suggested([...objects, orders({}, 'sealer')])).parents).toEqual({});
@@ -242,7 +242,7 @@ describe('no parent is inferred', () => {
   ])('%s', async (_, objects) => {
     const { parents, writes } = await suggested(objects);
     expect(parents).toEqual({});
-    expect(Object.values(writes()).filter((write) => write !== 'Protect')).toEqual([]);
+    expect(Object.values(await writes()).filter((write) => write !== 'Protect')).toEqual([]);
   });
 });
 
@@ -257,10 +257,10 @@ describe('a draft', () => {
       fromGit(DB, 'billing'),
       written('reconciler', 'ConfigMap', 'orders-tuning', meta),
     ]);
-    expect(result.writes(byHand('ConfigMap', 'billing-tuning'))).toEqual({
+    expect(await result.writes(byHand('ConfigMap', 'billing-tuning'))).toEqual({
       'ConfigMap shop/orders-tuning': 'Owner Db shop/orders',
     });
-    expect(result.writes(written('reconciler', 'ConfigMap', 'billing-tuning', meta))).toHaveProperty([
+    expect(await result.writes(written('reconciler', 'ConfigMap', 'billing-tuning', meta))).toHaveProperty([
       'ConfigMap shop/billing-tuning',
     ]);
     expect(isAdmitted(result)).toEqual([admitted]);
@@ -273,7 +273,7 @@ describe('a draft', () => {
       ...['orders', 'edge/gate'].map((name) => written('reconciler', 'Service', name, { labels })),
     ]);
     expect(rules).toHaveLength(1);
-    expect(writes()).toEqual({
+    expect(await writes()).toEqual({
       'Service shop/orders': 'Owner Db shop/orders',
       'Service edge/gate': 'Tracking Db shop/orders',
     });
@@ -288,7 +288,7 @@ describe('a draft', () => {
       written('reconciler', ROLE, '/hidden', { labels }),
       ...['near', 'edge/far'].map((name) => written('reconciler', role, name, { labels: { ...labels, ...TRACKED } })),
     ]);
-    expect(result.writes()).toEqual({
+    expect(await result.writes()).toEqual({
       'ClusterRole orders--shop': 'Protect Db shop/orders',
       'Role shop/near': 'Owner Db shop/orders',
       // The rule may not cross namespaces, so this one gets only the anchor.
@@ -312,7 +312,7 @@ describe('a draft', () => {
       ['ConfigMap', 'edge/far'],
       [PVC, 'disk'],
     ].map(([id, name]) => written('manager', id!, name!, meta));
-    expect((await suggested([orders(), ...children])).writes()).toEqual({
+    expect(await (await suggested([orders(), ...children])).writes()).toEqual({
       'Service shop/near': 'Owner Db shop/orders',
       'Secret shop/password': 'Tracking Db shop/orders',
       'ConfigMap edge/far': 'Protect Db shop/orders',
@@ -322,8 +322,8 @@ describe('a draft', () => {
 
   test('uses no cluster-scoped owner where Argo CD would then not draw the child', async () => {
     const objects = [fromGit(DB, '/orders'), written('manager', 'Service', 'a', { labels: OF_ORDERS })];
-    expect((await suggested(objects, { argocd: { version: [3, 1] } })).rules).toMatchObject([{ link: 'Tracking' }]);
-    expect((await suggested(objects, { argocd: { version: [3, 3] } })).rules).toMatchObject([{ link: 'Owner' }]);
+    expect((await suggested(objects, { release: 'v3.1.0' })).rules).toMatchObject([{ link: 'Tracking' }]);
+    expect((await suggested(objects, { release: 'v3.3.0' })).rules).toMatchObject([{ link: 'Owner' }]);
   });
 });
 
@@ -339,7 +339,7 @@ describe('an object that Argo CD would remove and that has no parent', () => {
     expect(policies).toMatchObject([
       { metadata: { name: 'zzz-protect' }, spec: { rules: [{ children: { selector }, link: 'Protect' }] } },
     ]);
-    expect(writes(identity('/3', 'jobs'))).toEqual({
+    expect(await writes(identity('/3', 'jobs'))).toEqual({
       'Identity 1': 'Protect',
       'Identity 2': 'Protect',
       'Identity 3': 'Protect',
@@ -405,7 +405,7 @@ describe('a failed child', () => {
   const job = (name: string, owner: Obj, status: Fields = FAILED, meta = {}) =>
     written('manager', 'Job.batch', name, { ...ownedBy(owner), ...meta }, { status });
   const found = async (objects: Obj[], health?: string) => {
-    const { inventory, reader } = inventoryOf(objects, { health });
+    const { inventory, reader } = await inventoryOf(objects, { health });
     return (await failedChildren(inventory, reader, new Map())).map(
       ({ child, parent }) => `${child.name} of ${parent.name}`,
     );

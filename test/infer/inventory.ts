@@ -1,19 +1,14 @@
 /** Runs `suggest` on plain objects. Each object says who wrote it, as the API server would record. */
-import { ClusterView } from '../../src/deletion/cluster-view.ts';
-import { predictionPaths } from '../../src/deletion/fields.ts';
-import { Predictor } from '../../src/deletion/predictor.ts';
-import type { Application, ArgoCd } from '../../src/argocd/argocd.ts';
-import { suggestFor } from '../../src/commands/suggest/suggest.ts';
-import { policyStateFromFile, Snapshot } from '../../src/evaluator/snapshot.ts';
-import type { Inventory, ObjectReader, Operator } from '../../src/infer/inventory.ts';
-import { NO_TRACE, traceOf } from '../../src/infer/traces.ts';
-import { BUILTIN_KINDS, likelyPlural } from '../../src/model/builtin-kinds.ts';
-import { nameOf } from '../../src/model/cached-object.ts';
-import { Catalog } from '../../src/model/catalog.ts';
-import { defineKind, kindIdOf, splitKindId } from '../../src/model/kind.ts';
 import { policiesIn } from '../../src/commands/suggest/document.ts';
-import { INSTANCE, obj, type Fields, type Obj } from '../support/objects.ts';
-import { evaluateObjects, policyState } from '../support/decisions.ts';
+import { suggestFor } from '../../src/commands/suggest/suggest.ts';
+import type { Inventory, Operator } from '../../src/infer/inventory.ts';
+import { policyStateFromFile } from '../../src/evaluator/snapshot.ts';
+import { nameOf } from '../../src/model/cached-object.ts';
+import { splitKindId } from '../../src/model/kind.ts';
+import { clusterReader, readInventory } from '../../src/read/read-inventory.ts';
+import { Reader } from '../../src/read/reader.ts';
+import { SavedCluster } from '../../src/read/saved.ts';
+import { configMap, INSTANCE, obj, workload, type Fields, type Obj } from '../support/objects.ts';
 
 /** The label by which the Application `shop` tracks its objects. */
 export const TRACKED = { [INSTANCE]: 'shop' };
@@ -40,85 +35,66 @@ export function fromGit(id: string, name: string, fields: Fields = {}, statusBy?
 }
 
 export interface Surroundings {
-  argocd?: Partial<ArgoCd>;
+  /** Argo CD's release, such as `v3.3.0`. */
+  release?: string;
   health?: string;
   shipped?: Obj[];
   operators?: Operator[];
 }
 
-function catalogOf(objects: Obj[]): Catalog {
-  const kinds = new Map(BUILTIN_KINDS.kinds.map((kind) => [kind.id, kind]));
-  for (const object of objects.filter((one) => !kinds.has(kindIdOf(one)))) {
-    const { kind, group } = splitKindId(kindIdOf(object));
-    const namespaced = Boolean(object.metadata.namespace);
-    kinds.set(kindIdOf(object), defineKind({ group, version: 'v1', kind, plural: likelyPlural(kind), namespaced }));
-  }
-  return new Catalog([...kinds.values()]);
+/** An Argo CD that tracks by label, with the Application `shop`. */
+export function argoCd({ release, health = 'Healthy' }: Surroundings = {}): Obj[] {
+  const data = { 'application.resourceTrackingMethod': 'label', 'application.instanceLabelKey': INSTANCE };
+  const spec = { project: 'default', destination: { server: 'https://kubernetes.default.svc', namespace: 'shop' } };
+  const name = 'argocd-application-controller';
+  const labels = { 'app.kubernetes.io/name': name, 'app.kubernetes.io/component': 'application-controller' };
+  return [
+    configMap('argocd-cm', 'argocd', {}, { data }),
+    obj('argoproj.io/v1alpha1', 'Application', 'shop', 'argocd', {}, { spec, status: { health: { status: health } } }),
+    ...(release ? [workload('StatefulSet', name, 'argocd', labels, { image: `argoproj/argocd:${release}` })] : []),
+  ];
 }
 
-export function inventoryOf(
-  objects: Obj[],
-  { argocd, health = 'Healthy', shipped = [], operators = [] }: Surroundings = {},
-) {
-  const options = { catalog: catalogOf(objects), instanceLabels: [INSTANCE] };
-  const extra = options.catalog.kinds.map((kind) => ({ kind, paths: predictionPaths(kind.id) }));
-  const snapshot = new Snapshot({
-    ...options,
-    extra,
-    policyStates: shipped.map((one) => policyState(one, { mode: 'Audit' })),
-  });
-  const traces = new Map();
-  snapshot.store.changes.subscribe(({ next, object }) => traces.set(next, traceOf(next!, object!)));
-  const results = new Map(
-    evaluateObjects(snapshot, objects).map(({ decision }) => [decision.child.uid, decision.results]),
-  );
-  const application: Application = {
-    ...{ namespace: 'argocd', name: 'shop', project: 'default', destination: { namespace: 'shop' }, health },
-    ...{ prunesAutomatically: false, syncOptions: [], inGit: new Map(), staleOperation: false },
-  };
-  const settings: ArgoCd = {
-    method: 'label',
-    labelKeys: [INSTANCE],
-    applications: new Map([['shop', application]]),
-    ...argocd,
-  };
+function clustersOf(objects: Obj[], surroundings?: Surroundings) {
+  const cluster = new SavedCluster([...objects, ...argoCd(surroundings)]);
+  return { cluster, hub: cluster };
+}
+
+/** The test's own operators take the place of the known ones, and its `shipped` policies are read as if installed. */
+export async function inventoryOf(objects: Obj[], surroundings: Surroundings = {}) {
+  const { shipped = [], operators = [] } = surroundings;
+  const audited = shipped.map((one) => ({ ...one, spec: { ...one.spec, mode: 'Audit' } }));
+  const clusters = clustersOf([...objects, ...audited], surroundings);
+  const inspection = await readInventory({ instanceLabels: [INSTANCE] }, clusters, { skipped: [], remarks: [] });
+  const { installed, resultsFor } = inspection.inventory;
   const inventory: Inventory = {
-    snapshot,
-    predictor: new Predictor(
-      new ClusterView({ argocd: settings, store: snapshot.store, catalog: snapshot.cache.catalog, saved: false }),
-    ),
+    ...inspection.inventory,
     operators,
     installed: new Set(),
-    shipped: new Map(shipped.map(({ metadata }) => [metadata.name, metadata.name])),
-    traceOf: (entry) => traces.get(entry) ?? NO_TRACE,
-    resultsFor: ({ uid }) => results.get(uid) ?? [],
+    shipped: new Map([...installed].map((name) => [name, name])),
+    resultsFor: (entry) => resultsFor(entry).filter(({ rule }) => installed.has(rule.policy)),
   };
-  const planned = (policies, all: Obj[], more?) => {
-    const policyStates = policies.map((policy) => policyStateFromFile(policy, 'Enforce'));
-    const loaded = new Snapshot({ ...options, policyStates, extra: more });
-    return { loaded, evaluations: evaluateObjects(loaded, all) };
-  };
-  const reader: ObjectReader = {
-    each: async ({ kind }, _, visit) => objects.filter((one) => kindIdOf(one) === kind.id).forEach((one) => visit(one)),
-    load: async (policies, more) => planned(policies, objects, more).loaded,
-  };
-  return { inventory, reader, planned };
+  return { inventory, reader: clusterReader(inspection) };
 }
 
 export async function suggested(objects: Obj[], surroundings?: Surroundings) {
-  const { inventory, reader, planned } = inventoryOf(objects, surroundings);
+  const { inventory, reader } = await inventoryOf(objects, surroundings);
   const report = await suggestFor(inventory, reader);
   const policies = report.suggestions.map(({ document }) => document as Obj);
   /** What the enforced drafts would write, by child, once these later objects exist too. */
-  const writes = (...later: Obj[]): Record<string, string> =>
-    Object.fromEntries(
-      planned(policiesIn(report.suggestions), [...objects, ...later])
-        .evaluations.filter(({ decision }) => decision.patch)
+  const writes = async (...later: Obj[]): Promise<Record<string, string>> => {
+    const planner = await Reader.open(clustersOf([...objects, ...later], surroundings));
+    const policyStates = policiesIn(report.suggestions).map((policy) => policyStateFromFile(policy, 'Enforce'));
+    const evaluations = await planner.evaluate(planner.snapshot({ policyStates, instanceLabels: [INSTANCE] }));
+    return Object.fromEntries(
+      evaluations
+        .filter(({ decision }) => decision.patch)
         .map(({ decision: { child, results } }) => [
           nameOf(child),
           [results[0]?.link, ...(results[0]?.parent ? [nameOf(results[0].parent)] : [])].join(' '),
         ]),
     );
+  };
   return {
     report,
     inventory,

@@ -29,7 +29,7 @@ describe('a child is linked', () => {
   ])('by the value %s', async (value, type) => {
     const of = (text: string) => ({ [type]: { 'acme.io/owner': text } });
     const { writes } = await suggested([orders({}, 'manager'), written('manager', 'Service', 'a', of(value))]);
-    expect(writes(written('manager', 'Service', 'b', of('other')))).toEqual({
+    expect(await writes(written('manager', 'Service', 'b', of('other')))).toEqual({
       'Service shop/a': 'Owner Db shop/orders',
     });
   });
@@ -37,7 +37,7 @@ describe('a child is linked', () => {
   test("by its parent's UID", async () => {
     const meta = labelled({ 'acme.io/created-by': orders().metadata.uid });
     const { writes } = await suggested([orders({}, 'manager'), written('manager', 'Service', 'orders-api', meta)]);
-    expect(writes()).toEqual({ 'Service shop/orders-api': 'Owner Db shop/orders' });
+    expect(await writes()).toEqual({ 'Service shop/orders-api': 'Owner Db shop/orders' });
   });
 
   test("in the operator's namespace, by a name that only one parent has", async () => {
@@ -45,16 +45,16 @@ describe('a child is linked', () => {
     const proxy = written('reconciler', 'Service', 'system/proxy', labelled({ 'acme.io/db-name': 'orders' }));
     const parent = fromGit(DB, 'orders', {}, 'reconciler', tracked);
     const { writes } = await suggested([parent, proxy]);
-    expect(writes()).toEqual({ 'Service system/proxy': 'Tracking Db shop/orders' });
+    expect(await writes()).toEqual({ 'Service system/proxy': 'Tracking Db shop/orders' });
     const twice = await suggested([parent, fromGit(DB, 'test/orders', {}, 'reconciler'), proxy]);
-    expect(twice.writes()).toEqual({});
+    expect(await twice.writes()).toEqual({});
   });
 
   test('to the nearer of an object and its owner, if it names both', async () => {
     const pool = written('manager', 'Pool.acme.io', 'fast', ownedBy(orders()));
     const meta = labelled({ 'acme.io/db': 'orders', 'acme.io/pool': 'fast' });
     const { writes, policies } = await suggested([orders(), pool, written('manager', 'Service', 'a', meta)]);
-    expect(writes()).toEqual({ 'Service shop/a': 'Owner Pool shop/fast' });
+    expect(await writes()).toEqual({ 'Service shop/a': 'Owner Pool shop/fast' });
     expect(policies[0]!.spec.ancestorKinds).toEqual([DB]);
   });
 
@@ -71,7 +71,7 @@ describe('a child is linked', () => {
 
   test('by a generated name, as is the next one', async () => {
     const { writes } = await suggested([orders(), written('reconciler', 'Job.batch', 'orders-bcdfg')]);
-    expect(Object.keys(writes(written('reconciler', 'Job.batch', 'orders-x7k2p')))).toHaveLength(2);
+    expect(Object.keys(await writes(written('reconciler', 'Job.batch', 'orders-x7k2p')))).toHaveLength(2);
   });
 
   test('although someone has since labelled it by hand', async () => {
@@ -82,7 +82,7 @@ describe('a child is linked', () => {
   test('in each namespace into which a cluster-scoped resource has copied it', async () => {
     const copies = ['a', 'b'].map((team) => written('kopf', 'Secret', `${team}/pull`, labelled(TRACKED)));
     const { writes } = await suggested([fromGit('SharedSecret.acme.io', '/pull'), ...copies]);
-    expect(writes(written('kubectl-create', 'Secret', 'c/pull'))).toEqual({
+    expect(await writes(written('kubectl-create', 'Secret', 'c/pull'))).toEqual({
       'Secret a/pull': 'Tracking SharedSecret pull',
       'Secret b/pull': 'Tracking SharedSecret pull',
     });
@@ -214,7 +214,7 @@ describe('no parent is inferred for', () => {
   ])('%s', async (_, objects) => {
     const { parents, writes } = await suggested(objects);
     expect(parents).toEqual({});
-    expect(Object.values(writes()).filter((write) => write !== 'Protect')).toEqual([]);
+    expect(Object.values(await writes()).filter((write) => write !== 'Protect')).toEqual([]);
   });
 
   test("an object that is named like a child, and lacks the real children's label or has another value in it", async () => {
@@ -245,7 +245,7 @@ test('a Secret that one resource names, and that is named after another, gets no
     fromGit('Dump.acme.io', name, { spec: { secretName } }, 'reconciler');
   const secrets = ['orders-login', 'bucket'].map((name) => written('reconciler', 'Secret', name));
   const { writes, causes } = await suggested([orders(), dump('a', 'orders-login'), dump('b', 'bucket'), ...secrets]);
-  expect(writes()).toEqual({});
+  expect(await writes()).toEqual({});
   expect(causes['Secret shop/orders-login']).toBe('more than one parent fits.');
 });
 
@@ -253,7 +253,7 @@ test('a rule does not look for the parent of a distant child in the wrong namesp
   const meta = labelled({ ...TRACKED, 'acme.io/db': 'orders' });
   const role = (name: string) => written('reconciler', 'Role.rbac.authorization.k8s.io', name, meta);
   const { writes } = await suggested([orders(), role('near'), role('vault/far')]);
-  expect(writes(fromGit(DB, 'vault/orders'))).toEqual({
+  expect(await writes(fromGit(DB, 'vault/orders'))).toEqual({
     'Role shop/near': 'Owner Db shop/orders',
     'Role vault/far': 'Protect',
   });
@@ -263,7 +263,7 @@ test('a Protect rule does not ask for the timestamp that one snapshot has in a l
   const snapshot = (run: string) =>
     written('backer', 'VolumeSnapshot.snapshots.io', `data-${run}`, labelled({ ...TRACKED, 'backer.io/run': run }));
   const { writes } = await suggested([fromGit(PVC, 'data'), snapshot('20260101010000')]);
-  expect(Object.values(writes(snapshot('20260102010000')))).toEqual(['Protect', 'Protect']);
+  expect(Object.values(await writes(snapshot('20260102010000')))).toEqual(['Protect', 'Protect']);
 });
 
 test('a roll-up knows each way in which the children have failed, in any letter case', async () => {

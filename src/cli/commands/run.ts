@@ -6,7 +6,7 @@ import { createController } from '../../controller/controller.ts';
 import type { LeaseName } from '../../kube/leader-election.ts';
 import { STEADY_PERIOD_MS } from '../../link/gates.ts';
 import { messageOf } from '../../model/errors.ts';
-import { DEFAULT_INSTANCE_LABELS } from '../../model/keys.ts';
+import { DEFAULT_INSTANCE_LABELS, KINSHIP_NAMESPACE } from '../../model/keys.ts';
 import { VERSION } from '../../model/version.ts';
 import { parseSelector, type Requirement } from '../../policy/selector.ts';
 import type { HelmRelease } from '../../read/chart-release.ts';
@@ -117,7 +117,7 @@ export function runCommand(): Command {
       .preset('true')
       .argParser(boolean)
       .default(false),
-    setting('--leader-elect-namespace <name>', "the Lease's namespace").default('kinship-system'),
+    setting('--leader-elect-namespace <name>', "the Lease's namespace").default(KINSHIP_NAMESPACE),
     setting('--leader-elect-name <name>', "the Lease's name (default: kinship, with a suffix for a shard)"),
     setting('--concurrency <n>', 'writes under way at once').argParser(wholeNumber(1, 256)).default(8),
     setting('--kube-api-qps <n>', 'requests a second; 0 for no limit').argParser(wholeNumber(0, 100_000)).default(0),

@@ -6,7 +6,7 @@ import { clusterReader } from '../../read/read-inventory.ts';
 import { withInventory, withInventoryFlags, type InventoryFlags } from '../source.ts';
 import { outputFlag, printData, printYaml } from '../render/output.ts';
 import { profileWithChecks } from '../render/suggest-profiles.ts';
-import { documentWithEvidence } from '../render/suggest.ts';
+import { documentWithEvidence, doubtLines } from '../render/suggest.ts';
 
 interface Flags extends InventoryFlags {
   readonly output: 'yaml' | 'json';
@@ -46,6 +46,8 @@ async function suggestPolicies(flags: Flags): Promise<void> {
   for (const note of [...notes, ...(suggestions.length === 0 ? [nothing] : [])])
     process.stderr.write(`${harmless(note)}\n`);
   if (flags.output === 'json') {
+    // JSON has no comments, in which YAML says this.
+    for (const line of doubtLines(report)) process.stderr.write(`${harmless(line)}\n`);
     printData({ apiVersion: 'v1', kind: 'List', items: suggestions.map(({ document }) => document) }, 'json');
   } else if (suggestions.length > 0) {
     const scope = namespace ? `\nThey apply to the whole cluster, but were tried only in ${namespace}.` : '';

@@ -62,6 +62,16 @@ function uncertainties({ evidence }: SuggestedRule, { doubts }: SuggestReport): 
   ]);
 }
 
+/** The uncertain links of every drafted rule, under its policy's name. */
+export function doubtLines(report: SuggestReport): string[] {
+  return report.suggestions.flatMap(({ name, rules }) =>
+    rules.flatMap((rule) => {
+      const lines = uncertainties(rule, report);
+      return lines.length > 0 ? [`Policy ${name}:`, ...lines.map((line) => `  ${line}`)] : [];
+    }),
+  );
+}
+
 function missedByShipped({ children, draft }: SuggestedRule, { missedBy }: SuggestReport): string[] {
   const names = new Set(children.flatMap((child) => (draft.link !== 'None' && missedBy.get(child)) || []));
   return [...names].map(

@@ -6,9 +6,9 @@ import { CARD, GAP, type Placed } from '../family/layout.ts';
 import type { Occasion } from '../family/marks.ts';
 import { Card, cardId } from './card.tsx';
 import { Branch, Trunk } from './edges.tsx';
-import { useViewport, type Scene } from './use-viewport.ts';
+import { useViewport, type GraphState } from './use-viewport.ts';
 
-interface Props extends Scene {
+interface Props extends GraphState {
   readonly scroller: React.RefObject<HTMLDivElement>;
   readonly found?: ReadonlySet<Member>;
   readonly occasion?: Occasion;
@@ -18,9 +18,9 @@ interface Props extends Scene {
 /** How far beyond the screen cards are drawn, so that scrolling shows no gaps. */
 const OVERSCAN = 600;
 
-export function Graph({ scroller, found, occasion, onEffect, ...scene }: Props): React.ReactElement {
-  const { layout, zoom, active } = scene;
-  const { left, top, width, height } = useViewport(scroller, scene);
+export function Graph({ scroller, found, occasion, onEffect, ...graph }: Props): React.ReactElement {
+  const { layout, zoom, active } = graph;
+  const { left, top, width, height } = useViewport(scroller, graph);
   const isOnScreen = (x: number, fromY: number, toY: number): boolean =>
     (x + CARD.width + GAP.x) * zoom > left - OVERSCAN &&
     (x - GAP.x) * zoom < left + width + OVERSCAN &&

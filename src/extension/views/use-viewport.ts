@@ -10,7 +10,7 @@ export interface Viewport {
   readonly height: number;
 }
 
-export interface Scene {
+export interface GraphState {
   readonly layout: FamilyLayout;
   readonly zoom: number;
   readonly active: Placed;
@@ -29,9 +29,13 @@ function showing(at: number, size: number, start: number, end: number): number {
   return Math.min(start - PADDING, Math.max(at, end + PADDING - size));
 }
 
-function scrollFor(scene: Scene, before: Scene | undefined, { left, top, width, height }: Viewport): [number, number] {
-  const { zoom, active } = scene;
-  if (before?.query !== scene.query) {
+function scrollFor(
+  graph: GraphState,
+  before: GraphState | undefined,
+  { left, top, width, height }: Viewport,
+): [number, number] {
+  const { zoom, active } = graph;
+  if (before?.query !== graph.query) {
     [left, top] = [0, (active.y + CARD.height / 2) * zoom - height / 2];
   } else if (before.zoom !== zoom) {
     const factor = zoom / before.zoom;
@@ -48,17 +52,17 @@ function scrollFor(scene: Scene, before: Scene | undefined, { left, top, width, 
   ];
 }
 
-export function useViewport(scroller: React.RefObject<HTMLElement>, scene: Scene): Viewport {
+export function useViewport(scroller: React.RefObject<HTMLElement>, graph: GraphState): Viewport {
   const [viewport, setViewport] = React.useState<Viewport>({ left: 0, top: 0, width: 0, height: 0 });
-  const last = React.useRef<{ scene?: Scene; viewport?: Viewport }>({});
+  const last = React.useRef<{ graph?: GraphState; viewport?: Viewport }>({});
 
   React.useLayoutEffect(() => {
     const element = scroller.current;
     if (!element) return undefined;
     const measure = (): void => setViewport((last.current.viewport = viewportOf(element)));
     // If the graph has shrunk, the browser has already moved the scroll position, so the last measured one counts.
-    element.scrollTo(...scrollFor(scene, last.current.scene, last.current.viewport ?? viewportOf(element)));
-    last.current.scene = scene;
+    element.scrollTo(...scrollFor(graph, last.current.graph, last.current.viewport ?? viewportOf(element)));
+    last.current.graph = graph;
     measure();
     const observer = new ResizeObserver(measure);
     observer.observe(element);
@@ -67,7 +71,7 @@ export function useViewport(scroller: React.RefObject<HTMLElement>, scene: Scene
       observer.disconnect();
       element.removeEventListener('scroll', measure);
     };
-  }, [scroller, scene.layout, scene.zoom, scene.active, scene.query]);
+  }, [scroller, graph.layout, graph.zoom, graph.active, graph.query]);
 
   return viewport;
 }

@@ -1,5 +1,5 @@
 /** What the generators of RBAC and admission objects return, and how they name it. */
-import { OWN_PREFIX } from '../../model/keys.ts';
+import { OWN_PREFIX, KINSHIP_NAMESPACE } from '../../model/keys.ts';
 import type { Dictionary, KubeObject } from '../../model/object.ts';
 
 export interface Note {
@@ -21,7 +21,7 @@ export interface Account {
   readonly name: string;
 }
 
-export const DEFAULT_ACCOUNT: Account = { namespace: 'kinship-system', name: 'kinship' };
+export const DEFAULT_ACCOUNT: Account = { namespace: KINSHIP_NAMESPACE, name: 'kinship' };
 
 export function combined(parts: readonly Generated[]): Generated {
   return { objects: parts.flatMap(({ objects }) => objects), notes: parts.flatMap(({ notes }) => notes) };
