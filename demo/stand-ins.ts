@@ -1,10 +1,10 @@
 /**
  * Stand-ins for what cannot run without containers. Each creates, once, the objects that the real program would, with
- * the same names, labels and owners. Nothing here knows of Kinship.
+ * the same names, labels and owners, and deletes those that it would. Nothing here knows of Kinship.
  */
 import type { Cluster } from '../test/support/cluster.ts';
-import { crd, obj, pod, pvc, secret, workload, type Obj } from '../test/support/objects.ts';
-import { waitFor } from '../test/support/wait.ts';
+import { configMap, crd, obj, pod, pvc, secret, workload, type Obj } from '../test/support/objects.ts';
+import { sleep, waitFor } from '../test/support/wait.ts';
 
 export const POSTGRES_OPERATOR_VERSION = 'v1.12.2';
 
@@ -15,14 +15,31 @@ export const OPERATOR_CRDS: Obj[] = [
   crd('example.com', 'Cache'),
 ];
 
-/** Zalando's operator labels its children and gives them no owner. */
+/** Runs `cleanUp` in the background once the parent is deleted. As in a controller, a failure is tried again. */
+function onDeletion(cluster: Cluster, parent: Obj, cleanUp: () => Promise<void>): void {
+  const reconcile = async (): Promise<boolean> => {
+    const live = (await cluster.get(parent))?.metadata;
+    if (live?.uid === parent.metadata.uid && !live?.deletionTimestamp) return false;
+    await cleanUp();
+    return true;
+  };
+  void (async (): Promise<void> => {
+    while (!(await reconcile().catch(() => false))) await sleep(1000);
+  })();
+}
+
+async function deleteThoseLeft(cluster: Cluster, objects: Obj[]): Promise<void> {
+  for (const object of objects) if (await cluster.get(object)) await cluster.delete(object);
+}
+
+/** Zalando's operator labels its children and gives them no owner. It deletes them, disks included, with the parent. */
 export async function standInForPostgresOperator(cluster: Cluster, postgres: Obj): Promise<void> {
-  // The policy reads the operator's version from its Deployment, which has no replicas here.
+  // Kinship reads the operator's version and configuration through its Deployment, which has no replicas here.
   const image = `postgres-operator:${POSTGRES_OPERATOR_VERSION}`;
   const operators = await cluster.namespace('operators');
-  await cluster.create(
-    workload('Deployment', 'postgres-operator', operators, { name: 'postgres-operator' }, { image }),
-  );
+  const deployment = workload('Deployment', 'postgres-operator', operators, { name: 'postgres-operator' }, { image });
+  deployment.spec.template.spec.containers[0].env = [{ name: 'CONFIG_MAP_NAME', value: 'postgres-operator' }];
+  await cluster.createAll(configMap('postgres-operator', operators), deployment);
 
   const { name, namespace = '' } = postgres.metadata;
   const labels = { application: 'spilo', 'cluster-name': name, team: postgres.spec.teamId };
@@ -31,7 +48,7 @@ export async function standInForPostgresOperator(cluster: Cluster, postgres: Obj
   statefulSet.spec.volumeClaimTemplates = [{ metadata: { name: 'pgdata' }, spec: pvc('', '').spec }];
   const ports = { spec: { ports: [{ port: 5432 }] } };
   const budget = { spec: { minAvailable: 1 } };
-  await cluster.createAll(
+  const children = await cluster.createAll(
     statefulSet,
     obj('v1', 'Service', name, namespace, { labels }, ports),
     obj('v1', 'Service', `${name}-repl`, namespace, { labels }, ports),
@@ -40,6 +57,11 @@ export async function standInForPostgresOperator(cluster: Cluster, postgres: Obj
   );
   await standInForKubelet(cluster, statefulSet);
   await cluster.patch(postgres, { status: { PostgresClusterStatus: 'Running' } }, 'status');
+  onDeletion(cluster, postgres, async () => {
+    const labelSelector = `application=spilo,cluster-name=${name}`;
+    const disks = await cluster.list('v1', 'PersistentVolumeClaim', namespace, { labelSelector });
+    await deleteThoseLeft(cluster, [...children, ...disks]);
+  });
 }
 
 /** The real StatefulSet controller makes the Pods and claims. This reports them running and bound. */
@@ -53,14 +75,24 @@ async function standInForKubelet(cluster: Cluster, statefulSet: Obj): Promise<vo
   }
 }
 
-/** Crossplane gives a claim a finalizer and a cluster-scoped composite, with the claim's labels, Argo CD's among them. */
+/**
+ * Crossplane gives a claim a finalizer and a cluster-scoped composite, with the claim's labels, Argo CD's among them.
+ * It deletes the composite with the claim, however that is guarded.
+ */
 export async function standInForCrossplane(cluster: Cluster, claim: Obj): Promise<Obj> {
   const { apiVersion, kind, metadata } = claim;
   const { name, namespace } = metadata;
   const labels = { ...metadata.labels, 'crossplane.io/claim-name': name, 'crossplane.io/claim-namespace': namespace };
   const spec = { ...claim.spec, claimRef: { apiVersion, kind, namespace, name } };
-  await cluster.patch(claim, { metadata: { finalizers: ['finalizer.apiextensions.crossplane.io'] } });
-  return cluster.create(obj(apiVersion, 'XBucket', `${name}-x7k2p`, undefined, { labels }, { spec }));
+  const resourceRef = { apiVersion, kind: 'XBucket', name: `${name}-x7k2p` };
+  const finalizers = ['finalizer.apiextensions.crossplane.io'];
+  await cluster.patch(claim, { metadata: { finalizers }, spec: { resourceRef } });
+  const composite = await cluster.create(obj(apiVersion, 'XBucket', resourceRef.name, undefined, { labels }, { spec }));
+  onDeletion(cluster, claim, async () => {
+    await deleteThoseLeft(cluster, [composite]);
+    await cluster.patch(claim, { metadata: { finalizers: null } });
+  });
+  return composite;
 }
 
 /** The tutorial's imaginary operator labels its children. It also copies the Cache's labels to the disk. */

@@ -113,6 +113,7 @@ export async function tellStory(cluster: Cluster): Promise<{ argo: ArgoCd; contr
     sync === 'Synced' && orphans.every((key) => key.startsWith('Secret/'));
   await showTree(argo, composite, 'Argo CD shows every child', mended);
   await impact(cluster);
+  say('\nA link keeps a child from Argo CD, but not from its own operator, which deletes it with its parent.');
 
   heading('7. Sync with pruning');
   const { phase } = await argo.sync(APP);

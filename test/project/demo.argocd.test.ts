@@ -36,8 +36,11 @@ test("the demo shows Argo CD's tree before and after Kinship, stays up on reques
     );
     expect(syncBefore).toMatch(/deletes 1 object, 1 with data[^]*XBucket invoices-x7k2p {2}Deleted \(data\)/);
     expect(syncAfter).toContain('Syncing Application argocd/shop deletes nothing.');
-    expect(deletionBefore).toMatch(/XBucket invoices-x7k2p {2}Deleted \(data\)/);
-    expect(deletionAfter).toMatch(/XBucket invoices-x7k2p {2}Kept \(data\).*\n.*operator of Bucket shop\/invoices may/);
+    for (const deletion of [deletionBefore, deletionAfter]) {
+      expect(deletion).toMatch(/XBucket invoices-x7k2p {2}Deleted \(data\)/);
+      expect(deletion).toMatch(/PersistentVolumeClaim \S*pgdata-orders-1 {2}Deleted \(data\)/);
+      expect(deletion).not.toContain('Unknown');
+    }
     expect(doctor).toMatch(/Prune[^]*invoices-x7k2p/);
     expect(after).toContain('Application/shop  Synced  Healthy');
     expect(after).toMatch(/^ {2}├─ XBucket\/invoices-x7k2p {2}kept by Prune=false$/m);
@@ -52,8 +55,16 @@ test("the demo shows Argo CD's tree before and after Kinship, stays up on reques
     expect(await (await fetch(new URL('api/v1/applications/shop/resource-tree', page))).text()).toContain('XBucket');
 
     const [, kept] = /export KUBECONFIG='(.*)'/.exec(text);
-    const get = [`--kubeconfig=${kept}`, `--cache-dir=${dirname(kept)}/cache`, 'get', 'linkagepolicies', '-o=name'];
-    expect(await output(await program('kubectl'), get)).toMatch(/crossplane\n.*zalando-postgres/);
+    const kubectl = async (...args) =>
+      output(await program('kubectl'), [`--kubeconfig=${kept}`, `--cache-dir=${dirname(kept)}/cache`, ...args]);
+    expect(await kubectl('get', 'linkagepolicies', '-o=name')).toMatch(/crossplane\n.*zalando-postgres/);
+
+    // The stand-ins delete what the story said that they would.
+    const kinds = 'postgresqls,buckets,xbuckets,statefulsets,pods,services,secrets,pdb,pvc';
+    const family = () => kubectl('get', kinds, '--namespace=shop', '-o=custom-columns=:.metadata.name', '--no-headers');
+    for (const name of (await family()).trim().split('\n')) expect(deletionAfter).toContain(`${name}  Deleted`);
+    await kubectl('delete', 'application/shop', '--namespace=argocd', '--wait=false');
+    await eventually(async () => expect((await family()).trim()).toBe(''), 'the family is gone', 60);
 
     const servers = await childrenOf(demo.pid);
     expect(servers.length).toBeGreaterThanOrEqual(8);
