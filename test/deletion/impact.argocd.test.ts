@@ -1,4 +1,4 @@
-/** What `kinship impact` says of random families, against what Argo CD and Kubernetes then delete. See docs/impact.md. */
+/** What `kinship impact` says of random families, against what Argo CD, Kubernetes and an operator then delete. See docs/impact.md. */
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { Dice } from '../controller/chaos/dice.ts';
 import {
@@ -28,6 +28,7 @@ import {
   someManifests,
   trackingOf,
 } from './families.ts';
+import { DB_PROFILE, PlayedOperator } from './played-operator.ts';
 
 const SEED = process.env.IMPACT_SEED ?? '1';
 const ROUNDS = Number(process.env.IMPACT_ROUNDS ?? 1);
@@ -61,17 +62,20 @@ function isUnsettled({ spec, status }, uids: Set<string>): boolean {
 describe.each(['3.4.3', '2.12.3'] as const)('Argo CD %s', (version) => {
   let cluster: Cluster;
   let argo: ArgoCd;
+  let operator: PlayedOperator;
   const totals = { predictions: 0, deleted: 0, kept: 0 };
   beforeAll(async () => {
     cluster = await Cluster.start({ crds: [...ARGOCD_CRDS, DB_CRD], controllers: CONTROLLERS, policyCrd: false });
     argo = await ArgoCd.start(cluster, { version });
+    operator = new PlayedOperator(cluster);
     // This has no replicas, and is only where `impact` reads the release from.
     const labels = { 'app.kubernetes.io/component': 'application-controller' };
     const image = `argocd:v${version}`;
     await cluster.create(workload('StatefulSet', 'argocd-application-controller', 'argocd', labels, { image }));
   }, 400_000);
   afterAll(async () => {
-    if (process.env.IMPACT_ROUNDS) console.log({ version, seed: SEED, ...totals });
+    if (process.env.IMPACT_ROUNDS) console.log({ version, seed: SEED, ...totals, byOperator: operator.deletions });
+    await operator?.stop();
     await cluster?.stop();
   });
 
@@ -96,6 +100,7 @@ describe.each(['3.4.3', '2.12.3'] as const)('Argo CD %s', (version) => {
             (kind === 'StatefulSet' &&
               (status.observedGeneration !== metadata.generation || status.replicas !== spec.replicas)),
         );
+        busy.push(...operator.backlog(uids));
         // The lists are not taken at one instant, so two readings in a row must agree.
         const [before, now] = [earlier, [...uids].sort().join()];
         earlier = busy.length > 0 ? '' : now;
@@ -125,7 +130,8 @@ describe.each(['3.4.3', '2.12.3'] as const)('Argo CD %s', (version) => {
 
   async function expectPredicted(args: string[], act: (survivors: () => Promise<number>) => Promise<unknown>) {
     const before = await atRest();
-    const { code, stdout, stderr } = await kinship(['impact', ...args, '-o=json'], { kubeconfig: cluster.kubeconfig });
+    const flags = ['--profile', cluster.save('profile.json', DB_PROFILE), '-o=json'];
+    const { code, stdout, stderr } = await kinship(['impact', ...args, ...flags], { kubeconfig: cluster.kubeconfig });
     expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
     const rows = JSON.parse(stdout);
     const gone = async () => {
@@ -175,6 +181,9 @@ describe.each(['3.4.3', '2.12.3'] as const)('Argo CD %s', (version) => {
       const guards = { annotations: { [SYNC_OPTIONS]: 'Prune=false,Delete=false' } };
       await cluster.create(pvc('guarded', `${app}-extra`, guards));
       await cluster.create(obj(`${app}.example.com/v1`, 'Widget', 'guarded', app, guards));
+
+      const dbs = family.filter(({ kind }) => kind === 'Db');
+      await operator.manage(new Dice(`${SEED}/${version}/${app}/operator`), dbs, family.slice(parents.length));
 
       const one = dice.pick(family.slice(0, 25));
       const propagation = dice.pick(['Background', 'Foreground'] as const);
