@@ -13,6 +13,13 @@ spec:
         - parentField: { path: spec.resourceRef }
         - claimRef: {}
       remedy: Keep the claim. No guard on the composite stops this.
+    - name: another-composition
+      trigger: Edit
+      outside: composed resources
+      when: >-
+        cel.bind(was, oldParent.?spec.?compositionRef.?name.orValue(''),
+          was != '' && was != parent.?spec.?compositionRef.?name.orValue(was))
+      uncertain: those go that the other Composition does not give
 ---
 # A composite's finalizer deletes nothing. Crossplane 2 has its own fields under spec.crossplane.
 apiVersion: kinship.dev/v1alpha1
@@ -21,7 +28,7 @@ metadata:
   name: crossplane-composites
 spec:
   describes: { operator: Crossplane, release: v1.20.11, checked: Read }
-  parent: { categories: [claim, composite] }
+  parent: { categories: [composite] }
   rules:
     - name: another-composition
       trigger: Edit

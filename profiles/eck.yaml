@@ -26,16 +26,7 @@ spec:
             key: eck.k8s.elastic.co/owner-name
             namespaceKey: eck.k8s.elastic.co/owner-namespace
             kindKey: eck.k8s.elastic.co/owner-kind
----
-# A node that leaves spec.nodeSets loses its disk under either volumeClaimDeletePolicy, once ECK has moved its shards.
-apiVersion: kinship.dev/v1alpha1
-kind: DeletionProfile
-metadata:
-  name: eck-node-sets
-spec:
-  describes: { operator: ECK, release: v3.5.0, checked: Run }
-  parent: { kinds: [Elasticsearch.elasticsearch.k8s.elastic.co] }
-  rules:
+    # A node that leaves spec.nodeSets loses its disk under either volumeClaimDeletePolicy, once its shards have moved.
     - name: nodes
       trigger: Edit
       children:
@@ -45,7 +36,7 @@ spec:
       match:
         - label: { key: elasticsearch.k8s.elastic.co/cluster-name }
       when: >-
-        !parent.spec.?nodeSets.orValue([]).exists(set,
+        parent.kind == 'Elasticsearch' && !parent.spec.?nodeSets.orValue([]).exists(set,
           child.metadata.labels['elasticsearch.k8s.elastic.co/statefulset-name'] == parent.metadata.name + '-es-' + set.name
           && (!(child.kind in ['Pod', 'PersistentVolumeClaim'])
             || cel.bind(words, child.metadata.name.split('-'), int(words[size(words) - 1])) < set.?count.orValue(0)))

@@ -36,6 +36,8 @@ spec:
             && !lookups.configuration.?configuration.?kubernetes.?enable_owner_references.orValue(false)
             && (name != '' && parent.metadata.?annotations[?name].orValue('') != parent.metadata.name
               || date != '' && !parent.metadata.?annotations[?date].hasValue()) ? parent.metadata.name : ''))
+    # The operator passes persistent_volume_claim_retention_policy on to the StatefulSet.
+    - { name: statefulSet, from: { kinds: [StatefulSet.apps] }, reference: parent.metadata.name }
   rules:
     - name: workloads
       children:
@@ -92,19 +94,6 @@ spec:
       crossNamespace: true
       when: parent.?spec.?users.orValue({}).exists(user, user.contains('.'))
       uncertain: it depends on enable_cross_namespace_secret
----
-# The operator passes persistent_volume_claim_retention_policy on to the StatefulSet, where it is read here.
-apiVersion: kinship.dev/v1alpha1
-kind: DeletionProfile
-metadata:
-  name: zalando-postgres-scaling
-spec:
-  describes: { operator: Zalando postgres-operator, release: v2.0.1, checked: Run }
-  parent:
-    kinds: [postgresql.acid.zalan.do]
-  lookups:
-    - { name: statefulSet, from: { kinds: [StatefulSet.apps] }, reference: parent.metadata.name }
-  rules:
     - name: instances
       trigger: Edit
       children: { kinds: [Pod, PersistentVolumeClaim] }
