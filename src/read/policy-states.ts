@@ -1,4 +1,6 @@
 /** What an inventory is evaluated with: the cluster's policies, and those that Kinship ships. */
+import { readFileSync } from 'node:fs';
+import { loadAll } from 'js-yaml';
 import { policyStateOf } from '../cache/policies.ts';
 import { WatchPlan } from '../cache/watch-plan.ts';
 import { policyStateFromFile } from '../evaluator/snapshot.ts';
@@ -8,9 +10,19 @@ import type { PolicyState } from '../link/context.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { resolveKinds } from '../policy/kinds.ts';
 import type { Reader } from './reader.ts';
+import type { PolicyDocument } from '../policy/schema/schema.ts';
 
 function readsSecrets(policyState: PolicyState, catalog: Catalog): boolean {
   return new WatchPlan([policyState], catalog).projections.get('Secret')?.metadataOnly === false;
+}
+
+function isServed({ parent }: Pick<PolicyDocument['spec'], 'parent'>, catalog: Catalog): boolean {
+  return !parent || resolveKinds(parent, catalog).kinds.length > 0;
+}
+
+/** A test checks the shipped files. Compiling them all would take a tenth of the time of `doctor` on a large cluster. */
+function hasServedPolicy(file: string, catalog: Catalog): boolean {
+  return (loadAll(readFileSync(file, 'utf8')) as PolicyDocument[]).some(({ spec }) => isServed(spec, catalog));
 }
 
 /** Loads only the policies whose parent kinds the cluster serves. The others would have objects read for nothing. */
@@ -20,8 +32,9 @@ export async function shippedPolicyStates(
 ): Promise<Map<PolicyState, string>> {
   const policyStates = new Map<PolicyState, string>();
   for (const [name, file] of shippedFiles()) {
+    if (!hasServedPolicy(file, catalog)) continue;
     for (const policy of await readPolicies([file])) {
-      const applies = !policy.parent || resolveKinds(policy.parent.spec, catalog).kinds.length > 0;
+      const applies = isServed(policy.document.spec, catalog);
       const policyState = policyStateFromFile(policy, 'Audit');
       if (applies && !installed.has(policy.name) && !readsSecrets(policyState, catalog))
         policyStates.set(policyState, name);
