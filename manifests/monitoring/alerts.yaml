@@ -14,6 +14,17 @@ groups:
           description: Policy {{ $labels.policy }} has at least {{ $value }} exposed children without protection.
           runbook: docs/monitoring.md#kinshipexposedchildrenunprotected
 
+      # The gauge above is 0 for children that cannot be listed.
+      - alert: KinshipChildrenUnseen
+        expr: max by (cluster, namespace, policy) (kinship_children_unseen{mode="Enforce"}) > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Kinship cannot see some children, so it neither protects nor counts them.
+          description: Policy {{ $labels.policy }} is invalid, or cannot list a kind of its children. Its status says which.
+          runbook: docs/monitoring.md#kinshipchildrenunseen
+
       # The second half catches a counter that was already above 0 when it was first scraped.
       - alert: KinshipUnsafeWriteRefused
         expr: |-

@@ -17,6 +17,15 @@ spec:
             summary: Argo CD could prune or delete objects that an operator created.
             description: Policy {{ $labels.policy }} has at least {{ $value }} exposed children without protection.
             runbook: docs/monitoring.md#kinshipexposedchildrenunprotected
+        - alert: KinshipChildrenUnseen
+          expr: max by (cluster, namespace, policy) (kinship_children_unseen{mode="Enforce"}) > 0
+          for: "5m"
+          labels:
+            severity: critical
+          annotations:
+            summary: Kinship cannot see some children, so it neither protects nor counts them.
+            description: Policy {{ $labels.policy }} is invalid, or cannot list a kind of its children. Its status says which.
+            runbook: docs/monitoring.md#kinshipchildrenunseen
         - alert: KinshipUnsafeWriteRefused
           expr: |-
             group by (cluster, namespace, policy) (

@@ -34,7 +34,7 @@ function quantiles(histogram: string, selector: string): Record<string, string> 
 const FIGURES: readonly Panel[] = [
   {
     title: 'Linked',
-    description: 'Children that are linked, or under Audit would be.',
+    description: 'Children whose link is written.',
     queries: { linked: `sum(${ofLeaders(`kinship_children{${POLICY}, reason="Linked"}`)})` },
   },
   {

@@ -16,6 +16,7 @@ import type { PolicyWatch } from './policy-watch.ts';
 import type { Reporter } from './status/reporter.ts';
 import { DECIDING, overallReadiness } from './status/status.ts';
 import type { QueueOptions, WorkQueue } from '../kube/work-queue.ts';
+import { hasKind } from '../match/membership.ts';
 
 const QUEUE = { name: 'kinship' };
 
@@ -55,15 +56,29 @@ export function queueObserver(metrics: Metrics, log: Logger): QueueOptions['obse
   };
 }
 
+/** An invalid policy selects nothing, and the objects of a kind that cannot be listed are in no count. */
+function hasUnseenChildren(name: string, cache: CacheReader): boolean {
+  const { invalid, policy } = cache.policyState(name) ?? {};
+  if (!policy) return invalid === true;
+  const unlisted = cache.store.watchSources.flatMap(({ projection, unknown }) => (unknown ? projection.kind.id : []));
+  return policy.rules.some(
+    ({ children }) => cache.kindsOf(children).unknown ?? unlisted.some((id) => hasKind(children, id, cache)),
+  );
+}
+
 export function setPolicyGauges(metrics: Metrics, policies: Policies, cache: CacheReader, reporter: Reporter): void {
-  for (const gauge of [metrics.children, metrics.unprotected, metrics.policyReady]) gauge.reset();
+  for (const gauge of [metrics.children, metrics.unprotected, metrics.unseen, metrics.leftovers, metrics.policyReady])
+    gauge.reset();
   for (const live of policies.all.filter(({ mine }) => mine)) {
     const policy = live.object.metadata.name;
     const counters = reporter.countersOf(policy);
     const counts = countByReason(counters);
     for (const reason of REASONS) metrics.children.set({ policy, reason }, counts[reason] ?? 0);
     const unprotected = total(counters.filter((counter) => counter.unprotected));
-    metrics.unprotected.set({ policy, mode: cache.policyState(policy)?.mode ?? 'Enforce' }, unprotected);
+    const mode = cache.policyState(policy)?.mode ?? 'Enforce';
+    metrics.unprotected.set({ policy, mode }, unprotected);
+    metrics.unseen.set({ policy, mode }, Number(hasUnseenChildren(policy, cache)));
+    metrics.leftovers.set({ policy }, total(counters.filter((counter) => counter.leftover)));
     // Prometheus sees the first increase of a counter only if it has seen the 0 before it.
     metrics.unsafeWritesRefused.inc({ policy }, 0);
     metrics.linksWithdrawn.inc({ policy }, 0);

@@ -14,6 +14,8 @@ export interface CounterKey {
   readonly rule?: string;
   /** The object keeps the anchor although a rule of the policy that selects it is switched off. */
   readonly keepsAnchor?: boolean;
+  /** The parent that the policy names for the object does not exist. */
+  readonly leftover?: boolean;
   /** The object has metadata that the policy wrote. */
   readonly managed: boolean;
   /** A write is due, or the decision is waiting for something transient such as a first list. */
@@ -35,7 +37,8 @@ export interface ChildCounter extends CounterKey {
 function isSameKey(a: CounterKey, b: CounterKey): boolean {
   const sameResult = a.policy === b.policy && a.reason === b.reason && a.rule === b.rule;
   const sameState = a.managed === b.managed && a.pending === b.pending && a.denied === b.denied;
-  return sameResult && sameState && a.unprotected === b.unprotected && a.keepsAnchor === b.keepsAnchor;
+  const sameRemarks = a.unprotected === b.unprotected && a.keepsAnchor === b.keepsAnchor && a.leftover === b.leftover;
+  return sameResult && sameState && sameRemarks;
 }
 
 function isInUse({ count }: ChildCounter): boolean {

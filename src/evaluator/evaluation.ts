@@ -5,6 +5,9 @@ import type { Unknown, Reason } from '../model/reason.ts';
 import type { CounterKey } from './counts.ts';
 import { hasKind, selects } from '../match/membership.ts';
 import type { Rule } from '../policy/policy.ts';
+import { missingParentOf } from '../link/leftover.ts';
+import { isEmpty } from '../link/patch.ts';
+import { keyOf, type CachedObject } from '../model/cached-object.ts';
 
 /** Everything decided about one object: as a child and, if it rolls up health, as a parent. */
 export interface Evaluation {
@@ -16,9 +19,20 @@ export function needsWrite({ decision, health }: Evaluation): boolean {
   return decision.patch !== undefined || health?.patch !== undefined;
 }
 
+/** A policy in Audit has no patch, so its result is compared with what the object has. */
+function lacksAudited(
+  { rule, link, desired }: PolicyResult,
+  { managed }: CachedObject,
+  context: DecisionContext,
+): boolean {
+  if (link === 'None' || context.policyState(rule.policy)?.mode !== 'Audit') return false;
+  if (!managed) return !isEmpty(desired);
+  return desired.parent !== undefined && (!managed.parent || keyOf(managed.parent) !== keyOf(desired.parent));
+}
+
 /** A link counts as made only when it is on the object. */
-function reasonNow({ reason }: PolicyResult, pending: boolean, denial: Unknown | undefined): Reason {
-  if (!pending) return reason;
+function reasonNow({ reason }: PolicyResult, unwritten: boolean, denial: Unknown | undefined): Reason {
+  if (!unwritten) return reason;
   return denial?.reason ?? (reason === 'Linked' || reason === 'Protected' ? 'Waiting' : reason);
 }
 
@@ -41,7 +55,9 @@ export function counterKeysOf(
       policy,
       kindId,
       rule: result.rule.name,
-      reason: reasonNow(result, pending, denial),
+      reason: pending
+        ? reasonNow(result, true, denial)
+        : reasonNow(result, lacksAudited(result, child, context), undefined),
       managed: child.managed !== undefined && policy === author,
       pending: pending || result.unknown?.transient === true,
       denied: (pending && denial !== undefined) || result.unknown?.reason === 'Forbidden',
@@ -57,6 +73,10 @@ export function counterKeysOf(
   // A rule that is switched off gives no result, but its exposed children are still counted.
   if (unprotected !== undefined && !results.some(({ rule }) => rule.policy === unprotected))
     keys.push({ ...plain(unprotected, false, false), unprotected: true });
+  // Only a matcher that has looked a name up can have missed a parent.
+  const mayBeLeftover = decision.reads.length > 0 && !results[0]?.parent;
+  const leftBy = mayBeLeftover ? missingParentOf(child, context)?.policy : undefined;
+  if (leftBy !== undefined) keys.push({ ...plain(leftBy, false, false), leftover: true });
   if (!health) return keys;
   const policies = [...new Set([...health.holders, ...health.policies])];
   return [

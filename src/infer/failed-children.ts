@@ -8,10 +8,11 @@ import { compileExpression, type Expression } from '../policy/cel/cel.ts';
 import { ownersAbove, soleParent, type InferredParent } from './inferred-parent.ts';
 import { resultWithParent, type Inventory, type ObjectReader } from './inventory.ts';
 import { isCustom } from '../model/builtin-kinds.ts';
+import { listOf } from '../policy/cel/write.ts';
 
 export interface FailedChild {
   readonly child: CachedObject;
-  /** The custom resource whose health Argo CD counts. */
+  /** The custom resource or CronJob whose health Argo CD counts. */
   readonly parent: CachedObject;
   /** Such as "failed: BackoffLimitExceeded". */
   readonly cause: string;
@@ -35,6 +36,25 @@ const JUDGED_KINDS = ['Job.batch', 'Deployment.apps', 'Pod', 'PersistentVolumeCl
 /** These owners retry what fails, and keep it as history. */
 const RETRYING_OWNERS = ['Job.batch', 'CronJob.batch'];
 
+const CANNOT_START = [
+  'ImagePullBackOff',
+  'ErrImagePull',
+  'ErrImageNeverPull',
+  'InvalidImageName',
+  'CreateContainerConfigError',
+  'CreateContainerError',
+];
+const CONTAINER_STATUSES = ['initContainerStatuses', 'containerStatuses'];
+/** Such a Pod never ends, so its Job never fails. Argo CD calls it Progressing, because it is not restarted. */
+const IS_STUCK = CONTAINER_STATUSES.map(
+  (list) =>
+    `object.?status.?${list}.orValue([]).exists(c, c.?state.?waiting.?reason.orValue('') in ${listOf(CANNOT_START)})`,
+).join(' || ');
+
+function isPodOfJob({ kind, owners }: CachedObject): boolean {
+  return kind.id === 'Pod' && owners.some((owner) => kindIdOf(owner) === 'Job.batch');
+}
+
 /** The object at the top level of the Application that the given one is drawn under, or that object itself. */
 function topOf(entry: CachedObject | undefined, inventory: Inventory): CachedObject | undefined {
   const chain = entry ? [entry, ...ownersAbove(entry, inventory)] : [];
@@ -48,13 +68,13 @@ function healthyParentOf(
   inventory: Inventory,
 ): CachedObject | undefined {
   if (child.deleting || !(isCustom(child.kind) || JUDGED_KINDS.includes(child.kind.id))) return undefined;
-  if (child.gitOrigin !== 'No' || child.owners.some((owner) => RETRYING_OWNERS.includes(kindIdOf(owner))))
-    return undefined;
+  const isRetried = child.owners.some((owner) => RETRYING_OWNERS.includes(kindIdOf(owner)));
+  if (child.gitOrigin !== 'No' || (isRetried && !isPodOfJob(child))) return undefined;
   const matched = resultWithParent(inventory, child)?.parent;
   const isOwned = child.owners.length > 0 && inventory.predictor.of(child).drawn === 'under';
   const parent = topOf(isOwned ? child : (matched ?? soleParent(inferred)), inventory);
   const isHealthy = parent && inventory.predictor.of(parent).claim?.application?.health === 'Healthy';
-  return isHealthy && isCustom(parent.kind) ? parent : undefined;
+  return isHealthy && (isRetried ? parent.kind.id === 'CronJob.batch' : isCustom(parent.kind)) ? parent : undefined;
 }
 
 const expressions = new Map<string, Expression>();
@@ -70,10 +90,16 @@ function shows(source: string, { status }: KubeObject): boolean {
   }
 }
 
-function failureOf(
-  { kind, owners }: CachedObject,
-  object: KubeObject,
-): Pick<FailedChild, 'cause' | 'degraded'> | undefined {
+function whyStuck(pod: KubeObject): string {
+  const reasons = CONTAINER_STATUSES.flatMap((list) =>
+    valuesAt(pod, ['status', list, 'state', 'waiting', 'reason']),
+  ).map(String);
+  return `a container cannot start: ${reasons.find((reason) => CANNOT_START.includes(reason))}`;
+}
+
+function failureOf(child: CachedObject, object: KubeObject): Pick<FailedChild, 'cause' | 'degraded'> | undefined {
+  const { kind, owners } = child;
+  if (isPodOfJob(child)) return shows(IS_STUCK, object) ? { cause: whyStuck(object), degraded: IS_STUCK } : undefined;
   // A ReplicaSet replaces a Pod that has ended, such as one that was evicted.
   const isReplaced = owners[0]?.kind === 'ReplicaSet' && valuesAt(object, ['status', 'phase']).includes('Failed');
   const { status, message } = healthOf(kind.id, object, false);
@@ -100,8 +126,11 @@ export async function failedChildren(
     if (parent) parents.set(entry, parent);
   }
   const [failed, latestSuccess] = [new Map<FailedChild, string>(), new Map<string, string>()];
-  const reads = [...groupBy([...parents.keys()], ({ kind }) => kind).keys()].map((kind) =>
-    reader.each({ kind, namespace }, 'the health of', (object) => {
+  // Most Pods are running or have ended, and a Job's Pod is judged only by whether it can start.
+  const selectorFor = (alike: CachedObject[]): string | undefined =>
+    alike.every(isPodOfJob) ? 'status.phase=Pending' : undefined;
+  const reads = [...groupBy([...parents.keys()], ({ kind }) => kind)].map(([kind, alike]) =>
+    reader.each({ kind, namespace, fieldSelector: selectorFor(alike) }, 'the health of', (object) => {
       const { name, creationTimestamp: created = '' } = object.metadata;
       const child = snapshot.store.get(kind.id, object.metadata.namespace ?? '', name);
       const parent = child && parents.get(child);

@@ -29,6 +29,8 @@ export interface Step {
   readonly rule: string;
   readonly matcher?: string;
   readonly result: string;
+  /** Why the rule went no further, where that is not the matchers' doing. */
+  readonly stop?: 'Unselected' | 'SwitchedOff' | 'NotExposed';
 }
 
 /** What was looked up in the cache on the way to a decision. */

@@ -9,7 +9,7 @@ import { NAMESPACE } from '../model/kind.ts';
 import { isLinked, isUnknown, type Unknown } from '../model/reason.ts';
 import type { ObjectSet, Policy, Rule } from '../policy/policy.ts';
 import type { LinkType } from '../policy/schema/schema.ts';
-import type { DecisionContext, RuleResult, PolicyResult } from './context.ts';
+import type { DecisionContext, RuleResult, PolicyResult, Step } from './context.ts';
 import { STRIPPED } from './contests.ts';
 import { isSettling } from './gates.ts';
 import { applicationAwaiting, givingWayToManifest } from './lent-id.ts';
@@ -18,6 +18,7 @@ import { ownerLink, ownerObstacle } from './owner-link.ts';
 import { guardsFor, meansOf, plusProtection, protection, unlessTaken, withKeepRetained } from './protection.ts';
 import { hasOnlyDeadOwners, release } from './release.ts';
 import { trackingLink, unguardable } from './tracking-link.ts';
+import { whyUnserved } from './unserved-kinds.ts';
 
 /** One rule, as it is tried on one child. */
 interface Attempt {
@@ -60,14 +61,24 @@ function describe(matched: MatchResult | undefined): string {
   return matched.type === 'refused' ? matched.message : `cannot tell: ${matched.unknown.message}`;
 }
 
-function note({ rule, context }: Attempt, result: string): undefined {
-  context.trace?.({ policy: rule.policy, rule: rule.name, result });
+function note({ rule, context }: Attempt, result: string, stop?: Step['stop']): undefined {
+  context.trace?.({ policy: rule.policy, rule: rule.name, result, ...(stop && { stop }) });
+}
+
+/** A parent that cannot exist, because its kind is not served, has that for its cause. */
+function withUnservedKind(
+  matched: MatchResult | undefined,
+  parents: ObjectSet,
+  context: DecisionContext,
+): typeof matched {
+  const unserved = matched?.type === 'refused' && matched.reason === 'NoParent' && whyUnserved(parents, context);
+  return unserved ? { ...matched, message: `${matched.message}: ${unserved}` } : matched;
 }
 
 function firstMatch({ child, rule, parents, context }: Attempt): MatchResult | undefined {
   if (!parents) return undefined;
   for (const matcher of rule.matchers) {
-    const matched = match(matcher, { child, rule, parents, view: context });
+    const matched = withUnservedKind(match(matcher, { child, rule, parents, view: context }), parents, context);
     context.trace?.({ policy: rule.policy, rule: rule.name, matcher: matcher.type, result: describe(matched) });
     if (matched) return matched;
   }
@@ -79,14 +90,14 @@ function tryRule(attempt: Attempt, holdsNow: (rule: Rule) => boolean | Unknown):
   const { child, rule, context } = attempt;
   if (!hasKind(rule.children, child.kind.id, context)) return note(attempt, 'is about other kinds');
   const selected = selects(rule.children, child, context);
-  if (selected === false) return note(attempt, 'does not select the object');
+  if (selected === false) return note(attempt, 'does not select the object', 'Unselected');
   const holds = holdsNow(rule);
-  if (holds === false) return note(attempt, 'does not hold, by its requires or unless');
+  if (holds === false) return note(attempt, 'is switched off', 'SwitchedOff');
 
   const matched = firstMatch(attempt);
   if (!matched && rule.matchers.length > 0) return undefined;
   if (rule.link === 'Protect' && !isExposed(child, context.instanceLabels)) {
-    note(attempt, 'protects only exposed objects, and this is none');
+    note(attempt, 'protects only exposed objects, and this is none', 'NotExposed');
     return matched && null;
   }
   const unknown = [selected, holds].find(isUnknown);

@@ -23,9 +23,11 @@ export interface InstalledController {
   readonly instanceLabels: readonly string[] | 'argocd-cm' | undefined;
   /** Set if the chart made the Deployment. */
   readonly chart?: ChartRelease;
+  /** Set if it elects a leader. Without a name, the Lease has a default one. */
+  readonly lease?: { readonly namespace: string; readonly name?: string };
 }
 
-const [FLAG, VARIABLE] = ['--instance-labels', 'KINSHIP_INSTANCE_LABELS'];
+const FLAG = '--instance-labels';
 const [NAME_LABEL, NAME] = ['app.kubernetes.io/name', 'kinship'];
 /** Only Argo CD sets this label, so a controller that has it needlessly protects nothing extra. */
 const ARGOCD_LABEL = 'argocd.argoproj.io/instance';
@@ -47,14 +49,29 @@ function keysIn(value: string | undefined): string[] | undefined {
   return keys?.filter(Boolean);
 }
 
-/** As in the controller, the last flag wins over the variable, and that over Argo CD's settings. */
-function instanceLabelsOf({ command, args, env, envFrom }: Container): InstalledController['instanceLabels'] {
+/** As in the controller, the last flag wins over the variable. The value is undefined if it is not in the Deployment. */
+function settingOf({ command, args, env }: Container, flag: string): { value: string | undefined } | undefined {
   const line = [...command, ...args];
-  const at = line.findLastIndex((word) => word === FLAG || word.startsWith(`${FLAG}=`));
-  if (at >= 0) return keysIn(line[at] === FLAG ? line[at + 1] : line[at]?.slice(FLAG.length + 1));
-  const variable = env.findLast(({ name }) => name === VARIABLE);
-  if (variable) return variable.valueFrom ? undefined : keysIn(variable.value ?? '');
-  return envFrom.length > 0 ? undefined : 'argocd-cm';
+  const at = line.findLastIndex((word) => word === flag || word.startsWith(`${flag}=`));
+  if (at >= 0) return { value: line[at] === flag ? line[at + 1] : line[at]?.slice(flag.length + 1) };
+  const variable = env.findLast(({ name }) => name === `KINSHIP_${flag.slice(2).toUpperCase().replaceAll('-', '_')}`);
+  return variable && { value: variable.valueFrom ? undefined : (variable.value ?? '') };
+}
+
+function instanceLabelsOf(container: Container): InstalledController['instanceLabels'] {
+  const setting = settingOf(container, FLAG);
+  if (setting) return keysIn(setting.value);
+  return container.envFrom.length > 0 ? undefined : 'argocd-cm';
+}
+
+function leaseOf(container: Container): InstalledController['lease'] {
+  const elects = settingOf(container, '--leader-elect');
+  if (!elects || /^(false|0|)$/i.test(elects.value ?? 'true')) return undefined;
+  const isShard = settingOf(container, '--namespaces') ?? settingOf(container, '--policy-selector');
+  return {
+    namespace: settingOf(container, '--leader-elect-namespace')?.value ?? KINSHIP_NAMESPACE,
+    name: settingOf(container, '--leader-elect-name')?.value ?? (isShard ? undefined : NAME),
+  };
 }
 
 /** Returns undefined for a Deployment that is not Kinship's controller. One that is scaled to zero counts. */
@@ -70,6 +87,7 @@ export function controllerIn(deployment: KubeObject): InstalledController | unde
       name,
       instanceLabels: instanceLabelsOf(container),
       chart: chartReleaseOf(deployment.metadata),
+      lease: leaseOf(container),
     }
   );
 }

@@ -1,16 +1,21 @@
 /** Finds the object that `explain` or `tree` is about, from a name written as for kubectl. */
+import { existsSync } from 'node:fs';
 import { APPLICATION } from '../argocd/application.ts';
 import type { Store } from '../cache/store.ts';
 import { closest, closestKind, didYouMean, kindsSpelled } from './files/spelling.ts';
 import type { CachedObject } from '../model/cached-object.ts';
 import { Catalog, isWatchable } from '../model/catalog.ts';
 import { Failure, UsageError } from '../model/errors.ts';
-import { resourceName, type Kind } from '../model/kind.ts';
+import { NAMESPACE, resourceName, type Kind } from '../model/kind.ts';
 import { harmless, listed } from '../model/text.ts';
+import { findOne, type Cluster } from './cluster.ts';
+import { shippedFiles } from './files/shipped.ts';
 
 export interface ObjectArgument {
   readonly kindText: string;
   readonly name: string;
+  /** Set if the name was written with its namespace. It then takes the place of `-n`. */
+  readonly namespace?: string;
   /** The remaining arguments, which name policy files. */
   readonly paths: readonly string[];
 }
@@ -21,6 +26,57 @@ export function parseObjectArgument(first: string, rest: readonly string[]): Obj
   if (!kindText || !name || surplus !== undefined)
     throw new UsageError(`"${first}" names no object: write KIND/NAME, and -n for its namespace`);
   return { kindText, name, paths: whole ? rest : rest.slice(1) };
+}
+
+function isPolicyArgument(word: string): boolean {
+  return /^(-$|[./~])|\.(ya?ml|json)$/i.test(word) || shippedFiles().has(word) || existsSync(word);
+}
+
+function objectNamed(kindText: string, text: string, paths: readonly string[]): ObjectArgument {
+  const [name, namespace, surplus] = text.split('/').reverse();
+  if (!kindText || !name || surplus !== undefined)
+    throw new UsageError(
+      `"${text ? `${kindText}/${text}` : kindText}" names no object: write KIND/NAME, and -n for its namespace`,
+    );
+  return { kindText, name, namespace: namespace || undefined, paths };
+}
+
+/**
+ * Reads one or more objects, as kubectl takes them or as Kinship prints them: `pvc/a pvc/b`, `pvc a b`,
+ * `PersistentVolumeClaim shop/a` and `PersistentVolumeClaim/shop/a`. The policies come after the objects.
+ */
+export function parseObjectArguments(first: string, rest: readonly string[]): [ObjectArgument, ...ObjectArgument[]] {
+  const ofFirst = /[/\s]/.test(first.trim()) ? 0 : 1;
+  const end = rest.findIndex((word, i) => i >= ofFirst && isPolicyArgument(word));
+  const paths = end < 0 ? [] : rest.slice(end);
+  const words = [first, ...(end < 0 ? rest : rest.slice(0, end))].flatMap((word) => word.trim().split(/\s+/));
+  let sharedKind: string | undefined;
+  const next = (): ObjectArgument => {
+    const [kindText = '', ...parts] = (words.shift() ?? '').split('/');
+    if (parts.length > 0) return objectNamed(kindText, parts.join('/'), paths);
+    if (sharedKind && !words[0]?.includes('/')) return objectNamed(sharedKind, kindText, paths);
+    sharedKind = kindText;
+    return objectNamed(kindText, words.shift() ?? '', paths);
+  };
+  const objects: [ObjectArgument, ...ObjectArgument[]] = [next()];
+  while (words.length > 0) {
+    // A lone word that follows KIND/NAME is no name, so it is taken for a policy, whose reader says what is wrong.
+    if (words.length === 1 && !sharedKind && !words[0]?.includes('/')) paths.unshift(...words.splice(0));
+    else objects.push(next());
+  }
+  return objects;
+}
+
+/** Refuses a namespace that does not exist, because an empty answer would look like good news. */
+export async function checkNamespace(cluster: Cluster, namespace: string | undefined): Promise<void> {
+  if (!namespace) return;
+  // A user who may not read the Namespace gets an error in its place, which proves nothing.
+  if (await findOne(cluster, { kind: NAMESPACE, name: namespace }, true)) return;
+  if (!cluster.saved) throw new UsageError(`there is no namespace ${namespace}`);
+  let objects = 0;
+  for (const kind of (await cluster.discover()).kinds)
+    if (kind.namespaced) await cluster.list({ kind, namespace }, () => objects++);
+  if (objects === 0) throw new UsageError(`none of the saved objects is in namespace ${namespace}`);
 }
 
 export function findKind({ kindText }: ObjectArgument, catalog: Catalog): Kind {

@@ -11,6 +11,12 @@ export class Metrics {
     'Matched children that Argo CD could still prune or delete.',
     ['policy', 'mode'],
   );
+  readonly unseen = this.gauge(
+    'kinship_children_unseen',
+    'Whether the policy cannot see some of its children, so that its other gauges are too low.',
+    ['policy', 'mode'],
+  );
+  readonly leftovers = this.gauge('kinship_leftover_children', 'Children whose parent does not exist.', ['policy']);
   readonly policyReady = this.gauge('kinship_policy_ready', 'Whether the policy is Ready.', ['policy']);
   readonly leader = this.gauge('kinship_leader', 'Whether this process may write.', ['lease']);
   readonly watchSynced = this.gauge('kinship_watch_in_step', 'Whether the cache of a kind follows the cluster.', [

@@ -145,7 +145,7 @@ test.concurrent(
   rule rule-1, matcher owner: names no parent
   rule rule-1, matcher label: names Db a/one
 `);
-    expect(text.stdout).toMatch(/^PersistentVolumeClaim a\/data\nLinked: guarded/);
+    expect(text.stdout).toMatch(/^PersistentVolumeClaim a\/data\nIt has no link.\n.*\nIt would be Linked: guarded/);
     expect(text.stdout).toMatch(/As it is now\n[^]*deleted with the Application[^]*After that write\n[^]*It stays/);
     const argocd = { now: { application: 'shop', deleted: true }, after: { drawn: 'top', deleted: false } };
     expect(JSON.parse(json.stdout)).toMatchObject({ reason: 'Linked', link: 'Tracking', argocd });

@@ -123,6 +123,45 @@ test('the controller writes what plan showed, and plan then has nothing left to 
   expect(validate.stdout).toBe('1 valid policy.\n');
 });
 
+test('explain reads a link from the object if the user may list policies, but not parents', async () => {
+  const rules = [{ apiGroups: ['', 'kinship.dev'], resources: ['configmaps', 'linkagepolicies'], verbs: ['list'] }];
+  const binding = {
+    roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: 'viewer' },
+    subjects: [{ kind: 'ServiceAccount', name: 'viewer', namespace: 'a' }],
+  };
+  await cluster.createAll(
+    obj('v1', 'ServiceAccount', 'viewer', 'a'),
+    obj(`${RBAC}/v1`, 'ClusterRole', 'viewer', undefined, {}, { rules }),
+    obj(`${RBAC}/v1`, 'ClusterRoleBinding', 'viewer', undefined, {}, binding),
+  );
+  const viewer = cluster.writeKubeconfig({ token: await cluster.serviceAccountToken('a', 'viewer') });
+  const { stdout } = await cli(['explain', 'ConfigMap', 'a/mine'], viewer);
+  expect(stdout).toMatch(/^ConfigMap a\/mine\nLinked: owned by Db a\/one.*\nThis was read from the object.*dbs/);
+});
+
+test('plan and unlink refuse a namespace that does not exist', async () => {
+  for (const result of await Promise.all([cli(['plan', '-n', 'aa']), cli(['unlink', 'p', '-n', 'aa'])]))
+    expect(result).toEqual({ code: 2, stdout: '', stderr: 'kinship: there is no namespace aa\n' });
+});
+
+test('doctor and explain report the Lease of a controller that was killed, and not of one that runs', async () => {
+  await cluster.namespace('kinship-system');
+  const lease = obj('coordination.k8s.io/v1', 'Lease', 'kinship', 'kinship-system');
+  const outages = async (): Promise<Fields[]> =>
+    JSON.parse((await cli(['doctor', '-o', 'json'])).stdout).filter(({ risk }) => risk === 'ControllerDown');
+  const controller = await Controller.start(cluster, { flags: ['--leader-elect'] });
+  await eventually(async () => Boolean((await cluster.get(lease))?.spec.holderIdentity));
+  expect(await outages()).toEqual([]);
+  await controller.kill();
+  // This spares the wait for the Lease's 15 seconds.
+  await cluster.patch(lease, { spec: { leaseDurationSeconds: 1 } });
+  await cluster.create(configMap('late', 'a', { labels: { db: 'one' } }));
+  await eventually(async () => expect(await outages()).toMatchObject([{ object: { name: 'kinship' } }]));
+  expect((await cli(['explain', 'cm/late', '-n', 'a'])).stdout).toMatch(
+    /late\nIt has no link.\n[^]*That is not written:\n {2}The controller is down: Lease kinship-system\/kinship has expired/,
+  );
+});
+
 test('a cluster that cannot be reached is one line, and no stack trace', async () => {
   const kubeconfig = cluster.writeKubeconfig({ port: await freePort() });
   for (const result of await Promise.all(

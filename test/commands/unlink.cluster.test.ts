@@ -95,7 +95,9 @@ afterAll(() => cluster?.stop());
 
 test('--dry-run writes nothing; without it all is as before, but for protection and other policies', async () => {
   const dry = await unlink('plain', '--dry-run');
-  expect(dry.stdout).toContain('ConfigMap plain/retained\n  - ownerReference Db/one\n');
+  expect(dry.stdout).toContain('ConfigMap plain/retained\n  - the link to Db one\n  - ownerReference Db/one\n');
+  expect(dry.stdout).toMatch(/Secret plain\/exposed\n {2}- the link to Db one\n( {2}- .*\n)* {2}stays: .*Prune=false/);
+  expect(dry.stdout).not.toContain('+ annotation');
   expect(dry.stdout).toContain('Would unlink 6 objects.\n2 exposed objects keep their protection');
   await expectLinked(families.plain);
 

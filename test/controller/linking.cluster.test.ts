@@ -153,7 +153,7 @@ test.concurrent('Enforce beats Audit, then the lower name wins, and the next tak
   const { child, policy } = await family(cluster, 'rivals');
   await policy([rule('ConfigMap', BY_LABEL)], { mode: 'Audit' }, 'rivals-a');
   const contended = await child('contended', { labels: { [INSTANCE]: 'app' } });
-  await countsBecome('rivals-a', { Linked: 1 });
+  await countsBecome('rivals-a', { Waiting: 1 });
   await untouched(cluster, contended);
   await policy([rule('ConfigMap', BY_LABEL, { link: 'Tracking' })], {}, 'rivals-c');
   await eventually(() => guarded(cluster, contended));

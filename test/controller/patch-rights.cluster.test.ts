@@ -18,6 +18,7 @@ const DB = 'Db.example.com';
 const BY_LABEL = { label: { key: 'db' } };
 
 let cluster: Cluster;
+let controller: Controller;
 
 async function grant(wanted: Obj, ...flags: string[]): Promise<void> {
   await applyAll(cluster, await generate(cluster, 'rbac', [wanted], ...flags));
@@ -38,7 +39,7 @@ beforeAll(async () => {
   cluster = await Cluster.start({ controllers: false, crds });
   await install(cluster);
   const kubeconfig = await cluster.serviceAccountKubeconfig();
-  await Controller.start(cluster, { kubeconfig, flags: ['--policy-selector=!shard'] });
+  controller = await Controller.start(cluster, { kubeconfig, flags: ['--policy-selector=!shard'] });
 });
 afterAll(() => cluster?.stop());
 
@@ -101,4 +102,15 @@ test.concurrent('a shard needs patch in each of its namespaces, and in no other'
   await becomes(wanted, forbidden(/"configmaps" in API group "" in the namespace "two"/));
   await grant(wanted, '--namespaces=two');
   await becomes(wanted, READY);
+});
+
+test.concurrent('a policy that may not list its children says so in a gauge, until it may', async () => {
+  const wanted = policy('unseen', DB, [rule('ResourceQuota', BY_LABEL)]);
+  const unseen = () => controller.metric('kinship_children_unseen', { policy: 'unseen', mode: 'Enforce' });
+  await cluster.create(wanted);
+  await becomes(wanted, forbidden(/resourcequotas/));
+  expect(await unseen()).toBe(1);
+  await grant(wanted);
+  await becomes(wanted, READY);
+  expect(await unseen()).toBe(0);
 });

@@ -72,14 +72,46 @@ test("the metrics have client-go's names, and no object's name", async () => {
   expect((await controller.fetch('/other')).status).toBe(404);
 });
 
-test('an exposed child counts as unprotected until a policy is enforced', async () => {
+test('an exposed child counts as unprotected, and not as linked, until a policy is enforced', async () => {
   const { child, policy } = await family(cluster, 'audited');
   await child('exposed', { labels: { [INSTANCE]: 'app' } });
   const live = await policy([rule('ConfigMap', BY_LABEL)], { mode: 'Audit' });
   const unprotected = () => controller.metric('kinship_exposed_unprotected_children', { policy: 'audited' });
   await eventually(async () => (await unprotected()) === 1);
+  const counts = (expected: Fields) =>
+    eventually(async () => expect((await policyStatus(cluster, 'audited')).counts).toEqual(expected));
+  await counts({ Waiting: 1 });
   await cluster.patch(live, { spec: { mode: 'Enforce' } });
   await eventually(async () => (await unprotected()) === 0);
+  await counts({ Linked: 1 });
+  await cluster.patch(live, { spec: { mode: 'Audit' } });
+  await child('later');
+  await counts({ Linked: 1, Waiting: 1 });
+});
+
+test('a child counts as a leftover while its parent does not exist', async () => {
+  const { db, policy } = await family(cluster, 'left');
+  await cluster.create(configMap('kept', 'left', { labels: { db: 'two' } }));
+  await policy([rule('ConfigMap', BY_LABEL, { link: 'Protect' })]);
+  const becomes = (count: number) =>
+    eventually(async () =>
+      expect(await controller.metric('kinship_leftover_children', { policy: 'left' })).toBe(count),
+    );
+  await becomes(1);
+  const parent = await cluster.create(db('two'));
+  await becomes(0);
+  await cluster.delete(parent);
+  await becomes(1);
+});
+
+test('a policy whose parent kind is in the wrong case is not Ready, and gives the right spelling', async () => {
+  const misspelt = await cluster.create(policy('misspelt', 'DB.example.com', [rule('Service', BY_LABEL)]));
+  await eventually(async () =>
+    expect((await policyStatus(cluster, 'misspelt')).conditions).toMatchObject([
+      { status: 'False', message: expect.stringContaining('but it serves Db.example.com') },
+    ]),
+  );
+  await cluster.delete(misspelt);
 });
 
 test("a Secret's data reaches no log, Event, metric or status, also when an expression fails on it", async () => {

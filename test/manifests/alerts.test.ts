@@ -74,6 +74,23 @@ const CASES: Record<string, Case> = {
     series: { [UNPROTECTED]: { a0: '2x30', a1: '2x30' } },
     firing: { 5: [unprotected(2), noLeader('a')] },
   },
+  'children that cannot be seen give an alert, although none counts as unprotected': {
+    series: {
+      [UNPROTECTED]: everywhere('0x30'),
+      'kinship_children_unseen{policy="pg",mode="Enforce"}': everywhere('1x10 0x19'),
+    },
+    firing: {
+      4: [],
+      5: [
+        [
+          'KinshipChildrenUnseen',
+          { namespace, policy: 'pg' },
+          'Policy pg is invalid, or cannot list a kind of its children. Its status says which.',
+        ],
+      ],
+      11: [],
+    },
+  },
   'an Audit policy is not expected to protect': {
     series: { [UNPROTECTED.replace('Enforce', 'Audit')]: everywhere('7x30') },
     firing: { 30: [] },

@@ -213,7 +213,9 @@ describe('saved objects with argocd-cm', () => {
 
   test.concurrent("explain does not call another Argo CD's object safe without saying so", async () => {
     const { stdout } = await kinship(['explain', 'cm/foreign', ...from]);
-    expect(stdout).toMatch(/^ConfigMap a\/foreign\nNo rule is about ConfigMap\.\n[^]*names Application of-the-hub/);
+    expect(stdout).toMatch(
+      /^ConfigMap a\/foreign\nIt has no link\.\nNo rule is about ConfigMap\. [^]*names Application of-the-hub/,
+    );
   });
 
   test.concurrent('tree draws an Application', async () => {

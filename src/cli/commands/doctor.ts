@@ -46,7 +46,7 @@ function contextsOf({ kubeconfig, context = [], argocdContext, from }: Flags): {
   if (from && context.length > 1) throw new UsageError('--from takes the place of one cluster: give no --context');
   const nameOf = (chosen?: string): string => loadKubeConfig({ kubeconfig, context: chosen }).getCurrentContext();
   if (argocdContext !== undefined) nameOf(argocdContext);
-  if (from) return [{ name: context[0] ?? 'saved objects' }];
+  if (from) return [{ chosen: context[0], name: context[0] ?? 'saved objects' }];
   return (context.length > 0 ? [...new Set(context)] : [undefined]).map((chosen) => ({ chosen, name: nameOf(chosen) }));
 }
 
@@ -56,7 +56,10 @@ async function checkCluster(
   baseline: Baseline,
   onNote: (note: string) => void,
 ): Promise<ClusterReport> {
-  const { result, notes, skipped } = await inspect(flags, async (read) => ({ ...read, all: await diagnose(read) }));
+  const { result, notes, skipped } = await inspect(flags, async (read) => ({
+    ...read,
+    all: await diagnose(read, flags),
+  }));
   notes.forEach(onNote);
   const { snapshot, predictor } = result.inventory;
   const { method, labelKeys, applications } = predictor.argocd;

@@ -16,6 +16,7 @@ import { instanceLabelsFlag, namespaceFlag, withClusterFlags } from '../options.
 import { outputFlag, print, printData, warn, type Format } from '../render/output.ts';
 import { withProgress } from '../render/progress.ts';
 import { unlinkPreview, unlinkRow, unlinkSummary } from '../render/unlink.ts';
+import { checkNamespace } from '../../read/find-object.ts';
 
 interface Flags extends ClusterChoice, ArgoCdChoice {
   readonly all?: boolean;
@@ -32,6 +33,7 @@ async function unlink(cluster: LiveCluster, hub: Cluster, names: readonly string
   const reader = await Reader.open({ cluster, hub }, { ...flags, predictsNothing: true });
   const { live, settings, policiesRefusal } = reader;
   if (policiesRefusal) throw policiesRefusal;
+  await checkNamespace(cluster, namespace);
   const labels = labelsForUnlinking(givenLabels(flags), reader);
   const { instanceLabels } = labels;
   const trackingLabels = settings && rightInstanceLabels(settings);

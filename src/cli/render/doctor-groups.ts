@@ -1,9 +1,9 @@
 /** Groups and sums up doctor's findings in the same way for the terminal and for Markdown. */
-import type { Finding, ObjectName, Risk } from '../../commands/doctor/finding.ts';
+import type { Finding, LeftoverFacts, ObjectName, Risk } from '../../commands/doctor/finding.ts';
 import type { ClusterReport } from '../../commands/doctor/report.ts';
 import { describeTracking } from '../../read/controllers.ts';
 import { groupBy } from '../../model/group-by.ts';
-import { counted } from '../../model/text.ts';
+import { counted, listed } from '../../model/text.ts';
 
 const MOST_OBJECTS = 10;
 const MOST_EXAMPLES = 3;
@@ -26,11 +26,19 @@ export function describeName({ kind, namespace, name }: ObjectName): string {
   return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 }
 
-export function describeWhose({ object, parent, application, detail }: Finding): string {
+function describeLeftover({ created = '', size, usedBy, command }: LeftoverFacts): string {
+  const hours = Math.floor((Date.now() - Date.parse(created)) / 3_600_000);
+  const age =
+    hours >= 48 ? counted(Math.floor(hours / 24), 'day') : hours >= 1 ? counted(hours, 'hour') : 'under an hour';
+  const use = usedBy && (usedBy.length > 0 ? `used by Pod ${listed(usedBy)}` : 'used by no Pod');
+  return `${[created && `${age} old`, size, use].filter(Boolean).join(', ') || 'to delete it'}: ${command}`;
+}
+
+export function describeWhose({ object, parent, application, detail, leftover }: Finding): string {
   const home = parent?.namespace === object.namespace ? undefined : parent?.namespace;
   const whose = detail ?? (parent && `of ${describeName({ ...parent, namespace: home })}`);
   const where = application && object.kind !== 'Application' && `in Application ${application}`;
-  return [whose, where].filter(Boolean).join(', ');
+  return [whose, where, leftover && describeLeftover(leftover)].filter(Boolean).join(', ');
 }
 
 /** An object that is both pruned and deleted with its Application is listed once. */

@@ -1,12 +1,14 @@
 import { describePrediction } from '../../deletion/describe.ts';
-import type { Prediction } from '../../deletion/predictor.ts';
+import { isByTracking, type Prediction } from '../../deletion/predictor.ts';
 import { nameOf } from '../../model/cached-object.ts';
-import { harmless } from '../../model/text.ts';
+import { harmless, listed } from '../../model/text.ts';
 import { changesOf } from '../../evaluator/changes.ts';
 import type { Explanation } from '../../commands/plan/explain.ts';
 import { rowOf } from '../../commands/plan/rows.ts';
 import { colored, describeResult, diffLines } from './changes.ts';
 import { colors } from './output.ts';
+import type { RecordedLink } from '../../commands/plan/recorded-link.ts';
+import { childLines, treeData } from './tree.ts';
 
 function stepLines({ all, planned, relevantSteps }: Explanation): string[] {
   return all.snapshot.cache.policyStatesFor(planned.decision.child.kind.id).flatMap(({ name, mode, role }) => {
@@ -22,31 +24,48 @@ function stepLines({ all, planned, relevantSteps }: Explanation): string[] {
   });
 }
 
-function answerLines({ planned: { decision }, relevantSteps, withoutPolicies }: Explanation): string[] {
-  if (decision.results.length > 0) return decision.results.map(describeResult);
-  if (!withoutPolicies)
-    return [
-      relevantSteps.length > 0 ? 'No rule names a parent for it.' : `No rule is about ${decision.child.kind.id}.`,
-    ];
-  if (!withoutPolicies.recorded) return ['It has no link. You may not list the policies, which would say why.'];
-  const { reason, message, policy } = withoutPolicies.recorded;
-  return [
-    `${colored(reason)}: ${harmless(message)}${policy ? colors.dim(` [${harmless(policy)}]`) : ''}`,
-    'This was read from the object, because you may not list the policies.',
-  ];
+function recordedLine({ reason, message, policy }: RecordedLink): string {
+  return `${colored(reason)}: ${harmless(message)}${policy ? colors.dim(` [${harmless(policy)}]`) : ''}`;
 }
 
-function changeLines({ planned: { decision, health, audit }, withoutPolicies }: Explanation): string[] {
-  const { child, patch } = decision;
+/** What is true of the object at this moment. A result is that only if it needs no write. */
+function presentLines({ planned: { decision }, recorded, unread, asParent, relevantSteps }: Explanation): string[] {
+  if (unread)
+    return recorded
+      ? [recordedLine(recorded), `This was read from the object, because ${harmless(unread)}.`]
+      : [`It has no link. Kinship cannot say why, because ${harmless(unread)}.`];
+  if (!decision.patch && decision.results.length > 0) return decision.results.map(describeResult);
+  if (recorded) return [recordedLine(recorded)];
+  return asParent && relevantSteps.length === 0 ? [] : ['It has no link.'];
+}
+
+function dangerLines({ now: { inGit, onSync, onDeletion } }: Explanation): string[] {
+  if (inGit) return [];
+  if (isByTracking(onSync)) return [colors.red('It is not protected: a sync prunes it.')];
+  return isByTracking(onDeletion) ? [colors.red('It is not protected: it is deleted with the Application.')] : [];
+}
+
+function changeLines({ planned: { decision, health, audit }, unread, whyUnwritten }: Explanation): string[] {
+  const { child, patch, results } = decision;
   const changes = [...changesOf(child, patch), ...changesOf(child, health?.patch)];
   const result = health?.health;
-  const unchanged = child.managed && !withoutPolicies ? ['What Kinship wrote on it stays as it is.'] : [];
+  const unchanged = child.managed && !unread ? ['What Kinship wrote on it stays as it is.'] : [];
   return [
     ...(result ? [`Its children make it ${result.status}${result.message && `: ${harmless(result.message)}`}.`] : []),
+    ...(patch ? results.map((one) => `It would be ${describeResult(one)}`) : []),
     ...(changes.length > 0
       ? [`${audit ? 'Under Enforce, ' : ''}Kinship would write:`, ...diffLines(changes)]
       : unchanged),
+    ...(patch ? ['That is not written:', ...whyUnwritten.map((sentence) => `  ${harmless(sentence)}`)] : []),
   ];
+}
+
+function parentLines({ asParent }: Explanation): string[] {
+  if (!asParent) return [];
+  const policies = listed(asParent.policies.map(({ name, mode }) => `${name} (${mode})`));
+  const children = childLines(asParent.family);
+  const none = 'No rule links or protects a child of it. Explain a child that you expected, to see why.';
+  return [`Its kind is a parent in policy ${policies}.`, ...(children.length > 0 ? children : [none])];
 }
 
 function predictionLines(title: string, prediction: Prediction): string[] {
@@ -63,8 +82,11 @@ export function explanationLines(explanation: Explanation): string[] {
   const { planned, now, after, remarks } = explanation;
   return [
     colors.bold(harmless(nameOf(planned.decision.child))),
-    ...answerLines(explanation),
+    ...presentLines(explanation),
+    ...dangerLines(explanation),
+    ...explanation.whyUnlinked.map(harmless),
     ...changeLines(explanation),
+    ...parentLines(explanation),
     ...predictionLines('As it is now', now),
     ...remarks.map((remark) => `  ${harmless(remark)}`),
     ...(after ? predictionLines('After that write', after) : []),
@@ -72,19 +94,21 @@ export function explanationLines(explanation: Explanation): string[] {
   ];
 }
 
-export function explanationData({ all, planned, steps, now, after, withoutPolicies, remarks }: Explanation): object {
+export function explanationData(explanation: Explanation): object {
+  const { all, planned, steps, now, after, recorded, unread, remarks, asParent } = explanation;
   const argocd = {
     now: predictionData(now),
     after: predictionData(after ?? now),
     remarks: remarks.length > 0 ? remarks : undefined,
   };
-  const unread = withoutPolicies && {
-    message: 'it has no link, and you may not list the policies',
-    ...withoutPolicies.recorded,
-  };
+  const fromObject = unread && { message: `it has no link, and ${unread}`, ...recorded };
   return {
     ...rowOf(planned, planned.decision.results[0], all),
-    ...unread,
+    ...fromObject,
+    written: recorded ?? null,
+    causes: [...explanation.whyUnlinked, ...explanation.whyUnwritten],
+    parentIn: asParent?.policies.map(({ name }) => name),
+    children: asParent?.family.children.map(treeData),
     health: planned.health?.health,
     steps,
     argocd,

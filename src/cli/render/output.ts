@@ -41,16 +41,22 @@ export function toJson(value: unknown): string {
 const MISTAKABLE =
   /^(?:[-+]?\.?_*\d[\w.:+-]*|[-+]?\.(?:inf|nan)|[-+]?\.|[-+]?\.?e[-+]?\d+|=|<<|~|y|n|yes|no|on|off|true|false|null)$/i;
 
+/** Nearly every key and name is such a text, in which YAML gives no character a meaning. */
+const SIMPLE = /^[A-Za-z](?:[\w./, -]*\w)?$/;
+
 /**
- * js-yaml quotes each string that an implicit type would take for its own. One type for all of JSON's scalars is twice
- * as fast as the standard ones, which are each tried on every string.
+ * js-yaml quotes each string that an implicit type would take for its own, and writes that type's values as they are.
+ * One type for JSON's scalars and for simple texts spares it the standard types, and a scan of each character.
  */
 function quoting(needsQuotes: (text: string) => boolean): DumpOptions {
   const scalars = new Type('!scalar', {
     kind: 'scalar',
     resolve: needsQuotes,
-    predicate: (value: unknown) => value === null || typeof value === 'number' || typeof value === 'boolean',
-    represent: (value) => JSON.stringify(value),
+    predicate: (value: unknown) =>
+      typeof value === 'string'
+        ? SIMPLE.test(value) && !needsQuotes(value)
+        : value === null || typeof value === 'number' || typeof value === 'boolean',
+    represent: (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value)),
   });
   const schema = FAILSAFE_SCHEMA.extend({ implicit: [scalars] });
   return { schema, lineWidth: -1, noRefs: true, noCompatMode: true, quotingType: '"' };
@@ -104,4 +110,9 @@ export function printData(value: unknown, format: Exclude<Format, 'text'>): void
     const [before, after] = [at === 0 ? '[' : ',', at + BATCH < value.length ? '' : '\n]\n'];
     process.stdout.write(format === 'json' ? before + toJson(batch).slice(1, -3) + after : toPlainYaml(batch));
   }
+}
+
+/** Prints the answer about one named object as it is, and those about several as a list. */
+export function printOneOrList(values: readonly object[], format: Exclude<Format, 'text'>): void {
+  printData(values.length === 1 ? values[0] : values, format);
 }

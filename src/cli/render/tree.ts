@@ -34,14 +34,14 @@ function edgeOf(member: FamilyMember, paint: typeof colored = String): string {
   return relationOf(member, paint) + riskOf(member);
 }
 
-function textBelow({ entry, children }: FamilyMember, indent: string): string[] {
+export function childLines({ entry, children }: FamilyMember, indent = ''): string[] {
   return children.flatMap((child, i) => {
     const last = i === children.length - 1;
     const { result } = child;
     const why = result && result.reason !== 'Linked' ? `: ${harmless(result.message)}` : '';
     const rule = result ? colors.dim(` [${result.rule.policy}/${result.rule.name}]`) : '';
     const line = `${last ? '└─' : '├─'} ${colors.bold(labelOf(child.entry, entry))}  ${edgeOf(child, colored)}`;
-    return [indent + line + why + rule, ...textBelow(child, indent + (last ? '   ' : '│  '))];
+    return [indent + line + why + rule, ...childLines(child, indent + (last ? '   ' : '│  '))];
   });
 }
 
@@ -72,5 +72,5 @@ export function treeData({ entry, result, unwritten, prediction, children }: Fam
 
 export function treeLines(root: FamilyMember): string[] {
   const title = colors.bold(harmless(nameOf(root.entry))) + (root.children.length > 0 ? '' : '  has no children');
-  return [title, ...textBelow(root, '')];
+  return [title, ...childLines(root)];
 }

@@ -5,12 +5,36 @@ import { changesOf, referenceTo } from '../../evaluator/changes.ts';
 import type { Withdrawal } from '../../commands/unlink/withdrawal.ts';
 import { diffLines } from './changes.ts';
 import { colors } from './output.ts';
+import { ANCHOR_NAMESPACE, LINK_RECORD } from '../../model/keys.ts';
+import { splitKindId } from '../../model/kind.ts';
+
+function whatStays({ desired }: Withdrawal): string[] {
+  return [
+    ...(desired.anchor ? [`ownerReference Namespace/${ANCHOR_NAMESPACE} (the anchor)`] : []),
+    ...Object.entries(desired.annotations).map(([key, value]) => `annotation ${key}: ${value}`),
+  ];
+}
+
+/** Where the link is only in the link record, that is rewritten, which a plain diff would show as an addition. */
+function withdrawalLines(withdrawal: Withdrawal): string[] {
+  const { child, patch, desired } = withdrawal;
+  const parent = !desired.parent && child.managed?.parent;
+  const changes = changesOf(child, patch).filter(
+    (change) => !('annotation' in change && change.annotation === LINK_RECORD && change.op === 'add'),
+  );
+  return [
+    colors.bold(harmless(nameOf(child))),
+    ...(parent ? [`  ${colors.red(harmless(`- the link to ${splitKindId(parent.kindId).kind} ${parent.name}`))}`] : []),
+    ...diffLines(changes),
+    ...whatStays(withdrawal).map((text) => `  stays: ${harmless(text)}`),
+  ];
+}
 
 export function unlinkPreview(due: readonly Withdrawal[]): string[] {
   const exposed = due.filter(({ exposes }) => exposes);
   const heading = `This lets Argo CD prune or delete ${counted(exposed.length, 'object')}:`;
   return [
-    ...due.flatMap(({ child, patch }) => [colors.bold(harmless(nameOf(child))), ...diffLines(changesOf(child, patch))]),
+    ...due.flatMap(withdrawalLines),
     ...(exposed.length > 0 ? ['', colors.red(heading)] : []),
     ...exposed.map(({ child }) => `  ${harmless(nameOf(child))}`),
     ...(due.length > 0 ? [''] : []),

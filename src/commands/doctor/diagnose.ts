@@ -11,8 +11,10 @@ import { admissionRisks, isCreatedExposed, staleOperation } from './checks/argoc
 import { childRisks } from './checks/children.ts';
 import { controllerRisks } from './checks/controller.ts';
 import { helmRisks } from './checks/helm.ts';
+import { leftovers, type KubectlTarget } from './checks/leftovers.ts';
 import { ownerRisks, suspectReferences, type Suspect } from './checks/owners.ts';
 import { podRisks } from './checks/pods.ts';
+import { idleControllers, policyRisks } from './checks/policies.ts';
 import { unhealthyChildren } from './checks/unhealthy.ts';
 import { worstFirst, type Finding } from './finding.ts';
 import { Subject } from './subject.ts';
@@ -36,7 +38,7 @@ async function staleOperations({ inventory, reader }: Inspection): Promise<Findi
   return stale.map((one) => ({ ...staleOperation(one), assumes: ['no admission policy prevents it'] }));
 }
 
-export async function diagnose(inspection: Inspection): Promise<Finding[]> {
+export async function diagnose(inspection: Inspection, target: KubectlTarget = {}): Promise<Finding[]> {
   const { inventory, onSkip } = inspection;
   const { cluster } = inspection.reader;
   const reader = clusterReader(inspection);
@@ -62,6 +64,8 @@ export async function diagnose(inspection: Inspection): Promise<Finding[]> {
     ownerRisks(suspects, cluster),
     withoutAdmission(exposed, inspection),
     staleOperations(inspection),
+    idleControllers(inspection),
+    leftovers(inspection, target),
     failedChildren(inventory, reader, inferred).then((failed) => unhealthyChildren(failed, subjectOf)),
   ]);
   if (pods instanceof ApiError) onSkip(`skipped the health of Pods: ${pods.message}`);
@@ -70,6 +74,7 @@ export async function diagnose(inspection: Inspection): Promise<Finding[]> {
       findings,
       applicationRisks(affecting, inspection),
       controllerRisks(inspection),
+      policyRisks(inspection),
       pods instanceof ApiError ? [] : pods,
       ...others,
     ].flat(),

@@ -4,6 +4,8 @@ import type { CachedObject } from '../../model/cached-object.ts';
 export const RISKS = [
   'Prune',
   'Delete',
+  'ControllerDown',
+  'PolicyNotReady',
   'ForbiddenOwner',
   'DeadOwner',
   'MissingInstanceLabel',
@@ -24,12 +26,13 @@ export const RISKS = [
   'HealthNotIgnored',
   'AnchorOnly',
   'HelmConflict',
+  'Leftover',
 ] as const;
 
 export type Risk = (typeof RISKS)[number];
 
 /** A healthy cluster can have these, so they fail a run only if `--fail-on` asks for it. */
-export const ADVISORIES: readonly Risk[] = ['EmptySyncAllowed', 'HelmConflict'];
+export const ADVISORIES: readonly Risk[] = ['EmptySyncAllowed', 'HelmConflict', 'Leftover'];
 
 export const MOST_CHILDREN = 100;
 
@@ -48,6 +51,16 @@ export interface Remedy {
   readonly setting?: string;
 }
 
+/** What a user needs to know before deleting an object whose parent has gone. */
+export interface LeftoverFacts {
+  readonly created?: string;
+  /** A PersistentVolumeClaim's capacity, or else its request. */
+  readonly size?: string;
+  /** The Pods that use it. Absent if they are not known, or if Pods do not use its kind. */
+  readonly usedBy?: readonly string[];
+  readonly command: string;
+}
+
 export interface Finding extends Remedy {
   readonly object: ObjectName;
   readonly risk: Risk;
@@ -61,6 +74,7 @@ export interface Finding extends Remedy {
   readonly application?: string;
   /** For a finding about Argo CD itself, the first of the objects that it affects. */
   readonly children?: readonly ObjectName[];
+  readonly leftover?: LeftoverFacts;
   /** What the finding assumes because it could not be read. */
   readonly assumes?: readonly string[];
 }

@@ -12,10 +12,11 @@ import { planChanges, type CommandScope } from './plan.ts';
 
 /** Without `-n`, an Application is also found outside the context's namespace, if only one has the name. */
 function findApplication(
-  { name }: ObjectArgument,
-  { namespace, installation }: Reader,
-  { namespace: chosen }: CommandScope,
+  { name, namespace: own }: ObjectArgument,
+  { namespace: usual, installation }: Reader,
+  scope: CommandScope,
 ): [trackingName: string, Application] | undefined {
+  const [namespace, chosen] = [own ?? usual, own ?? scope.namespace];
   const named = [...(installation.applications ?? [])].filter(([, one]) => one.name === name);
   return named.find(([, one]) => one.namespace === namespace) ?? (!chosen && named.length === 1 ? named[0] : undefined);
 }
@@ -41,7 +42,7 @@ export async function readApplicationTree(
   const isLocal = application && store.get(APPLICATION.id, application.namespace, application.name);
   const root = application
     ? isLocal || entryFor(application)
-    : findObject(subject, APPLICATION, reader.namespace, store);
+    : findObject(subject, APPLICATION, subject.namespace ?? reader.namespace, store);
   const { predictor } = await reader.predictorFor(store, { instanceLabels, also: application });
   const top = [...store.entries()].filter((entry) => {
     const { drawn, claim } = predictor.of(entry);

@@ -2,13 +2,10 @@
 import { trackedMetadataOf } from '../../argocd/exposure.ts';
 import type { Prediction, Predictor } from '../../deletion/predictor.ts';
 import { drawsUnderClusterScoped } from '../../argocd/releases.ts';
-import type { CacheReader } from '../../cache/reader.ts';
 import type { Store } from '../../cache/store.ts';
 import { claimsOnAnchor } from '../../argocd/anchor.ts';
-import type { Step } from '../../link/context.ts';
+import type { PolicyState, Step } from '../../link/context.ts';
 import { tryDecide, type Decision } from '../../link/decide.ts';
-import { evaluatePolicy } from '../../link/evaluate.ts';
-import { hasKind } from '../../match/membership.ts';
 import { keyOf, type CachedObject } from '../../model/cached-object.ts';
 import { TRACKING_ID } from '../../model/keys.ts';
 import { own } from '../../model/object.ts';
@@ -16,8 +13,12 @@ import { parseTrackingId } from '../../model/tracking-id.ts';
 import { readAbove } from '../../read/above.ts';
 import type { Reader } from '../../read/reader.ts';
 import { findKind, findObject, type ObjectArgument } from '../../read/find-object.ts';
-import { planChanges, type PlannedObject, type PlanResult, type CommandScope } from './plan.ts';
+import { planChanges, policyStatesOf, type PlannedObject, type PlanResult, type CommandScope } from './plan.ts';
 import { recordedLinkOf, type RecordedLink } from './recorded-link.ts';
+import { resolveKinds } from '../../policy/kinds.ts';
+import { FamilyWalk, type FamilyMember } from './family.ts';
+import { isAboutKindOf, stepsFor, whyNoResult, withheldLinks } from './unlinked.ts';
+import { whyUnwritten } from './unwritten.ts';
 
 export interface Explanation {
   readonly all: PlanResult;
@@ -25,8 +26,17 @@ export interface Explanation {
   readonly steps: readonly Step[];
   /** The steps of the rules that are about the object's kind. */
   readonly relevantSteps: readonly Step[];
-  /** Set if the policies may not be listed and no given one decides. It has the link that the object itself shows. */
-  readonly withoutPolicies?: { readonly recorded?: RecordedLink };
+  /** The link or protection that the object itself shows now. */
+  readonly recorded?: RecordedLink;
+  /** Set if the user may not read what it takes to decide, so that `recorded` is all that is known. */
+  readonly unread?: string;
+  /** Why no rule links it, in whole sentences. */
+  readonly whyUnlinked: readonly string[];
+  /** Why the decision's change has not been made. Empty if there is none. */
+  readonly whyUnwritten: readonly string[];
+  /** Set if policies take objects of its kind for parents. */
+  readonly asParent?: { readonly policies: readonly PolicyState[]; readonly family: FamilyMember };
+  readonly notes: readonly string[];
   /** What else the user should know about Argo CD, in whole sentences. */
   readonly remarks: readonly string[];
   readonly now: Prediction;
@@ -34,24 +44,30 @@ export interface Explanation {
   readonly after?: Prediction;
 }
 
-function stepsFor(child: CachedObject, cache: CacheReader): Step[] {
-  const steps: Step[] = [];
-  const tracing = cache.tracing((step) => steps.push(step));
-  for (const { role, policy } of cache.policyStatesFor(child.kind.id))
-    if (role === 'active' && policy) evaluatePolicy(child, policy, tracing);
-  return steps;
+/** What the user may not read, and could have the last word. A given policy replaces the one of its name. */
+function unreadFor({ child, results: [first] }: Decision, { policiesRefusal, given }: Reader): string | undefined {
+  if (first?.unknown?.reason === 'Forbidden') return `you may not read all that the rule needs: ${first.message}`;
+  const dependsOnPolicies = policiesRefusal && !first && !given.some(({ name }) => name === child.managed?.policy);
+  return dependsOnPolicies ? 'you may not list the policies' : undefined;
 }
 
-function isAboutKindOf({ kind }: CachedObject, step: Step, cache: CacheReader): boolean {
-  const rule = cache.policyState(step.policy)?.policy?.rules.find(({ name }) => name === step.rule);
-  return rule !== undefined && hasKind(rule.children, kind.id, cache);
-}
-
-/** Whether a policy that could not be read may have the last word. A given policy replaces the one of its name. */
-function dependsOnUnreadPolicy({ child, results }: Decision, { policiesRefusal, given }: Reader): boolean {
-  return (
-    policiesRefusal !== undefined && results.length === 0 && !given.some(({ name }) => name === child.managed?.policy)
+async function familyOf(
+  entry: CachedObject,
+  reader: Reader,
+  instanceLabels: readonly string[],
+): Promise<(Explanation['asParent'] & Pick<PlanResult, 'notes'>) | undefined> {
+  const policies = policyStatesOf(reader).filter(
+    ({ policy }) =>
+      policy?.parent && resolveKinds(policy.parent.spec, reader.catalog).kinds.some(({ id }) => id === entry.kind.id),
   );
+  if (policies.length === 0) return undefined;
+  const all = await planChanges(reader, {
+    instanceLabels,
+    namespace: entry.namespace || undefined,
+    kinds: [entry.kind],
+  });
+  const root = all.snapshot.store.get(entry.kind.id, entry.namespace, entry.name) ?? entry;
+  return { policies, family: new FamilyWalk(all, root).memberFor(root), notes: all.notes };
 }
 
 /** The Application that the object's metadata names, if it counts for nothing only because it is not seen here. */
@@ -80,13 +96,15 @@ function remarksOn(child: CachedObject, predictor: Predictor, store: Store, read
   ];
 }
 
+/** @param outages The controllers that are down, from `outagesOf`. */
 export async function explainObject(
   subject: ObjectArgument,
   reader: Reader,
   { instanceLabels }: CommandScope,
+  outages: readonly string[],
 ): Promise<Explanation> {
   const kind = findKind(subject, reader.catalog);
-  const namespace = kind.namespaced ? reader.namespace : undefined;
+  const namespace = kind.namespaced ? (subject.namespace ?? reader.namespace) : undefined;
   const all = await planChanges(reader, {
     instanceLabels,
     namespace,
@@ -98,10 +116,8 @@ export async function explainObject(
   const { store, cache } = snapshot;
   const entry = findObject(subject, kind, namespace, store);
   const decided = all.objects.get(keyOf(entry)) ?? { decision: tryDecide(entry, cache), audit: false };
-  const withoutPolicies = dependsOnUnreadPolicy(decided.decision, reader)
-    ? { recorded: recordedLinkOf(entry, reader.catalog) }
-    : undefined;
-  const planned = withoutPolicies ? { ...decided, decision: { ...decided.decision, patch: undefined } } : decided;
+  const unread = unreadFor(decided.decision, reader);
+  const planned = unread ? { ...decided, decision: { ...decided.decision, patch: undefined } } : decided;
   const { child, desired, patch } = planned.decision;
   const above = await readAbove(reader, snapshot, child, desired.references);
   const { predictor } = await reader.predictorFor(above, { instanceLabels });
@@ -109,5 +125,20 @@ export async function explainObject(
   const steps = stepsFor(child, cache);
   const relevantSteps = steps.filter((step) => isAboutKindOf(child, step, cache));
   const remarks = remarksOn(child, predictor, store, reader);
-  return { all, planned, steps, relevantSteps, withoutPolicies, remarks, now: predictor.of(child), after };
+  const [result] = planned.decision.results;
+  const asParent = await familyOf(entry, reader, instanceLabels);
+  const isOnlyParent = asParent && relevantSteps.length === 0;
+  return {
+    ...{ all, planned, steps, relevantSteps, unread, remarks, asParent, after },
+    recorded: recordedLinkOf(child, reader.catalog),
+    whyUnlinked:
+      unread || isOnlyParent || desired.parent
+        ? []
+        : result
+          ? withheldLinks(child, cache)
+          : whyNoResult(child, relevantSteps, cache),
+    whyUnwritten: patch ? whyUnwritten(planned, outages, reader) : [],
+    notes: [...all.notes, ...(asParent?.notes ?? []), ...(patch ? [] : outages)],
+    now: predictor.of(child),
+  };
 }

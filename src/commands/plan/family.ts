@@ -1,4 +1,4 @@
-/** A parent's family: the children that policies find for it, and what they own among the kinds that were read. */
+/** A parent's family: the children that policies find for it, and all that it and they own. */
 import { inferredOwner } from '../../argocd/inferred-owners.ts';
 import type { Prediction, Predictor } from '../../deletion/predictor.ts';
 import { Multimap } from '../../cache/multimap.ts';
@@ -10,6 +10,7 @@ import type { Reader } from '../../read/reader.ts';
 import { inOrder } from '../../evaluator/changes.ts';
 import { findKind, findObject, type ObjectArgument } from '../../read/find-object.ts';
 import { planChanges, type PlannedObject, type PlanResult, type PlanScope } from './plan.ts';
+import { isAlwaysExcluded } from '../../argocd/exposure.ts';
 
 export interface FamilyMember {
   readonly entry: CachedObject;
@@ -46,7 +47,7 @@ export class FamilyWalk {
   /** Each object is expanded only once, so that a cycle of owners ends. */
   private readonly seen: Set<CachedObject>;
 
-  /** @param predictor With it, each member has a prediction, and the owners that Argo CD infers count too. */
+  /** @param predictor With it, each member has a prediction. */
   constructor(
     private readonly all: PlanResult,
     root: CachedObject,
@@ -92,7 +93,7 @@ export class FamilyWalk {
   }
 
   private inferredOwnerOf(entry: CachedObject): ObjectKey | undefined {
-    return this.predictor && inferredOwner(entry, this.all.snapshot.store, this.predictor.argocd);
+    return inferredOwner(entry, this.all.snapshot.store, this.predictor?.argocd);
   }
 }
 
@@ -108,8 +109,10 @@ export async function readFamily(
   { instanceLabels }: PlanScope,
 ): Promise<FamilyReport> {
   const kind = findKind(subject, reader.catalog);
-  const namespace = kind.namespaced ? reader.namespace : undefined;
-  const plan = await planChanges(reader, { instanceLabels, namespace, kinds: [kind] });
+  const namespace = kind.namespaced ? (subject.namespace ?? reader.namespace) : undefined;
+  // An object of any kind can have the parent for its owner.
+  const kinds = [kind, ...reader.catalog.watchable().filter(({ id }) => !isAlwaysExcluded(id))];
+  const plan = await planChanges(reader, { instanceLabels, namespace, kinds, predicts: 'objects' });
   const root = findObject(subject, kind, namespace, plan.snapshot.store);
   const family = new FamilyWalk(plan, root).memberFor(root);
   return { family, plan, notes: [...(plan.focus.size === 0 ? [reader.noPolicy] : []), ...plan.notes] };

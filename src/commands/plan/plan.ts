@@ -13,6 +13,7 @@ import { setsOf, type ObjectSet } from '../../policy/policy.ts';
 import { satisfies } from '../../policy/selector.ts';
 import { describeInvalid } from '../../read/policies.ts';
 import type { Needs, Reader } from '../../read/reader.ts';
+import { misspeltKinds } from '../../link/unserved-kinds.ts';
 
 export interface PlannedObject extends Evaluation {
   /** True if this is what would happen once the policies in Audit are switched to Enforce. */
@@ -39,7 +40,7 @@ export interface PlanScope extends Pick<Needs, 'kinds' | 'predicts'> {
 /** What a command knows before it reads any object. */
 export type CommandScope = Pick<PlanScope, 'instanceLabels' | 'namespace'>;
 
-function policyStatesOf({ given, live }: Reader): PolicyState[] {
+export function policyStatesOf({ given, live }: Reader): PolicyState[] {
   const policyStates = new Map(live.map((policy) => [policy.object.metadata.name, policyStateOf(policy, {})]));
   for (const policy of given)
     policyStates.set(policy.name, {
@@ -90,6 +91,9 @@ function policyNotes({ given, live }: Reader, plan: WatchPlan, focus: ReadonlySe
   return [
     ...(given.length > 0 ? [] : live.flatMap(describeInvalid)),
     ...[...plan.conflicts].map(([name, why]) => `policy ${name} cannot run: ${why}`),
+    ...plan.policyStates.flatMap(({ name, policy }) =>
+      policy && focus.has(name) ? misspeltKinds(policy, plan).map((one) => `policy ${name}: ${one}`) : [],
+    ),
     ...sets.flatMap((set) => plan.kindsOf(set).unknown?.message ?? []),
   ];
 }
@@ -106,7 +110,7 @@ export async function planChanges(
     namespace && !policyStates.some((policyState) => readsOtherNamespaces(policyState, ofPolicies))
       ? [namespace]
       : undefined;
-  const [homeNamespace, state] = [reader.namespace, persistedStateOf(reader)];
+  const [homeNamespace, state] = [namespace || reader.namespace, persistedStateOf(reader)];
   const snapshot = reader.snapshot({ policyStates, instanceLabels, namespaces, homeNamespace, kinds, predicts, state });
   const { plan, options } = snapshot.store;
   const objects = new Map<string, PlannedObject>();

@@ -1,4 +1,4 @@
-/** Reads an object's link from its own metadata, for a user who may not list the policies. */
+/** Reads an object's link from its own metadata. That is what is true now, whatever the policies want. */
 import type { CachedObject } from '../../model/cached-object.ts';
 import type { Catalog } from '../../model/catalog.ts';
 import { TRACKING_ID } from '../../model/keys.ts';

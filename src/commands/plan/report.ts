@@ -6,6 +6,7 @@ import { inOrder } from '../../evaluator/changes.ts';
 import { planChanges, type PlannedObject, type PlanResult, type PlanScope } from './plan.ts';
 import { resultIn, rowOf, type PlanRow } from './rows.ts';
 import { summarize, type PlanSummary } from './summary.ts';
+import { checkNamespace } from '../../read/find-object.ts';
 
 /** What the requested policies decide for one object: as a child (`row`), as a parent (`health`), or both. */
 export interface PlanItem {
@@ -42,6 +43,7 @@ export interface PlanReport {
 
 export async function reportPlan(reader: Reader, { instanceLabels, namespace }: PlanScope): Promise<PlanReport> {
   if (reader.given.length + reader.live.length === 0) throw new UsageError(reader.noPolicy);
+  await checkNamespace(reader.cluster, namespace);
   const plan = await planChanges(reader, { instanceLabels, namespace });
   const objects = [...plan.objects.values()].filter((planned) => !namespace || concerns(namespace, planned));
   const items = objects

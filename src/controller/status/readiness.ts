@@ -9,6 +9,7 @@ import type { CacheReader } from '../../cache/reader.ts';
 import type { LivePolicy } from '../../cache/policies.ts';
 import { chartNameOf } from '../../read/chart-release.ts';
 import type { Readiness } from './status.ts';
+import { disablingMisspellings, misspeltKinds } from '../../link/unserved-kinds.ts';
 
 export function unknownsOf(name: string, cache: CacheReader): Unknown[] {
   const policy = cache.policyState(name)?.policy;
@@ -38,6 +39,7 @@ function remarks(policy: Policy, counters: readonly ChildCounter[], cache: Cache
   const failed = counters.find(({ reason }) => reason === 'ExpressionFailed')?.example;
   return [
     ...(missing.length > 0 ? [`waiting for the cluster to serve ${missing.join(', ')}`] : []),
+    ...misspeltKinds(policy, cache),
     ...(switchedOff.length > 0 ? [`rules that do not hold: ${switchedOff.join(', ')}`] : []),
     ...(counters.some(({ keepsAnchor }) => keepsAnchor)
       ? ['some children keep the anchor: see status.keptAnchors']
@@ -108,5 +110,7 @@ export function readinessOf(
   if (unknowns.length > 0)
     return { reason: 'Waiting', message: [...new Set(unknowns.map(({ message }) => message))].join('; ') };
   if (deletionTimestamp || !compiled.policy) return { reason: 'Withdrawing', message: 'withdrawing its links' };
+  const misspelt = disablingMisspellings(compiled.policy, cache);
+  if (misspelt.length > 0) return { reason: 'Waiting', message: misspelt.join('; ') };
   return { reason: 'Ready', message: remarks(compiled.policy, counters, cache).join('; ') || 'watching its kinds' };
 }
