@@ -5,10 +5,10 @@ import { loadAll } from 'js-yaml';
 import { ApiError } from '../kube/errors.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { PROFILE } from '../model/kind.ts';
-import type { KubeObject } from '../model/object.ts';
+import { valuesAt, type KubeObject } from '../model/object.ts';
 import { describeProblem } from '../policy/policy.ts';
 import { kindsOfSet, type Profile } from '../policy/profile/profile.ts';
-import type { ProfileDocument } from '../policy/profile/schema.ts';
+import { profileSpecSchema, type ProfileDocument } from '../policy/profile/schema.ts';
 import { collect, type Cluster } from './cluster.ts';
 import { findProfileFaults } from './files/diagnose.ts';
 import { packagePath } from './files/shipped.ts';
@@ -36,21 +36,36 @@ export function storedProfile({ metadata: { name }, spec }: KubeObject): object 
   return { apiVersion: PROFILE.apiVersion, kind: PROFILE.kind, metadata: { name }, spec };
 }
 
-/** An invalid profile in the cluster still replaces the shipped one, so its kinds have none and nothing is called safe. */
+/** An invalid profile in the cluster still replaces the shipped one, so nothing about its kinds is called safe. */
 export function profilesFor(catalog: Catalog, stored: readonly KubeObject[], given: readonly Profile[] = []): Profiles {
-  const isServed = (spec: ProfileDocument['spec']): boolean => kindsOfSet({ spec: spec.parent }, catalog).length > 0;
-  const documents = new Map<string, unknown>();
-  for (const document of shippedProfiles())
-    if (isServed(document.spec)) documents.set(document.metadata.name, document);
+  const kindsOf = (document: unknown): string[] => {
+    const parent = profileSpecSchema.shape.parent.safeParse(valuesAt(document, ['spec', 'parent'])[0]).data;
+    return parent ? kindsOfSet({ spec: parent }, catalog).map(({ id }) => id) : [];
+  };
+  const isServed = ({ spec }: ProfileDocument): boolean => kindsOfSet({ spec: spec.parent }, catalog).length > 0;
+  const served = new Map(
+    shippedProfiles()
+      .filter(isServed)
+      .map((document) => [document.metadata.name, document]),
+  );
+  const documents = new Map<string, unknown>(served);
   for (const object of stored) documents.set(object.metadata.name, storedProfile(object));
   for (const { name } of given) documents.delete(name);
   const notes: string[] = [];
+  const undescribed: string[] = [];
   const others = [...documents].flatMap(([name, document]) => {
     const { profile, faults } = findProfileFaults(document);
     notes.push(...faults.map((fault) => `skipped profile ${name}: ${describeProblem(fault)}`));
+    if (!profile) undescribed.push(...kindsOf(document), ...kindsOf(served.get(name)));
     return profile ?? [];
   });
-  return { profiles: [...given, ...others].filter(({ document }) => isServed(document.spec)), notes };
+  const isPartial = ({ parent }: Profile): boolean =>
+    kindsOfSet(parent, catalog).some(({ id }) => undescribed.includes(id));
+  const profiles = [...given, ...others].filter(({ document }) => isServed(document));
+  return {
+    profiles: profiles.map((profile) => (isPartial(profile) ? { ...profile, isPartial: true } : profile)),
+    notes,
+  };
 }
 
 export async function readClusterProfiles(

@@ -49,6 +49,11 @@ describe('with no profile', () => {
     });
     expect(await deleting(...objects, profile('db', DB))).toMatchObject({ unknown: [], own: { outcome: 'Deleted' } });
   });
+
+  test('a valid profile proves nothing beside an invalid one about the same kind', async () => {
+    const invalid = profile('disks', DB, [disks({ when: '(' })]);
+    expect((await deleting(db(), disk(), profile('db', DB), invalid)).unknown).toEqual([DISK]);
+  });
 });
 
 describe('a switch', () => {

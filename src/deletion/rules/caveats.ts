@@ -6,7 +6,6 @@ import { contentsOf } from './containers.ts';
 import { addNote, labelOfKey, mayGo, type Effect, type Effects } from '../effects.ts';
 import { finalizersOf } from '../fields.ts';
 import type { DeletionRule } from '../run.ts';
-import { profilesAbout } from './operators.ts';
 import { howToSettle, lacksProfile } from './unprofiled.ts';
 
 /** The finalizers whose work is either followed here, or deletes nothing. */
@@ -30,7 +29,7 @@ function operatorFinalizers({ entry }: Effect): string[] {
 
 /** A profile about a built-in kind, such as the source of copied Secrets, speaks for only one of many programs. */
 function isDescribed(effect: Effect): boolean {
-  return isCustom(splitKindId(effect.key.kindId)) && profilesAbout(effect).length > 0;
+  return isCustom(splitKindId(effect.key.kindId)) && !lacksProfile(effect);
 }
 
 function noteFinalizers(effect: Effect): void {

@@ -15,7 +15,9 @@ import { profilesAbout } from './operators.ts';
 /** Whether the effect is on a custom resource whose operator no profile describes. */
 export function lacksProfile(effect: Omit<Effect, 'consequence'>): boolean {
   return (
-    effect.key.name !== ANY_OBJECT && isCustom(splitKindId(effect.key.kindId)) && profilesAbout(effect).length === 0
+    effect.key.name !== ANY_OBJECT &&
+    isCustom(splitKindId(effect.key.kindId)) &&
+    profilesAbout(effect).every(({ profile }) => profile.isPartial)
   );
 }
 

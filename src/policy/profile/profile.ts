@@ -32,6 +32,8 @@ export interface Profile {
   readonly rules: readonly ProfileRule[];
   /** What the rules read of the parent's Namespace, if they read it. */
   readonly namespace?: ObjectSet;
+  /** Another profile about its kinds is invalid, so this one does not say all that the operator deletes. */
+  readonly isPartial?: boolean;
 }
 
 /** The kinds of a set. Children that name no kind may be of any. */
