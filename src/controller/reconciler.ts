@@ -11,7 +11,7 @@ import type { CachedObject, ObjectKey } from '../model/cached-object.ts';
 import type { Contention } from './contention.ts';
 import type { Drift } from './drift.ts';
 import type { Confirmed, Preflight } from './preflight.ts';
-import type { Outcome, Writer } from './writer.ts';
+import type { WriteOutcome, Writer } from './writer.ts';
 
 export class Reconciler {
   constructor(
@@ -90,7 +90,7 @@ export class Reconciler {
   }
 
   /** A denied or rejected object is decided again, so that the counts in its policy's status show the cause. */
-  private requeueAfter(outcome: Outcome, entry: CachedObject): Promise<never> | Requeue {
+  private requeueAfter(outcome: WriteOutcome, entry: CachedObject): Promise<never> | Requeue {
     switch (outcome.type) {
       case 'written':
         return undefined;

@@ -16,7 +16,7 @@ import type { DriftDetector } from './drift.ts';
 import { newOwner, type Expectations } from './expectations.ts';
 import { DENIAL_MS, type ControllerState } from './state.ts';
 
-export type Outcome =
+export type WriteOutcome =
   | { readonly type: 'written' }
   /** The write was not sent, met a conflict, or is to be replaced by another. A former leader does not requeue. */
   | { readonly type: 'postponed'; readonly requeue: Requeue }
@@ -80,7 +80,7 @@ export class Writer {
     return waitMs > 0 ? { afterMs: waitMs + Math.random() * DENIAL_MS } : undefined;
   }
 
-  async writeLink(decision: Decision, patch: MetadataPatch, since: number): Promise<Outcome> {
+  async writeLink(decision: Decision, patch: MetadataPatch, since: number): Promise<WriteOutcome> {
     const { child, desired, policy, results } = decision;
     const { log, metrics, drifts } = this;
     drifts.expect(decision);
@@ -99,7 +99,7 @@ export class Writer {
     parent: CachedObject,
     { policies, holders, health }: HealthDecision,
     patch: MetadataPatch,
-  ): Promise<Outcome> {
+  ): Promise<WriteOutcome> {
     const policy = policies[0] ?? holders[0];
     const outcome = await this.send(parent, { patch, policy, manager: fieldManager(policy), addsOwner: false });
     if (outcome.type !== 'written') return outcome;
@@ -120,7 +120,7 @@ export class Writer {
     return sleep(retryAfterMs(error), this.leader.signal);
   }
 
-  private async send(entry: CachedObject, write: Write): Promise<Outcome> {
+  private async send(entry: CachedObject, write: Write): Promise<WriteOutcome> {
     const { patcher, leader, expectations, drifts, state } = this;
     const { patch, policy, parentUid } = write;
     const delay = this.pace(entry);
@@ -157,7 +157,7 @@ export class Writer {
     return undefined;
   }
 
-  private failed(entry: CachedObject, { patch, policy }: Write, error: unknown): Outcome {
+  private failed(entry: CachedObject, { patch, policy }: Write, error: unknown): WriteOutcome {
     const { state, leader } = this;
     if (error instanceof NotLeading || !leader.leading) return { type: 'postponed', requeue: undefined };
     this.count(policy, hasCode(error, 404, 409) ? 'conflict' : hasCode(error, 403) ? 'forbidden' : 'error');

@@ -16,12 +16,12 @@ export interface DeletionView {
 }
 
 /** An object, or only its name if it was not read. */
-export interface Target {
+interface InCluster {
   readonly cluster: ClusterView;
   readonly object: CachedObject | ObjectKey;
 }
 
-export interface Deletion extends Target {
+export interface Deletion extends InCluster {
   /** An Application is given its finalizer first, as Argo CD's own command and web page do. */
   readonly cascade?: boolean;
 }
@@ -29,7 +29,7 @@ export interface Deletion extends Target {
 export type RenderedManifest = KubeObject & { readonly apiVersion: string; readonly kind: string };
 
 /** A sync of an Application, with pruning. */
-export interface Sync extends Target {
+export interface Sync extends InCluster {
   /** What its source renders to. Without them, Git has what it had when Argo CD last compared the two. */
   readonly manifests?: readonly RenderedManifest[];
   /** Without manifests, this says whether Git has an object that Argo CD has not compared. */

@@ -7,7 +7,7 @@ import { endsLink } from '../../evaluator/evaluation.ts';
 import { ownReport, type LivePolicy, type PolicyObject, type Shard } from '../../cache/policies.ts';
 import { lastReadiness } from './status.ts';
 
-export interface Loss {
+export interface LostLinks {
   /** Absent if the loss cannot be traced to one rule. */
   readonly rule?: string;
   readonly ended: number;
@@ -35,7 +35,7 @@ const NOT_THE_EDIT: readonly (Reason | undefined)[] = ['ManagedByGit', 'AlreadyO
  * The rules that lost most of their links. A link does not record its rule, so the links that really ended are shared
  * out among the rules whose count fell, the closest fit first.
  */
-export function lossesOf(before: readonly RuleCount[], kept: ReadonlyMap<string, number>, ended: number): Loss[] {
+export function lossesOf(before: readonly RuleCount[], kept: ReadonlyMap<string, number>, ended: number): LostLinks[] {
   const underNewNames = [...kept].filter(([rule]) => !before.some(({ name }) => name === rule)).map(([, n]) => n);
   const fallen: { rule: string; missing: number; of: number }[] = [];
   for (const { name, linked } of before) {
@@ -44,7 +44,7 @@ export function lossesOf(before: readonly RuleCount[], kept: ReadonlyMap<string,
     if (renamed >= 0) underNewNames.splice(renamed, 1);
     else if (missing > 0) fallen.push({ rule: name, missing, of: linked });
   }
-  const losses: Loss[] = [];
+  const losses: LostLinks[] = [];
   for (let left = ended; left > 0;) {
     const next = fallen.sort((a, b) => Math.abs(a.missing - left) - Math.abs(b.missing - left)).shift();
     if (!next) break;
@@ -57,7 +57,7 @@ export function lossesOf(before: readonly RuleCount[], kept: ReadonlyMap<string,
   return losses.length === 0 && ended * 2 > all ? [{ ended, of: all }] : losses;
 }
 
-export function describeLosses(generation: number | undefined, losses: readonly Loss[]): string {
+export function describeLosses(generation: number | undefined, losses: readonly LostLinks[]): string {
   const parts = losses.map(
     ({ rule, ended, of }) => `${ended} of the ${of} links of ${rule === undefined ? 'the policy' : `rule ${rule}`}`,
   );
@@ -121,7 +121,7 @@ export class Edits {
   }
 
   /** The losses of the policy's last edit, and how many of those links no earlier call has returned. */
-  takeLosses({ metadata }: PolicyObject): { losses: Loss[]; added: number } | undefined {
+  takeLosses({ metadata }: PolicyObject): { losses: LostLinks[]; added: number } | undefined {
     const edit = this.open.get(metadata.name);
     if (!edit || edit.generation !== metadata.generation) return undefined;
     const losses = lossesOf(edit.before, edit.kept, edit.ended);

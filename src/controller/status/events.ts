@@ -12,7 +12,7 @@ import type { Logger } from '../../telemetry/logger.ts';
 import type { Metrics } from '../../telemetry/metrics.ts';
 import type { LeaderElector } from '../../kube/leader-election.ts';
 import { ownReport, type PolicyObject, type Shard } from '../../cache/policies.ts';
-import { describeLosses, type Loss } from './edits.ts';
+import { describeLosses, type LostLinks } from './edits.ts';
 import { lastReadiness, type Readiness } from './status.ts';
 
 /** These reasons need a person's attention. The others are ordinary states of a child, and are only counted. */
@@ -89,7 +89,7 @@ export class EventRecorder {
     }
   }
 
-  linksWithdrawn(policy: PolicyObject, { losses, added }: { losses: Loss[]; added: number }): void {
+  linksWithdrawn(policy: PolicyObject, { losses, added }: { losses: LostLinks[]; added: number }): void {
     this.metrics.linksWithdrawn.inc({ policy: policy.metadata.name }, added);
     this.warn(policy, 'LinksWithdrawn', describeLosses(policy.metadata.generation, losses));
   }

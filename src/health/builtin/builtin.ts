@@ -16,7 +16,7 @@ import {
   text,
   UNOBSERVED,
   type Health,
-  type Reader,
+  type HealthReader,
 } from './reader.ts';
 
 export type { Health } from './reader.ts';
@@ -64,7 +64,7 @@ function addressed(object: KubeObject): Health {
 const SCALING_FAILURE = /^(Failed(Get|Update)Scale|FailedGet\w+Metric|FailedComputeMetricsReplicas|InvalidSelector)$/;
 
 /** Where Argo CD says Suspended, these say Progressing, because a sync wave waits for both. */
-const READERS: Readonly<Record<string, Reader>> = {
+const READERS: Readonly<Record<string, HealthReader>> = {
   /** The generated Lua health check for Pods must give the same statuses. */
   Pod: {
     fields: [
@@ -215,9 +215,9 @@ const READERS: Readonly<Record<string, Reader>> = {
 };
 
 /** A ConfigMap or a Role never reports Ready, so it is Healthy as soon as it exists. */
-const byExistence: Reader = { fields: [], read: () => HEALTHY };
+const byExistence: HealthReader = { fields: [], read: () => HEALTHY };
 
-const byConditions: Reader = {
+const byConditions: HealthReader = {
   fields: ['status.observedGeneration', 'status.conditions.observedGeneration', ...CONDITIONS],
   read(object) {
     const stalled = conditionOf(object, 'Stalled', 'True');
@@ -233,7 +233,7 @@ const byConditions: Reader = {
 const BUILTIN_GROUPS = new Set(BUILTIN_KINDS.kinds.map(({ group }) => group));
 
 /** A custom kind's group always has a dot, but so do some built-in groups, and both may end in `k8s.io`. */
-function readerOf(kindId: string): Reader {
+function readerOf(kindId: string): HealthReader {
   const { group } = splitKindId(kindId);
   const builtIn = !group.includes('.') || BUILTIN_GROUPS.has(group);
   return own(READERS, kindId) ?? (builtIn ? byExistence : byConditions);

@@ -7,7 +7,7 @@ export interface Health {
   readonly message: string;
 }
 
-export interface Reader {
+export interface HealthReader {
   /** Every field outside metadata that `read` looks at, with dots between the names. */
   readonly fields: readonly string[];
   read(object: KubeObject, longRunning: boolean): Health;
