@@ -212,7 +212,15 @@ describe('the files', () => {
 
   test('holds the program and its data, readable by anyone though the checkout was not', () => {
     const app = join(image.root, 'app');
-    expect(readdirSync(app).sort()).toEqual(['LICENSE', 'data', 'dist', 'manifests', 'package.json', 'policies']);
+    expect(readdirSync(app).sort()).toEqual([
+      'LICENSE',
+      'data',
+      'dist',
+      'manifests',
+      'package.json',
+      'policies',
+      'profiles',
+    ]);
     const wrong = ['.', ...readdirSync(app, { recursive: true, encoding: 'utf8' })].filter((path) => {
       const stats = statSync(join(app, path));
       const needed = stats.isDirectory() ? 0o005 : 0o004;

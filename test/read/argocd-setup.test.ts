@@ -59,10 +59,16 @@ describe("the controller's --instance-labels", () => {
     [DEFAULT_INSTANCE_LABELS, BY_ANNOTATION, 'ExtraInstanceLabel', '--instance-labels=""'],
     [DEFAULT_INSTANCE_LABELS, byLabel(CUSTOM), 'MissingInstanceLabel', `--instance-labels=${CUSTOM}`],
     [DEFAULT_INSTANCE_LABELS, byLabel('argocd.argoproj.io/instance'), 'ExtraInstanceLabel', '=argocd.argoproj.io/'],
-    [[], byLabel(INSTANCE), 'MissingInstanceLabel', `instanceLabels: [${INSTANCE}]`],
+    [[], byLabel(INSTANCE), 'MissingInstanceLabel', `--instance-labels=${INSTANCE}`],
   ])('%j does not fit %j, and doctor prints the right value', (labels, argocd, risk, value) => {
     expect(instanceLabelRisks(running(labels), argocd)).toMatchObject([
       { risk, remedy: expect.stringContaining(value) },
+    ]);
+  });
+
+  test('the remedy names the value if the chart installed the controller', () => {
+    expect(instanceLabelRisks({ ...running([]), chart: {} as any }, byLabel(INSTANCE))).toMatchObject([
+      { remedy: expect.stringContaining(`instanceLabels: [${INSTANCE}]`) },
     ]);
   });
 
