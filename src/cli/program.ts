@@ -12,6 +12,7 @@ const GENERATORS: Table = {
     'protection that beats pruning',
     async () => (await import('./commands/generate/admission.ts')).admissionCommand(),
   ],
+  guard: ['the deletion guard', async () => (await import('./commands/generate/guard.ts')).guardCommand()],
   'argocd-cm': [
     "Argo CD's health checks",
     async () => (await import('./commands/generate/argocd-cm.ts')).argoCdCmCommand(),

@@ -100,6 +100,13 @@ export class ArgoCdWatch {
     return ![...this.states.values()].includes('starting');
   }
 
+  /** The settings, if exactly one Argo CD runs here. Otherwise it may track by annotation or by any of the labels. */
+  get known(): ArgoCd {
+    const [only, other] = this.settings;
+    const settings = only && !other && !this.doubt ? settingsIn(only[1], this.versions.get(only[0])) : undefined;
+    return settings ?? { labelKeys: this.instanceLabels };
+  }
+
   /** Watches while the cluster serves Applications. Without them, no Argo CD runs here. */
   align(catalog: Catalog): void {
     const isServed = catalog.find(APPLICATION.id) !== undefined;

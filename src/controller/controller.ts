@@ -24,6 +24,7 @@ import { ArgoCdWatch, type ArgoCdWatchOptions } from './argocd-watch.ts';
 import { Contention } from './contention.ts';
 import { DriftDetector } from './drift.ts';
 import { Expectations } from './expectations.ts';
+import { Guard } from './guard.ts';
 import { Informers } from './informers.ts';
 import { ObjectErrors } from './object-errors.ts';
 import { informerOptions, queueObserver, setPolicyGauges, setProcessGauges } from './observe.ts';
@@ -46,6 +47,7 @@ export interface ControllerOptions extends Pick<StoreOptions, 'namespaces'>, Arg
   readonly concurrency: number;
   readonly watchTimeoutMs: number;
   readonly lease?: LeaseName;
+  readonly guard?: boolean;
   readonly helmRelease?: HelmRelease;
 }
 
@@ -103,6 +105,7 @@ export function createController(
       ),
     observe: queueObserver(metrics, log),
   });
+  const guard = options.guard ? new Guard(client, argocd, leader, watchOptions, metrics, log) : undefined;
   const subscriptions = new Subscription();
   let phase: 'starting' | 'ready' | 'stopping' = 'starting';
   let sliceIsScheduled = false;
@@ -135,6 +138,7 @@ export function createController(
       catalogs.subscribe((catalog) => {
         planner.catalog = catalog;
         argocd.align(catalog);
+        guard?.align(catalog);
         reconfigure();
       }),
       argocd.changes.subscribe(() => {
@@ -153,6 +157,7 @@ export function createController(
         reconfigure();
       }),
     ].forEach((subscription) => subscriptions.add(subscription));
+    guard?.start();
     leader.start();
   }
 
@@ -253,6 +258,7 @@ export function createController(
   function updateGauges(): void {
     setPolicyGauges(metrics, policies, cache, reporter);
     setProcessGauges(metrics, store, policyWatch, argocd, leader, queue);
+    guard?.updateGauges();
   }
 
   async function stop(): Promise<void> {
@@ -260,6 +266,7 @@ export function createController(
     await waitAtMost(GRACE_MS, queue.stop());
     subscriptions.unsubscribe();
     informers.stop();
+    guard?.stop();
     argocd.stop();
     patchRights.stop();
     newOperators.stop();

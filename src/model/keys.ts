@@ -23,6 +23,8 @@ export const HEALTH_GENERATION = 'kinship.dev/health-generation';
 export const HEALTH_SOURCE = 'kinship.dev/health-source';
 /** On an object whose deletion is meant. It counts only if its value is the object's own name, so a copy confirms nothing. */
 export const CONFIRM_DELETION = 'kinship.dev/confirm-deletion';
+/** On a Namespace: with the value `off`, the deletion guard leaves out the data in it. */
+export const GUARD_LABEL = 'kinship.dev/guard';
 /** On a policy: each new value makes Kinship try its Contested links again. */
 export const RETRY_CONTESTED = 'kinship.dev/retry-contested';
 /** Makes operators built with kopf ignore changes to every annotation under Kinship's prefix. */

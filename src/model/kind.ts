@@ -87,3 +87,10 @@ export const PROFILE = defineKind({
   plural: 'deletionprofiles',
   namespaced: false,
 });
+export const GUARD_RECORD = defineKind({
+  group: POLICY.group,
+  version: POLICY.version,
+  kind: 'GuardRecord',
+  plural: 'guardrecords',
+  namespaced: false,
+});

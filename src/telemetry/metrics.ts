@@ -51,6 +51,15 @@ export class Metrics {
     ['policy'],
   );
 
+  readonly guardedRoots = this.gauge('kinship_guard_roots', 'Objects whose deletion must be confirmed.', []);
+  readonly guardCurrent = this.gauge(
+    'kinship_guard_records_current',
+    "Whether this process keeps the guard's records, and they follow the whole cluster.",
+    ['lease'],
+  );
+  readonly guardWrites = this.counter('kinship_guard_writes_total', "Writes of the guard's records.", ['result']);
+  readonly guardPasses = this.histogram('kinship_guard_pass_seconds', 'How long it takes to judge every root.', []);
+
   // client-go's names, so that existing dashboards work.
   readonly requests = this.counter('rest_client_requests_total', 'Requests to the API server.', [
     'code',

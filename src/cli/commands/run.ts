@@ -5,8 +5,8 @@ import type { ClusterChoice } from '../../kube/kubeconfig.ts';
 import { createController } from '../../controller/controller.ts';
 import type { LeaseName } from '../../kube/leader-election.ts';
 import { STEADY_PERIOD_MS } from '../../link/gates.ts';
-import { messageOf } from '../../model/errors.ts';
 import { DEFAULT_INSTANCE_LABELS, KINSHIP_NAMESPACE } from '../../model/keys.ts';
+import { messageOf, UsageError } from '../../model/errors.ts';
 import { VERSION } from '../../model/version.ts';
 import { parseSelector, type Requirement } from '../../policy/selector.ts';
 import type { HelmRelease } from '../../read/chart-release.ts';
@@ -29,6 +29,7 @@ interface Flags extends ClusterChoice, LogOptions {
   readonly instanceLabels: readonly string[];
   readonly namespaces?: readonly string[];
   readonly policySelector?: readonly Requirement[];
+  readonly guard: boolean;
   readonly leaderElect: boolean;
   readonly leaderElectNamespace: string;
   readonly leaderElectName?: string;
@@ -74,6 +75,8 @@ function leaseOf(flags: Flags): LeaseName {
 }
 
 async function run(flags: Flags): Promise<void> {
+  if (flags.guard && flags.namespaces?.length)
+    throw new UsageError('--guard cannot be used with --namespaces: a deletion can reach data in any namespace');
   const [log, metrics] = [createLogger(flags), new Metrics()];
   const client = Client.connect(flags, {
     qps: flags.kubeApiQps,
@@ -83,6 +86,7 @@ async function run(flags: Flags): Promise<void> {
     instanceLabels: givenLabels(flags),
     namespaces: flags.namespaces?.length ? flags.namespaces : undefined,
     policySelector: flags.policySelector ?? [],
+    guard: flags.guard,
     concurrency: flags.concurrency,
     watchTimeoutMs: flags.watchTimeout,
     steadyPeriodMs: flags.steadyPeriod,
@@ -113,6 +117,10 @@ export function runCommand(): Command {
     instanceLabelsFlag().default(DEFAULT_INSTANCE_LABELS, 'as argocd-cm says, or else the usual two'),
     setting('--namespaces <names>', 'watch only these namespaces (default: all)').argParser(namespaceList),
     setting('--policy-selector <selector>', 'act only on the policies with these labels').argParser(selector),
+    setting('--guard [true|false]', "keep the deletion guard's records")
+      .preset('true')
+      .argParser(boolean)
+      .default(false),
     setting('--leader-elect [true|false]', 'write only while holding a Lease')
       .preset('true')
       .argParser(boolean)

@@ -17,7 +17,7 @@ import {
   SYNC_OPTIONS,
   TRACKING_ID,
 } from '../../model/keys.ts';
-import { LEASE, POLICY } from '../../model/kind.ts';
+import { GUARD_RECORD, LEASE, POLICY } from '../../model/kind.ts';
 import type { KubeObject } from '../../model/object.ts';
 import { allOf, anyOf, listOf, namedExpressions, quote } from '../../policy/cel/write.ts';
 import { HAS_GUARDS, IS_KEPT } from '../admission/exposure.ts';
@@ -60,6 +60,7 @@ function ownWrites(leaseNamespace: string): string {
     "request.operation in ['CREATE', 'UPDATE']",
     anyOf([
       allOf([isResource(LEASE.group, LEASE.plural), inNamespace(leaseNamespace)]),
+      isResource(GUARD_RECORD.group, GUARD_RECORD.plural),
       isResource('authorization.k8s.io', 'selfsubjectaccessreviews'),
       allOf([isResource(POLICY.group, POLICY.plural), "request.?subResource.orValue('') == 'status'"]),
       allOf([

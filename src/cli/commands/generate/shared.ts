@@ -37,7 +37,7 @@ export function someNamespaces(text: string, earlier?: readonly string[]): strin
   return namespaceList(text, earlier);
 }
 
-function groupList(text: string, earlier: readonly string[] = []): string[] {
+export function groupList(text: string, earlier: readonly string[] = []): string[] {
   const groups = commaList(text);
   const wrong = groups.find((group) => !new RegExp(`^${LABEL}\\.${SUBDOMAIN}$`).test(group));
   if (wrong !== undefined) throw new InvalidArgumentError(`"${wrong}" is not an API group such as example.org.`);

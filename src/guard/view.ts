@@ -1,0 +1,114 @@
+/** What the guard watches, and how its cache becomes a view for the deletion model. */
+import {
+  APPLICATION,
+  clusterOf,
+  readApplication,
+  trackingNameOf,
+  type ListedApplication,
+} from '../argocd/application.ts';
+import { claimOn, IN_CLUSTER, type ArgoCd } from '../argocd/argocd.ts';
+import type { Store } from '../cache/store.ts';
+import type { KindFields } from '../cache/watch-plan.ts';
+import { ClusterView } from '../deletion/cluster-view.ts';
+import { deletionPaths, FIELD_MANAGERS, GENERATED, pointingPaths } from '../deletion/fields.ts';
+import { isReadByGuard } from '../generate/guard.ts';
+import { isCustom } from '../model/builtin-kinds.ts';
+import { allOwners, objectOf, parseKey, type CachedObject } from '../model/cached-object.ts';
+import type { Catalog } from '../model/catalog.ts';
+import { isDataKind } from '../model/data.ts';
+import { CONFIRM_DELETION } from '../model/keys.ts';
+import { kindIdOf, PROFILE, splitKindId } from '../model/kind.ts';
+import type { FieldPath } from '../model/object.ts';
+import { familySetsOf, fieldsOfSets, switchSetsOf, type Profile } from '../policy/profile/profile.ts';
+import type { Gaps } from './records.ts';
+import { isRoot } from './roots.ts';
+
+const OWN_PATHS: Readonly<Record<string, readonly FieldPath[]>> = {
+  [PROFILE.id]: [['spec']],
+  [APPLICATION.id]: [
+    ['spec', 'syncPolicy'],
+    ['status', 'controllerNamespace'],
+    ...['group', 'kind', 'namespace', 'name', 'status', 'requiresPruning'].map((one) => ['status', 'resources', one]),
+  ],
+};
+/** Only the prediction of a sync reads these, and they are large. */
+const FOR_SYNCS = [FIELD_MANAGERS, ...GENERATED];
+
+export function guardNeeds(catalog: Catalog, profiles: readonly Profile[]): KindFields[] {
+  const sets = profiles.flatMap((profile) => [...familySetsOf(profile), ...switchSetsOf(profile)]);
+  const own = catalog.watchable().map((kind) => ({
+    kind,
+    paths: [
+      ['metadata', 'annotations', CONFIRM_DELETION],
+      ...deletionPaths(kind.id).filter((path) => !FOR_SYNCS.includes(path)),
+      ...pointingPaths(kind),
+      ...(OWN_PATHS[kind.id] ?? []),
+    ],
+  }));
+  return [...own, ...fieldsOfSets(sets, catalog)].filter(({ kind }) => isReadByGuard(kind));
+}
+
+/** What a Pod or a Node owns, such as a network endpoint or a report, comes and goes all day and leads to no data. */
+export function matters(entry: CachedObject, store: Store): boolean {
+  const hasWatchedOwner = allOwners(entry).some((owner) => store.indexer(kindIdOf(owner)));
+  return (
+    entry.owners.length === 0 || hasWatchedOwner || isDataKind(entry.kind) || isRoot(entry) || hasCustomOwner(entry)
+  );
+}
+
+function hasCustomOwner({ owners }: CachedObject): boolean {
+  return owners.some((owner) => isCustom(splitKindId(kindIdOf(owner))));
+}
+
+/** The kinds and API groups that cannot be read at the moment, and how far that reaches. */
+export function gapsIn(store: Store): { unread: string[]; gaps: Gaps } {
+  const kinds = store.watchSources.flatMap(({ unknown, projection }) => (unknown ? projection.kind : []));
+  const unread = [...kinds.map(({ id }) => id), ...store.plan.catalog.doubtful];
+  if (unread.length === 0) return { unread, gaps: 'none' };
+  const isUnreadOwner = (entry: CachedObject): boolean =>
+    allOwners(entry).some((owner) => store.whyUnknown(kindIdOf(owner)));
+  const reachesData =
+    kinds.some(
+      (kind) => !isCustom(kind) || isDataKind(kind) || [...(store.indexer(kind.id)?.entries() ?? [])].length > 0,
+    ) || [...store.entries()].some(isUnreadOwner);
+  return { unread, gaps: reachesData ? 'data' : 'roots' };
+}
+
+const applications = new WeakMap<CachedObject, ListedApplication>();
+
+function applicationOf(entry: CachedObject): ListedApplication {
+  const application = applications.get(entry) ?? readApplication(objectOf(entry));
+  applications.set(entry, application);
+  return application;
+}
+
+/** Argo CD may know its own cluster by another address. An object here that the Application lists and tracks shows that. */
+function deploysHere(application: ListedApplication, store: Store, argocd: ArgoCd): boolean {
+  if (clusterOf(application) === IN_CLUSTER.server) return true;
+  return [...application.inGit.keys()].map(parseKey).some(({ kindId, namespace, name }) => {
+    const entry = store.get(kindId, namespace, name);
+    return entry && claimOn(entry, entry.annotations, argocd)?.name === trackingNameOf(application);
+  });
+}
+
+/** @param settings What is known of Argo CD's settings. The Applications come from the store. */
+export function guardView(store: Store, profiles: readonly Profile[], settings: ArgoCd): ClusterView {
+  const listed = [...(store.indexer(APPLICATION.id)?.entries() ?? [])].filter(({ unreadable }) => !unreadable);
+  const here = listed.map(applicationOf).filter((one) => deploysHere(one, store, settings));
+  return new ClusterView({
+    store: {
+      entries: () => [...store.entries()].filter((entry) => matters(entry, store)),
+      get: (...key) => store.get(...key),
+      indexer: (kindId) => store.indexer(kindId),
+      whyUnknown: (...scope) => store.whyUnknown(...scope),
+    },
+    catalog: store.plan.catalog,
+    // With no Applications, Argo CD may run in another cluster, and any that an object names may exist.
+    argocd: {
+      ...settings,
+      applications: listed.length > 0 ? new Map(here.map((one) => [trackingNameOf(one), one])) : undefined,
+    },
+    profiles,
+    saved: false,
+  });
+}
