@@ -44,6 +44,14 @@ admission:
 confinement:
   enabled: true
 
+# Refuses a deletion that would destroy stored data until a person confirms it. See docs/guard.md.
+guard:
+  enabled: false
+  # Warn refuses nothing, and is for a trial.
+  action: Deny
+  # The guard may read the API groups that the cluster serves when the chart is rendered. Add later operators' here.
+  apiGroups: []
+
 rbac:
   create: true
   # Granted across the cluster, and as they are in Audit too. For example:

@@ -116,6 +116,16 @@ groups:
           description: The watch of {{ $labels.kind }} on {{ $labels.instance }} is out of step with the cluster.
           runbook: docs/monitoring.md#kinshipwatchstalled
 
+      - alert: KinshipGuardStale
+        expr: max by (cluster, namespace, lease) (kinship_guard_records_current) == 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The deletion guard's records are stale.
+          description: No replica for Lease {{ $labels.lease }} keeps the records current, so new data may be unguarded.
+          runbook: docs/monitoring.md#kinshipguardstale
+
       # For the chart's doctor CronJob, from kube-state-metrics. It holds from the start of a run until a run succeeds.
       - alert: KinshipDoctorFailing
         expr: |-

@@ -1,6 +1,7 @@
 /** The chart's values.schema.json. Its objects are closed, so that a misspelt key is refused and not ignored. */
 import { z } from 'zod';
 import { RISKS } from '../../src/commands/doctor/finding.ts';
+import { GUARD_ACTIONS } from '../../src/generate/guard.ts';
 import { ADMISSION_VERSIONS } from '../../src/generate/admission/admission.ts';
 
 /** It allows the empty string. */
@@ -77,6 +78,7 @@ export function valuesSchema(policyNames: readonly string[]): object {
     replicaCount: count,
     admission: fields({ enabled: z.literal([true, false, 'auto']), apiVersion: z.enum(['', ...ADMISSION_VERSIONS]) }),
     confinement: feature(),
+    guard: feature({ action: z.enum(GUARD_ACTIONS), apiGroups: set(z.string().regex(/^[-a-z0-9]+(\.[-a-z0-9]+)+$/)) }),
     rbac: fields({
       create: z.boolean(),
       extraRules: rules,

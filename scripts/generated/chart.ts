@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseAllDocuments } from 'yaml';
+import { fixedGuardRules, guardAdmission, OTHER_GROUPS, recordDefinition } from '../../src/generate/guard.ts';
 import { generateConfinement } from '../../src/generate/rbac/confinement.ts';
 import { generateDoctorRbac } from '../../src/generate/rbac/doctor.ts';
 import { KNOWN_KINDS } from '../../src/model/known-kinds.ts';
@@ -58,6 +59,11 @@ export async function chartFiles(): Promise<Record<string, string>> {
     [`${CHART}/values.schema.json`]: `${JSON.stringify(valuesSchema(names.sort()), null, 2)}\n`,
     [`${CHART}/files/base.yaml`]: generatedYaml('manifests/ and src/generate/', base),
     [`${CHART}/files/operators.yaml`]: generatedYaml('data/operators.yaml', operatorSigns()),
+    [`${CHART}/files/guard.yaml`]: generatedYaml('src/generate/guard.ts', {
+      objects: [recordDefinition(), ...guardAdmission()],
+      rules: fixedGuardRules(),
+      otherGroups: OTHER_GROUPS,
+    }),
     [`${CHART}/files/confinement.yaml`]: generatedYaml('src/generate/rbac/confinement.ts', confinement()),
   };
   for (const name of names) {

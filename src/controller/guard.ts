@@ -1,6 +1,6 @@
 /** Runs the deletion guard: informers -> a cache of its own -> a verdict on every root -> the records that differ. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { merge, Subscription } from 'rxjs';
+import { merge, Subscription, type Observable } from 'rxjs';
 import { Store, unlisted, type CacheChange } from '../cache/store.ts';
 import { isSame } from '../cache/transform.ts';
 import { WatchPlan } from '../cache/watch-plan.ts';
@@ -47,7 +47,7 @@ export class Guard {
   private later: NodeJS.Timeout | undefined;
   private lastWrite = -Infinity;
   private failures = 0;
-  private whyStale: string | undefined = 'the guard is starting';
+  private whyStale: string | undefined;
 
   constructor(
     client: Client,
@@ -60,11 +60,12 @@ export class Guard {
     this.store = new Store({ instanceLabels: argocd.instanceLabels });
     this.informers = new Informers(client, this.store, optionsFor, log);
     this.records = new RecordStore(client);
+    this.whyStale = this.records.unknown;
   }
 
   start(): void {
     const { store, informers, records, argocd, leader } = this;
-    const others = [
+    const others: Observable<unknown>[] = [
       informers.syncChanges,
       records.watch(this.optionsFor(GUARD_RECORD)),
       argocd.changes,
@@ -72,7 +73,7 @@ export class Guard {
     ];
     this.subscriptions.add(store.changes.subscribe((change) => this.note(change)));
     this.subscriptions.add(merge(...others).subscribe(() => this.schedule()));
-    for (const result of ['ok', 'error']) this.metrics.guardWrites.inc({ result }, 0);
+    for (const result of ['success', 'error']) this.metrics.guardWrites.inc({ result }, 0);
   }
 
   align(catalog: Catalog): void {
@@ -151,7 +152,7 @@ export class Guard {
   /** Judges every root, and writes the records that differ. Returns why they may be stale all the same. */
   private async pass(): Promise<string | undefined> {
     const { store, records } = this;
-    const { unread, gaps } = gapsIn(store);
+    const { unread, gaps } = gapsIn(store, this.profiles);
     const stopTimer = this.metrics.guardPasses.startTimer();
     const verdicts: Verdict[] = [];
     let until = performance.now() + SLICE_MS;
@@ -181,7 +182,7 @@ export class Guard {
       metrics.guardWrites.inc({ result: 'error' });
       throw error;
     }
-    metrics.guardWrites.inc({ result: 'ok' });
+    metrics.guardWrites.inc({ result: 'success' });
     this.lastWrite = performance.now();
   }
 

@@ -97,6 +97,7 @@ export function predictionPaths(kindId: string): FieldPath[] {
   const storage = STORAGE_BINDINGS.find(({ storageKind }) => storageKind === kindId);
   return [
     ...placementPaths(kindId),
+    ['metadata', 'annotations', CONFIRM_DELETION],
     ...(kindId === APPLICATION.id ? [FINALIZERS] : []),
     ...(storage ? [storage.claimReference, storage.policy] : []),
   ];

@@ -1,6 +1,5 @@
 /** What the deletion guard needs in a cluster: the records' CRD, the policy that reads them, its binding, and a role. */
 import { APPLICATION } from '../argocd/application.ts';
-import { isAlwaysExcluded } from '../argocd/exposure.ts';
 import { BUILTIN_GROUPS, BUILTIN_KINDS } from '../model/builtin-kinds.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { CONFIRM_DELETION } from '../model/keys.ts';
@@ -41,7 +40,7 @@ const READ = ['list', 'watch'];
 /** Whether the guard watches the kind. Any custom resource may own a disk, or stand for data. */
 export function isReadByGuard({ id, group }: Kind): boolean {
   if (BUILTIN_GROUPS.has(group)) return BUILTIN_READS.includes(id);
-  return group === PROFILE.group ? id === PROFILE.id : !isAlwaysExcluded(id);
+  return id === PROFILE.id || !OTHER_GROUPS.includes(group);
 }
 
 export function recordDefinition(): KubeObject {
@@ -136,16 +135,18 @@ export function fixedGuardRules(): PolicyRule[] {
   ];
 }
 
-/** Whether the role may name the whole API group. A wildcard for all groups would include Secrets. */
-export function isOperatorGroup(group: string): boolean {
-  return !BUILTIN_GROUPS.has(group) && group !== PROFILE.group;
-}
+/** The role names every API group but these as a whole. A wildcard for all groups would include Secrets. */
+export const OTHER_GROUPS: readonly string[] = [
+  ...BUILTIN_GROUPS,
+  PROFILE.group,
+  ...['authentication.k8s.io', 'authorization.k8s.io', 'internal.apiserver.k8s.io', 'metrics.k8s.io'],
+];
 
 export function generateGuard(catalog: Catalog, options: GuardOptions = {}): Generated {
   const { action, serviceAccount: account = DEFAULT_ACCOUNT, apiGroups: later = [] } = options;
   const served = catalog.watchable().filter(isReadByGuard);
   const groups = [APPLICATION.group, ...served.map(({ group }) => group), ...catalog.doubtful, ...later];
-  const apiGroups = [...new Set(groups)].filter(isOperatorGroup).sort();
+  const apiGroups = [...new Set(groups)].filter((group) => !OTHER_GROUPS.includes(group)).sort();
   const rules = [...fixedGuardRules(), { apiGroups, resources: ['*'], verbs: READ }];
   const role = roleObject(undefined, `${prefixFor(account)}:guard`, undefined, { rules });
   return {

@@ -17,7 +17,7 @@ export interface Verdict {
   readonly root: CachedObject;
   /** What its deletion does, such as `destroys PersistentVolumeClaim data-0 and 1 more`. Absent if no data goes. */
   readonly loss?: string;
-  /** It is confirmed or on its way out, or such a deletion removes it. */
+  /** It is on its way out, or a deletion that is confirmed or under way removes it. */
   readonly released: boolean;
 }
 
@@ -107,9 +107,12 @@ export function* judgeRoots(cluster: ClusterView): Generator<Verdict, void, void
   };
   const roots = cluster.objects.filter(isRoot);
   const leaving = roots.filter((root) => root.deleting || isConfirmed(root) || isLeftOver(cluster, root));
-  const released = new Set(
-    leaving.flatMap((root) => effectsOf(root).flatMap((one) => (isRemoved(one) && one.entry) || [])),
-  );
+  // A confirmed root keeps its own entry, so that it is guarded again the moment its annotation is removed.
+  const releasedBy = (root: CachedObject): CachedObject[] =>
+    effectsOf(root).flatMap((effect) =>
+      effect.entry && isRemoved(effect) && (effect.cause || !isConfirmed(root)) ? effect.entry : [],
+    );
+  const released = new Set(leaving.flatMap(releasedBy));
   for (const root of roots)
     yield { root, loss: describeLoss(root, effectsOf(root).filter(losesStoredData)), released: released.has(root) };
 }

@@ -10,14 +10,13 @@ import { claimOn, IN_CLUSTER, type ArgoCd } from '../argocd/argocd.ts';
 import type { Store } from '../cache/store.ts';
 import type { KindFields } from '../cache/watch-plan.ts';
 import { ClusterView } from '../deletion/cluster-view.ts';
-import { deletionPaths, FIELD_MANAGERS, GENERATED, pointingPaths } from '../deletion/fields.ts';
+import { APPLY_PATHS, deletionPaths, GENERATED, pointingPaths } from '../deletion/fields.ts';
 import { isReadByGuard } from '../generate/guard.ts';
 import { isCustom } from '../model/builtin-kinds.ts';
 import { allOwners, objectOf, parseKey, type CachedObject } from '../model/cached-object.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { isDataKind } from '../model/data.ts';
-import { CONFIRM_DELETION } from '../model/keys.ts';
-import { kindIdOf, PROFILE, splitKindId } from '../model/kind.ts';
+import { kindIdOf, PROFILE, splitKindId, type Kind } from '../model/kind.ts';
 import type { FieldPath } from '../model/object.ts';
 import { familySetsOf, fieldsOfSets, switchSetsOf, type Profile } from '../policy/profile/profile.ts';
 import type { Gaps } from './records.ts';
@@ -32,20 +31,23 @@ const OWN_PATHS: Readonly<Record<string, readonly FieldPath[]>> = {
   ],
 };
 /** Only the prediction of a sync reads these, and they are large. */
-const FOR_SYNCS = [FIELD_MANAGERS, ...GENERATED];
+const FOR_SYNCS = [...APPLY_PATHS, ...GENERATED];
+
+function profileNeeds(catalog: Catalog, profiles: readonly Profile[]): KindFields[] {
+  const sets = profiles.flatMap((profile) => [...familySetsOf(profile), ...switchSetsOf(profile)]);
+  return fieldsOfSets(sets, catalog);
+}
 
 export function guardNeeds(catalog: Catalog, profiles: readonly Profile[]): KindFields[] {
-  const sets = profiles.flatMap((profile) => [...familySetsOf(profile), ...switchSetsOf(profile)]);
   const own = catalog.watchable().map((kind) => ({
     kind,
     paths: [
-      ['metadata', 'annotations', CONFIRM_DELETION],
       ...deletionPaths(kind.id).filter((path) => !FOR_SYNCS.includes(path)),
       ...pointingPaths(kind),
       ...(OWN_PATHS[kind.id] ?? []),
     ],
   }));
-  return [...own, ...fieldsOfSets(sets, catalog)].filter(({ kind }) => isReadByGuard(kind));
+  return [...own, ...profileNeeds(catalog, profiles)].filter(({ kind }) => isReadByGuard(kind));
 }
 
 /** What a Pod or a Node owns, such as a network endpoint or a report, comes and goes all day and leads to no data. */
@@ -61,17 +63,18 @@ function hasCustomOwner({ owners }: CachedObject): boolean {
 }
 
 /** The kinds and API groups that cannot be read at the moment, and how far that reaches. */
-export function gapsIn(store: Store): { unread: string[]; gaps: Gaps } {
+export function gapsIn(store: Store, profiles: readonly Profile[]): { unread: string[]; gaps: Gaps } {
+  const { catalog } = store.plan;
   const kinds = store.watchSources.flatMap(({ unknown, projection }) => (unknown ? projection.kind : []));
-  const unread = [...kinds.map(({ id }) => id), ...store.plan.catalog.doubtful];
+  // The metrics APIs are often down, and store nothing.
+  const groups = [...catalog.doubtful].filter((group) => !group.endsWith('metrics.k8s.io'));
+  const unread = [...kinds.map(({ id }) => id), ...groups];
   if (unread.length === 0) return { unread, gaps: 'none' };
-  const isUnreadOwner = (entry: CachedObject): boolean =>
+  const profiled = new Set(profileNeeds(catalog, profiles).map(({ kind }) => kind.id));
+  const leadsToData = (kind: Kind): boolean => !isCustom(kind) || isDataKind(kind) || profiled.has(kind.id);
+  const hasUnreadOwner = (entry: CachedObject): boolean =>
     allOwners(entry).some((owner) => store.whyUnknown(kindIdOf(owner)));
-  const reachesData =
-    kinds.some(
-      (kind) => !isCustom(kind) || isDataKind(kind) || [...(store.indexer(kind.id)?.entries() ?? [])].length > 0,
-    ) || [...store.entries()].some(isUnreadOwner);
-  return { unread, gaps: reachesData ? 'data' : 'roots' };
+  return { unread, gaps: kinds.some(leadsToData) || [...store.entries()].some(hasUnreadOwner) ? 'data' : 'roots' };
 }
 
 const applications = new WeakMap<CachedObject, ListedApplication>();

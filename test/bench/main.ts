@@ -3,6 +3,7 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { backlog } from './backlog.ts';
 import { commands } from './commands.ts';
+import { guard } from './guard.ts';
 import { hanging } from './hanging.ts';
 import { large } from './large.ts';
 import { latency } from './latency.ts';
@@ -27,6 +28,7 @@ const BENCHMARKS = {
   plan,
   commands,
   owners,
+  guard,
 };
 
 function row({ what, unit, values, baselines, target }: Figure): { text: string; holds: boolean } {

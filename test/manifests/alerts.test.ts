@@ -65,6 +65,19 @@ const CASES: Record<string, Case> = {
     },
     firing: { 30: [] },
   },
+  "the guard's records are stale only if no replica keeps them current": {
+    series: { 'kinship_guard_records_current{lease="a"}': { a0: '1x10 0x19', a1: '0x30' } },
+    firing: {
+      20: [],
+      21: [
+        [
+          'KinshipGuardStale',
+          { namespace, lease: 'a' },
+          'No replica for Lease a keeps the records current, so new data may be unguarded.',
+        ],
+      ],
+    },
+  },
   'unprotected children give one alert, which does not count them twice, and ends': {
     series: { [UNPROTECTED]: { a0: '3x10 0x19', a1: '3x10 0x19', b0: '0x30', b1: '0x30' } },
     firing: { 4: [], 5: [unprotected(3)], 11: [] },

@@ -100,6 +100,15 @@ groups:
           summary: Kinship no longer sees changes to a kind.
           description: The watch of {{ $labels.kind }} on {{ $labels.instance }} is out of step with the cluster.
           runbook: docs/monitoring.md#kinshipwatchstalled
+      - alert: KinshipGuardStale
+        expr: max by (cluster, namespace, lease) (kinship_guard_records_current) == 0
+        for: "10m"
+        labels:
+          severity: warning
+        annotations:
+          summary: The deletion guard's records are stale.
+          description: No replica for Lease {{ $labels.lease }} keeps the records current, so new data may be unguarded.
+          runbook: docs/monitoring.md#kinshipguardstale
       - alert: KinshipDoctorFailing
         expr: |-
           max by (cluster, namespace, cronjob) (kube_cronjob_status_last_schedule_time{cronjob=~".*kinship.*-doctor"})

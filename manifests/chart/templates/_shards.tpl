@@ -50,3 +50,14 @@
 {{- end -}}
 {{- ternary list ($names | uniq | sortAlpha) $everywhere | toYaml -}}
 {{- end -}}
+
+{{/* The name of the Deployment that keeps the guard's records: the first that watches all namespaces, if any. */}}
+{{- define "kinship.guardShard" -}}
+{{- $names := list -}}
+{{- range include "kinship.shards" . | fromYamlArray -}}
+  {{- if and $.Values.guard.enabled (not .namespaces) -}}
+    {{- $names = append $names .fullname -}}
+  {{- end -}}
+{{- end -}}
+{{- first $names | default "" -}}
+{{- end -}}

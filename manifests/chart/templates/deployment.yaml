@@ -35,6 +35,9 @@ spec:
             {{- if or (ne .fullname "kinship") .namespaces }}
             - --leader-elect-name={{ .fullname }}
             {{- end }}
+            {{- if eq .fullname (include "kinship.guardShard" $) }}
+            - --guard
+            {{- end }}
             {{- with .namespaces }}
             - --namespaces={{ join "," . }}
             {{- end }}

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { Baseline, placeOfEntry } from '../../commands/doctor/baseline.ts';
+import { guardedRoots } from '../../commands/doctor/checks/guard.ts';
 import { diagnose } from '../../commands/doctor/diagnose.ts';
 import { RISKS, type Risk } from '../../commands/doctor/finding.ts';
 import { installing } from '../../commands/doctor/install.ts';
@@ -51,7 +52,7 @@ function contextsOf({ kubeconfig, context = [], argocdContext, from }: Flags): {
 }
 
 async function checkCluster(
-  flags: InventoryFlags & Pick<Flags, 'ignore'>,
+  flags: InventoryFlags & Pick<Flags, 'ignore' | 'output'>,
   context: string,
   baseline: Baseline,
   onNote: (note: string) => void,
@@ -72,6 +73,7 @@ async function checkCluster(
     objects: [...snapshot.store.entries()].length,
     argocd: { method, labelKeys, applications: applications?.size },
     installing: installing(result, result.all),
+    guarded: flags.output === 'text' ? guardedRoots(result.inventory) : undefined,
     skipped,
   };
 }

@@ -5,6 +5,7 @@ import type { ClusterReport } from '../../commands/doctor/report.ts';
 import type { ClusterChoice } from '../../kube/kubeconfig.ts';
 import { harmless } from '../../model/text.ts';
 import { describeName, describeWhose, groupFindings, type FamilySection, type MessageGroup } from './doctor-groups.ts';
+import { guardLines } from './doctor-guard.ts';
 import { installLines } from './doctor-install.ts';
 import { colors } from './output.ts';
 
@@ -48,6 +49,7 @@ function clusterLines(report: ClusterReport, cluster: ClusterChoice): string[] {
     ...families.flatMap(familyLines),
     harmless(total),
     ...about.map((line) => colors.dim(harmless(line))),
+    ...guardLines(report.guarded ?? []),
     ...(ending.length > 0 ? ['', ...ending] : []),
   ];
 }

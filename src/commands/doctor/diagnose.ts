@@ -10,6 +10,7 @@ import { applicationRisks, mayAffectApplication } from './checks/applications.ts
 import { admissionRisks, isCreatedExposed, staleOperation } from './checks/argocd.ts';
 import { childRisks } from './checks/children.ts';
 import { controllerRisks } from './checks/controller.ts';
+import { standingConfirmations } from './checks/guard.ts';
 import { helmRisks } from './checks/helm.ts';
 import { leftovers, type KubectlTarget } from './checks/leftovers.ts';
 import { ownerRisks, suspectReferences, type Suspect } from './checks/owners.ts';
@@ -75,6 +76,7 @@ export async function diagnose(inspection: Inspection, target: KubectlTarget = {
       applicationRisks(affecting, inspection),
       controllerRisks(inspection),
       policyRisks(inspection),
+      standingConfirmations(inventory),
       pods instanceof ApiError ? [] : pods,
       ...others,
     ].flat(),

@@ -13,6 +13,7 @@ export const RISKS = [
   'NoAdmission',
   'MistakenForGit',
   'OwnerOnData',
+  'ConfirmationStands',
   'EmptySyncAllowed',
   'ManifestWaits',
   'DeletionWaits',

@@ -1,5 +1,6 @@
 /** What `doctor` reports for each cluster, and whether the run fails. */
 import type { ArgoCd } from '../../argocd/argocd.ts';
+import type { GuardedRoot } from './checks/guard.ts';
 import { ADVISORIES, type Finding, type Risk } from './finding.ts';
 import type { Installing } from './install.ts';
 
@@ -13,6 +14,8 @@ export interface ClusterReport {
   readonly argocd?: Pick<ArgoCd, 'method' | 'labelKeys'> & { readonly applications?: number };
   /** Undefined for saved objects, and if the policies could not be listed. */
   readonly installing?: Installing;
+  /** What the deletion guard protects, or would. */
+  readonly guarded?: readonly GuardedRoot[];
   /** What could not be read. */
   readonly skipped: readonly string[];
   /** Why the cluster could not be checked at all. Only a run on several clusters goes on after that. */
