@@ -1,5 +1,13 @@
 import { parseArgs } from 'node:util';
-import { ARGOCD_CRDS, Cluster, CLUSTER_PROGRAMS, CONTROLLERS, installPrograms } from '../test/support/index.ts';
+import { recordDefinition } from '../src/generate/guard.ts';
+import {
+  ARGOCD_CRDS,
+  Cluster,
+  CLUSTER_PROGRAMS,
+  CONTROLLERS,
+  installPrograms,
+  type Obj,
+} from '../test/support/index.ts';
 import { startHostPage } from './host-page/server.ts';
 import { heading, say } from './print.ts';
 import { OPERATOR_CRDS } from './stand-ins.ts';
@@ -48,12 +56,13 @@ try {
   heading('1. Start a throw-away cluster on 127.0.0.1');
   await installPrograms(...CLUSTER_PROGRAMS, 'redis-server', 'argocd-3.4.3');
   cluster = await Cluster.start({
-    crds: [...ARGOCD_CRDS, ...OPERATOR_CRDS],
+    // An admission policy can take half a minute to notice a CRD that is defined later.
+    crds: [...ARGOCD_CRDS, ...OPERATOR_CRDS, recordDefinition() as Obj],
     controllers: [...CONTROLLERS, 'disruption'],
   });
   const { argo, controller } = await tellStory(cluster);
   if (keep) {
-    heading('8. Add an operator that has no policy, for docs/tutorial.md');
+    heading('9. Add an operator that has no policy, for docs/tutorial.md');
     await deployCache(argo);
     const page = await startHostPage(argo.url);
     told = true;

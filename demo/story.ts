@@ -13,6 +13,7 @@ import {
   type Obj,
   type Tree,
 } from '../test/support/index.ts';
+import { renameWithGuard } from './guard.ts';
 import { drawTree, heading, say } from './print.ts';
 import { POSTGRES_OPERATOR_VERSION, standInForCrossplane, standInForPostgresOperator } from './stand-ins.ts';
 
@@ -119,5 +120,8 @@ export async function tellStory(cluster: Cluster): Promise<{ argo: ArgoCd; contr
   const { phase } = await argo.sync(APP);
   await metadata(cluster, composite);
   say(`The sync ended as ${phase}, and ${keyOf(composite)} is still there.`);
+
+  heading('8. With the deletion guard: rename a disk in Git');
+  await renameWithGuard(argo, controller);
   return { argo, controller };
 }

@@ -25,7 +25,7 @@ test("the demo shows Argo CD's tree before and after Kinship, stays up on reques
   try {
     await waitFor(() => text.includes('/metrics') || demo.exitCode !== null, 'the demo ends its story', 170);
     expect(text).toContain('The cluster stays up');
-    const [, , deploy, before, doctor, , after, sync] = text.split(/^\d\. /m);
+    const [, , deploy, before, doctor, , after, sync, guard] = text.split(/^\d\. /m);
 
     expect(deploy).toMatch(/stand-in for Zalando's postgres-operator[^]*stand-in for Crossplane/);
     expect(before).toContain('Application/shop  OutOfSync');
@@ -49,6 +49,9 @@ test("the demo shows Argo CD's tree before and after Kinship, stays up on reques
     );
     expect(after).toMatch(/1 orphan, in no Application:\s+Secret\/postgres\.orders/);
     expect(sync).toContain('Succeeded, and XBucket/invoices-x7k2p is still there');
+    expect(guard).toMatch(
+      /Failed: Deleting PersistentVolumeClaim media\/uploads[^]*annotated[^]*Succeeded, and uploads is gone/,
+    );
 
     const [page] = /http:\S+application=shop/.exec(text);
     expect(await (await fetch(page)).text()).toContain('extensions.js');
