@@ -24,8 +24,3 @@ export function keepHeapSmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   new PerformanceObserver(limitYoungGeneration).observe({ entryTypes: ['gc'] });
 }
-
-/** A command keeps most of what it reads, so V8 would otherwise copy that many times while its young generation grows. */
-export function growHeapQuickly(): void {
-  setFlagsFromString('--semi-space-growth-factor=16');
-}

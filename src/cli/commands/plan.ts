@@ -5,7 +5,6 @@ import { childrenIn } from '../../commands/plan/plan.ts';
 import { reportPlan, wouldChange } from '../../commands/plan/report.ts';
 import { resultIn } from '../../commands/plan/rows.ts';
 import { failedChecks, PLAN_CHECKS, type PlanCheck } from '../../commands/plan/summary.ts';
-import { growHeapQuickly } from '../heap.ts';
 import { commaList, POLICY_ARGUMENT } from '../options.ts';
 import { outputFlag, print, printData, warn } from '../render/output.ts';
 import { planLines, summaryData } from '../render/plan.ts';
@@ -27,7 +26,6 @@ function checkList(text: string, earlier: readonly PlanCheck[] = []): PlanCheck[
 }
 
 async function run(paths: string[], flags: Flags): Promise<void> {
-  growHeapQuickly();
   const { report, scope } = await withSource(paths, { ...flags, predictsNothing: true }, async (reader, scope) => ({
     report: await reportPlan(reader, scope),
     scope,
