@@ -23,6 +23,10 @@ export interface Consequence {
   readonly notes?: readonly string[];
   /** Argo CD waits for a person's approval first. */
   readonly needsConfirmation?: boolean;
+  /** After a change to Git, it goes only when a person syncs. */
+  readonly waitsForSync?: boolean;
+  /** A sync with pruning would delete it without the change too. */
+  readonly alreadyPending?: boolean;
   /** Argo CD creates a new object of the same name afterwards. */
   readonly recreated?: boolean;
   /** Every sync deletes it, as the last one did, so it holds nothing that was meant to last. */

@@ -32,6 +32,8 @@ export type RenderedManifest = KubeObject & { readonly apiVersion: string; reado
 export interface Sync extends InCluster {
   /** What its source renders to. Without them, Git has what it had when Argo CD last compared the two. */
   readonly manifests?: readonly RenderedManifest[];
+  /** False for a sync that only applies the manifests, as an automatic one without `prune` does. */
+  readonly prunes?: boolean;
   /** Without manifests, this says whether Git has an object that Argo CD has not compared. */
   readonly isInGit?: (key: CachedObject | ObjectKey) => boolean;
 }

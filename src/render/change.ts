@@ -1,7 +1,7 @@
 /** Renders everything that the change in a clone's working tree reaches. */
 import { realpathSync, statSync } from 'node:fs';
 import { UsageError } from '../model/errors.ts';
-import { valuesAt } from '../model/object.ts';
+import { valuesAt, type KubeObject } from '../model/object.ts';
 import { harmless } from '../model/text.ts';
 import { Follower, type FollowOptions } from './follow.ts';
 import { Clone, type CloneOptions } from './git/clone.ts';
@@ -9,6 +9,7 @@ import { Programs, type ProgramOptions } from './programs.ts';
 import type { Live, RenderedChange } from './result.ts';
 import { generatorsIn } from './sets/application-set.ts';
 import { Charts, type ChartOptions } from './sources/charts.ts';
+import { namespacedName } from './spec.ts';
 import { Unrenderable } from './unrenderable.ts';
 import { textsAt } from './yaml.ts';
 
@@ -21,7 +22,7 @@ interface Reader {
 }
 
 /** Every repository that a live source, template or generator names. */
-function readersIn({ applications, applicationSets }: Live): Reader[] {
+function readersIn({ applications, applicationSets }: Pick<Live, 'applications' | 'applicationSets'>): Reader[] {
   const specs = [...valuesAt(applications, ['spec']), ...valuesAt(applicationSets, ['spec', 'template', 'spec'])];
   const sources = [['source'], ['sources'], ['sourceHydrator', 'drySource']].flatMap((path) => valuesAt(specs, path));
   return [...sources, ...applicationSets.flatMap((set) => generatorsIn(set, 'git'))].map((reader) => ({
@@ -53,7 +54,12 @@ export async function renderChange(folder: string, live: Live, options: ChangeOp
     const charts = new Charts(programs, async () => [...urls(true), ...(await clone.chartRepositories())], options);
     const changes = await new Follower(live, { ...live, clone, programs, charts }, options).follow();
     const changedFiles = clone.difference && [...clone.difference.files].sort();
-    return { base: clone.base, changedFiles, ...changes, notes: notes.map(harmless) };
+    const follows = (application: KubeObject): boolean =>
+      readersIn({ applications: [application], applicationSets: [] }).some(
+        ({ url, revision, isChart }) => !isChart && clone.isFollowedBy(url, revision),
+      );
+    const followers = live.applications.filter(follows).map(namespacedName);
+    return { base: clone.base, changedFiles, ...changes, followers, notes: notes.map(harmless) };
   } finally {
     await programs.close();
   }

@@ -1,6 +1,6 @@
 /** Finds, in the manifests of Applications, what they say about Argo CD itself: Applications, sets and clusters. */
 import { isRecord, own, valuesAt, type KubeObject } from '../model/object.ts';
-import { isSecret, type Manifest } from './manifests.ts';
+import { isSecret, withoutSecretValues, type Manifest } from './manifests.ts';
 import { LOCAL_CLUSTER, SECRET_TYPE, type ClusterSecret } from './sets/generators.ts';
 import { namespacedName } from './spec.ts';
 import { textsAt } from './yaml.ts';
@@ -47,11 +47,16 @@ export function managedBy(application: KubeObject, kind: string): string[] {
     .map((resource) => `${textsAt(resource, 'namespace').join()}/${textsAt(resource, 'name').join()}`);
 }
 
-function clusterFrom(secret: Manifest, live: ClusterSecret | undefined): ClusterSecret {
+/** A template can print any annotation, and the last-applied configuration has the cluster's credentials. */
+export function clusterFrom(secret: KubeObject, live?: ClusterSecret): ClusterSecret {
   const field = (key: string): string | undefined =>
     textsAt(secret.stringData, key)[0] ??
     textsAt(secret.data, key).map((text) => Buffer.from(text, 'base64').toString())[0];
-  const { name: secretName, labels, annotations } = secret.metadata;
+  const {
+    name: secretName,
+    labels,
+    annotations,
+  } = withoutSecretValues({ ...secret, apiVersion: 'v1', kind: 'Secret' }).metadata;
   const tracking = Object.entries(live?.labels ?? {}).filter(([key]) => key.endsWith('/instance'));
   return {
     secretName,

@@ -11,27 +11,30 @@ import { ApplicationRenderer, type Context } from './application.ts';
 import { clustersAfter, declaredBy, deploysHere, isTrackedBy, managedBy, type Synced } from './declarations.ts';
 import { RENDER_LIMITS } from './limits.ts';
 import { withoutSecretValues } from './manifests.ts';
-import type {
-  ApplicationChange,
-  Generation,
-  Live,
-  Parent,
-  Progress,
-  Rendering,
-  SetChange,
-  SetPolicy,
+import {
+  SET_POLICIES,
+  type ApplicationChange,
+  type Generation,
+  type Live,
+  type Parent,
+  type Progress,
+  type Rendering,
+  type SetChange,
+  type SetPolicy,
 } from './result.ts';
 import { generateApplications, generatorsIn, reachesSet } from './sets/application-set.ts';
 import type { ClusterSecret } from './sets/generators.ts';
-import { namespacedName, specOf } from './spec.ts';
+import { namespacedName } from './spec.ts';
 import { asUnknown, unknown, type UnknownRendering } from './unrenderable.ts';
-import { applied, hasSameSpec, regenerated } from './updates.ts';
+import { applied, hasSameSources, hasSameSpec, regenerated } from './updates.ts';
 import type { Manifest } from './manifests.ts';
 import { textsAt } from './yaml.ts';
 
 export interface FollowOptions {
   /** Manifests that were rendered elsewhere, by the Application's `namespace/name`. */
   readonly manifests?: Readonly<Record<string, readonly Manifest[]>>;
+  /** Applications that were generated elsewhere, by the ApplicationSet's `namespace/name`. */
+  readonly generated?: Readonly<Record<string, readonly Manifest[]>>;
   /** The total grows as nested Applications are found. */
   readonly onProgress?: (progress: Progress) => void;
 }
@@ -109,15 +112,16 @@ export class Follower {
   async follow(): Promise<{ applications: ApplicationChange[]; applicationSets: SetChange[] }> {
     let state: State = { applications: settle(this.applications, []), sets: settle(this.sets, []) };
     try {
+      const first = await this.play(state);
       for (let depth = 0; ; depth++) {
-        const round = await this.play(state);
+        const round = depth === 0 ? first : await this.play(state);
         const next = this.after(round);
-        if (isDeepStrictEqual(next, state)) return this.report(round);
+        if (isDeepStrictEqual(next, state)) return this.report(round, first);
         if (
           depth === RENDER_LIMITS.depth ||
           next.applications.size > this.applications.size + RENDER_LIMITS.applications
         )
-          return this.report(await this.play(doubtingDifferences(state, next)));
+          return this.report(await this.play(doubtingDifferences(state, next)), first);
         state = next;
       }
     } finally {
@@ -167,8 +171,9 @@ export class Follower {
     const supplied = own(this.options.manifests, namespacedName(application));
     if (supplied) return { outcome: 'Rendered', manifests: supplied };
     const live = this.applications.get(namespacedName(application));
-    const renderer = new ApplicationRenderer(application, this.context);
-    const sameSources = live !== undefined && isDeepStrictEqual(specOf(live), specOf(application));
+    const atHub = deploysHere(application, this.live.clusters) && this.live.atHub;
+    const renderer = new ApplicationRenderer(application, { ...this.context, ...atHub });
+    const sameSources = live !== undefined && hasSameSources(live, application);
     if (sameSources && !(await renderer.isReached())) return UNCHANGED;
     return { outcome: 'Rendered', manifests: await this.counted(application, () => renderer.render()) };
   }
@@ -176,10 +181,13 @@ export class Follower {
   private async generate(set: KubeObject, changedClusters: readonly ClusterSecret[] | undefined): Promise<Generation> {
     const { clusters, newGitFileGlobbing = false } = this.live;
     const live = this.sets.get(namespacedName(set));
-    if (live && hasSameSpec(live, set) && !changedClusters && !reachesSet(set, this.context.clone, newGitFileGlobbing))
-      return UNCHANGED;
+    const supplied = own(this.options.generated, namespacedName(set));
+    const isSame = live && hasSameSpec(live, set) && !changedClusters && !supplied;
+    if (isSame && !reachesSet(set, this.context.clone, newGitFileGlobbing)) return UNCHANGED;
     const context = { ...this.context, newGitFileGlobbing, clusters: clusters && (changedClusters ?? clusters) };
-    const applications = await this.counted(set, () => generateApplications(set, context));
+    const applications =
+      supplied?.map((one) => ({ ...one, metadata: { ...one.metadata, namespace: set.metadata.namespace } })) ??
+      (await this.counted(set, () => generateApplications(set, context)));
     const names = new Set(applications.map(namespacedName));
     const isOwned = ({ metadata }: KubeObject): boolean =>
       metadata.namespace === set.metadata.namespace &&
@@ -194,7 +202,7 @@ export class Follower {
     const { policy = 'sync', enablePolicyOverride = this.live.applicationSetController?.policy === undefined } =
       this.live.applicationSetController ?? {};
     const named = textsAt(set.spec, 'syncPolicy', 'applicationsSync')[0];
-    const known = (['create-only', 'create-update', 'create-delete', 'sync'] as const).find((one) => one === named);
+    const known = SET_POLICIES.find((one) => one === named);
     return (enablePolicyOverride && known) || policy;
   }
 
@@ -264,11 +272,12 @@ export class Follower {
     return new Map<string, Parent>([...byApplications, ...(kind === 'Application' ? bySets : [])]);
   }
 
-  private report(round: Round): { applications: ApplicationChange[]; applicationSets: SetChange[] } {
+  /** @param first The round in which every object still has its live spec. */
+  private report(round: Round, first: Round): { applications: ApplicationChange[]; applicationSets: SetChange[] } {
     const changes = <R extends { outcome: string }>(
       kind: 'Application' | 'ApplicationSet',
       results: ByKey<R>,
-    ): (Omit<ApplicationChange, 'rendering'> & { result: R })[] => {
+    ): (Omit<ApplicationChange, 'rendering' | 'changesSources' | 'interim'> & { result: R })[] => {
       const [expected, before] =
         kind === 'Application' ? [round.state.applications, this.applications] : [round.state.sets, this.sets];
       const dropped = this.dropped(round, kind);
@@ -278,18 +287,37 @@ export class Follower {
         return result && !same ? [{ key, live, object, parent, droppedBy, result }] : [];
       });
     };
-    return {
-      applications: changes('Application', round.renderings).map(({ result, ...change }) => ({
+    const applications = changes('Application', round.renderings).map(({ result, ...change }): ApplicationChange => {
+      const { key, live, object } = change;
+      const [early, changesSources] = [first.renderings.get(key), !live || !hasSameSources(live, object)];
+      const hasInterim = changesSources && early?.outcome === 'Rendered' && !own(this.options.manifests, key);
+      return {
         ...change,
         rendering:
           result.outcome === 'Rendered' ? { ...result, manifests: result.manifests.map(withoutSecretValues) } : result,
-      })),
-      applicationSets: changes('ApplicationSet', round.generations).map(({ result, ...change }) => ({
-        ...change,
-        policy: this.policyOf(change.object),
-        generation: result,
-      })),
-    };
+        changesSources,
+        interim: hasInterim ? early.manifests.map(withoutSecretValues) : undefined,
+      };
+    });
+    const applicationSets = changes('ApplicationSet', round.generations).map(({ result, ...change }): SetChange => {
+      const { key, live, object } = change;
+      const early = first.generations.get(key);
+      const hasInterim = live && !hasSameSpec(live, object) && early?.outcome === 'Generated';
+      const interim = hasInterim ? { dropped: early.dropped, policy: this.policyOf(live) } : undefined;
+      return { ...change, policy: this.policyOf(object), generation: result, interim };
+    });
+    return { applications, applicationSets: [...applicationSets, ...this.unreadSets()] };
+  }
+
+  /** The sets that own a live Application, and are not among the live ones themselves. */
+  private unreadSets(): SetChange[] {
+    const owners = [...this.applications.values()].flatMap(({ metadata: { namespace, ownerReferences = [] } }) =>
+      ownerReferences.flatMap(({ kind, name }) => (kind === 'ApplicationSet' ? { metadata: { namespace, name } } : [])),
+    );
+    const generation = unknown('It owns Applications, but is not among the ApplicationSets that were read.');
+    return [...byKey(owners, 'ApplicationSet')].flatMap(([key, object]) =>
+      this.sets.has(key) ? [] : { key, object, policy: 'sync', generation },
+    );
   }
 }
 

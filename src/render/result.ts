@@ -5,10 +5,13 @@ import type { ClusterSecret } from './sets/generators.ts';
 import type { Capabilities } from './sources/build-environment.ts';
 import type { UnknownRendering } from './unrenderable.ts';
 
-export type SetPolicy = 'sync' | 'create-only' | 'create-update' | 'create-delete';
+export const SET_POLICIES = ['sync', 'create-only', 'create-update', 'create-delete'] as const;
+export type SetPolicy = (typeof SET_POLICIES)[number];
 
 export interface Live extends Capabilities {
   readonly argoCdNamespace: string;
+  /** For the Applications that deploy to Argo CD's own cluster, if the others deploy to another. */
+  readonly atHub?: Capabilities;
   /** Whole, with their status and annotations. */
   readonly applications: readonly KubeObject[];
   readonly applicationSets: readonly KubeObject[];
@@ -17,7 +20,12 @@ export interface Live extends Capabilities {
   /** The data of argocd-cm. */
   readonly settings: Dictionary;
   /** The flags of the ApplicationSet controller, where they are set. */
-  readonly applicationSetController?: { readonly policy?: SetPolicy; readonly enablePolicyOverride?: boolean };
+  readonly applicationSetController?: {
+    readonly policy?: SetPolicy;
+    readonly enablePolicyOverride?: boolean;
+    /** It may have flags that could not be read. */
+    readonly isUnread?: boolean;
+  };
   /** The controller's `--enable-new-git-file-globbing`. */
   readonly newGitFileGlobbing?: boolean;
 }
@@ -69,12 +77,18 @@ interface Change {
 export interface ApplicationChange extends Change {
   /** What it renders if it stays. A Secret's values are left out. */
   readonly rendering: Rendering;
+  /** Its new spec renders in another way than the live one. */
+  readonly changesSources: boolean;
+  /** What the live spec renders from the new files until then, if they reach it and it can render them. */
+  readonly interim?: readonly Manifest[];
 }
 
 export interface SetChange extends Change {
   /** Only `sync` and `create-delete` delete the Applications that are no longer generated. */
   readonly policy: SetPolicy;
   readonly generation: Generation;
+  /** What the live spec makes of the new files until the set gets its new one, if they reach it. */
+  readonly interim?: { readonly dropped: readonly string[]; readonly policy: SetPolicy };
 }
 
 export interface RenderedChange {
@@ -84,6 +98,8 @@ export interface RenderedChange {
   /** Only those that the change reaches. */
   readonly applications: readonly ApplicationChange[];
   readonly applicationSets: readonly SetChange[];
+  /** The keys of the live Applications that get the commit, whether or not it changes their manifests. */
+  readonly followers: readonly string[];
   /** Sentences on what was assumed, which the user should see. */
   readonly notes: readonly string[];
 }

@@ -1,8 +1,8 @@
 /** What a live Application or ApplicationSet becomes when its parent applies it, or its ApplicationSet updates it. */
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, own, valuesAt, type KubeObject } from '../model/object.ts';
-import { mergePatch, withoutEmptyFields, type Fields } from './spec.ts';
-import { Unrenderable } from './unrenderable.ts';
+import { mergePatch, specOf, withoutEmptyFields, type Fields } from './spec.ts';
+import { asUnknown, Unrenderable } from './unrenderable.ts';
 import { textsAt } from './yaml.ts';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -99,6 +99,15 @@ export function regenerated(live: KubeObject | undefined, generated: KubeObject,
   );
   const metadata = { ...live.metadata, finalizers, annotations: { ...live.metadata.annotations, ...annotations } };
   return keepingIgnored(live, { ...live, metadata, spec: generated.spec }, rules);
+}
+
+/** Whether the two Applications render the same files in the same way. In doubt it says no. */
+export function hasSameSources(a: KubeObject, b: KubeObject): boolean {
+  try {
+    return isDeepStrictEqual(specOf(a), specOf(b));
+  } catch (error) {
+    return !asUnknown(error);
+  }
 }
 
 export function hasSameSpec(a: KubeObject, b: KubeObject): boolean {

@@ -1,5 +1,6 @@
 /** Prints the answer of `impact` for a terminal, for a pull request's comment, and as a Mermaid diagram. */
 import { worstNodes, type ImpactNode, type ImpactReport, type ImpactRow } from '../../commands/impact/report.ts';
+import { ANY_OBJECT } from '../../deletion/effects.ts';
 import { counted, harmless } from '../../model/text.ts';
 import { codeSpan, markdownText, mermaidText } from './markup.ts';
 import { colors } from './output.ts';
@@ -7,14 +8,22 @@ import { colors } from './output.ts';
 /** GitHub refuses a comment of more than 65,536 characters, and Mermaid a diagram of over 500 edges or 50,000 characters. */
 const [COMMENT_LENGTH, DIAGRAM_LENGTH, DIAGRAM_NODES] = [55_000, 40_000, 400];
 
-function outcomeOf({ outcome, recreated, notApplied, data, accepted }: ImpactRow): string {
+function outcomeOf(row: ImpactRow): string {
+  const { outcome, recreated, notApplied, data, accepted, waitsForSync, alreadyPending } = row;
   if (notApplied && outcome === 'Kept') return 'Not applied';
-  const marks = [...(data ? ['data'] : []), ...(accepted ? ['accepted'] : [])].join(', ');
+  const marks = [
+    data && 'data',
+    alreadyPending && 'already pending',
+    waitsForSync && 'at a manual sync',
+    accepted && 'accepted',
+  ]
+    .filter(Boolean)
+    .join(', ');
   return `${outcome}${recreated && outcome === 'Deleted' ? ' and created again' : ''}${marks && ` (${marks})`}`;
 }
 
-function adviceOf({ notes = [], remedy }: ImpactRow): string[] {
-  return [...notes, ...(remedy ? [`To keep it: ${remedy}`] : [])];
+function adviceOf({ object, notes = [], remedy }: ImpactRow): string[] {
+  return [...notes, ...(remedy ? [`${object.name === ANY_OBJECT ? 'To find out' : 'To keep it'}: ${remedy}`] : [])];
 }
 
 function leftOut(count: number): string {
@@ -36,7 +45,7 @@ export function impactLines({ summary, nodes }: ImpactReport): string[] {
       ...adviceOf(row).map((advice) => gutter + colors.dim(harmless(advice))),
     ];
   });
-  return [colors.bold(harmless(summary)), '', ...tree];
+  return [colors.bold(harmless(summary)), ...(tree.length > 0 ? ['', ...tree] : [])];
 }
 
 function listItem({ row, label, depth }: ImpactNode): string {
@@ -49,14 +58,13 @@ export function impactMarkdown({ summary, nodes }: ImpactReport, warnings: reado
   const shown = worstNodes(nodes, COMMENT_LENGTH, (node) => listItem(node).length + 1);
   return [
     `### ${markdownText(summary)}`,
-    '',
-    ...shown.map(listItem),
+    ...(shown.length > 0 ? ['', ...shown.map(listItem)] : []),
     ...(shown.length < nodes.length ? ['', leftOut(nodes.length - shown.length)] : []),
     ...warnings.flatMap((warning) => ['', `> Warning: ${markdownText(warning)}`]),
   ];
 }
 
-export function impactMermaid({ nodes }: ImpactReport): string[] {
+export function impactMermaid({ summary, nodes }: ImpactReport): string[] {
   const textOf = ({ label, row }: ImpactNode): string => mermaidText(`${harmless(label)}, ${outcomeOf(row)}`);
   const shown = worstNodes(nodes, DIAGRAM_LENGTH, (node) =>
     Math.max(textOf(node).length + 35, DIAGRAM_LENGTH / DIAGRAM_NODES),
@@ -70,7 +78,7 @@ export function impactMermaid({ nodes }: ImpactReport): string[] {
   });
   return [
     'flowchart LR',
-    ...lines,
+    ...(nodes.length > 0 ? lines : [`  none[${mermaidText(harmless(summary))}]`]),
     ...(shown.length < nodes.length ? [`  more[${mermaidText(leftOut(nodes.length - shown.length))}]`] : []),
     '  classDef deleted fill:#ffebe9,stroke:#cf222e,color:#1f2328',
     '  classDef unknown fill:#fff8c5,stroke:#9a6700,color:#1f2328',

@@ -15,7 +15,7 @@ import { Unrenderable } from '../../render/unrenderable.ts';
 /** Argo CD renders a folder that has one of these files, and the result may lack manifests that lie beside it. */
 const RENDERERS = new Map([
   ...KUSTOMIZATION_NAMES.map((name) => [name, 'kustomize build'] as const),
-  ['Chart.yaml', 'helm template --include-crds RELEASE'],
+  ['Chart.yaml', 'helm template --namespace DESTINATION --include-crds RELEASE'],
 ]);
 const HINT = 'give the rendered manifests, or a List with no items if the Application is to have none';
 

@@ -20,6 +20,8 @@ export interface ImpactRow {
   readonly notes?: readonly string[];
   readonly needsConfirmation?: boolean;
   readonly recreated?: boolean;
+  readonly waitsForSync?: boolean;
+  readonly alreadyPending?: boolean;
   /** Its deletion is meant, so it fails no check. */
   readonly accepted?: boolean;
   /** Its manifest has Kinship's ignored hook, so a sync never applies it. */
@@ -40,7 +42,7 @@ export interface ImpactNode {
 export interface ImpactReport {
   /** The whole answer in a sentence or two. */
   readonly summary: string;
-  /** The tree in the order of printing. The first node is the named object. */
+  /** The tree in the order of printing. The named object is at its top; a change in a clone has several tops. */
   readonly nodes: readonly ImpactNode[];
   /** The worst first. The named object is among them only if it goes. */
   readonly rows: readonly ImpactRow[];
@@ -55,6 +57,7 @@ function referenceOf(effect: Effect): ObjectReference {
 
 function rowOf(effect: Effect, accepted: ReadonlySet<Effect>): ImpactRow {
   const { outcome, reason, remedy, notes, needsConfirmation, recreated, notApplied } = effect.consequence;
+  const { waitsForSync, alreadyPending } = effect.consequence;
   return {
     object: referenceOf(effect),
     outcome,
@@ -65,6 +68,8 @@ function rowOf(effect: Effect, accepted: ReadonlySet<Effect>): ImpactRow {
     notes,
     needsConfirmation,
     recreated: recreated || undefined,
+    waitsForSync,
+    alreadyPending,
     accepted: accepted.has(effect) || undefined,
     notApplied,
     context: effect.cluster.contents.context,
@@ -117,8 +122,12 @@ function summaryOf(action: string, rows: readonly ImpactRow[]): string {
   const kept = of('Kept').filter(({ notApplied }) => !notApplied).length;
   const ignored = rows.filter(({ notApplied }) => notApplied).length;
   const accepted = rows.filter((row) => row.accepted).length;
+  const waiting = rows.filter((row) => row.waitsForSync).length;
+  const pending = rows.filter((row) => row.alreadyPending).length;
   return [
     ...lossesOf(action, of('Deleted'), of('Unknown')),
+    ...(waiting > 0 ? [`${counted(waiting, 'deletion waits', 'deletions wait')} for a manual sync.`] : []),
+    ...(pending > 0 ? [`${counted(pending, 'object was', 'objects were')} already waiting to be pruned.`] : []),
     ...(accepted > 0 ? [`${counted(accepted, 'deletion is', 'deletions are')} accepted.`] : []),
     ...(ignored > 0 ? [`It never applies ${counted(ignored, 'manifest')} with Kinship's annotation ${HOOK}.`] : []),
     ...(kept > 0 ? [`${counted(kept, 'related object stays', 'related objects stay')}.`] : []),
@@ -134,6 +143,11 @@ export function impactReport(
   verb: 'Deleting' | 'Syncing',
   accept?: readonly string[],
 ): ImpactReport {
+  return reportOn(effects, [verb, ...effects.slice(0, 1).map((named) => labelOf(named, [named]))].join(' '), accept);
+}
+
+/** @param action The subject of the summary, such as "Merging into main". */
+export function reportOn(effects: readonly Effect[], action: string, accept?: readonly string[]): ImpactReport {
   const { accepted, notes } = acceptanceOf(effects, accept);
   const items = linesOf(effects).flatMap((alike) =>
     alike.slice(0, 1).map((effect) => {
@@ -152,7 +166,7 @@ export function impactReport(
   const below = groupBy(lastFirst, ({ effect }) => effect.cause);
 
   const nodes: ImpactNode[] = [];
-  const stack = items.slice(0, 1).map((item) => ({ item, parent: undefined as ImpactNode | undefined }));
+  const stack = (below.get(undefined) ?? []).map((item) => ({ item, parent: undefined as ImpactNode | undefined }));
   for (let next; (next = stack.pop());) {
     const { effect, row, label, rank } = next.item;
     const node = { row, label, rank, parent: next.parent, depth: (next.parent?.depth ?? -1) + 1 };
@@ -162,7 +176,7 @@ export function impactReport(
   const rows = worstFirst.flatMap(({ alike }) =>
     alike.filter((effect) => effect.cause ?? mayGo(effect)).map((effect) => rowOf(effect, accepted)),
   );
-  return { summary: summaryOf(`${verb} ${nodes[0]?.label}`, rows), nodes, rows, notes };
+  return { summary: summaryOf(action, rows), nodes, rows, notes };
 }
 
 /** The worst nodes that fit the budget, with the nodes above them, in the order of printing. */
@@ -173,7 +187,7 @@ export function worstNodes(
 ): ImpactNode[] {
   const chosen = new Set<ImpactNode>();
   let left = budget;
-  for (const node of [...nodes].sort((a, b) => Number(a.depth > 0) - Number(b.depth > 0) || a.rank - b.rank)) {
+  for (const node of [...nodes].sort((a, b) => Number(a !== nodes[0]) - Number(b !== nodes[0]) || a.rank - b.rank)) {
     const path: ImpactNode[] = [];
     for (let step: ImpactNode | undefined = node; step && !chosen.has(step); step = step.parent) path.push(step);
     left -= path.reduce((sum, step) => sum + costOf(step), 0);

@@ -16,6 +16,8 @@ import { remainingOwners } from './garbage-collector.ts';
 
 const RESOURCES_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
 const NO_FINALIZER = `The Application has no ${RESOURCES_FINALIZER}, so its objects stay.`;
+export const CASCADE_HINT =
+  " Argo CD's own command and web page add it by default: use --cascade to see what they delete.";
 
 /** An Application that is being deleted with its objects, or synced with pruning. */
 interface ApplicationOperation {
@@ -53,7 +55,7 @@ class Applications implements Handlers {
       const wants = sync.manifests
         ? this.apply(sync.manifests, effect, destination)
         : asLastCompared(sync, destination);
-      this.operate({ effect, action: 'Prune', wants });
+      if (sync.prunes !== false) this.operate({ effect, action: 'Prune', wants });
     }
   }
 
@@ -84,8 +86,7 @@ class Applications implements Handlers {
     if (cascades || finalizers?.some((finalizer) => finalizer.split('/')[0] === RESOURCES_FINALIZER))
       return this.operate({ effect, action: 'Delete', wants: () => false });
     if (!finalizers) return;
-    const hint = " Argo CD's own command and web page add it by default: use --cascade to see what they delete.";
-    addNote(effect, NO_FINALIZER + (effect.cause ? '' : hint));
+    addNote(effect, NO_FINALIZER + (effect.cause ? '' : CASCADE_HINT));
     for (const tracked of cluster?.byApplication.get(trackingName) ?? []) {
       if (!cluster || allOwners(tracked).length > 0) continue;
       const cleanedUp = tracked.managed?.anchor ? undefined : cleanUpConsequence(tracked, application);
