@@ -1,13 +1,14 @@
-/** The Action's script, with a mock of GitHub on loopback and a script that stands in for the command. */
+/** The Action's script, with a mock of GitHub on loopback and a script that stands in for the command, or runs it. */
 import { afterAll, beforeEach, expect, test } from '@jest/globals';
 import { once } from 'node:events';
 import { chmodSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { writeFiles } from '../support/gitops.ts';
-import { program, projectPath, run, tempFolder, type Fields } from '../support/index.ts';
+import { platform } from './platform.ts';
+import { MAIN, productEnv, program, projectPath, run, tempFolder, type Fields } from '../support/index.ts';
 
 const actionlint = await program('actionlint');
 const folder = tempFolder();
@@ -129,6 +130,25 @@ test('a long report is cut to fit, and nothing in it is a command to the runner'
   const { stdout } = await act(`::error::x\n${'a'.repeat(70_000)}`, 0);
   expect(bodies()[0]).toHaveLength(65_536);
   expect(stdout).toMatch(/^::stop-commands::(.+)\n::error::x\na+\n::\1::\n$/);
+});
+
+test('the real command gives the comment and the result: a loss, no loss, and no answer', async () => {
+  const { repository, from } = platform({ shop: { disks: ['orders', 'sales'] } });
+  writeFiles(folder.path, { 'real/kinship': `#!/bin/sh\nexec '${process.execPath}' '${MAIN}' "$@"\n` });
+  chmodSync(join(folder.path, 'real/kinship'), 0o755);
+  const real = async (saved = from) => {
+    const PATH = [join(folder.path, 'real'), process.env.PATH].join(delimiter);
+    const inputs = { INPUT_PATH: repository.clone, INPUT_ARGUMENTS: `--from\n${saved}` };
+    return [(await act('', 0, { ...productEnv(), PATH, ...inputs })).code, bodies()];
+  };
+  repository.commit({ 'README.md': 'Hello.' });
+  expect(await real()).toEqual([0, [expect.stringContaining('### Merging into main deletes nothing')]]);
+  repository.commit({ 'shop/orders.json': null });
+  expect(await real()).toEqual([
+    1,
+    [expect.stringContaining('**Deleted (data)** `PersistentVolumeClaim shop/orders`')],
+  ]);
+  expect(await real('absent.yaml')).toEqual([1, [expect.stringContaining('could not check')]]);
 });
 
 test('actionlint accepts a workflow that uses the Action with all its inputs', async () => {
