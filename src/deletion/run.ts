@@ -16,7 +16,7 @@ export interface DeletionView {
 }
 
 /** An object, or only its name if it was not read. */
-interface InCluster {
+export interface InCluster {
   readonly cluster: ClusterView;
   readonly object: CachedObject | ObjectKey;
 }

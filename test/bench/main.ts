@@ -13,6 +13,7 @@ import { largeObjects, shipped } from './memory.ts';
 import { noise } from './noise.ts';
 import { owners } from './owners.ts';
 import { plan } from './plan.ts';
+import { repo } from './repo.ts';
 import { secrets } from './secrets.ts';
 
 const BENCHMARKS = {
@@ -29,6 +30,7 @@ const BENCHMARKS = {
   commands,
   owners,
   guard,
+  repo,
 };
 
 function row({ what, unit, values, baselines, target }: Figure): { text: string; holds: boolean } {

@@ -2,7 +2,7 @@
 import { APPLICATION, clusterOf, readApplication } from '../../../argocd/application.ts';
 import { IN_CLUSTER, type Application } from '../../../argocd/argocd.ts';
 import { ClusterView } from '../../../deletion/cluster-view.ts';
-import type { DeletionView, Target } from '../../../deletion/run.ts';
+import type { DeletionView, InCluster } from '../../../deletion/run.ts';
 import { keyOf, type ObjectKey } from '../../../model/cached-object.ts';
 import type { KubeObject } from '../../../model/object.ts';
 import type { WholeClusters } from '../../../read/whole-cluster.ts';
@@ -86,7 +86,7 @@ export class ChangedView implements DeletionView {
   }
 
   /** The Application or ApplicationSet in Argo CD's cluster, with the spec that it has here. */
-  targetOf(object: KubeObject, kindId = APPLICATION.id): Target {
+  targetOf(object: KubeObject, kindId = APPLICATION.id): InCluster {
     const key = keyOfObject(kindId, object);
     const entry = this.hub.get(key);
     return { cluster: this.hub, object: entry ? { ...entry, fields: { ...entry.fields, spec: object.spec } } : key };
