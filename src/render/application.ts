@@ -117,6 +117,14 @@ export class ApplicationRenderer {
     return manifests.flat();
   }
 
+  /** Whether the working tree has no folder for one of its sources. Argo CD then refuses to sync it. */
+  lacksFolder(): boolean {
+    const { tree } = this.context.clone.working;
+    const isMissing = (source: ApplicationSource): boolean =>
+      this.followsChange(source) && tree.resolve(joined(source.path)).type === 'missing';
+    return !this.spec.sourceHydrator && this.sources.some(isMissing);
+  }
+
   private followsChange({ repoURL, targetRevision, chart }: ApplicationSource): boolean {
     return !chart && this.context.clone.isFollowedBy(repoURL, targetRevision);
   }

@@ -277,7 +277,7 @@ export class Follower {
     const changes = <R extends { outcome: string }>(
       kind: 'Application' | 'ApplicationSet',
       results: ByKey<R>,
-    ): (Omit<ApplicationChange, 'rendering' | 'changesSources' | 'interim'> & { result: R })[] => {
+    ): (Omit<ApplicationChange, 'rendering' | 'changesSources' | 'interim' | 'isAbandoned'> & { result: R })[] => {
       const [expected, before] =
         kind === 'Application' ? [round.state.applications, this.applications] : [round.state.sets, this.sets];
       const dropped = this.dropped(round, kind);
@@ -290,12 +290,14 @@ export class Follower {
     const applications = changes('Application', round.renderings).map(({ result, ...change }): ApplicationChange => {
       const { key, live, object } = change;
       const [early, changesSources] = [first.renderings.get(key), !live || !hasSameSources(live, object)];
+      const isDropped = change.droppedBy !== undefined && !change.parent && !changesSources;
       const hasInterim = changesSources && early?.outcome === 'Rendered' && !own(this.options.manifests, key);
       return {
         ...change,
         rendering:
           result.outcome === 'Rendered' ? { ...result, manifests: result.manifests.map(withoutSecretValues) } : result,
         changesSources,
+        isAbandoned: isDropped && new ApplicationRenderer(object, this.context).lacksFolder(),
         interim: hasInterim ? early.manifests.map(withoutSecretValues) : undefined,
       };
     });

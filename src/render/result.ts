@@ -77,6 +77,8 @@ interface Change {
 export interface ApplicationChange extends Change {
   /** What it renders if it stays. A Secret's values are left out. */
   readonly rendering: Rendering;
+  /** The change drops it and removes its folder, so that it cannot sync if it stays. */
+  readonly isAbandoned: boolean;
   /** Its new spec renders in another way than the live one. */
   readonly changesSources: boolean;
   /** What the live spec renders from the new files until then, if they reach it and it can render them. */

@@ -105,6 +105,10 @@ describe('a nested Application', () => {
     expect(await ask(change)).toEqual({ code: 1, orders: 'Unknown' });
   });
 
+  test('that stays while its folder goes cannot be rendered', async () => {
+    expect(await nested().ask({ shop: null })).toEqual({ code: 1, '*': 'Unknown' });
+  });
+
   test('loses nothing when its folder is renamed', async () => {
     const { ask, manifest } = nested();
     const moved = { shop: null, 'store/orders.json': disk('orders'), 'store/b.json': disk('b') };
@@ -173,14 +177,8 @@ describe('an ApplicationSet', () => {
     expect(await teams().ask(renamed)).toEqual(lost);
     expect(await teams(sparing, [controller('--policy', 'sync')]).ask(renamed)).toEqual(lost);
     expect(await teams(sparing, [controller(), parameters]).ask(renamed)).toEqual(lost);
-    const none = { generators: [], ...sparing };
-    for (const [extra, answer] of [
-      [[controller()], { code: 0, beta: 'Kept' }],
-      [[], { code: 1, beta: 'Unknown', wiki: 'Unknown' }],
-    ] as const) {
-      const { ask, repository } = teams(sparing, [...extra]);
-      expect(await ask({ 'root/teams.json': setOver(repository.url, '', none) })).toEqual(answer);
-    }
+    expect(await teams(sparing).ask(renamed)).toEqual({ code: 0, beta: 'Kept' });
+    expect(await teams(sparing, []).ask(renamed)).toEqual({ code: 1, beta: 'Unknown', wiki: 'Unknown' });
   });
 
   test('may see the new folders before it gets its new generator', async () => {

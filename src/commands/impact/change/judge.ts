@@ -68,6 +68,11 @@ class Judge {
     this.addUnrendered(effects);
     this.markTiming(effects);
     this.explainRoots(effects);
+    for (const { object, isAbandoned } of this.change.applications) {
+      const effect = isAbandoned && effects.of(this.view.hub, keyOfObject(APPLICATION.id, object));
+      if (effect && !mayGo(effect))
+        addNote(effect, 'Its folder is gone, so it can no longer sync, and its objects stay.');
+    }
     // An Application that loses nothing is not worth a line.
     const causes = new Set(effects.all.map(({ cause }) => cause));
     return effects.all.filter((one) => one.cause ?? (causes.has(one) || one.consequence.notes?.length || mayGo(one)));
@@ -158,7 +163,7 @@ class Judge {
     }
   }
 
-  /** A rendering that failed is never "deletes nothing". It no longer matters for an object that is deleted. */
+  /** A rendering that failed is never "deletes nothing". It does not matter for an object that can never sync again. */
   private addUnrendered(effects: Effects): void {
     const add = (object: KubeObject, kindId: string, reason: string): void => {
       const target = this.view.targetOf(object, kindId);
@@ -178,8 +183,8 @@ class Judge {
         },
       );
     };
-    for (const { object, rendering } of this.change.applications)
-      if (rendering.outcome === 'Unknown') add(object, APPLICATION.id, rendering.reason);
+    for (const { object, rendering, isAbandoned } of this.change.applications)
+      if (rendering.outcome === 'Unknown' && !isAbandoned) add(object, APPLICATION.id, rendering.reason);
     for (const { object, generation } of this.change.applicationSets)
       if (generation.outcome === 'Unknown') add(object, APPLICATION_SET.id, generation.reason);
   }
