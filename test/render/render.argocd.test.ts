@@ -22,6 +22,10 @@ import {
   ARGOCD_CRDS,
   Cluster,
   eventually,
+  kinship,
+  pvc,
+  settle,
+  waitFor,
   secret,
   TRACKING_ID,
   type Fields,
@@ -295,6 +299,7 @@ let cluster: Cluster;
 let argo: ArgoCd;
 let charts: ChartRepository;
 let repository: Repository;
+let platform: Repository | undefined;
 let rendered: RenderedChange;
 
 beforeAll(async () => {
@@ -335,6 +340,7 @@ afterAll(async () => {
   await cluster?.stop();
   charts?.stop();
   repository?.folder.remove();
+  platform?.folder.remove();
 });
 
 function withoutTracking(object: Fields) {
@@ -383,3 +389,99 @@ test.each(sets('').map(({ metadata }) => metadata.name))(
     expect(generation.outcome === 'Generated' ? essence(generation.applications) : generation).toEqual(essence(real));
   },
 );
+
+test('impact --repo names exactly the disks that go with a merge, and those that go only with a manual sync', async () => {
+  const meta = { finalizers: ['resources-finalizer.argocd.argoproj.io'] };
+  const automated = { syncPolicy: { automated: { prune: true } } };
+  const disks = (folder: string, ...names: string[]) =>
+    Object.fromEntries(names.map((name) => [`${folder}/${name}.json`, pvc(name, '')]));
+  const { url, clone } = (platform = new Repository());
+  const child = (name: string, more: Fields = automated, source = {}) => ({
+    [`root/${name}.json`]: app(name, appSpec(url, { path: name, ...source }, more), meta),
+  });
+  const policies = {
+    deleting: {},
+    updating: { applicationsSync: 'create-update' },
+    preserving: { preserveResourcesOnDeletion: true },
+  };
+  const folderSets = Object.entries(policies).map(([name, syncPolicy]) =>
+    appSet(name, {
+      syncPolicy,
+      generators: [{ git: { repoURL: url, revision: 'main', directories: [{ path: `${name}/*` }] } }],
+      template: {
+        metadata: { name: `${name}-{{path.basename}}` },
+        spec: appSpec(url, { path: '{{path}}' }, automated),
+      },
+    }),
+  );
+  platform.commit({
+    ...Object.assign({}, ...Object.keys(policies).map((name) => disks(`${name}/old`, name))),
+    ...Object.fromEntries(folderSets.map((set) => [`root/${set.metadata.name}.json`, set])),
+    ...child('billing', automated, { helm: { releaseName: 'bill' } }),
+    'billing/Chart.yaml': { apiVersion: 'v2', name: 'billing', version: '1.0.0' },
+    'billing/templates/disk.yaml': pvc('{{ .Release.Name }}-ledger', ''),
+    ...child('leaving'),
+    ...disks('leaving', 'left'),
+    ...child('giver'),
+    ...disks('giver', 'moved', 'stays'),
+    ...child('careful', { syncPolicy: { automated: {} } }),
+    ...disks('careful', 'later', 'spared'),
+    ...child('taker', {}),
+    'taker/settings.yaml': settings('taker'),
+  });
+  platform.merge();
+  await cluster.namespace('shop');
+  await cluster.create(app('platform', appSpec(url, { path: 'root' }, automated)));
+  const present = async () =>
+    (await cluster.list('v1', 'PersistentVolumeClaim', 'shop'))
+      .flatMap(({ metadata }) => (metadata.deletionTimestamp ? [] : metadata.name))
+      .sort();
+  await waitFor(async () => (await present()).length === 9, 'the disks are deployed', 180);
+  const before = await present();
+  const synced = ['platform', 'billing', 'giver', 'careful'];
+  await Promise.all(synced.map((name) => argo.refresh(name)));
+
+  platform.commit({
+    'deleting/old': null,
+    ...disks('deleting/new', 'renamed'),
+    'updating/old': null,
+    'preserving/old': null,
+    ...child('billing', automated, { helm: { releaseName: 'billing' } }),
+    'root/leaving.json': null,
+    leaving: null,
+    'giver/moved.json': null,
+    ...disks('taker', 'moved'),
+    'careful/later.json': null,
+  });
+  const answer = await kinship(['impact', '--repo', clone, '--fail-on', 'data', '-o', 'json'], {
+    kubeconfig: cluster.kubeconfig,
+  });
+  const rows: Fields[] = JSON.parse(answer.stdout);
+  const predicted = (kind: string, test: (row: Fields) => unknown = () => true) =>
+    rows
+      .filter((row) => row.object.kind === kind && row.outcome === 'Deleted' && test(row))
+      .map(({ object }) => object.name)
+      .sort();
+  const atOnce = predicted('PersistentVolumeClaim', ({ waitsForSync }) => !waitsForSync);
+  expect([answer.code, atOnce]).toEqual([1, ['bill-ledger', 'deleting', 'left', 'moved']]);
+
+  const applications = async () =>
+    (await cluster.list(ARGO, 'Application', 'argocd')).map(({ metadata }) => metadata.name);
+  const applicationsBefore = await applications();
+  const gone = (all: string[], left: string[]) => all.filter((name) => !left.includes(name)).sort();
+  platform.merge();
+  const refresh = { metadata: { annotations: { 'argocd.argoproj.io/application-set-refresh': 'true' } } };
+  for (const set of folderSets) await cluster.patch(set, refresh);
+  await Promise.all(synced.map((name) => argo.refresh(name, 'hard')));
+  const agrees = async () => {
+    expect(gone(before, await present())).toEqual(atOnce);
+    expect(gone(applicationsBefore, await applications())).toEqual(predicted('Application'));
+  };
+  await eventually(agrees, 'what was predicted has gone', 180);
+  await settle();
+  await agrees();
+  await argo.sync('careful');
+  expect(gone(before, await present())).toEqual(predicted('PersistentVolumeClaim'));
+  expect(predicted('PersistentVolumeClaim')).toContain('later');
+  expect(rows.filter(({ outcome }) => outcome === 'Unknown')).toEqual([]);
+}, 480_000);
