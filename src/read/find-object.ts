@@ -20,14 +20,6 @@ export interface ObjectArgument {
   readonly paths: readonly string[];
 }
 
-export function parseObjectArgument(first: string, rest: readonly string[]): ObjectArgument {
-  const whole = first.includes('/');
-  const [kindText, name, surplus] = whole ? first.split('/') : [first, rest[0]];
-  if (!kindText || !name || surplus !== undefined)
-    throw new UsageError(`"${first}" names no object: write KIND/NAME, and -n for its namespace`);
-  return { kindText, name, paths: whole ? rest : rest.slice(1) };
-}
-
 function isPolicyArgument(word: string): boolean {
   return /^(-$|[./~])|\.(ya?ml|json)$/i.test(word) || shippedFiles().has(word) || existsSync(word);
 }
@@ -65,6 +57,12 @@ export function parseObjectArguments(first: string, rest: readonly string[]): [O
     else objects.push(next());
   }
   return objects;
+}
+
+/** For a command about one object. Whatever follows that object is left in `paths`. */
+export function parseObjectArgument(first: string, rest: readonly string[]): ObjectArgument {
+  const [subject, other] = parseObjectArguments(first, rest);
+  return other ? { ...subject, paths: [other.name] } : subject;
 }
 
 /** Refuses a namespace that does not exist, because an empty answer would look like good news. */

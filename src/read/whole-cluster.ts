@@ -133,7 +133,7 @@ export async function readAround(
   const kindText = namesApplication(subject, catalog) ? APPLICATION.id : subject.kindText;
   const kind = findKind({ ...subject, kindText }, catalog);
   if (!isWorthReading(kind)) throw new UsageError(`nothing depends on ${kind.plural}, so they are not read`);
-  const [namespace, { name }] = [namespaceIn(home, options.namespace), subject];
+  const [namespace, { name }] = [namespaceIn(home, subject.namespace ?? options.namespace), subject];
   // The named Application says which Argo CD to read, and where to look if the user may not list across namespaces.
   const found = kind.id === APPLICATION.id ? await findOne(home, { kind: APPLICATION, namespace, name }) : undefined;
   const application = found instanceof ApiError ? undefined : found;

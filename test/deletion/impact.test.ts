@@ -278,6 +278,8 @@ describe('the command', () => {
     ['application/shop --sync-to - --fail-on data', secret, 0, /deletes 1 object, none with data/],
     ['application/shop --sync-to - --fail-on any', secret, 1, /Db shop\/orders {2}Deleted/],
     ['application/shop --sync-to -', '', 2, /<stdin>: it is empty: give the rendered manifests/],
+    ['Db shop/orders -n elsewhere', '', 0, /^Deleting Db shop\/orders/],
+    ['db/orders secret/password', '', 2, /name one object at a time/],
     ['db/orders --sync-to -', secret, 2, /--sync-to is for an Application/],
   ])('impact %s', async (args, stdin, code, printed) => {
     const result = await kinship(['impact', ...args.split(' '), '--from', saved], { stdin });
