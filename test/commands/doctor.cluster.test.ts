@@ -20,6 +20,7 @@ import {
   policy,
   program,
   projectPath,
+  profile,
   pvc,
   rule,
   run as runProgram,
@@ -407,7 +408,7 @@ describe('doctor', () => {
     expect(text.stdout.match(/^[├└]─ .*(?=:)/gm)).toEqual([
       '├─ Any Backup, PersistentVolumeClaim or Secret in partial  Unknown (data)',
       '├─ ConfigMap partial/child  Deleted',
-      expect.stringMatching(/^└─ Any .* or \d+ more in partial {2}Unknown$/),
+      '└─ Any AppProject, Application, ApplicationSet or Schedule in partial  Unknown',
     ]);
     const object = { apiVersion: 'v1', kind: 'Secret', namespace: 'partial', name: '*' };
     expect(JSON.parse(json.stdout)).toContainEqual(expect.objectContaining({ object, outcome: 'Unknown' }));
@@ -441,9 +442,10 @@ describe('doctor', () => {
     expect([findings[0]!.assumes, stderr]).toEqual([undefined, '']);
     expect((await doctor(['-n', 'spoke'])).stderr).toMatch(/\(spoke\).*--argocd-context/);
 
+    const harmless = ['--profile', cluster.save('profile.json', JSON.stringify(profile('db', 'Db.example.com')))];
     const [ours, theHubs] = await Promise.all(
       ['pvc/ours', 'pvc/of-the-hub-itself'].map(async (name) => {
-        const args = ['explain', name, '-n', 'spoke', '--argocd-context', 'hub', '-o', 'json'];
+        const args = ['explain', name, '-n', 'spoke', '--argocd-context', 'hub', '-o', 'json', ...harmless];
         return JSON.parse((await kinship(args, { kubeconfig: both })).stdout).argocd;
       }),
     );
@@ -455,7 +457,7 @@ describe('doctor', () => {
     expect([theHubs.now.deleted, theHubs.remarks[0]]).toEqual([false, expect.stringContaining('Application local')]);
 
     const impact = ['impact', 'app/spoke', '-n', 'gitops', '--argocd-context', 'hub', '--cascade', '-o', 'json'];
-    const rows = JSON.parse((await kinship(impact, { kubeconfig: both })).stdout);
+    const rows = JSON.parse((await kinship([...impact, ...harmless], { kubeconfig: both })).stdout);
     expect(rows.map(({ outcome, object, context }) => [outcome, object.name, context])).toEqual([
       ['Deleted', 'ours', undefined],
       ['Deleted', 'spoke', 'hub'],
