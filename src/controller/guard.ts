@@ -29,7 +29,7 @@ const SLICE_MS = 10;
 /** After a pass the guard rests for as long as that took, within these bounds. */
 const [LEAST_REST_MS, MOST_REST_MS] = [50, 1000];
 /** A new wording waits this long for each entry of its record, which bounds what a busy cluster writes to etcd. */
-const REWORDING_MS_PER_ROOT = 10;
+const REWORDING_MS_PER_ROOT = 5;
 
 export class Guard {
   private readonly store: Store;

@@ -43,6 +43,13 @@ export function isReadByGuard({ id, group }: Kind): boolean {
   return id === PROFILE.id || !OTHER_GROUPS.includes(group);
 }
 
+function resourcesByGroup(kinds: readonly Kind[]): Omit<PolicyRule, 'verbs'>[] {
+  return sortedGroups(kinds, ({ group }) => group).map((alike) => ({
+    apiGroups: [alike[0].group],
+    resources: alike.map(({ plural }) => plural).sort(),
+  }));
+}
+
 export function recordDefinition(): KubeObject {
   const { group, version, kind, plural } = GUARD_RECORD;
   const roots = {
@@ -97,12 +104,20 @@ const MAY_GO = anyOf([
 
 /** Returns the ValidatingAdmissionPolicy and its binding. */
 export function guardAdmission(action: GuardOptions['action'] = 'Deny'): KubeObject[] {
+  const neverRecorded = BUILTIN_KINDS.kinds.filter((kind) => !isReadByGuard(kind));
   const spec = {
-    // This policy sees every DELETE in the cluster, so a fault in it must not stop them.
+    // This policy sees most kinds' DELETEs, so a fault in it must not stop them.
     failurePolicy: 'Ignore',
     paramKind: { apiVersion: GUARD_RECORD.apiVersion, kind: GUARD_RECORD.kind },
     matchConstraints: {
       resourceRules: [{ apiGroups: ['*'], apiVersions: ['*'], resources: ['*'], operations: ['DELETE'], scope: '*' }],
+      // Most deletions are of Pods, Events and the like. They are never recorded, and so need not pay for a look-up.
+      excludeResourceRules: resourcesByGroup(neverRecorded).map((rule) => ({
+        ...rule,
+        apiVersions: ['*'],
+        operations: ['DELETE'],
+        scope: '*',
+      })),
     },
     matchConditions: namedExpressions({ 'is-recorded': 'has(params.roots) && oldObject.metadata.uid in params.roots' }),
     variables: namedExpressions(VARIABLES),
@@ -127,11 +142,7 @@ export function fixedGuardRules(): PolicyRule[] {
   const named = [...BUILTIN_KINDS.kinds.filter(isReadByGuard), PROFILE];
   return [
     { apiGroups: [GUARD_RECORD.group], resources: [GUARD_RECORD.plural], verbs: [...READ, 'create', 'update'] },
-    ...sortedGroups(named, ({ group }) => group).map((alike) => ({
-      apiGroups: [alike[0].group],
-      resources: alike.map(({ plural }) => plural).sort(),
-      verbs: READ,
-    })),
+    ...resourcesByGroup(named).map((rule) => ({ ...rule, verbs: READ })),
   ];
 }
 

@@ -21,10 +21,10 @@ export interface RecordChange {
 }
 
 /**
- * The API server evaluates the policy once for each record, so there should be few. With the longest names that
- * Kubernetes allows, this many entries still fit into an object of 1.5 MiB.
+ * The API server evaluates the policy once for each record, so there should be few. With the longest messages that
+ * `judgeRoots` gives, this many entries still fit into an object of 1.5 MiB.
  */
-export const ROOTS_PER_RECORD = 3000;
+export const ROOTS_PER_RECORD = 6000;
 
 /** What cannot be read never removes an entry. Only a release does then. */
 export function wantedRoots(

@@ -21,6 +21,8 @@ export interface Verdict {
   readonly released: boolean;
 }
 
+/** This keeps a full record within the size that etcd accepts. */
+const LONGEST_NAME = 160;
 const ARGOCD_ROOTS = [APPLICATION.id, APPLICATION_SET.id];
 const ALWAYS_ROOTS = [...ARGOCD_ROOTS, NAMESPACE.id, CRD.id];
 /** Otherwise one disk whose owner cannot be read would guard every ConfigMap beside it. */
@@ -69,7 +71,8 @@ function describeLoss(root: CachedObject, lost: readonly Effect[]): string | und
   if (others.length === 0) return `${verb} the data that it holds`;
   const first = others.reduce((a, b) => (keyOf(a) < keyOf(b) ? a : b));
   const name = labelOfKey(first.namespace === root.namespace ? { ...first, namespace: '' } : first);
-  return `${verb} ${name}${others.length > 1 ? ` and ${others.length - 1} more` : ''}`;
+  const short = name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}...` : name;
+  return `${verb} ${short}${others.length > 1 ? ` and ${others.length - 1} more` : ''}`;
 }
 
 /** Whether Kubernetes is about to delete the object, because its owners or its claim have gone. */

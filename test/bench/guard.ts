@@ -8,6 +8,7 @@ import {
   obj,
   ownedBy,
   pvc,
+  secret,
   sleep,
   TRACKING_ID,
   type Cluster,
@@ -17,7 +18,7 @@ import { cpuSeconds, median, memoryMiB, repeat, type Figure, type Settings } fro
 import { inParallel, Stage } from './stage.ts';
 
 const POLICY = obj('admissionregistration.k8s.io/v1', 'ValidatingAdmissionPolicy', 'kinship-guard');
-const [DELETES, ROUNDS, IDLE_SECONDS] = [100, 4, 20];
+const [DELETES, ROUNDS, IDLE_SECONDS] = [100, 7, 20];
 
 function createDb(cluster: Cluster, name: string, application: string): Promise<Obj> {
   const annotations = { [TRACKING_ID]: `${application}:example.com/Db:bench/${name}` };
@@ -52,40 +53,40 @@ async function isRefused(cluster: Cluster, object: Obj): Promise<boolean> {
   return (await cluster.send('DELETE', `${await cluster.path(object)}?dryRun=All`)).code === 403;
 }
 
-/** The median milliseconds of deleting a ConfigMap, and the API server's CPU time for one. */
-async function timeDeletes(cluster: Cluster): Promise<{ ms: number; cpuMs: number }> {
-  await inParallel(DELETES, (i) => cluster.create(configMap(`unrelated-${i}`, 'default')));
-  const before = cpuSeconds(cluster.apiServer.pid);
+/** The median milliseconds of deleting an object. */
+async function timeDeletes(cluster: Cluster, make: typeof configMap): Promise<number> {
+  await inParallel(DELETES, (i) => cluster.create(make(`unrelated-${i}`, 'default')));
   const times = await repeat(DELETES, async (i) => {
     const started = performance.now();
-    await cluster.delete(configMap(`unrelated-${i}`, 'default'));
+    await cluster.delete(make(`unrelated-${i}`, 'default'));
     return performance.now() - started;
   });
-  return { ms: median(times), cpuMs: ((cpuSeconds(cluster.apiServer.pid) - before) * 1000) / DELETES };
+  return median(times);
 }
 
 /** Takes turns with and without the policy, so that a change in the machine's load meets both alike. */
 async function compareDeletes(cluster: Cluster, guarded: Obj, runs: number): Promise<Figure[]> {
   const policy = (await cluster.get(POLICY))!;
+  const measure = async () => ({
+    ConfigMap: await timeDeletes(cluster, configMap),
+    Secret: await timeDeletes(cluster, secret),
+  });
   const pairs = await repeat(runs * ROUNDS, async () => {
-    const on = await timeDeletes(cluster);
+    const on = await measure();
     await cluster.delete(POLICY);
     await eventually(async () => !(await isRefused(cluster, guarded)));
-    const off = await timeDeletes(cluster);
+    const off = await measure();
     await cluster.create({ ...POLICY, spec: policy.spec });
     await eventually(() => isRefused(cluster, guarded));
     return { on, off };
   });
-  const figure = (what: string, field: 'ms' | 'cpuMs'): Figure => ({
-    what,
+  return (['ConfigMap', 'Secret'] as const).map((kind) => ({
+    what: `Deleting an unrelated ${kind}, against no guard`,
     unit: 'ms',
-    values: pairs.map(({ on }) => on[field]),
-    baselines: pairs.map(({ off }) => off[field]),
-  });
-  return [
-    { ...figure('An unrelated DELETE, against no guard', 'ms'), target: { on: 'ratio', most: 1.1 } },
-    figure("The API server's CPU for it", 'cpuMs'),
-  ];
+    values: pairs.map(({ on }) => on[kind]),
+    baselines: pairs.map(({ off }) => off[kind]),
+    target: { on: 'ratio', most: 1.1 },
+  }));
 }
 
 export function guard({ runs, scale }: Settings): Promise<Figure[]> {

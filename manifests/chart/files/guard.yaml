@@ -51,6 +51,202 @@ objects:
             operations:
               - DELETE
             scope: "*"
+        excludeResourceRules:
+          - apiGroups:
+              - ""
+            resources:
+              - endpoints
+              - events
+              - limitranges
+              - nodes
+              - pods
+              - podtemplates
+              - replicationcontrollers
+              - resourcequotas
+              - secrets
+              - serviceaccounts
+              - services
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - admissionregistration.k8s.io
+            resources:
+              - mutatingadmissionpolicies
+              - mutatingadmissionpolicybindings
+              - mutatingwebhookconfigurations
+              - validatingadmissionpolicies
+              - validatingadmissionpolicybindings
+              - validatingwebhookconfigurations
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - apiregistration.k8s.io
+            resources:
+              - apiservices
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - apps
+            resources:
+              - controllerrevisions
+              - daemonsets
+              - replicasets
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - autoscaling
+            resources:
+              - horizontalpodautoscalers
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - batch
+            resources:
+              - cronjobs
+              - jobs
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - certificates.k8s.io
+            resources:
+              - certificatesigningrequests
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - coordination.k8s.io
+            resources:
+              - leases
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - discovery.k8s.io
+            resources:
+              - endpointslices
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - events.k8s.io
+            resources:
+              - events
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - flowcontrol.apiserver.k8s.io
+            resources:
+              - flowschemas
+              - prioritylevelconfigurations
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - networking.k8s.io
+            resources:
+              - ingressclasses
+              - ingresses
+              - ipaddresses
+              - networkpolicies
+              - servicecidrs
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - node.k8s.io
+            resources:
+              - runtimeclasses
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - policy
+            resources:
+              - poddisruptionbudgets
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - rbac.authorization.k8s.io
+            resources:
+              - clusterrolebindings
+              - clusterroles
+              - rolebindings
+              - roles
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - resource.k8s.io
+            resources:
+              - deviceclasses
+              - resourceclaims
+              - resourceclaimtemplates
+              - resourceslices
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - scheduling.k8s.io
+            resources:
+              - priorityclasses
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
+          - apiGroups:
+              - storage.k8s.io
+            resources:
+              - csidrivers
+              - csinodes
+              - csistoragecapacities
+              - volumeattachments
+              - volumeattributesclasses
+            apiVersions:
+              - "*"
+            operations:
+              - DELETE
+            scope: "*"
       matchConditions:
         - name: is-recorded
           expression: has(params.roots) && oldObject.metadata.uid in params.roots
