@@ -10,8 +10,9 @@ import { boundClaimOf, FIELD_MANAGERS, finalizersOf, stringAt } from './fields.t
 const CROSSPLANE_FINALIZER = /^(finalizer\.(managedresource|apiextensions)|composite\.apiextensions)\.crossplane\.io$/;
 
 export function kindOfEffect({ cluster, key, entry }: Effect): Kind {
+  if (entry) return entry.kind;
   const unserved = { ...splitKindId(key.kindId), version: ANY_OBJECT, plural: '', namespaced: key.namespace !== '' };
-  return entry?.kind ?? cluster.contents.catalog.find(key.kindId) ?? defineKind(unserved);
+  return cluster.contents.catalog.find(key.kindId) ?? defineKind(unserved);
 }
 
 /** A Secret that Git declares may still be an empty shell, which a controller or a person fills. */

@@ -54,6 +54,22 @@ function dataWith(cluster: ClusterView, value: string): readonly CachedObject[] 
 
 const asWords = (name: string): string => `-${name.replace(/[._]/g, '-')}-`;
 
+const wordsOf = (name: string): string[] => [...new Set(name.split(/[-._]/))];
+
+/** The data in the namespace that has this name within its own. Only the names with its rarest word are compared. */
+function dataNamedAfter(cluster: ClusterView, namespace: string, name: string): CachedObject[] {
+  const index = cluster.memoized(`data by word in ${namespace}`, () => {
+    const data = dataIn(cluster).get(namespace) ?? [];
+    const pairs = data.flatMap((entry) => wordsOf(entry.name).map((word) => ({ word, entry })));
+    return groupBy(pairs, ({ word }) => word);
+  });
+  const fewest = wordsOf(name)
+    .map((word) => index.get(word) ?? [])
+    .reduce((a, b) => (a.length <= b.length ? a : b));
+  const words = asWords(name);
+  return fewest.flatMap(({ entry }) => (asWords(entry.name).includes(words) ? entry : []));
+}
+
 /** Data points to an object by a label or an annotation that holds its name, or by having that name within its own. */
 function dataPointingTo({ cluster, key: { namespace, name } }: Effect): Set<CachedObject> {
   const namesNamespace = ({ labels, annotations }: CachedObject): boolean =>
@@ -63,7 +79,7 @@ function dataPointingTo({ cluster, key: { namespace, name } }: Effect): Set<Cach
       (entry) => !namespace || [namespace, ''].includes(entry.namespace) || namesNamespace(entry),
     ),
     ...dataWith(cluster, `${namespace}/${name}`),
-    ...(dataIn(cluster).get(namespace) ?? []).filter((entry) => asWords(entry.name).includes(asWords(name))),
+    ...dataNamedAfter(cluster, namespace, name),
   ]);
 }
 
