@@ -12,12 +12,14 @@ import {
   crd,
   eventually,
   gone,
+  install,
   kinship,
   metadata,
   obj,
   output,
   ownedBy,
   program,
+  projectPath,
   pvc,
   secret,
   waitFor,
@@ -151,6 +153,15 @@ describe('with Argo CD in the same cluster', () => {
   });
 
   test('a name stays one word in the command', async () => {
+    // An aggregated API may allow any name. ClusterRoles do too, so a copy of the policy that covers them stands in.
+    const admission = (kind: string, name: string, spec?: object) =>
+      obj('admissionregistration.k8s.io/v1', `ValidatingAdmissionPolicy${kind}`, name, undefined, {}, { spec });
+    const [policy, binding] = await Promise.all(['', 'Binding'].map((kind) => cluster.get(admission(kind, 'kinship-guard'))));
+    const resourceRules = [{ apiGroups: ['*'], apiVersions: ['*'], resources: ['clusterroles'], operations: ['DELETE'] }];
+    await cluster.createAll(
+      admission('', 'roles', { ...policy!.spec, matchConstraints: { resourceRules } }),
+      admission('Binding', 'roles', { ...binding!.spec, policyName: 'roles' }),
+    );
     const role = await cluster.create(obj('rbac.authorization.k8s.io/v1', 'ClusterRole', "it's $(x)"));
     const roots = { [role.metadata.uid]: "destroys ' + 1 + '" };
     await cluster.create(obj('kinship.dev/v1alpha1', 'GuardRecord', 'odd', undefined, {}, { roots }));
@@ -177,7 +188,7 @@ describe('with Argo CD in another cluster', () => {
   test('a rename is refused until it is confirmed, and the records go with Kinship', async () => {
     spoke = await Cluster.start({ crds: [DEFINITION] });
     const { stdout } = await kinship(['generate', 'guard'], { kubeconfig: spoke.kubeconfig });
-    await spoke.kubectl(['apply', '-k', 'manifests']);
+    await install(spoke);
     await spoke.kubectl(['apply', '-f', '-'], stdout);
     const controller = await Controller.start(spoke, {
       flags: ['--guard'],
@@ -202,6 +213,9 @@ describe('with Argo CD in another cluster', () => {
 
     await controller.stop();
     const [record] = await spoke.list('kinship.dev/v1alpha1', 'GuardRecord');
-    expect(record!.metadata.ownerReferences).toMatchObject([{ name: 'linkagepolicies.kinship.dev' }]);
+    // This has the garbage collector look for the records' kind now, and not in half a minute.
+    await spoke.define();
+    await spoke.kubectl(['delete', '-k', projectPath('manifests'), '--wait=false']);
+    await gone(spoke, record!);
   }, 300_000);
 });
