@@ -156,8 +156,12 @@ describe('with Argo CD in the same cluster', () => {
     // An aggregated API may allow any name. ClusterRoles do too, so a copy of the policy that covers them stands in.
     const admission = (kind: string, name: string, spec?: object) =>
       obj('admissionregistration.k8s.io/v1', `ValidatingAdmissionPolicy${kind}`, name, undefined, {}, { spec });
-    const [policy, binding] = await Promise.all(['', 'Binding'].map((kind) => cluster.get(admission(kind, 'kinship-guard'))));
-    const resourceRules = [{ apiGroups: ['*'], apiVersions: ['*'], resources: ['clusterroles'], operations: ['DELETE'] }];
+    const [policy, binding] = await Promise.all(
+      ['', 'Binding'].map((kind) => cluster.get(admission(kind, 'kinship-guard'))),
+    );
+    const resourceRules = [
+      { apiGroups: ['*'], apiVersions: ['*'], resources: ['clusterroles'], operations: ['DELETE'] },
+    ];
     await cluster.createAll(
       admission('', 'roles', { ...policy!.spec, matchConstraints: { resourceRules } }),
       admission('Binding', 'roles', { ...binding!.spec, policyName: 'roles' }),
