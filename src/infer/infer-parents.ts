@@ -8,7 +8,7 @@ import { eventEvidence } from './evidence/events.ts';
 import { ByName, type Evidence } from './evidence/evidence.ts';
 import { childFieldEvidence, parentFieldEvidence } from './evidence/fields.ts';
 import { keyEvidence } from './evidence/keys.ts';
-import { copyEvidence, nameEvidence } from './evidence/metadata.ts';
+import { copyEvidence, isAboutNamesake, nameEvidence } from './evidence/metadata.ts';
 import { byRelease, releaseEvidence } from './evidence/release.ts';
 import { chooseParents, type InferredParent } from './inferred-parent.ts';
 import { resultWithParent, type Inventory, type ObjectReader } from './inventory.ts';
@@ -115,5 +115,8 @@ export async function inferParents(
     reads.push(reader.each(events, PURPOSE, (event) => add(eventEvidence(event, parents, children))));
   }
   await Promise.all(reads);
-  return chooseParents(evidence, inventory);
+  return chooseParents(
+    evidence.filter((one) => !isAboutNamesake(one)),
+    inventory,
+  );
 }

@@ -24,6 +24,13 @@ export function copyEvidence(child: CachedObject, inventory: Inventory): Evidenc
   ];
 }
 
+/** The child's copied tracking-id names the parent's namesake in another namespace, which may not have been read. */
+export function isAboutNamesake({ child, parent }: Evidence): boolean {
+  const id = child.namespace === parent.namespace ? undefined : parseTrackingId(child.annotations[TRACKING_ID]);
+  if (id?.name !== parent.name || kindId(id.kind, id.group) !== parent.kind.id) return false;
+  return parent.namespace !== '' && id.namespace !== parent.namespace;
+}
+
 /** Turns part of a name into a template: numbers become `{n}`, and words that look generated become `*`. */
 function generalized(tokens: readonly string[], namespace: string | undefined): string {
   const text = tokens.join('');
