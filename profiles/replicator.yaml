@@ -12,8 +12,9 @@ spec:
     kinds:
       &kinds [Secret, ConfigMap, ServiceAccount, Role.rbac.authorization.k8s.io, RoleBinding.rbac.authorization.k8s.io]
     where: >-
-      ['replicate-to', 'replicate-to-matching', 'replication-allowed'].exists(key,
-        object.metadata.?annotations[?('replicator.v1.mittwald.de/' + key)].hasValue())
+      object.metadata.?annotations[?'replicator.v1.mittwald.de/replicate-to'].hasValue()
+      || object.metadata.?annotations[?'replicator.v1.mittwald.de/replicate-to-matching'].hasValue()
+      || object.metadata.?annotations[?'replicator.v1.mittwald.de/replication-allowed'].hasValue()
   rules:
     - name: pushed
       children:
