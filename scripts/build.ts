@@ -1,7 +1,11 @@
 /** Bundles src/ into dist/, a chunk for each command, so that a command loads only what it uses. */
-import { build, type Metafile, type Plugin } from 'esbuild';
+import { build, transform, type Metafile, type Plugin } from 'esbuild';
 import { appendFileSync, chmodSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { deflateSync } from 'node:zlib';
+import { packProfiles } from '../src/extension/family/profiles.ts';
+import { compileProfile } from '../src/policy/profile/compile.ts';
+import { shippedProfiles } from '../src/read/profiles.ts';
 
 /** KubeConfig imports the whole generated API, 70 MB and half a second, for two names that live in small files. */
 const withoutGeneratedApi: Plugin = {
@@ -48,6 +52,18 @@ const withReactOfThePage: Plugin = {
   },
 };
 
+/** What src/extension/page/embedded.ts inflates. */
+async function embedded(): Promise<Record<string, string>> {
+  const deflated = (text: string): string => JSON.stringify(deflateSync(text, { level: 9 }).toString('base64'));
+  const { code } = await transform(readFileSync('src/extension/styles.css'), { loader: 'css', minify: true });
+  const profiles = shippedProfiles().map((document) => {
+    const { profile } = compileProfile(document);
+    if (profile) return profile;
+    throw new Error(`Profile ${document.metadata.name} is invalid, and \`kinship validate\` says why.`);
+  });
+  return { 'EMBEDDED.styles': deflated(code), 'EMBEDDED.profiles': deflated(packProfiles(profiles)) };
+}
+
 /** The script for Argo CD's page is installed by itself, so it ends with its libraries' licences. */
 async function buildExtension(outfile: string): Promise<void> {
   const { metafile } = await build({
@@ -61,7 +77,7 @@ async function buildExtension(outfile: string): Promise<void> {
     // argocd-server joins all extensions into one script, so a "use strict" at the top would apply to the others too.
     banner: { js: ';(() => {' },
     footer: { js: '})();' },
-    loader: { '.css': 'text' },
+    define: await embedded(),
     legalComments: 'none',
     metafile: true,
     plugins: [withReactOfThePage],

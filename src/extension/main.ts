@@ -1,7 +1,7 @@
 /** The entry point of the script that Argo CD's page loads. */
 import type React from 'react';
+import { addStyles } from './page/embedded.ts';
 import { keepFocus } from './page/focus.ts';
-import styles from './styles.css';
 import { contained } from './views/boundary.tsx';
 import { FamilyView } from './views/family-view.tsx';
 import { ResourceTab } from './views/resource-tab.tsx';
@@ -17,7 +17,7 @@ declare const extensionsAPI: {
 
 const ICON = 'fa-project-diagram';
 
-document.head.append(Object.assign(document.createElement('style'), { textContent: styles }));
+void addStyles();
 keepFocus();
 extensionsAPI.registerAppViewExtension(contained(FamilyView), 'Family', ICON);
 // The group and the kind are globs, and only `**` matches the core group's empty name.

@@ -26,6 +26,7 @@ import {
 export const MARKUP = '<img src=x onerror=alert(1)>';
 export const SCENE_CRDS = [
   DB_CRD,
+  crd('acid.zalan.do', 'postgresql'),
   crd('storage.example.org', 'Bucket', { categories: ['claim'] }),
   crd('storage.example.org', 'XBucket', { scope: 'Cluster', categories: ['composite'] }),
   crd('storage.example.org', 'Storage', { scope: 'Cluster' }),
@@ -124,4 +125,28 @@ export async function stageLinked(argocd: ArgoCd, size: number): Promise<void> {
   await waitFor(
     async () => (await argocd.refresh('linked')).resources.filter(({ hook }: Fields) => hook).length === size,
   );
+}
+
+/** Deploys Application `operated`, with what Zalando's operator and Crossplane would make. Neither of them runs. */
+export async function stageOperators(argocd: ArgoCd) {
+  const { cluster } = argocd;
+  const postgres = obj('acid.zalan.do/v1', 'postgresql', 'orders', 'operated');
+  const resourceRef = { apiVersion: STORAGE, kind: 'XBucket', name: 'photos-b4n8q' };
+  const finalizers = ['finalizer.apiextensions.crossplane.io'];
+  const claim = obj(STORAGE, 'Bucket', 'photos', 'operated', { finalizers }, { spec: { resourceRef } });
+  await argocd.deploy('operated', [postgres, claim]);
+  // The guards keep Argo CD from deleting them, and do not stop an operator.
+  const guardedCopy = async (parent: Obj) => ({
+    annotations: {
+      ...copiedFrom((await cluster.get(parent))!).annotations,
+      [SYNC_OPTIONS]: 'Prune=false,Delete=false',
+    },
+  });
+  const spilo = { ...(await guardedCopy(postgres)), labels: { application: 'spilo', 'cluster-name': 'orders' } };
+  const data = await cluster.createAll(pvc('pgdata', 'operated', spilo), secret('login', 'operated', spilo));
+  const composite = await cluster.create(
+    obj(STORAGE, 'XBucket', resourceRef.name, undefined, await guardedCopy(claim)),
+  );
+  await argocd.refresh('operated');
+  return { postgres, claim, composite, data };
 }

@@ -1,61 +1,21 @@
 /** The web extension's pure parts. test/extension/page.argocd.test.ts runs the whole of it in a browser. */
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { familyOfApplication } from '../../src/extension/family/family.ts';
 import { effectOfKey } from '../../src/extension/family/keyboard.ts';
 import { CARD, layOut, searchFamily } from '../../src/extension/family/layout.ts';
 import { rolledUpHealthOf, writtenLinkOf } from '../../src/extension/family/written.ts';
 import { HOOK, IGNORED_HOOK } from '../../src/model/keys.ts';
 import { INSTANCE, SYNC_OPTIONS, TRACKING_ID, type Fields } from '../support/objects.ts';
+import { ANCHOR, byName, familyOf, GUARDS, item, outcomesOf } from './given.ts';
 
 const LINK = 'kinship.dev/link';
-const GUARDS = { [SYNC_OPTIONS]: 'Prune=false,Delete=false' };
-const ANCHOR = { kind: 'Namespace', name: 'kube-system', uid: 'anchor' };
-
-/** A resource of Application `shop`. `git` is true if Git has it, and false if Argo CD wants to prune it. */
-function item(name: string, { kind = 'ConfigMap', group = '', namespace = 'shop', ...more }: Fields = {}): Fields {
-  return { kind, group, namespace, name, uid: `uid-${name}`, owners: [], ...more };
-}
 
 function linkTo(parent: string, child: string): Fields {
   const record = { child: `ConfigMap/shop/${child}`, parent: `ConfigMap/shop/${parent}`, policy: 'p', wrote: [] };
   return { [LINK]: JSON.stringify(record) };
 }
 
-/** Like Argo CD, this lists the live object only for what is in Git or has no owner, and not for a hook. */
-function familyOf(items: Fields[], { syncOptions, finalizers, namespace = 'argocd', ...given }: Fields = {}) {
-  const ref = ({ group, kind, namespace, name, uid }: Fields) => ({ group, kind, namespace, name, uid });
-  const top = items.filter(({ owners, git }) => owners.length === 0 || git);
-  const resources = top.map((one) => ({
-    ...ref(one),
-    hook: one.hook,
-    ...(one.git !== undefined && { status: 'Synced', requiresPruning: !one.git }),
-  }));
-  const liveOf = ({ group, kind, namespace, name, uid, git, applied, annotations, labels, spec }: Fields) => {
-    const id = git === undefined && !applied ? 'shop:/Other:shop/other' : `shop:${group}/${kind}:${namespace}/${name}`;
-    const metadata = { namespace, name, uid, labels, annotations: { [TRACKING_ID]: id, ...annotations } };
-    return { apiVersion: `${group}/v1`, kind, metadata, spec };
-  };
-  return familyOfApplication({
-    application: {
-      metadata: { name: 'shop', namespace, finalizers },
-      spec: { destination: { namespace: 'shop' }, syncPolicy: { syncOptions } },
-      status: { resources, controllerNamespace: 'argocd' },
-    },
-    tree: { nodes: items.map((one) => ({ ...ref(one), parentRefs: one.owners.map(ref) })) },
-    objects: items.filter((one) => (top.includes(one) && !one.hook) || one.opened).map(liveOf),
-    settings: { trackingMethod: 'annotation', appLabelKey: INSTANCE },
-    version: 'v3.4.3+abc',
-    ...given,
-  });
-}
-
-function byName(items: Fields[], read: (member) => unknown, given?: Fields) {
-  return Object.fromEntries([...familyOf(items, given).members.values()].map((one) => [one.ref.name, read(one)]));
-}
 const parentsOf = (items: Fields[]) => byName(items, ({ parent, link }) => `${parent.ref.name} ${link}`);
-const outcomesOf = (items: Fields[], given?: Fields) =>
-  byName(items, ({ marks }) => marks && `${marks.prune.outcome} ${marks.delete.outcome}`, given);
 
 const db = item('db', { git: true });
 const old = item('old', { git: false });
@@ -130,7 +90,11 @@ describe('a child with the ignored hook', () => {
   test('is not taken for an object from Git, and is unknown until it has been read', () => {
     const items = [db, child('read', { opened: true }), child('unguarded', { opened: true }, ''), child('unread')];
     expect(parentsOf(items)).toMatchObject({ read: 'db tracking', unread: 'shop unread' });
-    expect(outcomesOf(items)).toMatchObject({ read: 'kept kept', unguarded: 'kept deleted', unread: 'kept unknown' });
+    expect(outcomesOf(items)).toMatchObject({
+      read: 'kept kept',
+      unguarded: 'kept deleted',
+      unread: 'unknown unknown',
+    });
     expect(byName(items, ({ safety }) => safety)).toEqual({
       read: 'protected',
       unguarded: 'at-risk',
@@ -211,7 +175,7 @@ describe('marks', () => {
   });
 
   test.each([
-    ['a hook, whose annotations are not listed', item('it', { hook: true }), {}, 'kept unknown'],
+    ['a hook, whose annotations are not listed', item('it', { hook: true }), {}, 'unknown unknown'],
     ['an object that Argo CD could not compare with Git', item('it', { applied: true }), {}, 'unknown deleted'],
     ['an object that could not be read', item('it', { git: false }), { objects: [] }, 'unknown unknown'],
     ['a copied label, without the settings', item('it'), { settings: undefined }, 'unknown deleted'],
@@ -241,7 +205,7 @@ describe('marks', () => {
     expect(outcomesOf([old, one], given)[one.name]).toBe(outcomes);
   });
 
-  test('the status panel counts only what Argo CD never applied', () => {
+  test('of what holds no data, the status panel counts only what Argo CD never applied', () => {
     const items = [db, old, item('pod', { owners: [db] }), item('exposed')];
     items.push(item('hook', { hook: true, applied: true, opened: true }));
     items.push(item('guarded', { annotations: GUARDS }), item('anchored', { owners: [db, ANCHOR] }));

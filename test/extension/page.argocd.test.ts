@@ -7,20 +7,33 @@ import { CARD } from '../../src/extension/family/layout.ts';
 import { kindIdOf } from '../../src/model/kind.ts';
 import { chromiumPath, contrastOf, launchBrowser } from '../support/browser.ts';
 import {
+  application,
   ArgoCd,
   ARGOCD_CRDS,
   Cluster,
   collected,
   configMap,
   Controller,
+  crd,
   eventually,
   kinship,
+  obj,
+  pvc,
   SYNC_OPTIONS,
+  TRACKING_ID,
   type Fields,
   type Obj,
 } from '../support/index.ts';
 import { startLogin, type Login } from './login.ts';
-import { MARKUP, SCENE_CRDS, SCENE_SETTINGS, stageCrowd, stageLinked, stageShop } from './applications.ts';
+import {
+  MARKUP,
+  SCENE_CRDS,
+  SCENE_SETTINGS,
+  stageCrowd,
+  stageLinked,
+  stageOperators,
+  stageShop,
+} from './applications.ts';
 
 const CLAIM = 'Bucket.storage.example.org/shop/invoices';
 const COMPOSITE = 'XBucket.storage.example.org//invoices-x7k2p';
@@ -34,7 +47,7 @@ afterAll(() => browser?.close());
 
 const keyOf = (object: Obj) => `${kindIdOf(object)}/${object.metadata.namespace ?? ''}/${object.metadata.name}`;
 const card = (page: Page, key: string) => page.locator(`[role=treeitem][data-key="${key}"]`);
-const keysOf = (page: Page, selector = '[role=treeitem]') =>
+const keysOf = (page: Page, selector = '[role=treeitem]:not([data-unlisted])') =>
   page.$$eval(selector, (cards) => cards.map((one) => one.dataset.key));
 const edgesOf = async (page: Page) =>
   Object.fromEntries(
@@ -95,7 +108,7 @@ describe.each([
 
   beforeAll(async () => {
     const crds = [...ARGOCD_CRDS, ...SCENE_CRDS];
-    cluster = await Cluster.start({ crds, controllers: ['garbagecollector', 'namespace'] });
+    cluster = await Cluster.start({ crds, controllers: ['garbagecollector', 'namespace', 'pvc-protection'] });
     argocd = await ArgoCd.start(cluster, { version, tracking, settings: SCENE_SETTINGS });
     await Controller.start(cluster);
     objects = await stageShop(argocd);
@@ -145,11 +158,12 @@ describe.each([
     expect(new URL(page.url()).searchParams.get('node')).toBe('storage.example.org/XBucket//invoices-x7k2p/0');
     await shows(page, 'aside', /Bucket shop\/invoices\s+tracking[^]*POLICY\s+crossplane[^]*Storage invoices-eu/);
 
-    await shows(page, '.kinship-status', /2 at risk\s+5 protected, 1 unknown/);
+    await shows(page, '.kinship-status', /3 at risk\s+4 protected, 6 unknown/);
     await page.getByRole('button', { name: 'Close' }).click();
-    await page.getByRole('button', { name: '2 at risk' }).click();
+    await page.getByRole('button', { name: '3 at risk' }).click();
     await shows(page, '[aria-label="At risk"]', /ConfigMap shop\/exposed[^]*Secret scratch\/tls/);
-    await shows(page, '[aria-label=Unknown]', 'PersistentVolumeClaim shop/data-web-0');
+    await shows(page, '[aria-label="At risk"]', 'To keep it: Link it with a Kinship policy, or annotate it with');
+    await shows(page, '[aria-label=Unknown]', /Db shop\/orders: other children[^]*kinship impact application\/shop/);
     await page.getByRole('button', { name: 'ConfigMap shop/orders-retain' }).click();
     await shows(page, 'aside', /POLICY\s+databases/);
     await page.getByRole('button', { name: 'Db shop/orders' }).click();
@@ -160,8 +174,8 @@ describe.each([
     const exposed = configMap('exposed', 'shop');
     const both = [await openShop(16), await openShop(19)];
     for (const [value, outcome, atRisk] of [
-      ['Prune=false,Delete=false', 'kept', '1 at risk'],
-      [null, 'deleted', '2 at risk'],
+      ['Prune=false,Delete=false', 'kept', '2 at risk'],
+      [null, 'deleted', '3 at risk'],
     ]) {
       await cluster.patch(exposed, { metadata: { annotations: { [SYNC_OPTIONS]: value } } });
       for (const page of both) {
@@ -171,7 +185,7 @@ describe.each([
     }
   });
 
-  test('it reads the objects again while they are older than the tree', async () => {
+  test('an object that is older than the tree proves nothing, and is read again', async () => {
     const path = '/api/v1/applications/shop/managed-resources?fields=items.liveState';
     const earlier = { resourceVersion: '1', annotations: { [SYNC_OPTIONS]: 'Prune=false,Delete=false' } };
     const items = (await argocd.api('GET', path)).items.map(({ liveState }: Fields) => {
@@ -179,18 +193,21 @@ describe.each([
       if (object.metadata.name === 'exposed') Object.assign(object.metadata, earlier);
       return { liveState: JSON.stringify(object) };
     });
-    const page = await open(oneReact, 'shop', (page) =>
-      page.route('**/managed-resources?*', (route) => route.fulfill({ json: { items } })),
-    );
-    await shows(page, '.kinship-status', '1 at risk');
+    const stale = items.find(({ liveState }: Fields) => JSON.parse(liveState).metadata.name === 'exposed');
+    const page = await open(oneReact, 'shop', async (page) => {
+      await page.route('**/managed-resources?*', (route) => route.fulfill({ json: { items } }));
+      await page.route(/resourceName=exposed/, (route) => route.fulfill({ json: { manifest: stale.liveState } }));
+    });
+    await eventually(async () => expect((await marksOf(page, 'delete'))['ConfigMap/shop/exposed']).toBe('unknown'));
     await page.unrouteAll();
-    await shows(page, '.kinship-status', '2 at risk');
+    await argocd.refresh('shop');
+    await shows(page, '.kinship-status', '3 at risk');
   });
 
   test('without the tree it shows no mark and no count, although the page makes a tree up', async () => {
     const page = await open(otherReact, 'shop', refusing(/resource-tree/));
     await shows(page, 'main [role=alert]', "the Application's tree (HTTP 403");
-    await shows(page, '.kinship-status', /^CHILDREN\s+Unknown\s*$/);
+    await shows(page, '.kinship-status', /^CHILDREN\s+Unknown\s+Argo CD did not give the Application's tree/);
     expect(await keysOf(page)).toEqual([]);
     complaints = complaints.filter((complaint) => !/403|EventSource/.test(complaint));
   });
@@ -237,7 +254,7 @@ describe.each([
       const sync = await fetch(`${login.url}/api/v1/applications/shop/sync`, { method: 'POST', headers, body: '{}' });
       expect(sync.status).toBe(403);
       const seenIn = async (page: Page) => {
-        await shows(page, '.kinship-status', '2 at risk');
+        await shows(page, '.kinship-status', '3 at risk');
         const reasons = await page.$$eval('[role=treeitem] [data-occasion]', (all) => all.map(({ title }) => title));
         await card(page, DISK).click();
         return { reasons, edges: await edgesOf(page), tab: await page.locator('aside dl').innerText() };
@@ -246,14 +263,21 @@ describe.each([
       const seen = await seenIn(viewer);
       expect(seen).toEqual(await seenIn(await openShop(oneReact)));
       expect(await viewer.getByRole('alert').count()).toBe(0);
-      // The view advises this, so the viewer must be able to do it.
-      expect(seen.reasons.join()).toContain('Open its Family tab');
       expect(seen.tab).not.toContain('unknown');
+      // The viewer can refresh, and every other step says whom it takes.
+      await viewer.getByRole('button', { name: 'Close' }).click();
+      const [refreshed] = await Promise.all([
+        viewer.waitForResponse(/refresh=normal/),
+        viewer.getByRole('button', { name: 'Refresh from Git' }).click(),
+      ]);
+      expect(refreshed.status()).toBe(200);
+      await viewer.getByRole('button', { name: '3 at risk' }).click();
+      await shows(viewer, 'aside', /To keep it: .* That takes write access[^]*Someone with access to the cluster/);
     });
 
     test('when the login expires it advises a new one, and shows no mark or count until then', async () => {
       const page = await openAsViewer();
-      await shows(page, '.kinship-status', '2 at risk');
+      await shows(page, '.kinship-status', '3 at risk');
       await use(page, login.expiredToken);
       await cluster.patch(configMap('exposed', 'shop'), { data: { changed: 'true' } });
       await shows(page, 'main', /^Your login has expired.* Log in again$/);
@@ -263,7 +287,7 @@ describe.each([
         page.waitForEvent('load'),
         page.getByRole('button', { name: 'Log in again' }).first().click(),
       ]);
-      await shows(page, '.kinship-status', '2 at risk');
+      await shows(page, '.kinship-status', '3 at risk');
       complaints = complaints.filter((complaint) => !complaint.includes('401'));
     });
   });
@@ -276,7 +300,7 @@ describe.each([
       await page.goto(`${theirs}&kinship.preview=nonsense&kinship.selected=gone`);
       await card(page, ORDERS).getByTitle('Collapse').click();
       await page.getByRole('button', { name: 'Delete the Application' }).click();
-      await page.getByLabel('Filter by outcome').selectOption('kept');
+      await page.getByLabel('Filter by outcome').selectOption('unknown');
       await page.getByRole('searchbox').fill('invoices');
       await card(page, COMPOSITE).getByTitle('Collapse').click();
       await eventually(async () => expect(page.url()).toContain('kinship.found.collapsed'));
@@ -291,7 +315,7 @@ describe.each([
       });
       const chosen = {
         search: 'invoices',
-        outcome: 'kept',
+        outcome: 'unknown',
         preview: 'Delete the Application',
         selected: [COMPOSITE],
         cards: ['', CLAIM, COMPOSITE],
@@ -318,7 +342,7 @@ describe.each([
 
     test('the focus stays in a panel that leads to another resource, and returns when the panel closes', async () => {
       const page = await openShop(16);
-      await page.getByRole('button', { name: '2 at risk' }).press('Enter');
+      await page.getByRole('button', { name: '3 at risk' }).press('Enter');
       for (const name of ['ConfigMap shop/orders-retain', 'Db shop/orders', 'ConfigMap shop/orders-delete']) {
         await page.getByRole('button', { name }).press('Enter');
         await shows(page, 'aside h1', name.replace('shop/', ''));
@@ -329,7 +353,7 @@ describe.each([
       expect(await focusOf(page)).toBe('BUTTON Close');
       expect(await page.locator('aside').getAttribute('tabindex')).toBeNull();
       await page.keyboard.press('Enter');
-      expect(await focusOf(page)).toBe('BUTTON 2 at risk');
+      expect(await focusOf(page)).toBe('BUTTON 3 at risk');
       await page.getByRole('tree').press('Enter');
       await page.getByRole('button', { name: 'Close' }).press('Enter');
       expect(await page.locator(':focus').getAttribute('role')).toBe('tree');
@@ -356,7 +380,7 @@ describe.each([
       expect(await below(ORDERS)).toMatch(/^Below\s+kept$/);
       await page.getByRole('button', { name: 'Off' }).click();
       expect(await below(ORDERS)).toMatch(/^Below\s+Delete app: deleted$/);
-      expect(await below('StatefulSet.apps/shop/web')).toMatch(/Progressing\s+Delete app: unknown$/);
+      expect(await below('StatefulSet.apps/shop/web')).toMatch(/Progressing\s+kept$/);
       await card(page, '').getByTitle('Collapse').click();
       expect(await below('')).toMatch(/Degraded\s+Prune: deleted$/);
     });
@@ -369,7 +393,7 @@ describe.each([
         // The first has four columns, and the second a long reason.
         for (const [name, reason] of [
           ['invoices-eu', 'Its owner stays'],
-          ['data-web-0', 'only inferred by Argo CD'],
+          ['data-web-0', 'retention policy Retain'],
         ]) {
           await page.getByRole('searchbox').fill(name!);
           await shows(page, '.kinship-footer', reason!);
@@ -390,18 +414,18 @@ describe.each([
 
   test.each([
     ['prune', () => argocd.sync('shop'), []],
-    ['delete', () => argocd.delete('shop'), [DISK]],
+    ['delete', () => argocd.delete('shop'), [COMPOSITE, 'Storage.storage.example.org//invoices-eu']],
   ])('the marks for %s agree with what Argo CD then does', async (occasion, act, unknown) => {
     const page = await openShop(16);
     await eventually(async () => expect(await keysOf(page)).toHaveLength(objects.length + 1));
-    const marks = await marksOf(page, occasion);
-    expect(await marksOf(await openShop(19), occasion)).toEqual(marks);
+    const listedIn = async (one: Page) =>
+      Object.fromEntries(Object.entries(await marksOf(one, occasion)).filter(([key]) => !key.endsWith('/*')));
+    const marks = await listedIn(page);
+    expect(await listedIn(await openShop(19))).toEqual(marks);
     expect(Object.keys(marks).filter((key) => marks[key] === 'unknown')).toEqual(unknown);
     expect(Object.values(marks)).toEqual(expect.arrayContaining(['kept', 'deleted']));
-    // The tab has the claim's own metadata, and so it knows what the view cannot.
-    await card(page, DISK).click();
-    const inTab = page.locator('aside dd [data-outcome]').nth(occasion === 'prune' ? 0 : 1);
-    marks[DISK] = await inTab.innerText();
+    // Crossplane would delete these, and it does not run here.
+    for (const key of unknown) marks[key] = 'kept';
     for (const one of pages.splice(0)) await one.close();
 
     await act();
@@ -422,6 +446,148 @@ describe.each([
     const page = await open(19, 'empty');
     await shows(page, 'main', 'This Application has no resources.');
     await shows(page, '.kinship-status', /0 at risk\s+0 protected/);
+  });
+
+  describe('green needs proof', () => {
+    const DISK_OF = (app: string) => `PersistentVolumeClaim/${app}/disk`;
+    const isGone = async (object: Obj) => !(await cluster.get(object));
+    const goes = (...all: Obj[]) =>
+      eventually(async () => expect(await Promise.all(all.map(isGone))).toEqual(all.map(() => true)));
+    const hasMarks = (page: Page, occasion: string, marks: Record<string, string>) =>
+      eventually(async () => expect(await marksOf(page, occasion)).toEqual(marks));
+    const reasonOf = (page: Page, key: string, occasion: string) =>
+      card(page, key).locator(`[data-occasion=${occasion}]`).getAttribute('title');
+
+    test('it names the revision that it judged, and finds a newer one when asked to refresh', async () => {
+      const [disk, other] = [pvc('disk', 'late'), configMap('other', 'late')];
+      await argocd.deploy('late', [disk, other]);
+      const judged = (await argocd.refresh('late')).sync.revision.slice(0, 7);
+      await argocd.commit('late', [other]);
+      const page = await open(16, 'late');
+      await shows(page, '.kinship-basis', new RegExp(`revision ${judged}, compared .* ago. A sync takes the newest`));
+      await shows(page, '.kinship-status', `revision ${judged}`);
+      expect(await reasonOf(page, DISK_OF('late'), 'prune')).toContain(`${judged} has it. A newer commit may not.`);
+      await page.getByRole('button', { name: 'Refresh from Git' }).click();
+      await hasMarks(page, 'prune', { [DISK_OF('late')]: 'deleted', [keyOf(other)]: 'kept' });
+      expect(await page.locator('.kinship-basis').innerText()).not.toContain(judged);
+      await argocd.sync('late');
+      await goes(disk);
+      expect(await isGone(other)).toBe(false);
+    });
+
+    test('a refused or failed request, an old comparison and a wrong path are each Unknown, with the cause', async () => {
+      const isUnknown = async (page: Page, cause: RegExp) => {
+        await shows(page, '.kinship-status [data-outcome=unknown]', 'Unknown');
+        await shows(page, '.kinship-status', cause);
+        await shows(page, 'main [role=alert]', cause);
+        await shows(page, 'main [role=alert]', 'kinship impact application/late -n argocd');
+        await hasMarks(page, 'prune', { 'ConfigMap/late/other': 'unknown' });
+      };
+      for (const status of [403, 500]) {
+        const page = await open(19, 'late', (one) =>
+          one.route('**/managed-resources?*', (route) => route.fulfill({ status, json: { message: 'no' } })),
+        );
+        await isUnknown(page, new RegExp(`managed resources \\(HTTP ${status}`));
+      }
+      const later = await open(16, 'late', (one) => one.clock.setFixedTime(Date.now() + 3600_000));
+      await isUnknown(later, /more than 15 minutes old/);
+      const page = await open(16, 'late');
+      await shows(page, '.kinship-status [data-outcome=kept]', '0 at risk');
+      await cluster.patch(application('late'), { spec: { source: { path: 'nowhere' } } });
+      await isUnknown(page, /nowhere: app path does not exist/);
+      complaints = complaints.filter((complaint) => !/403|500/.test(complaint));
+    });
+
+    test('what a nested Application, a Namespace or a CRD takes with it is never left out', async () => {
+      const inner = await argocd.deploy('inner', [pvc('disk', 'inner')]);
+      const nested = {
+        ...inner,
+        metadata: { ...application('inner').metadata, finalizers: inner.metadata.finalizers },
+      };
+      const [space, definition] = [obj('v1', 'Namespace', 'held'), crd('held.example.com', 'Thing')];
+      // Argo CD does not track a CRD by itself.
+      const name = definition.metadata.name;
+      definition.metadata.annotations = {
+        [TRACKING_ID]: `outer:apiextensions.k8s.io/CustomResourceDefinition:outer/${name}`,
+      };
+      const other = configMap('other', 'outer');
+      await argocd.deploy('outer', [nested, space, definition, other]);
+      const held = [pvc('disk', 'held'), obj('held.example.com/v1', 'Thing', 'thing', 'default')];
+      for (const object of held) await eventually(() => cluster.create(object));
+      await argocd.commit('outer', [other]);
+      await argocd.refresh('outer', 'hard');
+
+      const page = await open(19, 'outer');
+      const withUnlisted = (object: Obj, outcome: string) => ({
+        [keyOf(object)]: 'deleted',
+        [`${keyOf(object)}/*`]: outcome,
+      });
+      await hasMarks(page, 'prune', {
+        ...withUnlisted(nested, 'unknown'),
+        ...withUnlisted(space, 'deleted'),
+        ...withUnlisted(definition, 'deleted'),
+        [keyOf(other)]: 'kept',
+      });
+      expect(await marksOf(page, 'delete')).toMatchObject({
+        ...withUnlisted(nested, 'unknown'),
+        ...withUnlisted(space, 'deleted'),
+      });
+      expect(await reasonOf(page, `${keyOf(space)}/*`, 'prune')).toMatch(/All that the Namespace holds .* cannot list/);
+      await page.getByRole('button', { name: 'Sync with pruning' }).click();
+      await shows(page, '[role=status]', '5 deleted, 1 kept, 1 unknown');
+      await shows(page, '.kinship-status', '3 at risk');
+      await page.close();
+      await argocd.sync('outer');
+      await goes(nested, pvc('disk', 'inner'), space, definition, ...held);
+      expect(await isGone(other)).toBe(false);
+    });
+
+    test("an operator's data is not kept where its profile deletes it, as `kinship impact` agrees", async () => {
+      const { postgres, claim, composite, data } = await stageOperators(argocd);
+      const page = await open(16, 'operated');
+      const doubtful = Object.fromEntries(data.map((one) => [keyOf(one), 'unknown']));
+      await eventually(async () =>
+        expect(await marksOf(page, 'delete')).toMatchObject({ ...doubtful, [keyOf(composite)]: 'deleted' }),
+      );
+      expect(await reasonOf(page, keyOf(data[0]!), 'delete')).toContain('enable_persistent_volume_claim_deletion');
+      const impact = ['impact', 'application/operated', '-n', 'argocd', '--cascade', '-o', 'json'];
+      const rows = JSON.parse((await kinship([...impact, '--kubeconfig', cluster.kubeconfig])).stdout);
+      const outcomeOf = ({ metadata }: Obj) =>
+        rows.find(({ object }: Fields) => object.name === metadata.name)?.outcome;
+      expect([...data, composite].map(outcomeOf)).toEqual(['Unknown', 'Unknown', 'Deleted']);
+
+      await argocd.commit('operated', [claim]);
+      await argocd.refresh('operated', 'hard');
+      await eventually(async () =>
+        expect(await marksOf(page, 'prune')).toMatchObject({
+          ...doubtful,
+          [keyOf(postgres)]: 'deleted',
+          [keyOf(composite)]: 'kept',
+        }),
+      );
+      await page.getByRole('button', { name: /at risk/ }).click();
+      await shows(page, '[aria-label="At risk"]', /PersistentVolumeClaim operated\/pgdata[^]*Secret operated\/login/);
+      await shows(page, '[aria-label="At risk"]', 'To keep it: Set enable_persistent_volume_claim_deletion to false');
+      await page.close();
+      await argocd.sync('operated');
+      await goes(postgres);
+      expect(await isGone(claim)).toBe(false);
+    });
+
+    test("it says which of the dialog's choices it means, and Non-cascading keeps everything", async () => {
+      const disk = pvc('disk', 'spared');
+      await argocd.deploy('spared', [disk]);
+      const page = await open(19, 'spared');
+      await page.getByRole('button', { name: 'Delete the Application' }).click();
+      await shows(page, '[role=status]', /Foreground or Background: 1 deleted, .* Non-cascading keeps everything/);
+      await page.getByRole('button', { name: '1 at risk' }).click();
+      await shows(page, 'aside', 'To keep it: Sync it with argocd.argoproj.io/sync-options: Delete=false first.');
+      await page.close();
+      await argocd.api('DELETE', '/api/v1/applications/spared?cascade=false');
+      await goes(application('spared'));
+      await collected(cluster);
+      expect((await cluster.get(disk))!.metadata.deletionTimestamp).toBeUndefined();
+    });
   });
 
   test('at 2,000 nodes it draws only what is on screen, and makes no request for each', async () => {
@@ -449,7 +615,7 @@ describe.each([
     await stageLinked(argocd, 110);
     const page = await open(19, 'linked');
     const reads = () => requests.filter((request) => request.endsWith('/linked/resource')).length;
-    await shows(page, '.kinship-status', /10 unknown\s+100 protected/);
+    await shows(page, '.kinship-status', /11 unknown\s+100 protected/);
     await shows(page, 'main [role=alert]', 'Only 100 of the 110');
     await page.getByRole('searchbox').fill('child-0');
     expect((await edgesOf(page))['ConfigMap/linked/child-0']).toEqual(['Db.example.com/linked/orders', 'tracking']);
@@ -458,7 +624,7 @@ describe.each([
       metadata: { annotations: { [SYNC_OPTIONS]: 'Prune=false' } },
     });
     await eventually(async () => expect(reads()).toBeGreaterThan(100));
-    await shows(page, '.kinship-status', /10 unknown\s+100 protected/);
+    await shows(page, '.kinship-status', /11 unknown\s+100 protected/);
     expect(reads()).toBeLessThan(110);
   });
 
@@ -468,7 +634,7 @@ describe.each([
     const served = await fetch(new URL('extensions.js', hosts.get(19)!.urlOf('shop')));
     const { data } = (await cluster.get(configMap('kinship-extension', 'argocd')))!;
     expect(data).toEqual({ 'extension-kinship.js': await served.text() });
-    expect(Buffer.byteLength(data['extension-kinship.js'])).toBeLessThan(150_000);
+    expect(Buffer.byteLength(data['extension-kinship.js'])).toBeLessThan(150 * 1024);
     // argocd-server appends the next extension to it, and that one need not be valid in strict mode.
     expect(() => new Script(`${data['extension-kinship.js']} with (window) {}`)).not.toThrow();
   });

@@ -46,13 +46,16 @@ const SYNCING = [
   ),
 ];
 
+/** A fixture's objects, with a case's `patch` applied and with UIDs. */
+export function objectsOfCase(given: Obj[], { patch = {} }: Fields): Obj[] {
+  return withUids(given.flatMap((one) => (nameOf(one) in patch ? (merged(one, patch[nameOf(one)]) ?? []) : one)));
+}
+
 /** @param question A case of a fixture: `delete`, or `edit` and `to`, and `patch`. */
 export async function outcomesOf(given: Obj[], { delete: gone, edit, to, patch = {} }: Fields) {
   for (const name of [gone ?? edit, ...Object.keys(patch)])
     if (!given.some((one) => nameOf(one) === name)) throw new Error(`The fixture has no ${name}.`);
-  const objects = withUids(
-    given.flatMap((one) => (nameOf(one) in patch ? (merged(one, patch[nameOf(one)]) ?? []) : one)),
-  );
+  const objects = objectsOfCase(given, { patch });
   const parent = objects.find((one) => nameOf(one) === (gone ?? edit))!;
   const { kind, apiVersion, metadata } = edit ? SYNCING[1] : parent;
   const group = apiVersion.includes('/') ? `.${apiVersion.split('/')[0]}` : '';

@@ -2,12 +2,14 @@
 import { trackingMethodOf, type ArgoCd } from '../../argocd/argocd.ts';
 import { ClusterView, type ClusterContents } from '../../deletion/cluster-view.ts';
 import { stringAt } from '../../deletion/fields.ts';
+import { isCustom } from '../../model/builtin-kinds.ts';
 import { keyOf, NO_METADATA, parseKey, type CachedObject } from '../../model/cached-object.ts';
 import { Catalog } from '../../model/catalog.ts';
 import { groupBy } from '../../model/group-by.ts';
 import { HOOK, INSTALLATION_ID, SYNC_OPTIONS, TRACKING_ID } from '../../model/keys.ts';
 import { CRD, defineKind, type Kind } from '../../model/kind.ts';
 import type { OwnerReference } from '../../model/object.ts';
+import { categoriesOf } from './categories.ts';
 import type { Known } from './given.ts';
 import { instanceLabelsOf, refersToAnchor, type TreeOwner, type TreeResource } from './resources.ts';
 
@@ -41,14 +43,21 @@ function argoCdOf(given: Known, trackingName: string, guess: Guess): ArgoCd {
 }
 
 /** The model needs a kind's plural only to find the objects of a CRD that goes. */
-function kindOf({ node, namespace }: TreeResource, definitions: readonly TreeResource[]): Kind {
+function kindOf({ node, namespace }: TreeResource, definitions: readonly TreeResource[], category?: string): Kind {
   const { group = '', version = '', kind = '' } = node;
   const definition = definitions.find(({ name, live }) => {
     if (name.slice(name.indexOf('.') + 1) !== group) return false;
     return live ? stringAt(live, ['spec', 'names', 'kind']) === kind : name.startsWith(kind.toLowerCase().slice(0, -1));
   });
   const [plural = ''] = definition?.name.split('.') ?? [];
-  return defineKind({ group, version, kind, plural, namespaced: namespace !== '' });
+  return defineKind({
+    group,
+    version,
+    kind,
+    plural,
+    namespaced: namespace !== '',
+    categories: category ? [category] : [],
+  });
 }
 
 function ownersOf({ live, owners }: TreeResource, guess: Guess): OwnerReference[] {
@@ -105,7 +114,8 @@ function managedOf({ node, anchored, record }: TreeResource): CachedObject['mana
   return { ...NO_METADATA, anchor: anchored, anchorUids, parent, hasLinkRecord: false, copied: false };
 }
 
-export function guessedCluster(resources: readonly TreeResource[], given: Known, guess: Guess): ClusterView {
+export function guessedCluster(all: readonly TreeResource[], given: Known, guess: Guess): ClusterView {
+  const resources = all.map((resource) => (resource.isStale ? { ...resource, live: undefined } : resource));
   const trackingName = trackingNameOf(given);
   const argocd = argoCdOf(given, trackingName, guess);
   const entryOf = (resource: TreeResource, kind: Kind): CachedObject => {
@@ -127,12 +137,19 @@ export function guessedCluster(resources: readonly TreeResource[], given: Known,
       ownerUnclaimed: false,
       managed: managedOf(resource),
       fields: live,
+      // Otherwise each of a thousand unread ConfigMaps could be a source that the others are copies of.
+      unreadable: live || !isCustom(kind) ? undefined : 'it was not read',
     };
   };
   const byKind = groupBy(resources, ({ kindId }) => kindId);
-  const kinds = [...byKind.values()].map((all) => [kindOf(all[0], byKind.get(CRD.id) ?? []), all] as const);
-  const entries = kinds.flatMap(([kind, all]) => all.map((resource) => entryOf(resource, kind)));
+  const categories = categoriesOf(all, guess === 'worst');
+  const kinds = [...byKind].map(
+    ([id, some]) => [kindOf(some[0], byKind.get(CRD.id) ?? [], categories.get(id)), some] as const,
+  );
+  const entries = kinds.flatMap(([kind, some]) => some.map((resource) => entryOf(resource, kind)));
   const catalog = new Catalog(kinds.map(([kind]) => kind));
+  // The page cannot evaluate `where`, so one guess takes such a profile to apply, and the other does not.
+  const profiles = given.profiles?.filter(({ parent }) => guess === 'worst' || !parent.where);
   // As with saved objects, an owner that is not in the tree may exist all the same.
-  return new ClusterView({ store: storeOf(entries, resources), catalog, argocd, saved: true });
+  return new ClusterView({ store: storeOf(entries, resources), catalog, argocd, profiles, saved: true });
 }

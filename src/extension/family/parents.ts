@@ -1,8 +1,8 @@
 /** Chooses the one parent under which each resource is drawn. */
 import { isHookFromGit, type TreeResource } from './resources.ts';
 
-/** How a resource is tied to what it is drawn under. For the last three, that is the Application. */
-export type LinkSort = 'owner' | 'anchored' | 'tracking' | 'git' | 'tracked' | 'unread';
+/** How a resource is tied to what it is drawn under. For `git`, `tracked` and `unread`, that is the Application. */
+export type LinkSort = 'owner' | 'anchored' | 'tracking' | 'git' | 'tracked' | 'unread' | 'unlisted';
 
 export interface ParentLink {
   readonly sort: LinkSort;

@@ -6,7 +6,7 @@ import { keyOf, type GitOrigin, type ObjectKey } from '../../model/cached-object
 import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS, LINK_RECORD, TRACKING_ID } from '../../model/keys.ts';
 import { readLinkRecord, type LinkRecord } from '../../model/link-record.ts';
 import type { KubeObject } from '../../model/object.ts';
-import { keyOfRef, refOfObject, type Given, type Known, type ResourceNode, type ResourceRef } from './given.ts';
+import { isOlder, keyOfRef, type Given, type Known, type ResourceNode, type ResourceRef } from './given.ts';
 import { writtenLinkOf } from './written.ts';
 
 export interface TreeOwner {
@@ -21,6 +21,11 @@ export interface TreeResource extends ObjectKey {
   readonly key: string;
   readonly node: ResourceNode;
   readonly live?: KubeObject;
+  /** The tree has a newer version than `live`, which therefore proves nothing. */
+  readonly isStale: boolean;
+  /** Its manifest at the last comparison. */
+  readonly target?: KubeObject;
+  readonly isSynced: boolean;
   /** Every owner except the anchor. */
   readonly owners: readonly TreeOwner[];
   readonly anchored: boolean;
@@ -72,14 +77,18 @@ function findOwner(child: ResourceNode, ref: ResourceRef, nodes: ReadonlyMap<str
 export function treeResourcesOf(given: Known): Map<string, TreeResource> {
   const nodes = byKey(given.tree.nodes);
   const listed = byKey(given.application.status?.resources);
-  const objects = byKey(given.objects.map((object) => ({ ...refOfObject(object), object })));
+  // By UID, because one that was read may be an earlier object of the same name.
+  const objects = new Map<string | undefined, KubeObject>();
+  for (const object of given.objects) {
+    const { uid } = object.metadata;
+    if (uid && !isOlder(object, objects.get(uid)?.metadata ?? {})) objects.set(uid, object);
+  }
   const { inGit } = given.parsed;
   const resources = new Map<string, TreeResource>();
   for (const [key, node] of nodes) {
     const address = keyOfRef(node);
     const { parentRefs = [], uid } = node;
-    // The objects are read apart from the tree, so one of them may be an earlier object of the same name.
-    const live = objects.get(key)?.uid === uid ? objects.get(key)?.object : undefined;
+    const live = objects.get(uid);
     const record = readLinkRecord(address, live?.metadata.annotations?.[LINK_RECORD]);
     const isIdLent = live !== undefined && writtenLinkOf(live)?.annotations[TRACKING_ID] !== undefined;
     resources.set(key, {
@@ -87,6 +96,9 @@ export function treeResourcesOf(given: Known): Map<string, TreeResource> {
       key,
       node,
       live,
+      isStale: live !== undefined && isOlder(live, node),
+      target: given.targets?.get(uid),
+      isSynced: listed.get(key)?.status === 'Synced',
       record,
       owners: parentRefs.filter((ref) => !refersToAnchor(ref)).map((ref) => findOwner(node, ref, nodes)),
       anchored: parentRefs.some(refersToAnchor),

@@ -12,16 +12,27 @@ function hasProtection({ anchored, live }: TreeResource): boolean {
 }
 
 /**
- * Only an object that Argo CD never applied counts, and only if it has the anchor or no real owner. A Pod that goes
- * with its Deployment is not at risk, and neither is an object that someone has removed from Git. A StatefulSet's
- * claim may be, because Argo CD deletes it if it has the Application's tracking metadata.
+ * An operator's child is one that Argo CD never applied, and that has the anchor or no real owner. A Pod that goes with
+ * its Deployment is not at risk, and neither is a ConfigMap that someone has removed from Git.
  */
-export function safetyOf(resource: TreeResource, { prune, delete: deletion }: Marks): Safety | undefined {
-  const { inGit, gitOrigin, owners } = resource;
-  const goesWithOwner = !resource.anchored && owners.some(({ mayBeInferred }) => !mayBeInferred);
-  if (inGit || isHookFromGit(resource) || gitOrigin === 'Yes' || goesWithOwner) return undefined;
-  const outcomes = [prune.outcome, deletion.outcome];
-  if (outcomes.includes('deleted')) return 'at-risk';
-  if (outcomes.includes('unknown')) return 'unknown';
-  return hasProtection(resource) ? 'protected' : undefined;
+function isOperatorsChild(resource: TreeResource): boolean {
+  const { inGit, gitOrigin, owners, anchored } = resource;
+  const goesWithOwner = !anchored && owners.some(({ mayBeInferred }) => !mayBeInferred);
+  return !inGit && !isHookFromGit(resource) && gitOrigin !== 'Yes' && !goesWithOwner;
+}
+
+/**
+ * Counts all data, and the children of operators.
+ *
+ * @param resource It is absent for what the page cannot list. That may hold no data, so it is not certainly at risk.
+ */
+export function safetyOf(resource: TreeResource | undefined, marks: Marks): Safety | undefined {
+  const isChild = resource !== undefined && isOperatorsChild(resource);
+  const counted = [marks.prune, marks.delete].filter(
+    ({ outcome, isData }) => outcome !== 'kept' && (isChild || isData),
+  );
+  if (counted.some(({ outcome, isData, isPending }) => (isData && isPending) || (resource && outcome === 'deleted')))
+    return 'at-risk';
+  if (counted.length > 0) return 'unknown';
+  return isChild && hasProtection(resource) ? 'protected' : undefined;
 }

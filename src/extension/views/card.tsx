@@ -55,6 +55,7 @@ export function Card({ placed, active, found, occasion, onOpen, onToggle }: Prop
       aria-expanded={expandable ? !collapsed : undefined}
       aria-selected={active}
       data-key={member.key}
+      data-unlisted={member.link === 'unlisted' || undefined}
       data-found={found || undefined}
       data-highlight={occasion && member.marks?.[occasion].outcome}
       onClick={onOpen}
@@ -70,7 +71,7 @@ export function Card({ placed, active, found, occasion, onOpen, onToggle }: Prop
           <span className="kinship-kind">{member.ref.kind}</span>
           {member.otherNamespace && <span className="kinship-namespace">{member.otherNamespace}</span>}
         </span>
-        {member.resource && <MarkBadges marks={member.marks} />}
+        {member.parent && <MarkBadges marks={member.marks} />}
       </span>
       {collapsed && <Below member={member} occasion={occasion} />}
       {expandable && (

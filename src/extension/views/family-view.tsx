@@ -8,6 +8,7 @@ import { OCCASIONS, type MarkOutcome, type Occasion } from '../family/marks.ts';
 import { useAddress } from '../page/address.ts';
 import { openPanel } from '../page/panel.ts';
 import type { PageProps } from '../page/use-family.ts';
+import { Command } from './advice.tsx';
 import { Graph } from './graph.tsx';
 import { Toolbar, ZOOM_STEP } from './toolbar.tsx';
 import { WithFamily } from './with-family.tsx';
@@ -17,15 +18,21 @@ const [MIN_ZOOM, MAX_ZOOM] = [0.25, 2];
 /** The view starts at a zoom that shows four columns, unless its text would be smaller than this. */
 const LEGIBLE_ZOOM = 0.8;
 const SCROLLBAR = 16;
+/** Foreground, Background and Non-cascading are the choices in Argo CD's dialog. */
+const NON_CASCADING = 'Non-cascading keeps everything, unless deletion hooks run.';
 const KEYS = 'Arrow keys move, Space collapses, Enter opens, / searches, + and − zoom.';
 
 function summaryOf({ members }: ApplicationFamily, occasion?: Occasion, found?: ReadonlySet<Member>): string {
-  const total = `${members.size.toLocaleString('en')} ${members.size === 1 ? 'resource' : 'resources'}`;
+  const size = [...members.values()].filter(({ resource }) => resource).length;
+  const total = `${size.toLocaleString('en')} ${size === 1 ? 'resource' : 'resources'}`;
   const shown = found ? `Found ${found.size.toLocaleString('en')} of ${total}.` : `${total}.`;
   if (!occasion) return shown;
   const count = (outcome: MarkOutcome): string =>
     `${[...members.values()].filter(({ marks }) => marks?.[occasion].outcome === outcome).length.toLocaleString('en')} ${outcome}`;
-  return `${shown} ${OCCASION_WORDS[occasion].long}: ${count('deleted')}, ${count('kept')}, ${count('unknown')}.`;
+  const counts = `${count('deleted')}, ${count('kept')}, ${count('unknown')}`;
+  return occasion === 'prune'
+    ? `${shown} ${OCCASION_WORDS.prune.long}: ${counts}.`
+    : `${shown} ${OCCASION_WORDS.delete.long}, Foreground or Background: ${counts}. ${NON_CASCADING}`;
 }
 
 function reasonsOf(member: Member): string {
@@ -56,6 +63,9 @@ function Explorer({ family }: { family: ApplicationFamily }): React.ReactElement
     [...layout.placed.values()].find(({ member }) => found?.has(member)) ??
     layout.root;
 
+  const { marks } = active.member;
+  const command = occasion ? marks?.[occasion].command : (marks?.delete.command ?? marks?.prune.command);
+
   const onZoom = (wanted: number): void => setZoom(Math.min(MAX_ZOOM, Math.max(MIN_ZOOM, wanted)));
   const onFit = (): void => {
     const { offsetWidth = 0, offsetHeight = 0 } = scroller.current ?? {};
@@ -66,7 +76,7 @@ function Explorer({ family }: { family: ApplicationFamily }): React.ReactElement
   const onEffect = ({ action, target: { member, collapsed } }: KeyEffect): void => {
     choose({ selected: member.key });
     if (action === 'toggle') fold(new Map(folding).set(member.key, !collapsed));
-    if (action === 'open') openPanel(member.ref);
+    if (action === 'open') openPanel(member);
   };
   const onKeyDown = (event: React.KeyboardEvent): void => {
     const shortcut = new Map([
@@ -95,7 +105,10 @@ function Explorer({ family }: { family: ApplicationFamily }): React.ReactElement
       />
       <div className="kinship-footer">
         <b role="status">{summaryOf(family, occasion, found)}</b>
-        <span className="kinship-muted">{reasonsOf(active.member)}</span>
+        <span className="kinship-muted">
+          {reasonsOf(active.member)}
+          {command && <Command command={command} />}
+        </span>
       </div>
     </div>
   );
@@ -104,11 +117,11 @@ function Explorer({ family }: { family: ApplicationFamily }): React.ReactElement
 export function FamilyView(page: PageProps): React.ReactElement {
   return (
     <WithFamily page={page} className="kinship-view">
-      {(family) =>
+      {(family, isComplete) =>
         family.members.size > 0 ? (
           <Explorer family={family} />
         ) : (
-          <div className="kinship-empty">This Application has no resources.</div>
+          isComplete && <div className="kinship-empty">This Application has no resources.</div>
         )
       }
     </WithFamily>

@@ -8,7 +8,7 @@ const PAGE = 50;
 
 export function MemberButton({ member }: { member: Member }): React.ReactElement {
   return (
-    <button type="button" className="kinship-reference" onClick={() => openPanel(member.ref)}>
+    <button type="button" className="kinship-reference" onClick={() => openPanel(member)}>
       {titleOf(member)}
     </button>
   );
@@ -16,7 +16,7 @@ export function MemberButton({ member }: { member: Member }): React.ReactElement
 
 interface ListProps {
   readonly members: readonly Member[];
-  readonly explain?: (member: Member) => string | undefined;
+  readonly explain?: (member: Member) => React.ReactNode;
 }
 
 export function MemberList({ members, explain }: ListProps): React.ReactElement {

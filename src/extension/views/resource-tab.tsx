@@ -8,6 +8,7 @@ import { keyOfRef, refOfObject } from '../family/given.ts';
 import { OCCASIONS } from '../family/marks.ts';
 import { rolledUpHealthOf, writtenLinkOf, type WrittenLink } from '../family/written.ts';
 import type { PageProps } from '../page/use-family.ts';
+import { Advice, explainRisk } from './advice.tsx';
 import { HealthBadge, LinkBadge } from './badges.tsx';
 import { MemberButton, MemberList } from './member-list.tsx';
 import { WithFamily } from './with-family.tsx';
@@ -79,12 +80,13 @@ function Relatives({ family, resource }: { family: ApplicationFamily; resource: 
                 {marks[occasion].outcome}
               </b>{' '}
               {marks[occasion].why}
+              <Advice mark={marks[occasion]} />
             </Row>
           ))}
       </dl>
       <section className="kinship-box" aria-label="Children">
         <h3>Children</h3>
-        <MemberList members={member?.children ?? []} />
+        <MemberList members={member?.children ?? []} explain={(one) => one.link === 'unlisted' && explainRisk(one)} />
       </section>
     </>
   );

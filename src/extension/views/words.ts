@@ -12,6 +12,7 @@ export const LINK_WORDS: Readonly<Record<LinkSort, { readonly label: string; rea
   owner: { label: 'owner', meaning: 'It has an ownerReference to its parent, or Argo CD infers one.' },
   anchored: { label: 'anchored', meaning: 'It has an ownerReference to its parent, and the anchor keeps it.' },
   tracking: { label: 'tracking', meaning: 'Its annotation kinship.dev/link names its parent.' },
+  unlisted: { label: 'not listed', meaning: 'It stands for the objects outside the tree that can go with its parent.' },
 };
 
 export const OCCASION_WORDS: Readonly<Record<Occasion, { readonly short: string; readonly long: string }>> = {
@@ -19,8 +20,8 @@ export const OCCASION_WORDS: Readonly<Record<Occasion, { readonly short: string;
   delete: { short: 'Delete app', long: 'Delete the Application' },
 };
 
-export function titleOf({ ref }: Member): string {
-  return labelOfKey(keyOfRef(ref));
+export function titleOf({ ref, link, parent }: Member): string {
+  return link === 'unlisted' && parent ? `${titleOf(parent)}: ${ref.name?.toLowerCase()}` : labelOfKey(keyOfRef(ref));
 }
 
 export function explanationOf(marks: Marks, occasion: Occasion): string {
