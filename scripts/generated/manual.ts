@@ -1,18 +1,25 @@
 /** The references in the manual. Each stands between `<!-- generated: NAME -->` and `<!-- end -->`. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
+import { fieldTables } from './manual/fields.ts';
+import { commandsTable, flagsTable } from './manual/flags.ts';
+import { metricsTable } from './manual/metrics.ts';
 import { profilesTable } from './manual/profiles.ts';
 
-const SECTIONS: Readonly<Record<string, () => string>> = { profiles: profilesTable };
 const SECTION = /(<!-- generated: (\S+) -->)[^]*?(<!-- end -->)/g;
 
-function sectionNamed(name: string, page: string): string {
-  const write = SECTIONS[name];
-  if (!write) throw new Error(`${page} asks for the generated section ${name}, which does not exist.`);
-  return write();
-}
-
 export async function manualFiles(): Promise<Record<string, string>> {
+  const sections: Readonly<Record<string, string>> = {
+    ...fieldTables(),
+    commands: await commandsTable(),
+    flags: await flagsTable(),
+    metrics: metricsTable(),
+    profiles: profilesTable(),
+  };
+  const sectionNamed = (name: string, page: string): string => {
+    if (!sections[name]) throw new Error(`${page} asks for the generated section ${name}, which does not exist.`);
+    return sections[name];
+  };
   const files: Record<string, string> = {};
   for (const page of readdirSync('docs').flatMap((file) => (file.endsWith('.md') ? `docs/${file}` : []))) {
     const text = readFileSync(page, 'utf8');

@@ -60,7 +60,7 @@ const COMMANDS: Table = {
     async () => (await import('./commands/unlink.ts')).unlinkCommand(),
   ],
   generate: ['print YAML to commit beside a policy', generateCommand],
-  run: ['run the controller', loadRunCommand],
+  run: ['run the controller', async () => (await import('./commands/run.ts')).runCommand()],
   completion: [
     'print a completion script for bash, zsh or fish',
     async () => (await import('./commands/completion.ts')).completionCommand(),
@@ -71,11 +71,6 @@ async function generateCommand(args: readonly string[]): Promise<Command> {
   const generate = new Command('generate').description('Print YAML to commit beside a policy.');
   await addCommands(generate, GENERATORS, args);
   return generate.addHelpText('after', '\nExample:\n  kinship generate rbac crossplane');
-}
-
-async function loadRunCommand(): Promise<Command> {
-  keepHeapSmall();
-  return (await import('./commands/run.ts')).runCommand();
 }
 
 async function addCommands(parent: Command, table: Table, args: readonly string[]): Promise<void> {
@@ -95,10 +90,10 @@ function commandFirst(args: readonly string[]): string[] {
   return [...args.slice(at, at + words), ...args.slice(0, at), ...args.slice(at + words)];
 }
 
-export async function runProgram(given: readonly string[]): Promise<void> {
-  const args = commandFirst(given);
+/** The program, in which only the command that the arguments name is loaded. */
+export async function programFor(args: readonly string[]): Promise<Command> {
   const program = new Command('kinship')
-    .description('Makes Argo CD show what operators create, and keeps it from deleting any of it by mistake.')
+    .description('See what operators make, know what a change destroys, and have the cluster refuse it.')
     .version(VERSION)
     .enablePositionalOptions()
     .addHelpText(
@@ -106,8 +101,15 @@ export async function runProgram(given: readonly string[]): Promise<void> {
       '\nExample:\n  kinship doctor\n\nExit codes: 0 fine, 1 findings or failure, 2 bad usage or input.',
     )
     .exitOverride();
+  await addCommands(program, COMMANDS, args);
+  return program;
+}
+
+export async function runProgram(given: readonly string[]): Promise<void> {
+  const args = commandFirst(given);
   const typed = args[0] === 'complete' && args[1] === '--' ? args.slice(2) : undefined;
-  await addCommands(program, COMMANDS, typed ?? args);
+  if (args[0] === 'run') keepHeapSmall();
+  const program = await programFor(typed ?? args);
   if (typed) (await import('./commands/completion.ts')).printCompletions(program, typed);
   else await program.parseAsync(args, { from: 'user' });
 }
