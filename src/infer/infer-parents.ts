@@ -1,4 +1,17 @@
-/** Gathers evidence/ for the parent of each ownerless object. It reads whole only custom resources, volumes and Events. */
+/**
+ * Gathers evidence/ for the parent of each ownerless object. It reads whole only custom resources, volumes and Events.
+ *
+ * Evidence that states a parent is enough by itself: a copied tracking-id, a key that mentions the parent's kind, a
+ * reference, a status or an Event. A bare name needs a second sign. That the operator wrote the child always is one: its
+ * field manager also writes the parent's status, or it or a `managed-by` label is named after the parent. Managers that
+ * many programs share prove nothing. The other signs do not count if the child and the parent's status have different
+ * managers: the parent's Application on the child, another key in the parent's API group, the same pattern under a
+ * second parent, and a field that says that it is an output.
+ *
+ * A child that names both an object and its owner belongs to the nearer, and one that fits two unrelated parents equally
+ * gets none. These are no children: what a tool such as kubectl made, what is older than the resource that names it,
+ * what only uses a resource, and a leader's lock, whose next renewal a link would make conflict.
+ */
 import { isByTracking } from '../deletion/predictor.ts';
 import type { CachedObject, DesiredMetadata } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';

@@ -1,3 +1,15 @@
+/**
+ * Makes seeded random changes to parents, children and policies, in rounds, each under one fault of the API server, the
+ * network or the process. After every round:
+ *
+ * - each child has the links that a model computes which shares no code with Kinship. It allows several answers only
+ *   where history matters: for links that Audit has frozen, and for protection that outlasts its rule;
+ * - an exposed child that was protected still is, unless it has stopped being exposed, gained an owner or been orphaned;
+ * - no child has been deleted unless it could have had a Delete link, and every policy is Ready with nothing Contested.
+ *
+ * At the end the policies are deleted, and only protection may remain. No write may ever have left a Retain reference
+ * without its anchor. CHAOS_SEED and CHAOS_OPERATIONS choose another run. The seed does not fix the timing.
+ */
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Cluster, collected, Controller, eventually, GiveUp, obj, sleep, type Fields } from '../support/index.ts';
 import { FaultProxy } from '../support/proxy.ts';

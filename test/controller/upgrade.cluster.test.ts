@@ -1,4 +1,11 @@
-/** Today's controller takes over from each released one. See docs/testing.md. */
+/**
+ * Today's controller takes over from each released one. test/fixtures/upgrade/ has what their builds left in a cluster.
+ * Each child must get today's form of its link in at most one patch, and be protected before and after it. With a built
+ * checkout of a release, the first command makes a recording, and the second tests that build in its place:
+ *
+ *     npx tsx test/controller/upgrade/record.ts ../kinship-0.2 > test/fixtures/upgrade/0.2.yaml
+ *     UPGRADE_FROM=../kinship-0.2 npm test -- test/controller/upgrade.cluster.test.ts
+ */
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import {
   Cluster,

@@ -1,4 +1,22 @@
-/** One random history, played in a namespace with Kinship and in one without. See docs/testing.md. */
+/**
+ * Checks that Kinship never makes an object less safe. One seeded random history is played in two namespaces, of which
+ * the policy selects one, under each tracking method. Operators, people, restores, an administrator and empty commits
+ * act in it, and Argo CD syncs with pruning after each round. The checks import nothing from src/. They list every kind
+ * in both namespaces, and require that:
+ *
+ * - a sync runs on both sides, or is refused on both;
+ * - whatever survives without Kinship survives with it, as the same object, and a parent that goes without it goes too;
+ * - guards and `keep` that Git or a person has set are on a child with Kinship whenever they are without it;
+ * - an exposed child whose label names a parent is protected once the policy is Ready, and is not lost from then on.
+ *
+ * A child may be lost if it may have had a Delete link, if its other owner was deleted, or if someone stripped the
+ * guards beside its lent tracking-id while Kinship could not write. It is restored as into a new cluster only if nothing
+ * allows Kinship to give it an owner. Operators remove their copies of tracking-ids before an empty commit, because with
+ * one left Argo CD refuses it on neither side.
+ *
+ * TWIN_SEED and TWIN_OPERATIONS choose another run. The seed does not fix the timing, so a failure may take several runs
+ * to recur.
+ */
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { Dice } from '../controller/chaos/dice.ts';
 import { ARGOCD_CRDS, ArgoCd, Cluster, SYNC_OPTIONS } from '../support/index.ts';

@@ -1,4 +1,7 @@
-/** Reads test/fixtures/operators/, and plays an operator from its fixture. docs/operators.md describes the format. */
+/**
+ * Reads test/fixtures/operators/, and plays an operator from its fixture. `Fixture` is the format. In a fixture, `$app`
+ * is the Application's name, which cluster-wide names need, and `$ns` and `$elsewhere` are its two namespaces.
+ */
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { likelyPlural } from '../../src/model/builtin-kinds.ts';
@@ -51,13 +54,18 @@ export interface Child extends CachedObject {
 
 export interface Fixture {
   namespaces: [own: string, elsewhere: string];
+  /** Stand-in CRDs. */
   defines: { apiVersion: string; kind: string; scope?: 'Cluster'; categories?: string[] }[];
+  /** The operator's Deployment. */
   operator?: { name: string; image: string };
+  /** What Argo CD applies. */
   git: CachedObject[];
   /** What the operator makes that needs no link, and may get an annotation for its health. */
   others: CachedObject[];
   children: Child[];
+  /** Near misses. */
   untouched: CachedObject[];
+  /** For each `Kind/name`, its health without and with the policy. Every Pod is ready, with `restartPolicy: Never`. */
   health: Record<string, { without: string; with: string }>;
   versions: Versions[];
 }
