@@ -1,4 +1,4 @@
-# Publishes a tag such as v1.2.3. See docs/releasing.md.
+# Publishes a tag such as v1.2.3. See CONTRIBUTING.md.
 name: Release
 
 on:

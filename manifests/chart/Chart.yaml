@@ -1,6 +1,6 @@
 apiVersion: v2
 name: kinship
-description: Makes Argo CD show what operators create, and keeps it from deleting any of it by mistake
+description: See what operators make, know what a change destroys, and have the cluster refuse it
 type: application
 # `npm run generate` copies these two from package.json.
 version: 0.2.0

@@ -67,7 +67,7 @@ export function isManagedByArgoCd(metadata: ObjectMeta, field: MetadataField): b
 }
 
 /**
- * The first sign that fits decides. docs/promises.md has the same list as a table, and the admission policies follow it.
+ * The first sign that fits decides. docs/concepts.md has the same list as a table, and the admission policies follow it.
  *
  * @param trackingIdIsKinships Kinship lent the object its tracking-id, so the id proves nothing.
  */

@@ -78,7 +78,7 @@ export function tryDecide(child: CachedObject, cache: DecisionContext): Decision
   }
 }
 
-/** The steps of a decision. The numbers are those of the promises in docs/promises.md. */
+/** The steps of a decision. The numbers are those of the promises in docs/concepts.md. */
 function choose(child: CachedObject, context: DecisionContext): Choice {
   // Promises 2, 3 and 5: each policy says what it wants on the child.
   const policies = context.policyStatesFor(child.kind.id);

@@ -19,13 +19,16 @@ export class Metrics {
   readonly leftovers = this.gauge('kinship_leftover_children', 'Children whose parent does not exist.', ['policy']);
   readonly policyReady = this.gauge('kinship_policy_ready', 'Whether the policy is Ready.', ['policy']);
   readonly leader = this.gauge('kinship_leader', 'Whether this process may write.', ['lease']);
-  readonly watchSynced = this.gauge('kinship_watch_in_step', 'Whether the cache of a kind follows the cluster.', [
-    'kind',
-  ]);
-  readonly writes = this.counter('kinship_writes_total', 'Patches of children and parents, by result.', [
-    'policy',
-    'result',
-  ]);
+  readonly watchSynced = this.gauge(
+    'kinship_watch_in_step',
+    'Whether the cache of a kind follows the cluster. Argo CD is watched as argocd:applications, argocd:settings and argocd:version.',
+    ['kind'],
+  );
+  readonly writes = this.counter(
+    'kinship_writes_total',
+    'Patches of children and parents: success, undone, conflict, forbidden or error.',
+    ['policy', 'result'],
+  );
   readonly unsafeWritesRefused = this.counter(
     'kinship_unsafe_writes_refused_total',
     'Patches that were not sent because they would have made an object less safe.',
@@ -41,10 +44,11 @@ export class Metrics {
     'Objects that could not be read or decided in full. Each keeps the metadata that it has.',
     ['kind'],
   );
-  readonly watchRestarts = this.counter('kinship_watch_restarts_total', 'Watches that ended, by cause.', [
-    'kind',
-    'cause',
-  ]);
+  readonly watchRestarts = this.counter(
+    'kinship_watch_restarts_total',
+    'Watches that ended: timeout, which is the regular renewal, expired or error.',
+    ['kind', 'cause'],
+  );
   readonly timeToLink = this.histogram(
     'kinship_time_to_link_seconds',
     'From seeing that a link is due to having written it.',

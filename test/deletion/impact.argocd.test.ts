@@ -1,4 +1,8 @@
-/** What `kinship impact` says of random families, against what Argo CD, Kubernetes and an operator then delete. See docs/impact.md. */
+/**
+ * What `kinship impact` says of seeded random families, against what Argo CD, Kubernetes and a played operator then
+ * delete. Each round deletes one object, syncs a random change and deletes the Application, and each time `Deleted` must
+ * be exactly what went. IMPACT_ROUNDS and IMPACT_SEED choose another run.
+ */
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { Dice } from '../controller/chaos/dice.ts';
 import {

@@ -107,7 +107,7 @@ function ready(name: string): Promise<void> {
 }
 
 test("the quick start's one `helm install` leads from nothing to the linked children of three operators", async () => {
-  const page = readFileSync(projectPath('docs/quick-start.md'), 'utf8');
+  const [page] = /^## Quick start\n[^]*?^## /m.exec(readFileSync(projectPath('docs/install.md'), 'utf8'))!;
   const blocks = [...page.matchAll(/^```\w+\n([^]*?)^```/gm)].map((match) => match[1]!);
   const [build, install, look, printed] = blocks as [string, string, string, string];
   expect(blocks).toHaveLength(4);

@@ -145,7 +145,9 @@ describe('on the command line', () => {
   });
 
   test.concurrent("validate takes the manual's example, and names the place of each error", async () => {
-    const [, example] = /```yaml\n([^]*?)```/.exec(readFileSync(projectPath('docs/profiles.md'), 'utf8'))!;
+    const [, example] = /```yaml\n(apiVersion: kinship[^]*?)```/.exec(
+      readFileSync(projectPath('docs/impact.md'), 'utf8'),
+    )!;
     expect(parse(example).kind).toBe('DeletionProfile');
     expect(await kinship(['validate', save('example.yaml', example)])).toMatchObject({ code: 0 });
     const broken = example

@@ -1,4 +1,16 @@
-/** Each file of profiles/ against its fixture. docs/profiles.md describes a fixture. */
+/**
+ * Each file of profiles/ against its fixture, which needs a case for each switch, and a near miss: an object that looks
+ * alike and stays.
+ *
+ *     objects: []            # As saved from a cluster. UIDs are filled in.
+ *     cases:
+ *       - name: with the disks kept
+ *         delete: Db/orders  # Or `edit`, with a merge patch in `to`.
+ *         patch: { ConfigMap/settings: { data: { keep: 'true' } } }  # Applied first. Null leaves the object out.
+ *         deleted: []        # Exactly these go with it.
+ *         unknown: []        # Exactly these may.
+ *         destroys: true     # The parent itself is a loss of data.
+ */
 import { describe, expect, test } from '@jest/globals';
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';

@@ -1,4 +1,4 @@
-/** The lab that the demo, the tests and the benchmarks share. See docs/testing.md. */
+/** The lab that the demo, the tests and the benchmarks share. See CONTRIBUTING.md. */
 export * from './api.ts';
 export * from './argocd.ts';
 export { ARGOCD_CRDS, GIT_ENV, type ArgoCdVersion } from './argocd-servers.ts';

@@ -64,7 +64,7 @@ function findInstaller(): string | undefined {
 }
 
 async function install(name: Program, spec: string, prefix: string): Promise<void> {
-  const otherwise = `set ${variableFor(name)} to a copy of ${name} that you have (see docs/testing.md)`;
+  const otherwise = `set ${variableFor(name)} to a copy of ${name} that you have (see CONTRIBUTING.md)`;
   const installer = findInstaller();
   if (!installer) {
     throw new Error(

@@ -8,7 +8,7 @@
 {{- end -}}
 {{- $enabled := toString .Values.admission.enabled -}}
 {{- if eq $enabled "true" -}}
-  {{- required "the cluster serves no MutatingAdmissionPolicy. Have Argo CD track by annotation instead, or turn the API on (see docs/admission.md). To render without a cluster, set admission.apiVersion" $version -}}
+  {{- required "the cluster serves no MutatingAdmissionPolicy. Have Argo CD track by annotation instead, or turn the API on (see docs/policy.md#admission). To render without a cluster, set admission.apiVersion" $version -}}
 {{- else if ne $enabled "false" -}}
   {{- $version | default "" -}}
 {{- end -}}

@@ -15,7 +15,7 @@ async function commandsBelow(words: readonly string[]): Promise<[string, Command
 
 export async function commandsTable(): Promise<string> {
   const rows = (await commandsBelow([])).map(([name, command]) => [`\`${name}\``, command.summary()]);
-  return markdownTable(['Command', 'Use it to, or for'], rows);
+  return markdownTable(['Command', 'What it does, or prints'], rows);
 }
 
 function meaningOf(command: Command, option: Option): string {

@@ -111,7 +111,7 @@ async function run(flags: Flags): Promise<void> {
 
 export function runCommand(): Command {
   const flags = [
-    setting('--metrics-bind-address <host:port>', 'where to serve them; 0 for nowhere')
+    setting('--metrics-bind-address <host:port>', 'where to serve the metrics and the probes; 0 for nowhere')
       .argParser(bindAddress)
       .default({ port: 8080 }, ':8080'),
     instanceLabelsFlag().default(DEFAULT_INSTANCE_LABELS, 'as argocd-cm says, or else the usual two'),
