@@ -33,7 +33,7 @@ spec:
       containers:
         - name: kinship
           # Point this at your registry with Kustomize's `images`.
-          image: argocd-kinship:0.2.0
+          image: argocd-kinship:0.3.0
           args: [run, --leader-elect]
           ports:
             - name: metrics
