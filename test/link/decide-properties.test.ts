@@ -9,6 +9,7 @@ import { MENTIONS } from '../../src/match/event.ts';
 import { keyOf, type CachedObject } from '../../src/model/cached-object.ts';
 import { DEFAULT_INSTANCE_LABELS } from '../../src/model/keys.ts';
 import { kindIdOf } from '../../src/model/kind.ts';
+import { counterKeysOf } from '../../src/evaluator/evaluation.ts';
 import { Evaluator } from '../../src/evaluator/evaluator.ts';
 import { WatchPlan } from '../../src/cache/watch-plan.ts';
 import { countByReason } from '../../src/evaluator/counts.ts';
@@ -383,11 +384,12 @@ const isFinal: OnWrite = (history, _, after) =>
 
 /** Following changes ends where a fresh start does. */
 function equalsFreshStart({ policyStates, objects, evaluator }: History): void {
-  const fresh = snapshotOf([...policyStates.values()], [...objects.values()]).evaluate();
+  const snapshot = snapshotOf([...policyStates.values()], [...objects.values()]);
+  const fresh = snapshot.evaluate();
   expect(fresh.flatMap(({ decision }) => decision.patch ?? [])).toEqual([]);
   const counts: Fields = {};
-  for (const { reason } of fresh.flatMap(({ decision }) => decision.results))
-    counts[reason] = (counts[reason] ?? 0) + 1;
+  for (const { reason } of fresh.flatMap((evaluation) => counterKeysOf(evaluation, undefined, snapshot.cache)))
+    if (reason) counts[reason] = (counts[reason] ?? 0) + 1;
   expect(countByReason(evaluator.counters.all())).toEqual(counts);
 }
 
