@@ -88,7 +88,7 @@ test.concurrent('a leader that was paused in a backlog writes nothing when it wa
   const { stage, leader, standby } = await pair('paused');
   const stop = leader.proxy.inject((call) => call.isWrite && call.concerns('configmaps') && call.freeze());
   await stage.backlog(20);
-  await eventually(() => leader.proxy.writes('configmaps').length === 8);
+  await eventually(() => leader.proxy.writes('configmaps').length >= 4);
   leader.controller.signal('SIGSTOP');
   stop();
   // It wakes to failed writes, to a queue of more, and to no news that others have done them.

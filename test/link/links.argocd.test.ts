@@ -99,7 +99,7 @@ describe.each([
         deleted: 'Db/one',
         tracked: atTopIfTracked,
         'tracked-exposed': '',
-        'guard-taken': atTopIfTracked,
+        'guard-taken': '',
         protected: 'hidden',
       });
       expect([sync, health]).toEqual(['Synced', 'Healthy']);

@@ -1,5 +1,6 @@
 /** A real Prometheus scrapes a leader and a standby, and evaluates the shipped alerts and dashboard. */
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { recordDefinition } from '../../src/generate/guard.ts';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
@@ -54,7 +55,8 @@ const figure = (name: string): Promise<number[]> => query(targets.find(({ title 
 
 beforeAll(async () => {
   cluster = await Cluster.start({ controllers: false });
-  const flags = ['--leader-elect', '--leader-elect-namespace=default', '--watch-timeout=1s'];
+  await cluster.define(recordDefinition());
+  const flags = ['--leader-elect', '--leader-elect-namespace=default', '--watch-timeout=1s', '--guard'];
   replicas = await Promise.all([Controller.start(cluster, { flags }), Controller.start(cluster, { flags })]);
   const [, , , child] = await cluster.createAll(
     policy('enforced', 'ConfigMap', [rule('Secret', { label: { key: 'of' } })]),
@@ -135,5 +137,7 @@ test('no alert is pending until a policy breaks, and then only its own', async (
     expect(await pending()).toEqual([]);
   });
   await cluster.create(policy('broken', 'ConfigMap', [rule('Secret', { expression: 'object.(' })]));
-  await eventually(async () => expect(await pending()).toEqual(['KinshipPolicyNotReady broken']));
+  await eventually(async () =>
+    expect(await pending()).toEqual(['KinshipChildrenUnseen broken', 'KinshipPolicyNotReady broken']),
+  );
 });

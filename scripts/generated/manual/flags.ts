@@ -10,7 +10,10 @@ async function commandsBelow(words: readonly string[]): Promise<[string, Command
     parent.commands.find((one) => one.name() === word) ?? parent;
   const command = words.reduce(named, await programFor(words));
   if (command.commands.length === 0) return [[words.join(' '), command]];
-  return (await Promise.all(command.commands.map((one) => commandsBelow([...words, one.name()])))).flat();
+  // One at a time, because Jest cannot link a module that two imports load at once.
+  const below: [string, Command][] = [];
+  for (const one of command.commands) below.push(...(await commandsBelow([...words, one.name()])));
+  return below;
 }
 
 export async function commandsTable(): Promise<string> {

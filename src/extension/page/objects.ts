@@ -50,7 +50,7 @@ export function outdatedIn(listed: readonly KubeObject[], { nodes = [] }: Resour
  *
  * @param path That of the Application's `resource` call, with a query.
  */
-export async function readObjects(
+export async function readSingly(
   path: string,
   nodes: readonly ResourceNode[],
   earlier: SingleObjects = new Map(),

@@ -6,7 +6,7 @@ import { familyOfApplication, type ApplicationFamily } from '../family/family.ts
 import type { ApplicationObject, ResourceTree, ServerSettings } from '../family/given.ts';
 import { get, LOGGED_OUT, readAgain, shareAnswer, useAnswer, type Answer } from './answers.ts';
 import { inflateProfiles } from './embedded.ts';
-import { MOST_READS, outdatedIn, readObjects, unlistedIn, versionOf, type SingleObjects } from './objects.ts';
+import { MOST_READS, outdatedIn, readSingly, unlistedIn, versionOf, type SingleObjects } from './objects.ts';
 
 interface ManagedResources {
   readonly items?: readonly { readonly liveState?: string; readonly targetState?: string }[];
@@ -122,7 +122,7 @@ export function useFamily(props: PageProps): FamilyReading {
   const resourcePath = pathOf(application, 'resource');
   const toRead = [...wanted.slice(0, MOST_READS), ...outdatedIn(listed, tree)];
   const singles = useAnswer<SingleObjects>(tree && resourcePath, toRead.map(versionOf).join(), (earlier) =>
-    readObjects(resourcePath, toRead, earlier),
+    readSingly(resourcePath, toRead, earlier),
   );
   const loggedOut = [treeAnswer, managed, singles].some(({ failure }) => failure === LOGGED_OUT);
   // Without a login Argo CD gives only some of its settings, so they are read again after the next one.
