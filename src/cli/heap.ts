@@ -14,13 +14,15 @@ function limitYoungGeneration(): void {
  * V8 sizes its heap for the machine, and in a backlog would hold several times the memory in use. Its limits cannot be
  * set once the process has started, but its rates of growth can.
  */
-export function keepHeapSmall(): void {
+export async function loadWithSmallHeap<T>(load: () => Promise<T>): Promise<T> {
   const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');
   if (!/heap.growing/.test(flags)) setFlagsFromString('--heap-growing-percent=15');
   // From Node.js 24 on, V8 frees nothing while it marks in steps, and a list of large objects piles up meanwhile.
   setFlagsFromString('--no-incremental-marking');
-  if (/semi.space/.test(flags)) return;
-  // The observer is first called after the modules have loaded, which is long enough to grow past the limit.
+  if (/semi.space/.test(flags)) return load();
+  // The observer cannot run while a module loads, which is long enough to grow past the limit.
   setFlagsFromString('--semi-space-growth-factor=1');
+  const loaded = await load();
   new PerformanceObserver(limitYoungGeneration).observe({ entryTypes: ['gc'] });
+  return loaded;
 }

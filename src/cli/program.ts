@@ -1,7 +1,7 @@
 /** The table of commands. Only the one that is asked for is loaded, so that each starts quickly. */
 import { Command } from 'commander';
 import { VERSION } from '../model/version.ts';
-import { keepHeapSmall } from './heap.ts';
+import { loadWithSmallHeap } from './heap.ts';
 
 /** By name: the summary in the help, and a function that loads the command. */
 type Table = Readonly<Record<string, readonly [string, (args: readonly string[]) => Promise<Command>]>>;
@@ -108,8 +108,8 @@ export async function programFor(args: readonly string[]): Promise<Command> {
 export async function runProgram(given: readonly string[]): Promise<void> {
   const args = commandFirst(given);
   const typed = args[0] === 'complete' && args[1] === '--' ? args.slice(2) : undefined;
-  if (args[0] === 'run') keepHeapSmall();
-  const program = await programFor(typed ?? args);
+  const load = (): Promise<Command> => programFor(typed ?? args);
+  const program = await (args[0] === 'run' ? loadWithSmallHeap(load) : load());
   if (typed) (await import('./commands/completion.ts')).printCompletions(program, typed);
   else await program.parseAsync(args, { from: 'user' });
 }
