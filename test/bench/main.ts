@@ -5,6 +5,7 @@ import { backlog } from './backlog.ts';
 import { commands } from './commands.ts';
 import { guard } from './guard.ts';
 import { hanging } from './hanging.ts';
+import { kyverno } from './kyverno.ts';
 import { large } from './large.ts';
 import { latency } from './latency.ts';
 import { matchers } from './matchers.ts';
@@ -31,6 +32,7 @@ const BENCHMARKS = {
   owners,
   guard,
   repo,
+  kyverno,
 };
 
 function row({ what, unit, values, baselines, target }: Figure): { text: string; holds: boolean } {
