@@ -1,12 +1,17 @@
 /** The same Owner links, written by Kinship and by Kyverno's background controller, which you supply with its CRDs. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Controller, obj, parseObjects, secret, waitFor, type Fields, type Obj } from '../support/index.ts';
+import { configMap, Controller, obj, parseObjects, secret, waitFor, type Fields, type Obj } from '../support/index.ts';
 import { cpuSeconds, memoryMiB, repeat, type Figure, type Settings } from './measure.ts';
 import { BY_LABEL, linking, Stage } from './stage.ts';
 
 const { KYVERNO_BACKGROUND_CONTROLLER: PROGRAM, KYVERNO_CRDS: CRDS } = process.env;
 const [NAME, UID] = ['{{request.object.metadata.name}}', '{{request.object.metadata.uid}}'];
+
+interface Program {
+  readonly pid: number | undefined;
+  log(): string;
+}
 
 function mutateExisting(ownerReferences: Fields[]): Obj {
   const targets = [{ apiVersion: 'v1', kind: 'Secret', namespace: 'bench', selector: { matchLabels: { db: NAME } } }];
@@ -19,10 +24,11 @@ function mutateExisting(ownerReferences: Fields[]): Obj {
 }
 
 /** Like Kinship, it runs with no rate limit, and makes no report or Event for each object. It opens no port. */
-async function startKyverno({ cluster }: Stage, program: string, folder: string): Promise<number | undefined> {
+async function startKyverno({ cluster }: Stage, program: string, folder: string): Promise<Program> {
   const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.yaml'));
   await cluster.define(...files.flatMap((file) => parseObjects(readFileSync(join(folder, file), 'utf8'))));
   await cluster.namespace('kyverno');
+  await cluster.create(configMap('kyverno', 'kyverno', {}, { data: { updateRequestThreshold: '100000' } }));
   const names = ['KYVERNO_NAMESPACE', 'KYVERNO_SERVICEACCOUNT_NAME', 'KYVERNO_DEPLOYMENT', 'KYVERNO_POD_NAME'];
   const env = Object.fromEntries([...names, 'INIT_CONFIG', 'METRICS_CONFIG'].map((name) => [name, 'kyverno']));
   const flags = [
@@ -32,11 +38,12 @@ async function startKyverno({ cluster }: Stage, program: string, folder: string)
   ];
   const daemon = cluster.spawn('kyverno', program, flags, { env });
   await daemon.until(() => /starting controller.*background-controller/.test(daemon.log()), 'it leads');
-  return daemon.pid;
+  return daemon;
 }
 
 /** From the policy's creation until a watch has seen both owners on every Secret. */
-async function measure(stage: Stage, pid: number | undefined, policy: Obj, count: number): Promise<Fields> {
+async function measure(stage: Stage, program: Program, policy: Obj, count: number): Promise<Fields> {
+  const { pid } = program;
   const linked = new Set<string>();
   let ended = 0;
   const stop = await stage.watch('/api/v1/namespaces/bench/secrets', ({ object: { metadata } }) => {
@@ -46,7 +53,11 @@ async function measure(stage: Stage, pid: number | undefined, policy: Obj, count
   });
   const [started, cpuBefore] = [performance.now(), cpuSeconds(pid)];
   await stage.cluster.create(policy);
-  await waitFor(() => ended, `all ${count} Secrets are linked`, 900).finally(stop);
+  await waitFor(() => ended, `all ${count} Secrets are linked`, 60 + count / 10)
+    .catch((error: Error) => {
+      throw new Error(`${error.message}\n${linked.size} are. The end of the log:\n${program.log().slice(-3000)}`);
+    })
+    .finally(stop);
   return { seconds: (ended - started) / 1000, cpu: cpuSeconds(pid) - cpuBefore, peakMiB: memoryMiB(pid, 'VmHWM') };
 }
 
@@ -67,7 +78,7 @@ export async function kyverno({ runs, scale }: Settings): Promise<Figure[]> {
       return measure(stage, await startKyverno(stage, PROGRAM, CRDS), mutateExisting(owners), count);
     }),
     ours: await inNewCluster(async (stage) =>
-      measure(stage, (await Controller.start(stage.cluster)).pid, linking(BY_LABEL, 'Secret'), count),
+      measure(stage, await Controller.start(stage.cluster), linking(BY_LABEL, 'Secret'), count),
     ),
   }));
   const of = (field: string) => ({

@@ -156,7 +156,7 @@ export class Cluster extends Api {
         const { spec } = await this.apply(crd);
         const served = async (): Promise<unknown> => {
           this.forgetKinds();
-          return this.list(`${spec.group}/${spec.versions[0].name}`, spec.names.kind);
+          return this.list(`${spec.group}/${spec.versions.find((version) => version.served).name}`, spec.names.kind);
         };
         await eventually(served, `${crd.metadata.name} is served`);
       }),
