@@ -24,7 +24,7 @@ import { ArgoCdWatch, type ArgoCdWatchOptions } from './argocd-watch.ts';
 import { Contention } from './contention.ts';
 import { DriftDetector } from './drift.ts';
 import { Expectations } from './expectations.ts';
-import { Guard } from './guard.ts';
+import type { Guard } from './guard.ts';
 import { Informers } from './informers.ts';
 import { ObjectErrors } from './object-errors.ts';
 import { informerOptions, queueObserver, setPolicyGauges, setProcessGauges } from './observe.ts';
@@ -47,7 +47,8 @@ export interface ControllerOptions extends Pick<StoreOptions, 'namespaces'>, Arg
   readonly concurrency: number;
   readonly watchTimeoutMs: number;
   readonly lease?: LeaseName;
-  readonly guard?: boolean;
+  /** Set to keep the deletion guard's records. Its code takes memory, so the caller loads it only then. */
+  readonly Guard?: typeof Guard;
   readonly helmRelease?: HelmRelease;
 }
 
@@ -105,7 +106,7 @@ export function createController(
       ),
     observe: queueObserver(metrics, log),
   });
-  const guard = options.guard ? new Guard(client, argocd, leader, watchOptions, metrics, log) : undefined;
+  const guard = options.Guard && new options.Guard(client, argocd, leader, watchOptions, metrics, log);
   const subscriptions = new Subscription();
   let phase: 'starting' | 'ready' | 'stopping' = 'starting';
   let sliceIsScheduled = false;

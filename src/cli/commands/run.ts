@@ -86,7 +86,7 @@ async function run(flags: Flags): Promise<void> {
     instanceLabels: givenLabels(flags),
     namespaces: flags.namespaces?.length ? flags.namespaces : undefined,
     policySelector: flags.policySelector ?? [],
-    guard: flags.guard,
+    Guard: flags.guard ? (await import('../../controller/guard.ts')).Guard : undefined,
     concurrency: flags.concurrency,
     watchTimeoutMs: flags.watchTimeout,
     steadyPeriodMs: flags.steadyPeriod,
