@@ -1,6 +1,6 @@
 /** Reads data/operators.yaml, which says how to recognize each known operator and which shipped policy covers it. */
 import { readFileSync } from 'node:fs';
-import { parse } from 'yaml';
+import { load } from 'js-yaml';
 import * as z from 'zod';
 import type { Operator } from '../infer/inventory.ts';
 import type { Catalog } from '../model/catalog.ts';
@@ -17,7 +17,8 @@ const operator = z.object({
 });
 
 export function readOperators(path: string): Operator[] {
-  const operators = z.array(operator).parse(parse(readFileSync(path, 'utf8')));
+  // The controller reads this too, and the `yaml` package would cost it several MiB.
+  const operators = z.array(operator).parse(load(readFileSync(path, 'utf8')));
   return operators.map((one) => ({ serves: { groups: one.recognize.groups, categories: [] }, ...one }));
 }
 
