@@ -16,7 +16,7 @@ export const OPERATOR_CRDS: Obj[] = [
 ];
 
 /** Runs `cleanUp` in the background once the parent is deleted. As in a controller, a failure is tried again. */
-function onDeletion(cluster: Cluster, parent: Obj, cleanUp: () => Promise<void>): void {
+export function onDeletion(cluster: Cluster, parent: Obj, cleanUp: () => Promise<void>): void {
   const reconcile = async (): Promise<boolean> => {
     const live = (await cluster.get(parent))?.metadata;
     if (live?.uid === parent.metadata.uid && !live?.deletionTimestamp) return false;
@@ -28,7 +28,7 @@ function onDeletion(cluster: Cluster, parent: Obj, cleanUp: () => Promise<void>)
   })();
 }
 
-async function deleteThoseLeft(cluster: Cluster, objects: Obj[]): Promise<void> {
+export async function deleteThoseLeft(cluster: Cluster, objects: Obj[]): Promise<void> {
   for (const object of objects) if (await cluster.get(object)) await cluster.delete(object);
 }
 

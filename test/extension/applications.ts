@@ -1,4 +1,5 @@
 /** An Application with every sort of link and every outcome, for the tests of the web extension. */
+import { deleteThoseLeft, onDeletion } from '../../demo/stand-ins.ts';
 import { BY_LABEL, DB, DB_CRD } from '../support/family.ts';
 import {
   annotations,
@@ -127,7 +128,7 @@ export async function stageLinked(argocd: ArgoCd, size: number): Promise<void> {
   );
 }
 
-/** Deploys Application `operated`, with what Zalando's operator and Crossplane would make. Neither of them runs. */
+/** Deploys Application `operated`, with what Zalando's operator and Crossplane would make, and plays their deletes. */
 export async function stageOperators(argocd: ArgoCd) {
   const { cluster } = argocd;
   const postgres = obj('acid.zalan.do/v1', 'postgresql', 'orders', 'operated');
@@ -147,6 +148,11 @@ export async function stageOperators(argocd: ArgoCd) {
   const composite = await cluster.create(
     obj(STORAGE, 'XBucket', resourceRef.name, undefined, await guardedCopy(claim)),
   );
+  onDeletion(cluster, (await cluster.get(postgres))!, () => deleteThoseLeft(cluster, data));
+  onDeletion(cluster, (await cluster.get(claim))!, async () => {
+    await deleteThoseLeft(cluster, [composite]);
+    await cluster.patch(claim, { metadata: { finalizers: null } });
+  });
   await argocd.refresh('operated');
   return { postgres, claim, composite, data };
 }

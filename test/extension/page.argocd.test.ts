@@ -570,8 +570,10 @@ describe.each([
       await shows(page, '[aria-label="At risk"]', 'To keep it: Set enable_persistent_volume_claim_deletion to false');
       await page.close();
       await argocd.sync('operated');
-      await goes(postgres);
-      expect(await isGone(claim)).toBe(false);
+      await goes(postgres, ...data);
+      expect(await Promise.all([claim, composite].map(isGone))).toEqual([false, false]);
+      await argocd.delete('operated');
+      await goes(claim, composite);
     });
 
     test("it says which of the dialog's choices it means, and Non-cascading keeps everything", async () => {
