@@ -2,9 +2,9 @@
  * Tracks the children that may count for a parent's health, but whose rule could not be evaluated. While such a child
  * exists, the health of each parent that it may belong to is not allowed to improve.
  */
-import { match } from '../match/match.ts';
+import { firstMatch } from '../match/match.ts';
 import { hasKind, selects } from '../match/membership.ts';
-import type { MatchResult, MatchInput } from '../match/result.ts';
+import type { MatchInput } from '../match/result.ts';
 import type { View } from '../match/view.ts';
 import { keyOf, type CachedObject } from '../model/cached-object.ts';
 import { isUnknown } from '../model/reason.ts';
@@ -15,27 +15,19 @@ const withoutWhere = new WeakMap<ObjectSet, ObjectSet>();
 
 type RuleInput = MatchInput & { readonly rule: Rule };
 
-function firstMatch(input: RuleInput): MatchResult | undefined {
-  for (const matcher of input.rule.matchers) {
-    const outcome = match(matcher, input);
-    if (outcome) return outcome;
-  }
-  return undefined;
-}
-
 /** Returns the parent that the child names, if the parent set's `where` fails on it. No other parent is affected. */
 function unreadableParent(input: RuleInput): CachedObject | undefined {
   const { parents, view } = input;
   if (!parents.where) return undefined;
   const relaxed = withoutWhere.get(parents) ?? { ...parents, where: undefined };
   withoutWhere.set(parents, relaxed);
-  const outcome = firstMatch({ ...input, parents: relaxed });
+  const outcome = firstMatch(input.rule.matchers, { ...input, parents: relaxed });
   return outcome?.type === 'found' && isUnknown(selects(parents, outcome.parent, view)) ? outcome.parent : undefined;
 }
 
 /** Describes the parents that the child may have as `namespace/name`, where either half may be `*`. */
 function possibleParents(input: RuleInput): string | undefined {
-  const outcome = firstMatch(input);
+  const outcome = firstMatch(input.rule.matchers, input);
   if (!outcome || outcome.type === 'refused') return undefined;
   const { child, rule } = input;
   const parent = outcome.type === 'found' ? outcome.parent : unreadableParent(input);

@@ -1,5 +1,5 @@
 /** Tells whether an object has outlived its parent. `doctor` lists such objects, and the controller counts them. */
-import { match } from '../match/match.ts';
+import { firstMatch } from '../match/match.ts';
 import { hasKind, selects } from '../match/membership.ts';
 import { fitsKind } from '../match/pointer.ts';
 import type { MatchResult } from '../match/result.ts';
@@ -22,10 +22,8 @@ function firstNamed(child: CachedObject, { rules, parent }: Policy, view: Decisi
   for (const rule of rules) {
     if (!hasKind(rule.children, child.kind.id, view) || view.holds(rule) !== true) continue;
     if (selects(rule.children, child, view) !== true) continue;
-    for (const matcher of rule.matchers) {
-      const matched = match(matcher, { child, rule, parents: parent, view });
-      if (matched) return matched;
-    }
+    const matched = firstMatch(rule.matchers, { child, rule, parents: parent, view });
+    if (matched) return matched;
   }
   return undefined;
 }

@@ -35,3 +35,12 @@ export function match(matcher: Matcher, input: MatchInput): MatchResult | undefi
 export function needsLivingParent({ type }: Matcher): boolean {
   return type === 'name' || type === 'parentField' || type === 'event';
 }
+
+/** The result of the first matcher that has one. */
+export function firstMatch(matchers: readonly Matcher[], input: MatchInput): MatchResult | undefined {
+  for (const matcher of matchers) {
+    const result = match(matcher, input);
+    if (result) return result;
+  }
+  return undefined;
+}

@@ -1,5 +1,5 @@
 /** Finds the children of one parent under one rule of a profile. Unlike a link, a child may have several parents. */
-import { match } from '../../match/match.ts';
+import { firstMatch } from '../../match/match.ts';
 import { selects } from '../../match/membership.ts';
 import { claimsOf } from '../../match/parent-field.ts';
 import { fitsKind } from '../../match/pointer.ts';
@@ -51,10 +51,7 @@ function pairings(
     const all = (matchers.length > 0 ? objectsOfSet(children, cluster) : []).flatMap((child) => {
       if (!satisfies(child.labels, children.selector) || selects(children, child, view) === false) return [];
       const input = { child, rule: { children, spec: rule.spec }, parents: profile.parent, view };
-      return pairingsOf(
-        child,
-        matchers.reduce<MatchResult | undefined>((found, one) => found ?? match(one, input), undefined),
-      );
+      return pairingsOf(child, firstMatch(matchers, input));
     });
     return groupBy(all, ({ parent }) => parent);
   });
