@@ -1,15 +1,11 @@
 /** Reads YAML as Argo CD, Helm and Kustomize do: by the rules of YAML 1.1, and with the last of a repeated key. */
 import { FAILSAFE_SCHEMA, load, Type, YAMLException } from 'js-yaml';
 import { INPUT_LIMITS } from '../read/files/files.ts';
+import { scalar } from '../read/files/fragment.ts';
 import { placeAt } from '../read/files/place.ts';
 import { splitDocuments } from '../read/files/split.ts';
 import { isRecord } from '../model/object.ts';
 import { Unrenderable } from './unrenderable.ts';
-
-function scalar(tag: string, pattern: RegExp, construct?: (text: string) => unknown): Type {
-  const resolve = (text: string | null): boolean => pattern.test(text ?? '');
-  return new Type(`tag:yaml.org,2002:${tag}`, { kind: 'scalar', resolve, construct });
-}
 
 function integer(text: string): number {
   const digits = text.replace(/^[-+]|_/g, '').replace(/^0(?=[0-7]+$)/, '0o');

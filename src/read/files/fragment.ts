@@ -33,7 +33,7 @@ const YAML_1_1_BOOLEAN: ScalarTag = {
   resolve: (text) => /^(y|on)/i.test(text),
 };
 
-function scalar(tag: string, pattern: RegExp, construct?: (text: string) => unknown): Type {
+export function scalar(tag: string, pattern: RegExp, construct?: (text: string) => unknown): Type {
   const resolve = (text: string | null): boolean => pattern.test(text ?? '');
   return new Type(`tag:yaml.org,2002:${tag}`, { kind: 'scalar', resolve, construct });
 }
