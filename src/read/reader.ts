@@ -96,6 +96,7 @@ export class Reader implements Clusters {
   /** The namespace of `-n`, or else of the kubeconfig's context. Saved objects have no context. */
   readonly namespace: string | undefined;
   private profileFields?: ReadonlyMap<string, readonly KindFields[]>;
+  private editedKinds?: ReadonlySet<string>;
 
   private constructor(
     { cluster, hub, givenProfiles }: Clusters,
@@ -166,13 +167,11 @@ export class Reader implements Clusters {
       (one) => one.kind.id,
     );
     const ofProfiles = this.profileFields.get(kind.id)?.flatMap(({ paths }) => paths) ?? [];
+    this.editedKinds ??= new Set(
+      this.profiles.filter(hasEditRule).flatMap(({ parent }) => kindsOfSet(parent, this.catalog).map(({ id }) => id)),
+    );
     // A Secret's last-applied configuration has its data.
-    const isEdited =
-      predicts === 'operations' &&
-      kind.id !== 'Secret' &&
-      this.profiles.some(
-        (one) => hasEditRule(one) && kindsOfSet(one.parent, this.catalog).some(({ id }) => id === kind.id),
-      );
+    const isEdited = predicts === 'operations' && kind.id !== 'Secret' && this.editedKinds.has(kind.id);
     return {
       kind,
       paths: [
