@@ -59,12 +59,6 @@ export function parseObjectArguments(first: string, rest: readonly string[]): [O
   return objects;
 }
 
-/** For a command about one object. Whatever follows that object is left in `paths`. */
-export function parseObjectArgument(first: string, rest: readonly string[]): ObjectArgument {
-  const [subject, other] = parseObjectArguments(first, rest);
-  return other ? { ...subject, paths: [other.name] } : subject;
-}
-
 /** Refuses a namespace that does not exist, because an empty answer would look like good news. */
 export async function checkNamespace(cluster: Cluster, namespace: string | undefined): Promise<void> {
   if (!namespace) return;

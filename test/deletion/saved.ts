@@ -1,6 +1,6 @@
 /** Saved objects to ask `impact` about. */
 import { assessImpact } from '../../src/commands/impact/impact.ts';
-import { parseObjectArgument } from '../../src/read/find-object.ts';
+import { parseObjectArguments } from '../../src/read/find-object.ts';
 import { SavedCluster } from '../../src/read/saved.ts';
 import { readAround } from '../../src/read/whole-cluster.ts';
 import { INSTANCE, obj } from '../support/index.ts';
@@ -49,7 +49,7 @@ export const KUBE_SYSTEM = make('Namespace', 'kube-system');
 export const DB = make('Db', 'orders', tracked());
 
 export const readAbout = (name, [cluster, hub = cluster]: SavedCluster[]) =>
-  readAround(parseObjectArgument(name, []), { instanceLabels: [INSTANCE] }, { cluster: cluster!, hub: hub! });
+  readAround(parseObjectArguments(name, [])[0], { instanceLabels: [INSTANCE] }, { cluster: cluster!, hub: hub! });
 export async function ask(name, objects, question = {}) {
   const settings = objects.some(({ metadata }) => metadata.name === 'argocd-cm') ? [] : [SETTINGS];
   return assessImpact(await readAbout(name, [new SavedCluster([...settings, KUBE_SYSTEM, ...objects])]), question);

@@ -1,7 +1,7 @@
 /** Asks `impact` about saved objects, with the shipped profiles and any that are among the objects. */
 import { assessImpact } from '../../src/commands/impact/impact.ts';
 import { LAST_APPLIED } from '../../src/model/keys.ts';
-import { parseObjectArgument } from '../../src/read/find-object.ts';
+import { parseObjectArguments } from '../../src/read/find-object.ts';
 import { SavedCluster } from '../../src/read/saved.ts';
 import { readAround } from '../../src/read/whole-cluster.ts';
 import { obj, type Fields, type Obj } from '../support/objects.ts';
@@ -63,7 +63,7 @@ export async function outcomesOf(given: Obj[], { delete: gone, edit, to, patch =
   const applied = merged(parent, { metadata: { annotations: { [LAST_APPLIED]: JSON.stringify(parent) } } });
   const live = objects.map((one) => (edit && one === parent ? applied : one));
   const cluster = new SavedCluster([...live, ...(edit ? withUids(SYNCING) : [])] as any);
-  const subject = parseObjectArgument(`${kind}${group}/${metadata.name}`, []);
+  const [subject] = parseObjectArguments(`${kind}${group}/${metadata.name}`, []);
   const read = await readAround(
     subject,
     { instanceLabels: [], namespace: metadata.namespace },

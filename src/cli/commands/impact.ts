@@ -6,7 +6,7 @@ import { readAround } from '../../read/whole-cluster.ts';
 import { failsOn, type ImpactReport } from '../../commands/impact/report.ts';
 import { objectOf } from '../../model/cached-object.ts';
 import { UsageError } from '../../model/errors.ts';
-import { parseObjectArgument } from '../../read/find-object.ts';
+import { parseObjectArguments } from '../../read/find-object.ts';
 import { OBJECT_ARGUMENT, repeatable } from '../options.ts';
 import { impactLines, impactMarkdown, impactMermaid } from '../render/impact.ts';
 import { outputFlag, print, printData, warn, type Format } from '../render/output.ts';
@@ -47,8 +47,8 @@ async function ofObject(first: string | undefined, name: string | undefined, fla
   const stray = CHANGE_FLAGS.find((flag) => flag.attributeName() in flags);
   if (stray) throw new UsageError(`${stray.long} needs --repo`);
   if (first === undefined) throw new UsageError('name an object, such as application/shop, or a clone with --repo');
-  const subject = parseObjectArgument(first, name === undefined ? [] : [name]);
-  if (subject.paths.length > 0) throw new UsageError(`name one object at a time: "${name}" is one too many`);
+  const [subject, other] = parseObjectArguments(first, name === undefined ? [] : [name]);
+  if (other || subject.paths.length > 0) throw new UsageError(`name one object at a time: "${name}" is one too many`);
   if (flags.from?.includes('-') && flags.syncTo?.includes('-'))
     throw new UsageError('only one of --from and --sync-to can read standard input');
   const read = await withClusters(flags, (clusters) => readAround(subject, flags, clusters));
