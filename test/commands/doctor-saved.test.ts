@@ -64,9 +64,23 @@ describe('Leftover', () => {
     expect(names(findings)).toEqual(['disk', 'mounted', 'recorded']);
     expect(findings).toMatchObject([
       { parent: { kind: 'Db', name: 'gone' }, leftover: { size: '1Gi', usedBy: [] } },
-      { leftover: { usedBy: ['rescue'] } },
+      { leftover: { usedBy: ['Pod rescue'] } },
       { parent: { name: 'former' }, leftover: { command: 'kubectl delete secrets/recorded -n a' } },
     ]);
+  });
+
+  test.concurrent('is used by a workload that has no Pod just now', async () => {
+    const template = { spec: mounts('disk') };
+    const findings = await findingsOf('Leftover', [
+      ...objects,
+      obj('apps/v1', 'Deployment', 'paused', 'a', {}, { spec: { replicas: 0, template } }),
+      obj('apps/v1', 'Deployment', 'elsewhere', 'b', {}, { spec: { replicas: 0, template } }),
+      obj('batch/v1', 'CronJob', 'nightly', 'a', {}, { spec: { jobTemplate: { spec: { template } } } }),
+    ]);
+    expect(findings[0]).toMatchObject({
+      object: { name: 'disk' },
+      leftover: { usedBy: ['CronJob nightly', 'Deployment paused'] },
+    });
   });
 
   test.concurrent('fails a run only on request, and its command reaches the same context', async () => {
@@ -76,7 +90,7 @@ describe('Leftover', () => {
     ]);
     expect([usual.code, strict.code]).toEqual([0, 1]);
     expect(usual.stdout).toMatch(
-      /of Db gone, [\d,]+ days old, 1Gi, used by no Pod: kubectl delete persistentvolumeclaims\/disk -n a --context 'eu west'\n/,
+      /of Db gone, [\d,]+ days old, 1Gi, used by no Pod or workload: kubectl delete persistentvolumeclaims\/disk -n a --context 'eu west'\n/,
     );
   });
 

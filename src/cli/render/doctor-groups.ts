@@ -30,7 +30,7 @@ function describeLeftover({ created = '', size, usedBy, command }: LeftoverFacts
   const hours = Math.floor((Date.now() - Date.parse(created)) / 3_600_000);
   const age =
     hours >= 48 ? counted(Math.floor(hours / 24), 'day') : hours >= 1 ? counted(hours, 'hour') : 'under an hour';
-  const use = usedBy && (usedBy.length > 0 ? `used by Pod ${listed(usedBy)}` : 'used by no Pod');
+  const use = usedBy && (usedBy.length > 0 ? `used by ${listed(usedBy)}` : 'used by no Pod or workload');
   return `${[created && `${age} old`, size, use].filter(Boolean).join(', ') || 'to delete it'}: ${command}`;
 }
 

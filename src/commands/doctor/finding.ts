@@ -57,7 +57,7 @@ export interface LeftoverFacts {
   readonly created?: string;
   /** A PersistentVolumeClaim's capacity, or else its request. */
   readonly size?: string;
-  /** The Pods that use it. Absent if they are not known, or if Pods do not use its kind. */
+  /** The Pods and workloads that use it, such as `Deployment web`. Absent if they are not known, or if Pods do not use its kind. */
   readonly usedBy?: readonly string[];
   readonly command: string;
 }
