@@ -1,10 +1,12 @@
 /** Works out whether a rule of a profile applies. A switch that cannot be read gives neither yes nor no. */
 import { selects } from '../../match/membership.ts';
 import { fitsKind, pointerFrom } from '../../match/pointer.ts';
+import type { Pointer } from '../../match/result.ts';
 import { objectOf, type CachedObject } from '../../model/cached-object.ts';
 import { messageOf } from '../../model/errors.ts';
 import { NAMESPACE } from '../../model/kind.ts';
 import type { KubeObject } from '../../model/object.ts';
+import type { Formula } from '../../policy/cel/cel.ts';
 import type { ObjectSet } from '../../policy/policy.ts';
 import { kindsOfSet, type Profile, type ProfileLookup, type ProfileRule } from '../../policy/profile/profile.ts';
 import type { ClusterView } from '../cluster-view.ts';
@@ -50,7 +52,16 @@ function membersOf(set: ObjectSet, cluster: ClusterView): Found {
   });
 }
 
-/** Throws if the reference fails. */
+/** Throws if the reference fails, as it does if it needs an earlier lookup that was not found. */
+function pointerOf(reference: Formula, parent: unknown, lookups: Lookups): Pointer | undefined {
+  try {
+    return pointerFrom(reference.evaluate({ parent, lookups }));
+  } catch (error) {
+    const [absent] = reference.readsOf('lookups').find(([name]) => name !== undefined && !(name in lookups)) ?? [];
+    throw absent === undefined ? error : new Error(`the ${absent} was not found`);
+  }
+}
+
 function lookUp(
   { from, reference }: ProfileLookup,
   parent: unknown,
@@ -59,7 +70,7 @@ function lookUp(
   cluster: ClusterView,
 ): Found {
   if (!reference) return membersOf(from, cluster);
-  const pointer = pointerFrom(reference.evaluate({ parent, lookups }));
+  const pointer = pointerOf(reference, parent, lookups);
   if (!pointer) return { objects: [] };
   const keys = kindsOfSet(from, cluster.contents.catalog)
     .filter((kind) => fitsKind(pointer, kind))
@@ -127,11 +138,7 @@ function variablesFor(profile: Profile, { when }: ProfileRule, state: ParentStat
       doubt,
     };
   } catch (error) {
-    const isAbsent = profile.lookups.find(({ name }) => messageOf(error).endsWith(`key: ${name}`));
-    return {
-      all: [{ ...common, lookups: UNREAD }],
-      doubt: isAbsent ? `the ${isAbsent.name} was not found` : messageOf(error),
-    };
+    return { all: [{ ...common, lookups: UNREAD }], doubt: messageOf(error) };
   }
 }
 
