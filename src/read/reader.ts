@@ -118,17 +118,18 @@ export class Reader implements Clusters {
     const { given = [], withoutKinship, argocdNamespace, readsAll } = options;
     // Saved objects keep only the fields that the given policies read, so a saved policy could not be evaluated.
     const skipsPolicies = withoutKinship || (cluster.saved && given.length > 0);
-    const [catalog, policies, installation, local, controllers] = await Promise.all([
-      cluster.discover(),
+    const discovered = cluster.discover();
+    const [catalog, profiles, policies, installation, local, controllers] = await Promise.all([
+      discovered,
+      options.predictsNothing
+        ? { profiles: [], notes: [] }
+        : discovered.then((kinds) => readClusterProfiles(cluster, kinds, clusters.givenProfiles)),
       skipsPolicies ? [] : orRefusal(clusterPolicies(cluster)),
       readArgoCd(hub, argocdNamespace, readsAll),
       withoutKinship || hub === cluster ? undefined : readArgoCd(cluster, undefined, readsAll),
       withoutKinship ? [] : readControllers(cluster),
     ]);
     if (policies instanceof ApiError && policies.code !== 403) throw policies;
-    const profiles = options.predictsNothing
-      ? { profiles: [], notes: [] }
-      : await readClusterProfiles(cluster, catalog, clusters.givenProfiles);
     return new Reader(clusters, options, { catalog, policies, installation, local, controllers, profiles });
   }
 
