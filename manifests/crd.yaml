@@ -1607,6 +1607,9 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 512
+                      onlyWithData:
+                        description: "For an Edit, only the children count whose removal would take stored data. Default: false."
+                        type: boolean
                       requires:
                         type: object
                         properties:
@@ -1843,6 +1846,8 @@ spec:
                         message: an Event expires, so it cannot tell what is deleted
                       - rule: "!has(self.trigger) || self.trigger != 'Edit' || has(self.when)"
                         message: "trigger: Edit needs when, or every sync would count"
+                      - rule: "!has(self.onlyWithData) || has(self.children) && has(self.trigger) && self.trigger == 'Edit'"
+                        message: "onlyWithData needs trigger: Edit, and children"
                   description: Every rule counts. An empty list says that the operator deletes nothing itself.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:

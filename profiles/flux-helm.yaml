@@ -1,6 +1,7 @@
 # Deleting a HelmRelease uninstalls its release (reconcileDelete in fluxcd/helm-controller), and so does an edit that
 # changes where the release is installed (ReleaseTargetChanged).
-# Not predicted: Helm's own records of the release, and objects that a new chart version or new values no longer render.
+# Not predicted: Helm's own records of the release, and what is rendered anew after a change to another object, such as
+# the ConfigMap of valuesFrom or the source of the chart.
 apiVersion: kinship.dev/v1alpha1
 kind: DeletionProfile
 metadata:
@@ -66,3 +67,19 @@ spec:
       switch: spec.chart or spec.chartRef
       uncertain: Flux uninstalls the release if the new chart has another name
       remedy: Set spec.upgrade.chartNameChangeStrategy to InPlaceUpdate.
+    - name: upgrade
+      trigger: Edit
+      children: *release
+      match: *labels
+      crossNamespace: true
+      onlyWithData: true
+      when: >-
+        !parent.spec.?suspend.orValue(false)
+        && child.metadata.annotations[?'helm.sh/resource-policy'].orValue('') != 'keep'
+        && cel.bind(inputs, [oldParent.spec, parent.spec].map(s, [
+          s.?values.orValue({}), s.?valuesFrom.orValue([]), s.?postRenderers.orValue([]),
+          s.?chart.?spec.?version.orValue('*'), s.?chart.?spec.?valuesFiles.orValue([]),
+          s.?chart.?spec.?chart.orValue(s.?chartRef.?name.orValue(''))]), inputs[0] != inputs[1])
+      switch: spec.values or spec.chart
+      uncertain: Helm deletes it unless the new chart and values still give it
+      remedy: *keep

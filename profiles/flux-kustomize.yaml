@@ -1,6 +1,6 @@
 # Deleting a Kustomization deletes the objects in its inventory that still have its labels (finalize in
 # fluxcd/kustomize-controller).
-# Not predicted: what it prunes after a commit to its source, or after an edit of its patches or components.
+# Not predicted: what it prunes after a change to another object, such as its source or what substituteFrom names.
 apiVersion: kinship.dev/v1alpha1
 kind: DeletionProfile
 metadata:
@@ -52,3 +52,17 @@ spec:
           s.?namePrefix.orValue(''), s.?nameSuffix.orValue('')]), builds[0] != builds[1])
       switch: spec.prune
       uncertain: Flux prunes it unless the new source, path and names still give it
+    - name: other-build
+      trigger: Edit
+      children: *applied
+      match: *labels
+      crossNamespace: true
+      onlyWithData: true
+      when: >-
+        parent.spec.prune && !parent.spec.?suspend.orValue(false)
+        && cel.bind(inputs, [oldParent.spec, parent.spec].map(s, [
+          s.?patches.orValue([]), s.?components.orValue([]), s.?postBuild.?substitute.orValue({}),
+          s.?postBuild.?substituteFrom.orValue([]).map(one, one.name)]), inputs[0] != inputs[1])
+      switch: spec.prune
+      uncertain: Flux prunes it unless the new patches, components and variables still give it
+      remedy: 'Annotate it with kustomize.toolkit.fluxcd.io/prune: disabled first.'

@@ -1,6 +1,5 @@
 # Deleting an instance deletes the resources of its graph, but no external reference (reconcileDeletion in
 # kubernetes-sigs/kro). For instances in a group of your own, copy the first profile and name that group.
-# Not predicted: what an edit of an instance prunes through includeWhen, forEach or a computed name.
 apiVersion: kinship.dev/v1alpha1
 kind: DeletionProfile
 metadata:
@@ -12,13 +11,21 @@ spec:
     where: object.kind != 'ResourceGraphDefinition'
   rules:
     - name: resources
-      children:
+      children: &resources
         selector:
           matchLabels: { kro.run/instance-group: kro.run }
-      match:
+      match: &labels
         - label:
             { key: kro.run/instance-name, namespaceKey: kro.run/instance-namespace, kindKey: kro.run/instance-kind }
       crossNamespace: true
+    - name: other-graph
+      trigger: Edit
+      children: *resources
+      match: *labels
+      crossNamespace: true
+      onlyWithData: true
+      when: oldParent.?spec.orValue({}) != parent.?spec.orValue({})
+      uncertain: kro prunes it if includeWhen, forEach or a computed name no longer gives it
 ---
 apiVersion: kinship.dev/v1alpha1
 kind: DeletionProfile

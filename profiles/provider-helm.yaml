@@ -11,7 +11,7 @@ spec:
     kinds: [Release.helm.crossplane.io, Release.helm.m.crossplane.io]
   rules:
     - name: release
-      children:
+      children: &release
         selector:
           matchLabels: { app.kubernetes.io/managed-by: Helm }
         where: >-
@@ -26,3 +26,20 @@ spec:
         && child.metadata.annotations['meta.helm.sh/release-namespace']
           == parent.spec.forProvider.?namespace.orValue(parent.metadata.?namespace.orValue(''))
       switch: spec.deletionPolicy or managementPolicies
+    - name: upgrade
+      trigger: Edit
+      children: *release
+      crossNamespace: true
+      onlyWithData: true
+      when: >-
+        parent.spec.?managementPolicies.orValue(['*']).exists(may, may in ['*', 'Update'])
+        && child.metadata.annotations['meta.helm.sh/release-name']
+          == oldParent.metadata.?annotations[?'crossplane.io/external-name'].orValue(oldParent.metadata.name)
+        && child.metadata.annotations['meta.helm.sh/release-namespace']
+          == oldParent.spec.forProvider.?namespace.orValue(oldParent.metadata.?namespace.orValue(''))
+        && cel.bind(inputs, [oldParent.spec.forProvider, parent.spec.forProvider].map(s, [
+          s.?chart.orValue({}), s.?values.orValue({}), s.?valuesFrom.orValue([]), s.?set.orValue([]),
+          s.?patchesFrom.orValue([])]), inputs[0] != inputs[1])
+      switch: spec.forProvider
+      uncertain: Helm deletes it unless the new chart and values still give it
+      remedy: 'Have the chart annotate it with helm.sh/resource-policy: keep first.'

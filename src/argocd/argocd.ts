@@ -28,8 +28,12 @@ export interface Application {
   /** Its health as Argo CD last reported it, such as `Healthy`. */
   readonly health?: string;
   readonly ignoredDifferences?: readonly IgnoredDifference[];
-  /** Whether its AppProject permits the object. Absent if the project could not be read. */
-  readonly permission?: (entry: CachedObject) => ProjectPermission;
+  /**
+   * Whether its AppProject permits the object. Absent if the project could not be read.
+   *
+   * @param spec The project's spec, in place of the live one.
+   */
+  readonly permission?: (entry: CachedObject, spec?: object) => ProjectPermission;
 }
 
 /** It is empty if the AppProject certainly permits the object. */

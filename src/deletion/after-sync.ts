@@ -54,7 +54,8 @@ class Apply {
 
   merge(path: FieldPath, live: unknown, wanted: unknown, guess: Guess): unknown {
     if (isTheServers(path) || (live !== undefined && this.isIgnored(path, live, guess))) return live;
-    if (wanted === null) return undefined;
+    // A null removes a field, but one that the object was created with is stored, as among a chart's values.
+    if (wanted === null) return live === null ? null : undefined;
     if (!isRecord(live) || (wanted !== undefined && !isRecord(wanted)))
       return wanted ?? (this.removes(path, guess) ? undefined : live);
     // Client-side apply removes a mapping as a whole, with the fields that others have added to it.

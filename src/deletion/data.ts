@@ -1,10 +1,10 @@
 /** Whether an effect is about data. model/data.ts says which kinds can hold any. */
-import { keyOf } from '../model/cached-object.ts';
+import { keyOf, type CachedObject } from '../model/cached-object.ts';
 import { isDataKind } from '../model/data.ts';
 import { ARGOCD_MANAGERS } from '../model/keys.ts';
-import { defineKind, splitKindId, type Kind } from '../model/kind.ts';
+import { defineKind, kindIdOf, splitKindId, type Kind } from '../model/kind.ts';
 import { valuesAt } from '../model/object.ts';
-import { ANY_OBJECT, type Effect } from './effects.ts';
+import { ANY_OBJECT, mayGo, type Effect } from './effects.ts';
 import { boundClaimOf, FIELD_MANAGERS, finalizersOf, stringAt } from './fields.ts';
 
 const CROSSPLANE_FINALIZER = /^(finalizer\.(managedresource|apiextensions)|composite\.apiextensions)\.crossplane\.io$/;
@@ -42,4 +42,16 @@ export function holdsData(effect: Effect): boolean {
     // Saved objects have no categories unless their CRDs were saved too.
     (effect.entry !== undefined && finalizersOf(effect.entry).some((one) => CROSSPLANE_FINALIZER.test(one)))
   );
+}
+
+/** A Pod's ephemeral volume, which goes with every restart of the Pod. */
+function isScratch({ owners }: CachedObject): boolean {
+  return owners.length > 0 && owners.every((owner) => kindIdOf(owner) === 'Pod');
+}
+
+/** Stored data is all data but Secrets and a Pod's ephemeral volumes. */
+export function losesStoredData(effect: Effect): boolean {
+  const { key, entry } = effect;
+  if (!mayGo(effect) || key.kindId === 'Secret' || key.name === ANY_OBJECT || !holdsData(effect)) return false;
+  return !(entry && (entry.deleting || isScratch(entry)));
 }

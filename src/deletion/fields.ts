@@ -4,7 +4,7 @@ import { isDataKind } from '../model/data.ts';
 import type { Kind } from '../model/kind.ts';
 import { CONFIRM_DELETION, LAST_APPLIED } from '../model/keys.ts';
 import { valuesAt, type FieldPath } from '../model/object.ts';
-import { APPLICATION, APPLICATION_SET } from '../argocd/application.ts';
+import { APP_PROJECT, APPLICATION, APPLICATION_SET } from '../argocd/application.ts';
 import { DELETE_POLICY_KEYS } from '../argocd/hooks.ts';
 import { STATEFUL_SET } from '../argocd/inferred-owners.ts';
 import { placementPaths } from '../argocd/placement.ts';
@@ -82,6 +82,7 @@ export function deletionPaths(kindId: string): FieldPath[] {
     ...(kindId === 'Secret' ? [FIELD_MANAGERS] : []),
     ...(kindId === STATEFUL_SET ? [RETENTION_POLICY, REPLICAS, FIRST_ORDINAL, ...APPLY_PATHS] : []),
     ...(kindId === APPLICATION.id ? [...DEPLOYED, ...PRUNING, ...APPLY_PATHS, MANAGED_NAMESPACE] : []),
+    ...(kindId === APP_PROJECT.id ? [['spec'], ...APPLY_PATHS] : []),
     ...(kindId === APPLICATION_SET.id
       ? [...GENERATED, ...SET_POLICY, ...PRUNING.map((path) => [...TEMPLATE, ...path])]
       : []),

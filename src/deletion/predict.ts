@@ -6,6 +6,7 @@ import { containers, ifAllowed } from './rules/containers.ts';
 import { garbageCollector } from './rules/garbage-collector.ts';
 import { nestedApplications } from './rules/nested-applications.ts';
 import { operators } from './rules/operators.ts';
+import { projects } from './rules/projects.ts';
 import { relatives } from './rules/relatives.ts';
 import { replacement } from './rules/replacement.ts';
 import { statefulSets } from './rules/stateful-sets.ts';
@@ -23,6 +24,7 @@ export const DECIDING_RULES: readonly DeletionRule[] = [
   garbageCollector,
   statefulSets,
   nestedApplications,
+  projects,
   relatives,
   operators,
   unprofiled,
@@ -38,9 +40,11 @@ export function predict(view: DeletionView, operation: Operation, rules = ALL_RU
   const notify: Run['notify'] = {
     onManifest: (applied) => handlers.forEach((rule) => rule.onManifest?.(applied)),
     onAutomaticSync: (...sync) => handlers.forEach((rule) => rule.onAutomaticSync?.(...sync)),
+    onWiderProject: (...change) => handlers.forEach((rule) => rule.onWiderProject?.(...change)),
     onUncovered: (...uncovered) => handlers.forEach((rule) => rule.onUncovered?.(...uncovered)),
   };
-  const run: Run = { view, operation, effects, reaches: [], notify };
+  const ifDeleted: Run['ifDeleted'] = (target) => predict(view, { deletions: [target] }, DECIDING_RULES);
+  const run: Run = { view, operation, effects, reaches: [], notify, ifDeleted };
   const handlers: Handlers[] = rules.map((rule) => rule(run));
 
   for (const { cluster, object } of operation.deletions ?? [])

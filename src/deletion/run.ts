@@ -75,6 +75,8 @@ export interface Handlers {
   onUncovered?(cause: Effect, entry: CachedObject, reason: string): void;
   /** The Application of this effect gets this project and sync policy, and prunes what has already left Git. */
   onAutomaticSync?(effect: Effect, next: Pick<Application, 'project' | 'syncOptions'>): void;
+  /** The AppProject of the Application of this effect gets a spec that permits objects which it refused. */
+  onWiderProject?(effect: Effect, permission: Application['permission']): void;
   /** Every removal so far has been followed. If this adds one, the prediction goes on. */
   onRest?(): void;
   /** Nothing that is added or changed now is followed any further. */
@@ -88,7 +90,9 @@ export interface Run {
   readonly effects: Effects;
   readonly reaches: ApplicationReach[];
   /** Tells every rule. */
-  readonly notify: Required<Pick<Handlers, 'onManifest' | 'onUncovered' | 'onAutomaticSync'>>;
+  readonly notify: Required<Pick<Handlers, 'onManifest' | 'onUncovered' | 'onAutomaticSync' | 'onWiderProject'>>;
+  /** A prediction of its own, for the deletion of one object. */
+  ifDeleted(target: InCluster): Effects;
 }
 
 /** One way in which objects are deleted. It is called once for each prediction, so it may keep state. */

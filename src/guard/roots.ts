@@ -1,8 +1,8 @@
 /** Asks the deletion model which roots would take stored data with them. A root is where a person's deletion enters. */
 import { APPLICATION, APPLICATION_SET } from '../argocd/application.ts';
 import type { ClusterView } from '../deletion/cluster-view.ts';
-import { holdsData } from '../deletion/data.ts';
-import { ANY_OBJECT, Effects, labelOfKey, mayGo, type Effect } from '../deletion/effects.ts';
+import { losesStoredData } from '../deletion/data.ts';
+import { Effects, labelOfKey, type Effect } from '../deletion/effects.ts';
 import { boundClaimOf, hasUid, STORAGE_BINDINGS, stringAt } from '../deletion/fields.ts';
 import { DECIDING_RULES, predict } from '../deletion/predict.ts';
 import { remainingOwners } from '../deletion/rules/garbage-collector.ts';
@@ -11,7 +11,7 @@ import type { DeletionView } from '../deletion/run.ts';
 import { BUILTIN_GROUPS } from '../model/builtin-kinds.ts';
 import { keyOf, type CachedObject } from '../model/cached-object.ts';
 import { CONFIRM_DELETION, GUARD_LABEL } from '../model/keys.ts';
-import { CRD, kindIdOf, NAMESPACE } from '../model/kind.ts';
+import { CRD, NAMESPACE } from '../model/kind.ts';
 
 export interface Verdict {
   readonly root: CachedObject;
@@ -37,11 +37,6 @@ export function isConfirmed(entry: CachedObject): boolean {
   return entry.annotations[CONFIRM_DELETION] === entry.name && isRoot(entry);
 }
 
-/** A Pod's ephemeral volume, which goes with every restart of the Pod. */
-function isScratch({ owners }: CachedObject): boolean {
-  return owners.length > 0 && owners.every((owner) => kindIdOf(owner) === 'Pod');
-}
-
 /** Cluster-scoped data belongs to the namespace of the claim through which the deletion reaches it. */
 function isOptedOut(effect: Effect): boolean {
   let step: Effect | undefined = effect;
@@ -51,14 +46,13 @@ function isOptedOut(effect: Effect): boolean {
   return namespace?.labels[GUARD_LABEL] === 'off';
 }
 
-function losesStoredData(effect: Effect): boolean {
-  const { key, entry, cause } = effect;
-  if (!mayGo(effect) || key.kindId === 'Secret' || key.name === ANY_OBJECT || !holdsData(effect)) return false;
+function isGuardedLoss(effect: Effect): boolean {
+  if (!losesStoredData(effect)) return false;
   // A claim and its volume are one disk.
   const isCounted = STORAGE_BINDINGS.some(
-    ({ claimKind, storageKind }) => storageKind === key.kindId && claimKind === cause?.key.kindId,
+    ({ claimKind, storageKind }) => storageKind === effect.key.kindId && claimKind === effect.cause?.key.kindId,
   );
-  return !isCounted && !(entry && (entry.deleting || isScratch(entry))) && !isOptedOut(effect);
+  return !isCounted && !isOptedOut(effect);
 }
 
 /** The words do not depend on the order in which objects were read, so that a restart changes no record. */
@@ -117,5 +111,5 @@ export function* judgeRoots(cluster: ClusterView): Generator<Verdict, void, void
     );
   const released = new Set(leaving.flatMap(releasedBy));
   for (const root of roots)
-    yield { root, loss: describeLoss(root, effectsOf(root).filter(losesStoredData)), released: released.has(root) };
+    yield { root, loss: describeLoss(root, effectsOf(root).filter(isGuardedLoss)), released: released.has(root) };
 }

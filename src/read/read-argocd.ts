@@ -163,7 +163,8 @@ export function byTrackingName(
     if (controllerNamespace !== home) continue;
     const destination = completed(application.destination, clusters);
     const project = projects?.get(application.project);
-    const permission: Application['permission'] = project && ((entry) => permissionOf(project, destination, entry));
+    const permission: Application['permission'] =
+      project && ((entry, spec) => permissionOf(spec ? projectSpec.parse(spec) : project, destination, entry));
     applications.set(trackingNameOf(application), { ...application, destination, permission });
   }
   return applications;

@@ -103,6 +103,48 @@ describe("an AppProject's destinations", () => {
   });
 });
 
+describe('an AppProject that comes to permit more', () => {
+  const destinations = [{ server: '*', namespace: '*' }];
+  const project = (...refused) =>
+    inArgoCd(
+      'AppProject',
+      'team',
+      { spec: { destinations, namespaceResourceBlacklist: refused.map((kind) => ({ group: '', kind })) } },
+      tracked(),
+    );
+  const automated = { syncPolicy: { automated: { prune: true } } };
+  const under = (spec) => app('inner', {}, { project: 'team', ...spec });
+
+  test.each([
+    ['prunes automatically', under(automated), project(), 'Deleted'],
+    ['is still refused the kind', under(automated), project(PVC), undefined],
+    ['does not prune by itself', under({}), project(), undefined],
+    ['is in another project', under({ ...automated, project: 'other' }), project(), undefined],
+  ])('with an Application that %s', async (_, application, manifest, outcome) => {
+    expect((await synced([application, project(PVC, 'Secret'), disk({}, 'inner')], [manifest])).disk).toBe(outcome);
+  });
+
+  test('takes only what the manifests of the same sync lack', async () => {
+    const [objects, spec] = [[project(PVC), disk()], { project: 'team' }];
+    expect((await synced(objects, [project()], spec)).disk).toBe('Deleted');
+    expect((await synced(objects, [project(), disk()], spec)).disk).toBeUndefined();
+  });
+});
+
+test("a null among a HelmRelease's values is no change of them", async () => {
+  const helmRelease = (values) => ({
+    ...make('HelmRelease', 'db', tracked(), { spec: { values } }),
+    apiVersion: 'helm.toolkit.fluxcd.io/v2',
+  });
+  const claim = make(PVC, 'disk', {
+    labels: { 'helm.toolkit.fluxcd.io/name': 'db', 'helm.toolkit.fluxcd.io/namespace': 'shop' },
+    annotations: { 'meta.helm.sh/release-name': 'db' },
+  });
+  const manifests = [helmRelease({ limit: null })];
+  expect((await synced([helmRelease({ limit: null }), claim], manifests)).disk).toBeUndefined();
+  expect((await synced([helmRelease({ limit: 1 }), claim], manifests)).disk).toBe('Unknown');
+});
+
 describe('replicas that leave the manifest after a scale', () => {
   const spec = {
     volumeClaimTemplates: [{ metadata: { name: 'data' } }],

@@ -1,4 +1,4 @@
-/** Four ways in which a real Argo CD deletes a claim that an easier reading of its behaviour would call safe. */
+/** Ways in which a real Argo CD deletes a claim that an easier reading of its behaviour would call safe. */
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -84,6 +84,31 @@ test('a cluster Secret renames the local cluster', async () => {
   const claim = pvc('orders', 'renamed');
   await argo.deploy('renamed', [claim], { spec: { project: 'team' } });
   await expectLoss(claim, 'renamed', [], () => argo.delete('renamed'));
+});
+
+test('an AppProject comes to permit a claim that has left Git', async () => {
+  const project = (...kinds: string[]) => {
+    const destinations = [{ server: '*', namespace: '*' }];
+    const namespaceResourceBlacklist = kinds.map((kind) => ({ group: '', kind }));
+    const spec = { sourceRepos: ['*'], destinations, namespaceResourceBlacklist };
+    return obj('argoproj.io/v1alpha1', 'AppProject', 'narrow', 'argocd', {}, { spec });
+  };
+  const [claim, settings] = [pvc('orders', 'widened'), configMap('settings', 'widened')];
+  await argo.deploy('projects', [project()]);
+  await argo.deploy('widened', [settings, claim], { spec: { project: 'narrow' } });
+  await argo.commit('projects', [project('PersistentVolumeClaim')]);
+  await argo.sync('projects');
+  const listed = (await argo.refresh('widened', 'hard')).resources.map(({ kind }) => kind);
+  expect(listed).toContain('PersistentVolumeClaim');
+  await argo.commit('widened', [settings]);
+  await argo.refresh('widened', 'hard');
+  await cluster.patch(application('widened'), { spec: { syncPolicy: { automated: { prune: true, selfHeal: true } } } });
+  const path = cluster.save('projects.json', project());
+  await expectLoss(claim, 'projects', ['--sync-to', path], async () => {
+    await argo.commit('projects', [project()]);
+    await argo.sync('projects');
+    await argo.refresh('widened', 'hard');
+  });
 });
 
 test('replicas leave a manifest after a scale', async () => {

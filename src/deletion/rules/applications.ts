@@ -64,14 +64,22 @@ class Applications implements Handlers {
     const operation = { effect, action: 'Prune', wants: asLastCompared({}, destination) } as const;
     if (!destination?.cluster) return this.operate(operation);
     const { trackingName, application, cluster } = destination;
-    const { argocd, store } = cluster.contents;
     const permission = project === application.project ? application.permission : undefined;
-    const applications = new Map([[trackingName, { ...application, syncOptions, permission }]]);
-    this.operate({ ...operation, placements: new Placements({ ...argocd, applications }, store) });
+    this.operate({ ...operation, placements: placementsWith({ syncOptions, permission }, destination, cluster) });
     if (application.inGit.size > 0) return;
     const reason = 'Argo CD has not compared the Application with Git, so it is not known what has left Git.';
     for (const entry of cluster.byApplication.get(trackingName) ?? [])
       if (!this.hidingOwner(cluster, entry)) this.effects.add(effect, cluster, entry, { outcome: 'Unknown', reason });
+  }
+
+  onWiderProject(effect: Effect, permission: Application['permission']): void {
+    const destination = this.destinationOf(effect.key);
+    if (!destination?.cluster) return;
+    const placements = placementsWith({ permission }, destination, destination.cluster);
+    const begun = this.operations.get(destination.trackingName);
+    if (begun) this.operate({ ...begun, placements });
+    else if (destination.application.prunesAutomatically)
+      this.operate({ effect, action: 'Prune', wants: asLastCompared({}, destination), placements });
   }
 
   /** An Application's finalizer has Argo CD delete its objects first. */
@@ -241,6 +249,15 @@ function whyUntracked({ contents, placements }: ClusterView, entry: CachedObject
   return hasOwnUid(entry) ? undefined : 'only its manifest was given, and not the live object';
 }
 
+/** The cluster's placements, as they are once the Application has changed in this way. */
+function placementsWith(
+  change: Partial<Application>,
+  { trackingName, application }: Destination,
+  { contents: { argocd, store } }: ClusterView,
+): Placements {
+  return new Placements({ ...argocd, applications: new Map([[trackingName, { ...application, ...change }]]) }, store);
+}
+
 function placementsOf({ placements }: ApplicationOperation, cluster: ClusterView): Placements {
   return placements ?? cluster.placements;
 }
@@ -249,8 +266,10 @@ function asLastCompared(
   { isInGit }: Pick<Sync, 'isInGit'>,
   destination: Destination | undefined,
 ): ApplicationOperation['wants'] {
-  return (key) =>
-    destination?.application.inGit.get(keyOf(key)) ?? isInGit?.(key) ?? ('kind' in key && key.gitOrigin === 'Yes');
+  const { inGit, permission } = destination?.application ?? {};
+  // The status lists an object that the AppProject refuses only while Git has it.
+  const seemsInGit = (entry: CachedObject): boolean => entry.gitOrigin === 'Yes' && !permission?.(entry).refusal;
+  return (key) => inGit?.get(keyOf(key)) ?? isInGit?.(key) ?? ('kind' in key && seemsInGit(key));
 }
 
 export const applications: DeletionRule = (run) => new Applications(run);

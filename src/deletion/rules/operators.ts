@@ -6,11 +6,12 @@ import { valuesAt, type KubeObject } from '../../model/object.ts';
 import { resolveKinds } from '../../policy/kinds.ts';
 import { hasEditRule, type Profile, type ProfileRule } from '../../policy/profile/profile.ts';
 import { afterSync } from '../after-sync.ts';
+import { losesStoredData } from '../data.ts';
 import { addNote, ANY_OBJECT, type Consequence, type Effect, type Effects } from '../effects.ts';
 import { childrenUnder, unlistedChildren, type Child } from '../profiles/children.ts';
 import { switchOf, type SwitchState } from '../profiles/switches.ts';
 import { matchersViewOf, profilesOfKind } from '../profiles/view.ts';
-import type { DeletionRule, Handlers } from '../run.ts';
+import type { DeletionRule, Handlers, Run } from '../run.ts';
 import { ifAllowed } from './containers.ts';
 
 /** A rule, as it is tried on one parent. */
@@ -91,8 +92,11 @@ function consequenceOf(
 class Operators implements Handlers {
   /** The losses of objects that stay, or whose removal is a loss of more than themselves. Nothing follows from these. */
   private readonly losses = new Map<Effect, Map<ProfileRule, Consequence>>();
+  private readonly effects: Effects;
 
-  constructor(private readonly effects: Effects) {}
+  constructor(private readonly run: Run) {
+    this.effects = run.effects;
+  }
 
   onRemoval(effect: Effect): void {
     for (const attempt of attemptsOn(effect, 'Delete')) this.follow(attempt, () => effect);
@@ -153,6 +157,7 @@ class Operators implements Handlers {
       const answer = applies(entry);
       const isUnrelated = children !== undefined && rule.matchers.length === 0;
       if (answer === false && (isEdit || !entry || isUnrelated)) continue;
+      if (spec.onlyWithData && !this.run.ifDeleted({ cluster, object }).all.some(losesStoredData)) continue;
       const empties = spec.action === 'Empty' && answer !== false;
       const consequence = consequenceOf(
         attempt,
@@ -194,4 +199,4 @@ function attemptsOn(parent: Effect, trigger: 'Delete' | 'Edit', edited?: readonl
   );
 }
 
-export const operators: DeletionRule = ({ effects }) => new Operators(effects);
+export const operators: DeletionRule = (run) => new Operators(run);

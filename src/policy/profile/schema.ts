@@ -48,6 +48,10 @@ const rule = constrained(
     switch: text.optional().describe('The name of the setting that `when` reads, for messages.'),
     remedy: text.optional().describe('A sentence that says how to keep what the rule removes.'),
     uncertain: text.optional().describe('What else it depends on, which cannot be read. The outcome is then Unknown.'),
+    onlyWithData: z
+      .boolean()
+      .optional()
+      .describe('For an Edit, only the children count whose removal would take stored data. Default: false.'),
     requires: objectSet('The rule is on only while at least one such object exists.').optional(),
     unless: objectSet('The rule is off while any such object exists.').optional(),
   }),
@@ -70,6 +74,12 @@ const rule = constrained(
       field: 'trigger',
       cel: "!has(self.trigger) || self.trigger != 'Edit' || has(self.when)",
       holds: (self) => self.trigger !== 'Edit' || self.when !== undefined,
+    },
+    {
+      message: 'onlyWithData needs trigger: Edit, and children',
+      field: 'onlyWithData',
+      cel: "!has(self.onlyWithData) || has(self.children) && has(self.trigger) && self.trigger == 'Edit'",
+      holds: (self) => self.onlyWithData === undefined || (self.children !== undefined && self.trigger === 'Edit'),
     },
   ],
 );
