@@ -90,6 +90,13 @@ export default defineConfig(
       complexity: ['error', { max: 20, variant: 'modified' }],
       'max-lines': ['error', { max: 300, skipBlankLines: true, skipComments: true }],
       eqeqeq: 'error',
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: "ImportDeclaration[source.value='zod'][importKind='value'] > ImportSpecifier[imported.name='z']",
+          message: 'Write `import * as z`. Otherwise the bundle has all of zod, with every locale.',
+        },
+      ],
     },
   },
   layering,

@@ -97,6 +97,8 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
+  // For Node.js, rxjs exports only its CommonJS build, from which no unused operator can be left out.
+  alias: { rxjs: './node_modules/rxjs/dist/esm/index.js' },
   // V8 keeps a script's source in memory, at two bytes a character if a comment has one that is not ASCII.
   minifyWhitespace: true,
   legalComments: 'none',

@@ -37,6 +37,15 @@ export function instanceLabelsFlag(): Option {
     .default(DEFAULT_INSTANCE_LABELS, DEFAULT_INSTANCE_LABELS.join());
 }
 
+/** The value of `--instance-labels` if the user gave one. Otherwise the flag holds the default list itself. */
+export function givenLabels({
+  instanceLabels,
+}: {
+  readonly instanceLabels: readonly string[];
+}): readonly string[] | undefined {
+  return instanceLabels === DEFAULT_INSTANCE_LABELS ? undefined : instanceLabels;
+}
+
 /** Returns the names sorted and without repeats. The flag may be given more than once. */
 export function namespaceList(text: string, earlier: readonly string[] = []): string[] {
   const names = commaList(text);

@@ -13,7 +13,15 @@ import { readInventory, type Inspection, type InventoryNotes, type InventoryOpti
 import { Reader, type Clusters, type ReaderOptions } from '../read/reader.ts';
 import { SavedCluster } from '../read/saved.ts';
 import type { LiveCluster } from '../read/live.ts';
-import { instanceLabelsFlag, namespaceFlag, oneNamespace, repeatable, setting, withClusterFlags } from './options.ts';
+import {
+  givenLabels,
+  instanceLabelsFlag,
+  namespaceFlag,
+  oneNamespace,
+  repeatable,
+  setting,
+  withClusterFlags,
+} from './options.ts';
 import { warn, type Format } from './render/output.ts';
 import { withProgress } from './render/progress.ts';
 
@@ -101,11 +109,6 @@ export function withClusters<T>(
     if (!flags.from) return withLiveCluster(flags, open, report);
     return open(await SavedCluster.read(flags.from, flags.namespace || undefined, given));
   });
-}
-
-/** The value of `--instance-labels` if the user gave one. Otherwise the flag holds the default list itself. */
-export function givenLabels({ instanceLabels }: Pick<SourceFlags, 'instanceLabels'>): readonly string[] | undefined {
-  return instanceLabels === DEFAULT_INSTANCE_LABELS ? undefined : instanceLabels;
 }
 
 /** The labels that a controller with the same `--instance-labels` would use. Without a cluster, the two usual ones. */

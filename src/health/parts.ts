@@ -2,7 +2,7 @@
  * A parent's health verdict is the worst of its parts: one for each policy, or for each shard of a policy if
  * controllers are sharded by namespace. A controller replaces only its own parts, so shards do not undo each other.
  */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CachedObject } from '../model/cached-object.ts';
 import { HEALTH, HEALTH_GENERATION, HEALTH_MESSAGE, HEALTH_SOURCE } from '../model/keys.ts';
 import { HEALTHY, progressing, type Health } from './builtin/reader.ts';

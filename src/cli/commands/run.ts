@@ -13,10 +13,10 @@ import type { HelmRelease } from '../../read/chart-release.ts';
 import { serveEndpoints, type BindAddress } from '../../telemetry/endpoints.ts';
 import { createLogger, type LogOptions } from '../../telemetry/logger.ts';
 import { Metrics } from '../../telemetry/metrics.ts';
-import { givenLabels } from '../source.ts';
 import {
   boolean,
   duration,
+  givenLabels,
   instanceLabelsFlag,
   namespaceList,
   setting,
