@@ -1,6 +1,7 @@
 # Symptom: the Secrets that users copy, such as the elastic user's password and the public certificates, have no owner, so
 #   Argo CD does not show them. With metadata propagation on, it prunes them, or deletes them with the Application.
 # Policy: guards them and shows them at the top level. The operator would remove an ownerReference.
+#   The Secrets of a StackConfigPolicy are not covered.
 # Read: Elastic Cloud on Kubernetes 3.5.0.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy

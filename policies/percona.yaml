@@ -2,6 +2,8 @@
 #   label tracking Argo CD prunes them if the Application has that name too, passwords and encryption keys included.
 # Policy: guards them and shows them at the top level. The operator for Percona Server for MySQL replaces the annotations of
 #   its Secrets and PVCs, so those get the anchor instead. A cluster's finalizers still decide what the operator deletes.
+#   Strip the ownerReferences from anchored objects that you back up as YAML. Backups are covered from XtraDB operator 1.16
+#   and MongoDB operator 1.17.
 # Read: Percona's operators for XtraDB Cluster 1.19.0, MongoDB 1.22.0, MySQL 1.2.0 and PostgreSQL 3.0.0.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy

@@ -2,6 +2,7 @@
 #   Argo CD deletes them with the Application, and prunes them whenever the StatefulSet is away.
 # Policy: guards the PVCs that have tracking metadata, and writes to no other. Argo CD itself draws them under their
 #   StatefulSet. They get no owner, so a `persistentVolumeClaimRetentionPolicy` of Delete still deletes them.
+#   It covers ordinals below 200.
 # Read: Kubernetes' StatefulSet controller. Tried on Kubernetes 1.34.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy

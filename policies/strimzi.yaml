@@ -2,6 +2,7 @@
 #   Application has the Kafka's name or its label was copied.
 # Policy: guards them and shows them at the top level. Without server-side apply (the default from 0.51) the operator
 #   strips foreign annotations, so the policy is off: put the guards in `template.persistentVolumeClaim` instead.
+#   From 0.48, the gate +ServerSideApplyPhase1 turns it on. An image of unknown version counts as new enough.
 # Read: Strimzi 0.47.0 to 1.2.0.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy

@@ -2,6 +2,7 @@
 #   deletes it with the Application.
 # Policy: guards runs, at the top level; a failed one does not count for the Application's health. They get no owner, as
 #   Tekton Results does not clean up a run that has one. A run from the cluster resolver is guarded without a link.
+#   Tekton copies a run's guards on to its TaskRuns and Pods, where they do nothing.
 # Read: Tekton Pipelines 1.15.0.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy

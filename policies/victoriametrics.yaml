@@ -4,6 +4,7 @@
 # Policy: draws a converted object under its source (the operator would strip guards from it), guards the PVCs, and hides
 #   the roles, which take no annotations, from pruning. Before 0.69 the operator strips owners from converted objects too, so
 #   they are left alone: set its VM_ENABLEDPROMETHEUSCONVERTEROWNERREFERENCES instead. That setting switches the rule off.
+#   An image of unknown version counts as new enough, since the worst that an old one does is to remove a link.
 # Read: VictoriaMetrics operator 0.60.0 to 0.74.1.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy

@@ -3,7 +3,7 @@
 #   operator replaces a StatefulSet or PodDisruptionBudget that gains a foreign owner or annotation, so with a later or an
 #   unknown one only Services and Secrets are shown, at the top level. To show the rest there, set the operator's
 #   `ignored_annotations` as `kinship doctor` prints it; see the last rule. Endpoints and Patroni's ConfigMaps hold the
-#   leader lock, and are never touched.
+#   leader lock, and are never touched. The PVCs of a StatefulSet that is not shown get the guards only if they are exposed.
 # Read: Zalando postgres-operator 1.6.2 to 2.0.1.
 apiVersion: kinship.dev/v1alpha1
 kind: LinkagePolicy

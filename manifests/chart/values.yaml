@@ -2,10 +2,14 @@
 # of names from `kinship policies` takes exactly those, and may hold `auto` too. Dropping one from the list withdraws
 # its links. Uninstalling the chart leaves the policies and the links. For example:
 #   policies: [zalando-postgres, clickhouse, velero]
+# With `auto`, Helm leaves alone a policy that you applied with kubectl. Argo CD takes it over, and prunes one whose
+# operator's CRDs have gone. `helm template` knows only its --api-versions. With a list, the controller reports only
+# operators that came after it started.
 policies: auto
 
 # Your own policies with their RBAC and admission, as `kinship generate values POLICY...` prints them. A policy that
 # is left out withdraws its links, so give each such file to every upgrade, or upgrade with --reset-then-reuse-values.
+# Of two policies with one name, the later counts.
 customPolicies: {}
 
 # Report what the policies would change, and write to no child. Links that exist stay as they are.
@@ -15,7 +19,9 @@ audit: false
 #   modes: { velero: Audit }
 modes: {}
 
-# Watch, and be granted access to, only these namespaces. They must exist. Empty means all.
+# Watch, and be granted access to, only these namespaces. They must exist. Empty means all. Include an operator's own if
+# a policy checks its version. Links in a namespace that you take out stay. Under Argo CD, name Crossplane's
+# cluster-scoped composites in `rbac.extraRules`.
 namespaces: []
 
 # For crossplane: the API groups of your XRDs. Helm also finds the kinds that are defined when it runs. Argo CD cannot,
@@ -25,7 +31,9 @@ categoryGroups: []
 
 # The labels by which Argo CD tracks, or [] where it tracks only by annotation. With `auto` they come from argocd-cm.
 # Name them if Argo CD runs in another cluster. Name them for the admission policies too if Argo CD renders this chart:
-# it cannot read argocd-cm then, and so they get app.kubernetes.io/instance and argocd.argoproj.io/instance.
+# it cannot read argocd-cm then, and so they get app.kubernetes.io/instance and argocd.argoproj.io/instance. A custom
+# label is then protected only by the controller, and under annotation tracking a selected object of a Helm release gets
+# protection that the controller withdraws again, but for `keep`.
 instanceLabels: auto
 
 # OpenShift lets only those who may delete an object change its owners, so this grants `delete` on children.
@@ -71,8 +79,8 @@ serviceAccount:
   annotations: {}
 
 # Splits the work. Each shard is a Deployment with its own Lease and PodDisruptionBudget, and needs `namespaces`,
-# `policySelector` or both. It may also set `replicaCount` and `resources`. Together they must cover everything.
-# For example:
+# `policySelector` or both. It may also set `replicaCount` and `resources`. Together they must cover everything,
+# once: the chart refuses only shards that obviously overlap, and a child that two match may be written twice. For example:
 #   shards:
 #     - name: databases
 #       policySelector: kinship.dev/operator in (zalando-postgres, clickhouse)

@@ -1,4 +1,6 @@
-# Installs Kinship in every cluster that Argo CD manages. See docs/install.md#fleets.
+# Installs Kinship in every cluster that Argo CD manages. Its repository holds the chart in kinship/, values/all.yaml, and
+# optionally values/clusters/NAME.yaml, where NAME is the cluster's in lower case, with - for any character but letters, digits
+# and dots. A cluster's `policies` replaces the fleet's, and `modes` and `customPolicies` are merged.
 apiVersion: argoproj.io/v1alpha1
 kind: ApplicationSet
 metadata:

@@ -4,7 +4,7 @@ import { format, resolveConfig } from 'prettier';
 import { fieldTables } from './manual/fields.ts';
 import { commandsTable, flagsTable } from './manual/flags.ts';
 import { metricsTable } from './manual/metrics.ts';
-import { profilesTable } from './manual/profiles.ts';
+import { policiesTable, profilesList } from './manual/operators.ts';
 
 const SECTION = /(<!-- generated: (\S+) -->)[^]*?(<!-- end -->)/g;
 
@@ -14,7 +14,8 @@ export async function manualFiles(): Promise<Record<string, string>> {
     commands: await commandsTable(),
     flags: await flagsTable(),
     metrics: metricsTable(),
-    profiles: profilesTable(),
+    policies: policiesTable(),
+    profiles: profilesList(),
   };
   const sectionNamed = (name: string, page: string): string => {
     if (!sections[name]) throw new Error(`${page} asks for the generated section ${name}, which does not exist.`);

@@ -67,7 +67,8 @@ export function isManagedByArgoCd(metadata: ObjectMeta, field: MetadataField): b
 }
 
 /**
- * The first sign that fits decides. docs/concepts.md has the same list as a table, and the admission policies follow it.
+ * The first sign that fits decides, and the admission policies follow the same order. On Yes, Kinship withdraws its link,
+ * but leaves any value that the manifest declares too. On Unsure, it adds nothing and takes no protection away.
  *
  * @param trackingIdIsKinships Kinship lent the object its tracking-id, so the id proves nothing.
  */

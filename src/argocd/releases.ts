@@ -1,4 +1,4 @@
-/** What each release of Argo CD can draw and ignore. docs/install.md has the same table for users. */
+/** What each release of Argo CD can draw and ignore. docs/install.md says the same for users. */
 import { isAtLeast, type ArgoCd } from './argocd.ts';
 
 /** The first release, as major and minor version, that has each feature. */

@@ -1,4 +1,16 @@
-/** Separates the metadata that Kinship wrote on an object from the metadata that others wrote. */
+/**
+ * Separates the metadata that Kinship wrote on an object from the metadata that others wrote, in a way that survives a
+ * wipe of `managedFields`. Kinship's own are:
+ *
+ * - the anchor, always;
+ * - a plain reference that the field manager `kinship/<policy>` holds, or that no manager holds and that stands beside
+ *   the anchor;
+ * - an annotation that this manager holds, or that the link record lists with its value unchanged, unless someone else
+ *   has since claimed it.
+ *
+ * After a wipe nothing shows who wrote a Delete link. It is taken for Kinship's if a Delete rule that has written to that
+ * kind would write the same.
+ */
 import { isAnchor, isPlain, parseKey, type ObjectKey, type ManagedMetadata } from '../model/cached-object.ts';
 import {
   CHILD_ANNOTATIONS,

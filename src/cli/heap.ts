@@ -12,7 +12,7 @@ function limitYoungGeneration(): void {
 
 /**
  * V8 sizes its heap for the machine, and in a backlog would hold several times the memory in use. Its limits cannot be
- * set once the process has started, but its rates of growth can.
+ * set once the process has started, but its rates of growth can. `--max-semi-space-size` in NODE_OPTIONS overrides the limit.
  */
 export async function loadWithSmallHeap<T>(load: () => Promise<T>): Promise<T> {
   const flags = [...process.execArgv, process.env.NODE_OPTIONS].join(' ');

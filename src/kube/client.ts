@@ -1,4 +1,7 @@
-/** The few calls that Kinship makes, on any kind. It has no way to delete. */
+/**
+ * The few calls that Kinship makes, on any kind. It has no way to delete. The library's `KubernetesObjectApi` opens a TLS
+ * connection for each request, lower-cases names, and drops fields that it does not know.
+ */
 import pRetry from 'p-retry';
 import { Subject } from 'rxjs';
 import type { Kind } from '../model/kind.ts';

@@ -2,6 +2,11 @@
  * Chooses the API version at which a kind is patched. The API server rewrites the whole object for any patch: it converts
  * the stored object to the version in the URL, applies that version's defaults, and converts the result to the storage
  * version. For a custom resource, each conversion prunes the fields that the target's schema lacks.
+ *
+ * The storage version is chosen if it is served, and otherwise a served one that has every stored field and adds no
+ * default, unless there is a conversion webhook. Objects that may still be stored at an older version are compared with a
+ * dry run. If that version is no longer served, nothing is written until they are migrated, but with a webhook it cannot
+ * be compared. A stored field that its own version's schema no longer has is dropped by any client's write.
  */
 import { LRUCache } from 'lru-cache';
 import { BUILTIN_KINDS } from '../model/builtin-kinds.ts';

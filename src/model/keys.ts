@@ -27,7 +27,7 @@ export const CONFIRM_DELETION = 'kinship.dev/confirm-deletion';
 export const GUARD_LABEL = 'kinship.dev/guard';
 /** On a policy: each new value makes Kinship try its Contested links again. */
 export const RETRY_CONTESTED = 'kinship.dev/retry-contested';
-/** Makes operators built with kopf ignore changes to every annotation under Kinship's prefix. */
+/** Makes operators built with kopf ignore changes to every annotation under Kinship's prefix, by the source of 1.44.6. */
 export const KOPF_MANAGED = 'kinship.dev/kopf-managed';
 
 /**

@@ -1,3 +1,9 @@
+/**
+ * Owner links on ConfigMaps, ten for each parent, from the policy's creation to the last write. The baselines are given the
+ * same patches ready-made, and send them over 8 kept-alive connections. One of them also parses the events of a metadata
+ * watch, as any controller must. The one that reads all also lists the parents and children first, and parses each answer,
+ * as Kinship does because nothing else shows that a webhook has undone a write.
+ */
 import { cpuSeconds, repeat, timed, type Figure, type Settings } from './measure.ts';
 import { FAMILY_PATHS, linking, Stage } from './stage.ts';
 

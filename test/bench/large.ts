@@ -1,3 +1,7 @@
+/**
+ * A backlog of 100,000 children, and a restart over them. That is timed from the start of the process until its caches are
+ * synced, against a process that only lists the same metadata in pages.
+ */
 import { Controller, sleep } from '../support/index.ts';
 import { memoryMiB, repeat, timed, type Figure, type Settings } from './measure.ts';
 import { FAMILY_PATHS, linking, Stage } from './stage.ts';

@@ -1,3 +1,4 @@
+/** The baseline watches and patches at once. During a backlog, it is Kinship's own figure without one. */
 import { configMap, Controller, eventually, INSTANCE, sleep } from '../support/index.ts';
 import { median, percentile, repeat, type Figure, type Settings } from './measure.ts';
 import { db, linking, linksMade, Stage } from './stage.ts';

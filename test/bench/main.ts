@@ -1,4 +1,4 @@
-/** `npm run bench`. docs/performance.md explains each figure. */
+/** `npm run bench`. docs/operations.md has the figures, and each benchmark's file its method. */
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { backlog } from './backlog.ts';

@@ -1,3 +1,7 @@
+/**
+ * The CPU that a child costs among many parents and among few. The smaller run spreads the JIT's warm-up over fewer
+ * children, which favours the larger. A unit test shows that a change re-evaluates only the objects that it affects.
+ */
 import { configMap, event } from '../support/index.ts';
 import { repeat, type Figure, type Settings } from './measure.ts';
 import { db, inParallel, linking, Stage } from './stage.ts';

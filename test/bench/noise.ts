@@ -1,3 +1,4 @@
+/** 1,000 linked children, with an `event` matcher. The live heap is read after forced collections, as RSS also holds garbage. */
 import { configMap, Controller, event, eventually, linked, MAIN, projectPath, sleep } from '../support/index.ts';
 import { memoryMiB, repeat, type Figure, type Settings } from './measure.ts';
 import { BY_LABEL, childLabels, db, linking, linksMade, Stage } from './stage.ts';

@@ -1,3 +1,4 @@
+/** `plan` against `kyverno apply` with a mutate-existing policy, on the same YAML files. */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';

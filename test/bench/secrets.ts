@@ -1,3 +1,4 @@
+/** Tracking links, with no Node.js flag. The baseline is client-node's `makeInformer` on the same Secrets. */
 import { randomBytes } from 'node:crypto';
 import { secret, TRACKING_ID } from '../support/index.ts';
 import { repeat, timed, type Figure, type Settings } from './measure.ts';

@@ -20,11 +20,6 @@ describe('policies/', () => {
     expect(FIXTURES).toEqual(POLICIES);
   });
 
-  test('has a row in the manual for each file, and no other', () => {
-    const rows = [...read('docs/operators.md').matchAll(/^\| \[`(.+)`\]\(\.\.\/policies\/\1\.yaml\)/gm)];
-    expect(rows.map(([, name]) => name)).toEqual(POLICIES);
-  });
-
   test('is known to doctor, which has a setting for each operator without a policy', () => {
     const operators: { policy?: string; setting?: string }[] = parse(read('data/operators.yaml'));
     expect(operators.flatMap(({ policy }) => policy ?? []).sort()).toEqual(POLICIES);

@@ -42,7 +42,9 @@ export function fieldTables(): Record<string, string> {
   return {
     'policy-fields': table(rowsOf(at(specSchema)), rowsOf(at(specSchema, 'rules'), 'rules[].')),
     'set-fields': table(rowsOf(at(specSchema, 'parent'))),
-    'matcher-fields': table(nestedRowsOf(at(specSchema, 'rules', 'match'))),
+    'matcher-fields': table(
+      nestedRowsOf(at(specSchema, 'rules', 'match')).filter(([name]) => !name?.startsWith('`annotation.')),
+    ),
     'health-fields': table(nestedRowsOf(at(specSchema, 'rules', 'health'), 'health.')),
     'status-fields': table(rowsOf(at(statusSchema))),
     'profile-fields': table(

@@ -1,4 +1,10 @@
-/** MutatingAdmissionPolicies that protect a child before Argo CD can see it. Each rule gets its own, and fails alone. */
+/**
+ * MutatingAdmissionPolicies that protect a child before Argo CD can see it. Each rule gets its own, and fails alone.
+ *
+ * A request is changed if the object is exposed, has no owner or guards, is not terminating, is certainly not from Git, and
+ * is not being written by Argo CD or Kinship. It gets the anchor under an Owner link, and otherwise what the link would
+ * give it. The controller later turns that into the rule's link. A matcher counts if it names a parent, which need not exist.
+ */
 import type { Catalog } from '../../model/catalog.ts';
 import { ANCHOR_NAMESPACE, DEFAULT_INSTANCE_LABELS } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';

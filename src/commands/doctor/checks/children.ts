@@ -1,4 +1,7 @@
-/** The checks that look at one object: whether Argo CD would wrongly remove it, never prune it, or hide it. */
+/**
+ * The checks that look at one object: whether Argo CD would wrongly remove it, never prune it, or hide it. Argo CD infers
+ * that a StatefulSet owns its claims, but forgets that once the StatefulSet is gone, so a tracked claim is at risk too.
+ */
 import { labelOfKey } from '../../../deletion/effects.ts';
 import { SYNC_OPTIONS } from '../../../model/keys.ts';
 import { splitKindId } from '../../../model/kind.ts';
