@@ -13,6 +13,13 @@ export const APPLICATION = argoKind('Application', 'applications');
 export const APPLICATION_SET = argoKind('ApplicationSet', 'applicationsets');
 export const APP_PROJECT = argoKind('AppProject', 'appprojects');
 
+export const RESOURCES_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
+
+/** Whether Argo CD deletes an Application's objects before the Application itself. */
+export function hasResourcesFinalizer(finalizers: readonly string[] = []): boolean {
+  return finalizers.some((finalizer) => finalizer.split('/')[0] === RESOURCES_FINALIZER);
+}
+
 const resource = recordOf({
   group: filledText,
   kind: filledText,
@@ -67,7 +74,11 @@ export function clusterOf({ destination: { server, name } }: Application): strin
 }
 
 /** The name by which tracking labels and annotations refer to the Application. */
-export function trackingNameOf({ namespace, name, controllerNamespace = namespace }: ListedApplication): string {
+export function trackingNameOf({
+  namespace,
+  name,
+  controllerNamespace = namespace,
+}: Pick<ListedApplication, 'namespace' | 'name' | 'controllerNamespace'>): string {
   return namespace === controllerNamespace ? name : `${namespace}_${name}`;
 }
 

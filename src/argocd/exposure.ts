@@ -13,7 +13,7 @@ import {
   SYNC_OPTIONS,
   TRACKING_ID,
 } from '../model/keys.ts';
-import { CRD, splitKindId } from '../model/kind.ts';
+import { CRD, LEASE, splitKindId } from '../model/kind.ts';
 import { own, type Dictionary } from '../model/object.ts';
 import { trackingIdNames } from '../model/tracking-id.ts';
 import { deletionHooksIn } from './hooks.ts';
@@ -40,7 +40,7 @@ const STAYS: Removal = { pruned: false, deleted: false };
 
 /** Argo CD leaves these kinds out whatever its settings say. */
 export function isAlwaysExcluded(kindId: string): boolean {
-  if (kindId === 'Event' || kindId === 'Lease.coordination.k8s.io') return true;
+  if (kindId === 'Event' || kindId === LEASE.id) return true;
   return ['events.k8s.io', 'metrics.k8s.io'].includes(splitKindId(kindId).group);
 }
 

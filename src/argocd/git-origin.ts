@@ -11,13 +11,13 @@ import {
   labelField,
   manages,
   own,
+  parseJson,
   type ManagedFieldsEntry,
   type MetadataField,
   type ObjectMeta,
 } from '../model/object.ts';
 import { parseTrackingId, trackingIdNames } from '../model/tracking-id.ts';
-
-const APPLICATION_ID = 'Application.argoproj.io';
+import { APPLICATION } from './application.ts';
 
 /** The manifest in an object's `last-applied-configuration`. */
 export interface AppliedManifest {
@@ -30,12 +30,7 @@ export interface AppliedManifest {
 export function appliedManifestOf({ annotations }: ObjectMeta, object: ObjectKey): AppliedManifest | undefined {
   const text = annotations?.[LAST_APPLIED];
   if (!text) return undefined;
-  let manifest: unknown;
-  try {
-    manifest = JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  const manifest = parseJson(text);
   if (!isRecord(manifest) || !isRecord(manifest.metadata)) return undefined;
   const { apiVersion, kind } = manifest;
   const { name, namespace } = manifest.metadata;
@@ -97,5 +92,5 @@ export function gitOriginOf(
   if (applied && !applied.isOfThisObject) return 'No';
   const appliedWithLabel = instanceLabels.some((key) => own(applied?.metadata.labels, key) !== undefined);
   // Argo CD writes to every Application, whoever created it.
-  return appliedWithLabel || (entries.length > 0 && address.kindId !== APPLICATION_ID) ? 'Unsure' : 'No';
+  return appliedWithLabel || (entries.length > 0 && address.kindId !== APPLICATION.id) ? 'Unsure' : 'No';
 }

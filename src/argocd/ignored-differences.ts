@@ -15,7 +15,7 @@ export interface IgnoredFields {
 const PLAIN_JQ_PATH = /^(\.\w+\??)+$/;
 const isPattern = (text = ''): boolean => text !== '*' && /[*?[{]/.test(text);
 
-function pathOfPointer(pointer: string): FieldPath {
+export function pathOfPointer(pointer: string): FieldPath {
   return pointer
     .split('/')
     .slice(1)

@@ -26,7 +26,7 @@ export interface Shard {
   readonly namespaces?: readonly string[];
 }
 
-export function compileObject({ metadata: { name }, spec }: PolicyObject): Compiled {
+function compileObject({ metadata: { name }, spec }: PolicyObject): Compiled {
   try {
     return compilePolicy({ apiVersion: POLICY.apiVersion, kind: POLICY.kind, metadata: { name }, spec });
   } catch (error) {

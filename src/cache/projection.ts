@@ -11,7 +11,7 @@ import {
   LINK_RECORD,
 } from '../model/keys.ts';
 import type { Kind } from '../model/kind.ts';
-import { DEEPEST_NESTING, isDeeperThan, isRecord, type FieldPath, type KubeObject } from '../model/object.ts';
+import { DEEPEST_NESTING, isDeeperThan, isPrefix, isRecord, type FieldPath, type KubeObject } from '../model/object.ts';
 
 /** `true` keeps a field whole. */
 type Tree = true | Map<string, Tree>;
@@ -50,10 +50,6 @@ function pick(value: unknown, tree: Tree, levels = DEEPEST_NESTING): unknown {
 
 function omit(value: object, fields: readonly string[]): Record<string, unknown> {
   return Object.fromEntries(Object.entries(value).filter(([field]) => !fields.includes(field)));
-}
-
-function isPrefix(prefix: FieldPath, path: FieldPath): boolean {
-  return prefix.every((field, i) => field === path[i]);
 }
 
 function inEveryEntry([top, field, key]: FieldPath): boolean {

@@ -17,8 +17,9 @@ import {
   GUARD_KEYS,
   GUARDS,
   INSTALLATION_ID,
+  isKinshipManager,
   LINK_RECORD,
-  MANAGER,
+  NO_MANAGERS,
   TRACKING_ID,
   withGuardsAppended,
 } from '../model/keys.ts';
@@ -48,8 +49,6 @@ interface Holders {
   readonly others: readonly string[];
 }
 
-/** The API server uses these manager names for fields whose writer it does not know. */
-const NOBODY = ['before-first-apply', 'ancient-changes'];
 const WRITABLE = Object.keys(CHILD_ANNOTATIONS);
 const UNTOUCHED: Provenance = { managed: undefined, owners: [], ownerUnclaimed: false };
 
@@ -58,8 +57,8 @@ function holders({ managedFields = [] }: ObjectMeta, field: MetadataField): Hold
   const others: string[] = [];
   for (const entry of managedFields) {
     const { manager = '' } = entry;
-    if (!manages(entry, field) || NOBODY.includes(manager)) continue;
-    if (manager === MANAGER || manager.startsWith(`${MANAGER}/`)) ours = manager;
+    if (!manages(entry, field) || NO_MANAGERS.includes(manager)) continue;
+    if (isKinshipManager(manager)) ours = manager;
     else others.push(manager);
   }
   return { ours, others };

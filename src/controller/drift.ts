@@ -4,7 +4,7 @@ import { STRIPPED } from '../link/contests.ts';
 import type { Decision } from '../link/decide.ts';
 import { hasAnnotations, isEmpty } from '../link/patch.ts';
 import { keyOf, type CachedObject, type ManagedMetadata, type DesiredMetadata } from '../model/cached-object.ts';
-import { MANAGER, RETRY_CONTESTED } from '../model/keys.ts';
+import { isKinshipManager, RETRY_CONTESTED } from '../model/keys.ts';
 import type { KubeObject } from '../model/object.ts';
 import { isLinked } from '../model/reason.ts';
 import type { CacheChange, Store } from '../cache/store.ts';
@@ -42,7 +42,7 @@ function lostOnlyReferences(before: ManagedMetadata, after: ManagedMetadata | un
 
 function lastWriter(object: KubeObject | undefined): string | undefined {
   const others = object?.metadata.managedFields?.filter(
-    ({ manager, subresource }) => !subresource && !manager?.startsWith(MANAGER),
+    ({ manager, subresource }) => !subresource && !isKinshipManager(manager),
   );
   return others?.sort((a, b) => (a.time ?? '').localeCompare(b.time ?? '')).at(-1)?.manager;
 }

@@ -11,7 +11,7 @@ import { gapsIn, guardNeeds, guardView, matters } from '../guard/view.ts';
 import { backoffMs } from '../kube/backoff.ts';
 import type { Client } from '../kube/client.ts';
 import type { InformerOptions } from '../kube/informer.ts';
-import { NotLeading, type LeaderElector } from '../kube/leader-election.ts';
+import { type LeaderElector } from '../kube/leader-election.ts';
 import { objectOf } from '../model/cached-object.ts';
 import type { Catalog } from '../model/catalog.ts';
 import { messageOf } from '../model/errors.ts';
@@ -173,11 +173,8 @@ export class Guard {
     if (change.onlyWording && wait > 0) return this.scheduleIn(wait);
     // Deleting this CRD is how Kinship is uninstalled. The records go with it, and every refusal with them.
     const owner = this.store.get(CRD.id, '', resourceName(POLICY));
-    const beforeSend = (): void => {
-      if (!leader.leading) throw new NotLeading();
-    };
     try {
-      await this.records.write(change, owner, { signal: leader.signal, beforeSend });
+      await this.records.write(change, owner, leader.guard());
     } catch (error) {
       metrics.guardWrites.inc({ result: 'error' });
       throw error;

@@ -74,7 +74,7 @@ export class WriteFailures {
     return isFirst;
   }
 
-  /** While this holds, the object gets the anchor instead of annotations. */
+  /** While this holds, Kinship adds no annotation to the object. */
   refusesAnnotations({ uid }: CachedObject): boolean {
     return this.byUid.get(uid)?.refusal?.timer !== undefined;
   }

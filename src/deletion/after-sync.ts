@@ -2,9 +2,11 @@
 import { ignoredIn, type IgnoredFields } from '../argocd/ignored-differences.ts';
 import { objectOf } from '../model/cached-object.ts';
 import { ARGOCD_MANAGERS, LAST_APPLIED, optionsOf, SYNC_OPTIONS } from '../model/keys.ts';
-import { isRecord, own, valuesAt, type FieldPath, type KubeObject } from '../model/object.ts';
+import { isPrefix, isRecord, own, parseJson, valuesAt, type FieldPath, type KubeObject } from '../model/object.ts';
 import { FIELD_MANAGERS, stringAt } from './fields.ts';
 import type { Applied } from './run.ts';
+
+type ApplyMethod = 'Replace' | 'ServerSide' | 'ClientSide';
 
 /** The answer to each question that what was read leaves open. */
 interface Guess {
@@ -18,37 +20,31 @@ function fieldAt(value: unknown, path: FieldPath): unknown {
   return path.reduce((inner, field) => (isRecord(inner) ? own(inner, field) : undefined), value);
 }
 
-function startsWith(path: FieldPath, start: FieldPath): boolean {
-  return start.every((field, at) => path[at] === field);
-}
-
 /** The status, and the metadata other than labels and annotations, count as unchanged. */
 function isTheServers([top, field]: FieldPath): boolean {
   return top === 'status' || (top === 'metadata' && field !== undefined && !['labels', 'annotations'].includes(field));
 }
 
-function parsed(text: string | undefined): unknown {
-  try {
-    return JSON.parse(text ?? '');
-  } catch {
-    return undefined;
-  }
+/** How a sync with these options of the Application applies the manifest. */
+export function applyMethodOf(syncOptions: readonly string[], manifest: KubeObject, live: KubeObject): ApplyMethod {
+  const ofManifest = optionsOf(manifest.metadata.annotations?.[SYNC_OPTIONS]);
+  const options = [...syncOptions, ...ofManifest];
+  if ([...options, ...optionsOf(live.metadata.annotations?.[SYNC_OPTIONS])].includes('Replace=true')) return 'Replace';
+  return options.includes('ServerSideApply=true') && !ofManifest.includes('ServerSideApply=false')
+    ? 'ServerSide'
+    : 'ClientSide';
 }
 
 class Apply {
-  private readonly method: 'Replace' | 'ServerSide' | 'ClientSide';
+  private readonly method: ApplyMethod;
   private readonly writers: readonly unknown[];
   private readonly lastApplied: unknown;
   private readonly ignored: IgnoredFields;
 
   constructor(before: KubeObject, { application, cluster, key, manifest }: Applied) {
-    const ofManifest = optionsOf(manifest.metadata.annotations?.[SYNC_OPTIONS]);
-    const options = [...application.syncOptions, ...ofManifest];
-    const isServerSide = options.includes('ServerSideApply=true') && !ofManifest.includes('ServerSideApply=false');
-    const replaces = [...options, ...optionsOf(before.metadata.annotations?.[SYNC_OPTIONS])].includes('Replace=true');
-    this.method = replaces ? 'Replace' : isServerSide ? 'ServerSide' : 'ClientSide';
+    this.method = applyMethodOf(application.syncOptions, manifest, before);
     this.writers = valuesAt(before, FIELD_MANAGERS);
-    this.lastApplied = parsed(before.metadata.annotations?.[LAST_APPLIED]);
+    this.lastApplied = parseJson(before.metadata.annotations?.[LAST_APPLIED]);
     this.ignored = ignoredIn(application, cluster.contents.argocd, key);
   }
 
@@ -59,7 +55,7 @@ class Apply {
     if (!isRecord(live) || (wanted !== undefined && !isRecord(wanted)))
       return wanted ?? (this.removes(path, guess) ? undefined : live);
     // Client-side apply removes a mapping as a whole, with the fields that others have added to it.
-    const holdsIgnored = this.ignored.paths.some((ignored) => startsWith(ignored, path));
+    const holdsIgnored = this.ignored.paths.some((ignored) => isPrefix(path, ignored));
     if (!wanted && !holdsIgnored && this.method === 'ClientSide' && this.removes(path, guess)) return undefined;
     const fields = Object.keys({ ...live, ...wanted })
       .map((field) => [field, this.merge([...path, field], own(live, field), wanted && own(wanted, field), guess)])
@@ -70,7 +66,7 @@ class Apply {
   private isIgnored(path: FieldPath, live: unknown, guess: Guess): boolean {
     const { paths, managers, mayIgnoreMore } = this.ignored;
     if (mayIgnoreMore && guess.ignores) return true;
-    if (paths.some((ignored) => ignored.length === path.length && startsWith(ignored, path))) return true;
+    if (paths.some((ignored) => ignored.length === path.length && isPrefix(path, ignored))) return true;
     return !isRecord(live) && this.managersOf(path).some((manager) => managers.includes(manager));
   }
 

@@ -58,7 +58,8 @@ export function mayGo(effect: Effect | undefined): effect is Effect {
   return effect !== undefined && effect.consequence.outcome !== 'Kept';
 }
 
-function leadsTo(effect: Effect, later: Effect | undefined): boolean {
+/** Whether `later` is the effect, or stands under it. */
+export function leadsTo(effect: Effect, later: Effect | undefined): boolean {
   for (let step = later; step; step = step.cause) if (step === effect) return true;
   return false;
 }

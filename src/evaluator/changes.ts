@@ -5,6 +5,7 @@ import type { MetadataPatch } from '../link/patch.ts';
 import { fitsKind } from '../match/pointer.ts';
 import { everyReference, type CachedObject } from '../model/cached-object.ts';
 import { own, type OwnerReference } from '../model/object.ts';
+import { compareText } from '../model/text.ts';
 
 export interface ObjectReference {
   readonly apiVersion: string | null;
@@ -55,6 +56,5 @@ export function changesOf(entry: CachedObject, patch: MetadataPatch | undefined)
 
 /** By namespace, kind and name. */
 export function inOrder(a: CachedObject, b: CachedObject): number {
-  const compare = (one: string, other: string): number => (one < other ? -1 : Number(one > other));
-  return compare(a.namespace, b.namespace) || compare(a.kind.id, b.kind.id) || compare(a.name, b.name);
+  return compareText(a.namespace, b.namespace) || compareText(a.kind.id, b.kind.id) || compareText(a.name, b.name);
 }

@@ -19,7 +19,7 @@ import { sortedGroups } from './resources/resources.ts';
 
 export const GUARD_ACTIONS = ['Deny', 'Warn'] as const;
 /** The name of the admission policy and of its binding. A cluster has one guard. */
-export const GUARD_NAME = 'kinship-guard';
+const GUARD_NAME = 'kinship-guard';
 
 export interface GuardOptions {
   /** Default: Deny. */

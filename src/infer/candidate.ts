@@ -3,10 +3,10 @@ import type { CachedObject } from '../model/cached-object.ts';
 import { own } from '../model/object.ts';
 import { isCommonKey, isInGroupOf, keysOf, mentionsKind, WEIGHT, type Evidence } from './evidence/evidence.ts';
 import { isOutputPath } from './evidence/fields.ts';
-import { RELEASE_NAME } from './evidence/release.ts';
 import type { Inventory } from './inventory.ts';
 import { isCustom } from '../model/builtin-kinds.ts';
 import { isCommonManager, makerLabelsOf, makerOf, type Maker } from './writers.ts';
+import { RELEASE_NAME } from '../model/keys.ts';
 
 /** A child, a possible parent, and all the evidence that connects them. */
 interface Pairing {

@@ -15,7 +15,7 @@
 import { isByTracking } from '../deletion/predictor.ts';
 import type { CachedObject, DesiredMetadata } from '../model/cached-object.ts';
 import { groupBy } from '../model/group-by.ts';
-import { EVENT } from '../model/kind.ts';
+import { EVENT, LEASE } from '../model/kind.ts';
 import { sourceEvidence, statefulSetEvidence, workloadEvidence } from './evidence/built-in.ts';
 import { eventEvidence } from './evidence/events.ts';
 import { ByName, type Evidence } from './evidence/evidence.ts';
@@ -30,7 +30,6 @@ import { isCustom } from '../model/builtin-kinds.ts';
 import { isAppliedByArgoCd, isHandMade } from './traces.ts';
 
 const VOLUME = 'PersistentVolume';
-const LEASE = 'Lease.coordination.k8s.io';
 /** Older programs keep their lock in an annotation. */
 const LOCK_ANNOTATION = /(^|\/)leader$/;
 const PURPOSE = 'evidence in';
@@ -54,7 +53,8 @@ function mayBeChild(entry: CachedObject, inventory: Inventory, thorough: boolean
   const [trace, prediction] = [inventory.traceOf(entry), inventory.predictor.of(entry)];
   if (prediction.inGit || prediction.hiddenBy === 'exclusion') return false;
   // A patch makes the holder's next renewal of a lock conflict, which is too high a price for showing it.
-  if (entry.kind.id === LEASE || Object.keys(trace.annotations).some((key) => LOCK_ANNOTATION.test(key))) return false;
+  if (entry.kind.id === LEASE.id || Object.keys(trace.annotations).some((key) => LOCK_ANNOTATION.test(key)))
+    return false;
   if (prediction.drawn === 'top' || isByTracking(prediction.onDeletion)) return true;
   // Nearly every claim has a volume that Argo CD does not show, so `doctor` does not report them.
   return entry.kind.id === VOLUME ? thorough && !isHandMade(trace) : !isSystemObject(entry, trace);

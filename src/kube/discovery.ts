@@ -4,6 +4,7 @@ import { Catalog, isWatchable } from '../model/catalog.ts';
 import { groupBy } from '../model/group-by.ts';
 import { defineKind, type Kind } from '../model/kind.ts';
 import type { Client } from './client.ts';
+import { compareText } from '../model/text.ts';
 
 interface Resource {
   readonly categories?: string[];
@@ -131,5 +132,5 @@ export async function discoverStorage(
 
 /** The server lists a group's resources in no fixed order. */
 export function sortKinds(kinds: Kind[]): Kind[] {
-  return kinds.sort((a, b) => (a.id < b.id ? -1 : Number(a.id > b.id)));
+  return kinds.sort((a, b) => compareText(a.id, b.id));
 }

@@ -6,10 +6,9 @@ import type { RequestOptions } from 'node:https';
 import type { Socket } from 'node:net';
 import { isatty } from 'node:tty';
 import { Failure, messageOf } from '../model/errors.ts';
-import { isRecord } from '../model/object.ts';
+import { isRecord, parseJson } from '../model/object.ts';
 import { waitAtMost } from './backoff.ts';
 import { runningPlugins } from './terminal.ts';
-import { parseJson } from './transport.ts';
 
 type Fields = Readonly<Record<string, unknown>>;
 

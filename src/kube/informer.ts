@@ -4,11 +4,10 @@
  */
 import type { IncomingMessage } from 'node:http';
 import { Observable, startWith, switchMap } from 'rxjs';
-import { isRecord, type KubeObject } from '../model/object.ts';
+import { isRecord, parseJson, type KubeObject } from '../model/object.ts';
 import { backoffMs, sleep } from './backoff.ts';
 import { collectionPath, ONE_METADATA, type Client, type Collection } from './client.ts';
 import { ApiError, hasCode, retryAfterMs, Unreachable } from './errors.ts';
-import { parseJson } from './transport.ts';
 
 export type SyncEvent =
   /** A full list begins or ends. Whatever is not `put` between the two is gone. */

@@ -2,9 +2,8 @@
  * Parses the JSON of a list as it arrives, so that no more than one item is in memory. It only finds where each item
  * ends, and leaves the rest to JSON.parse: @streamparser/json, which does all of it in JavaScript, is ten times slower.
  */
-import { isRecord, type KubeObject } from '../model/object.ts';
+import { isRecord, parseJson, type KubeObject } from '../model/object.ts';
 import { Unreachable } from './errors.ts';
-import { parseJson } from './transport.ts';
 
 export interface ListMeta {
   readonly resourceVersion: string;

@@ -12,8 +12,7 @@ import PQueue from 'p-queue';
 import { isMap, parseDocument, type Document } from 'yaml';
 import { toUtf8 } from '../model/encoding.ts';
 import { Failure, messageOf } from '../model/errors.ts';
-import { isRecord, valuesAt } from '../model/object.ts';
-import { parseJson } from './transport.ts';
+import { isRecord, parseJson, valuesAt } from '../model/object.ts';
 
 type Settings = Partial<Record<string, string>>;
 

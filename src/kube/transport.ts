@@ -8,6 +8,7 @@ import { VERSION } from '../model/version.ts';
 import { sleep } from './backoff.ts';
 import type { RequestAuth, Credentials } from './credentials.ts';
 import { ApiError, Unreachable } from './errors.ts';
+import { parseJson } from '../model/object.ts';
 
 export interface Request {
   readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH';
@@ -38,15 +39,6 @@ const TIMEOUT_MS = 20_000;
 const MOST_RETRIES = 10;
 const AFTER_RESET_MS = 1000;
 const USER_AGENT = `kinship/${VERSION}`;
-
-/** Undefined if the text is not JSON. JSON.parse's own error would quote the text, which may be a Secret. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 function endpointOf({ method = 'GET', path }: Request): string {
   return `${method} ${path.split('?')[0]}`;

@@ -5,6 +5,7 @@ import type { CachedObject, DesiredMetadata } from '../model/cached-object.ts';
 import type { Reason, Unknown } from '../model/reason.ts';
 import type { Policy, Rule } from '../policy/policy.ts';
 import type { LinkType, RuleSpec } from '../policy/schema/schema.ts';
+import { compareText } from '../model/text.ts';
 
 /** A LinkagePolicy, and whether this controller runs it. */
 export interface PolicyState {
@@ -90,5 +91,5 @@ export interface PolicyResult extends RuleResult {
 /** Enforce beats Audit, and then the lower name wins. */
 export function byPrecedence(a: Pick<PolicyState, 'name' | 'mode'>, b: Pick<PolicyState, 'name' | 'mode'>): number {
   if (a.mode !== b.mode) return a.mode === 'Enforce' ? -1 : 1;
-  return a.name < b.name ? -1 : Number(a.name > b.name);
+  return compareText(a.name, b.name);
 }

@@ -64,13 +64,25 @@ export const ARGOCD_MANAGERS: readonly string[] = ['argocd-controller', 'argocd-
 /** Where the manifests install the controller. */
 export const KINSHIP_NAMESPACE = 'kinship-system';
 
-/** The one Namespace that can never be deleted. */
+/** A Namespace that can never be deleted. */
 export const ANCHOR_NAMESPACE = 'kube-system';
 export const FINALIZER = 'kinship.dev/withdraw';
 /** Field managers are `kinship`, `kinship/<policy>`, and `kinship/<policy>/event` for a link made from an Event. */
 export const MANAGER = 'kinship';
+/** The API server gives these the fields whose writer it does not know. */
+export const NO_MANAGERS: readonly string[] = ['before-first-apply', 'ancient-changes'];
+/** The Events about a cluster-scoped object, such as a policy, stand in this namespace. */
+export const EVENTS_NAMESPACE = 'default';
+/** The ConfigMap with Argo CD's settings. */
+export const SETTINGS_NAME = 'argocd-cm';
+/** The label that marks Argo CD's Secrets, such as those of its clusters. */
+export const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
+export const RELEASE_NAME = 'meta.helm.sh/release-name';
+export const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
 
-// Some annotations hold a list of options. Kinship merges its options into a list that someone else wrote.
+export function isKinshipManager(manager = ''): boolean {
+  return manager === MANAGER || manager.startsWith(`${MANAGER}/`);
+}
 
 /** The two annotations that keep a child safe and its Application Synced. */
 export const GUARD_KEYS: readonly string[] = Object.keys(GUARDS);
@@ -93,7 +105,11 @@ export function missingOptions(key: string, value: string): string[] {
   return optionsOf(GUARDS[key] ?? CHILD_ANNOTATIONS[key]).filter((option) => !heeds(optionsOf(value), option));
 }
 
-/** The value with the marker, and with each guard that it has nowhere. @param marked False omits the marker, as 0.1 and 0.2 did. */
+/**
+ * Appends the guards that the value has nowhere, and then the marker. A value that lacks none is unchanged.
+ *
+ * @param marked False omits the marker, as 0.1 and 0.2 did.
+ */
 export function withGuardsAppended(key: string, value: string, marked = true): string {
   const absent = missingOptions(key, value).filter((option) => !optionsOf(value).includes(option));
   return absent.length > 0 ? [...(value ? [value] : []), ...absent, ...(marked ? [GUARD_MARKER] : [])].join() : value;

@@ -4,7 +4,7 @@
  */
 import { keyOf, type ObjectKey, type CachedObject, type DesiredMetadata } from './cached-object.ts';
 import { TRACKING_ID } from './keys.ts';
-import { isRecord, type Dictionary } from './object.ts';
+import { isRecord, parseJson, type Dictionary } from './object.ts';
 
 export const RECORD_FORMAT = 2;
 
@@ -43,16 +43,12 @@ export function writeLinkRecord(
 
 export function readLinkRecord(child: ObjectKey, text: string | undefined): LinkRecord | undefined {
   if (text === undefined) return undefined;
-  try {
-    const value: unknown = JSON.parse(text);
-    if (!isRecord(value) || value.child !== keyOf(child) || !Array.isArray(value.wrote)) return undefined;
-    const { policy, parent, eventUid, trackingId, originals = {} } = value;
-    if (!isRecord(originals)) return undefined;
-    const texts = [policy, parent, eventUid, trackingId, ...Object.values(originals)];
-    return texts.every((item) => item === undefined || typeof item === 'string')
-      ? (value as unknown as LinkRecord)
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(text);
+  if (!isRecord(value) || value.child !== keyOf(child) || !Array.isArray(value.wrote)) return undefined;
+  const { policy, parent, eventUid, trackingId, originals = {} } = value;
+  if (!isRecord(originals)) return undefined;
+  const texts = [policy, parent, eventUid, trackingId, ...Object.values(originals)];
+  return texts.every((item) => item === undefined || typeof item === 'string')
+    ? (value as unknown as LinkRecord)
+    : undefined;
 }

@@ -90,3 +90,16 @@ export function manages({ fieldsV1 }: ManagedFieldsEntry, [list, item]: Metadata
   const metadata = fieldsV1?.['f:metadata'] as Record<string, Record<string, unknown> | undefined> | undefined;
   return metadata?.[list]?.[item] !== undefined;
 }
+
+/** Undefined if the text is not JSON. JSON.parse's own error would quote the text, which may be a Secret. */
+export function parseJson(text = ''): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isPrefix(prefix: FieldPath, path: FieldPath): boolean {
+  return prefix.every((field, i) => field === path[i]);
+}

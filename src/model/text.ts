@@ -25,3 +25,14 @@ export function listed(names: Iterable<string>, conjunction = 'and'): string {
   const shown = all.length > 12 ? [...all.slice(0, 10), `${all.length - 10} more`] : all;
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.at(-1)}` : shown.join();
 }
+
+/** Orders texts by their code units, so that the order is the same in every locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
+
+/** A command as one line for a shell, in which no word is read as anything but text. */
+export function shellLine(words: readonly string[]): string {
+  const quoted = words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`));
+  return harmless(quoted.join(' '));
+}

@@ -1,6 +1,7 @@
 /** What the objects that the Helm chart made say about how it was installed. */
 import * as z from 'zod';
 import type { ObjectMeta } from '../model/object.ts';
+import { RELEASE_NAME, RELEASE_NAMESPACE } from '../model/keys.ts';
 
 export interface HelmRelease {
   readonly namespace: string;
@@ -33,7 +34,7 @@ function choicesIn(text = ''): ChartRelease['choices'] {
 /** Takes the metadata of the controller's Deployment, and returns undefined if the chart did not make it. */
 export function chartReleaseOf({ labels, annotations = {} }: ObjectMeta): ChartRelease | undefined {
   if (!labels?.['helm.sh/chart']) return undefined;
-  const [namespace, name] = [annotations['meta.helm.sh/release-namespace'], annotations['meta.helm.sh/release-name']];
+  const [namespace, name] = [annotations[RELEASE_NAMESPACE], annotations[RELEASE_NAME]];
   return {
     helm: namespace && name ? { namespace, name } : undefined,
     choices: choicesIn(annotations['kinship.dev/chart']),

@@ -5,6 +5,7 @@ import { ApiError } from '../kube/errors.ts';
 import { defineKind } from '../model/kind.ts';
 import type { KubeObject } from '../model/object.ts';
 import { collect, type Cluster } from './cluster.ts';
+import { SECRET_TYPE } from '../model/keys.ts';
 
 export const SECRET = defineKind({ group: '', version: 'v1', kind: 'Secret', plural: 'secrets', namespaced: true });
 
@@ -21,7 +22,7 @@ function clusterNameIn(secret: KubeObject): ClusterName {
 
 /** Undefined if they could not be read. Saved objects with no cluster Secret may just lack them. */
 export async function readClusterNames(cluster: Cluster, namespace: string): Promise<ClusterName[] | undefined> {
-  const labelSelector = 'argocd.argoproj.io/secret-type=cluster';
+  const labelSelector = `${SECRET_TYPE}=cluster`;
   const found = await collect(cluster, { kind: SECRET, namespace, labelSelector }, clusterNameIn);
   if (found instanceof ApiError) return undefined;
   const isLocal = ({ server }: ClusterName): boolean => server === IN_CLUSTER.server;

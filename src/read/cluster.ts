@@ -64,12 +64,17 @@ export async function collect<T>(
   return answer instanceof ApiError && answer.code !== 404 ? answer : kept;
 }
 
+/** The field selector for the object of this name. */
+export function nameSelector(name: string): string {
+  return `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
+}
+
 async function listByName(
   cluster: Cluster,
   { kind, namespace, name }: Target,
   metadataOnly: boolean,
 ): Promise<KubeObject | undefined | ApiError> {
-  const fieldSelector = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
+  const fieldSelector = nameSelector(name);
   const found = await collect(cluster, { kind, namespace, metadataOnly, fieldSelector }, (object) =>
     object.metadata.name === name ? object : undefined,
   );

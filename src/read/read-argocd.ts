@@ -18,6 +18,7 @@ import { settingsIn } from '../argocd/settings.ts';
 import { DEFAULT_ARGOCD_NAMESPACE, labelsToFollow } from '../argocd/tracking-labels.ts';
 import { completed, readClusterNames, type ClusterName } from './cluster-secrets.ts';
 import { collect, orRefusal, type Cluster } from './cluster.ts';
+import { SETTINGS_NAME } from '../model/keys.ts';
 
 export const CONFIG_MAP = defineKind({
   group: '',
@@ -26,7 +27,6 @@ export const CONFIG_MAP = defineKind({
   plural: 'configmaps',
   namespaced: true,
 });
-export const SETTINGS_NAME = 'argocd-cm';
 const GLOBAL_PROJECTS = 'skipped the check for objects that an AppProject hides: they inherit from global projects';
 
 /** Every note is about something that was not read, except this one, which no permission or flag would remove. */
@@ -83,7 +83,7 @@ export interface Installation {
 }
 
 /** The kinds that Argo CD's application controller runs as. */
-export const WORKLOAD_IDS = ['StatefulSet.apps', 'Deployment.apps'];
+const WORKLOAD_IDS = ['StatefulSet.apps', 'Deployment.apps'];
 
 /** The release that the workload's image shows, if it is Argo CD's application controller. */
 export function versionOfController(workload: KubeObject): ArgoCd['version'] {

@@ -22,6 +22,7 @@ import { joined, Tree } from './tree.ts';
 import { asUnknown, Unrenderable } from './unrenderable.ts';
 import { fixedFolder } from './wildcard.ts';
 import { firstDocument } from './yaml.ts';
+import { trackingNameOf } from '../argocd/application.ts';
 
 const GENERATE_PATHS = 'argocd.argoproj.io/manifest-generate-paths';
 
@@ -193,7 +194,7 @@ export class ApplicationRenderer {
   private environment(source: ApplicationSource, commit: string): BuildEnvironment {
     const { name, namespace = '' } = this.application.metadata;
     const variables = {
-      ARGOCD_APP_NAME: namespace === this.context.argoCdNamespace ? name : `${namespace}_${name}`,
+      ARGOCD_APP_NAME: trackingNameOf({ namespace, name, controllerNamespace: this.context.argoCdNamespace }),
       ARGOCD_APP_NAMESPACE: this.spec.destination.namespace,
       ARGOCD_APP_PROJECT_NAME: this.spec.project,
       ARGOCD_APP_REVISION: commit,

@@ -1,9 +1,11 @@
 /** Finds, in the manifests of Applications, what they say about Argo CD itself: Applications, sets and clusters. */
 import { isRecord, own, valuesAt, type KubeObject } from '../model/object.ts';
 import { isSecret, withoutSecretValues, type Manifest } from './manifests.ts';
-import { LOCAL_CLUSTER, SECRET_TYPE, type ClusterSecret } from './sets/generators.ts';
+import type { ClusterSecret } from './sets/generators.ts';
 import { namespacedName } from './spec.ts';
 import { textsAt } from './yaml.ts';
+import { IN_CLUSTER } from '../argocd/argocd.ts';
+import { SECRET_TYPE, TRACKING_ID, DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
 
 export interface Synced {
   readonly application: KubeObject;
@@ -15,15 +17,14 @@ export function deploysHere(application: KubeObject, clusters: readonly ClusterS
   const [server] = textsAt(application.spec, 'destination', 'server');
   const [name] = textsAt(application.spec, 'destination', 'name');
   const named =
-    clusters.find((cluster) => cluster.name === name)?.server ??
-    (name === LOCAL_CLUSTER.name ? LOCAL_CLUSTER.server : '');
+    clusters.find((cluster) => cluster.name === name)?.server ?? (name === IN_CLUSTER.name ? IN_CLUSTER.server : '');
   return /^https:\/\/kubernetes\.default\.svc(\.cluster\.local)?(:443)?\/?$/.test(server ?? named);
 }
 
 /** Whether Argo CD's annotation or label on the live object names the Application. */
 export function isTrackedBy({ metadata }: KubeObject, { metadata: { name, namespace } }: KubeObject): boolean {
-  const id = own(metadata.annotations, 'argocd.argoproj.io/tracking-id')?.split(':')[0];
-  const labels = ['app.kubernetes.io/instance', 'argocd.argoproj.io/instance'].map((key) => own(metadata.labels, key));
+  const id = own(metadata.annotations, TRACKING_ID)?.split(':')[0];
+  const labels = DEFAULT_INSTANCE_LABELS.map((key) => own(metadata.labels, key));
   return (id ? [id] : labels).some((owner) => owner === name || owner === `${namespace}_${name}`);
 }
 

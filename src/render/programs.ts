@@ -14,8 +14,6 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export interface ProgramOptions {
   /** Where the programs are. By default they are looked up on the PATH. */
   readonly programs?: Readonly<Partial<Record<Program, string>>>;
-  /** How many programs run at once. By default, one for each core. */
-  readonly concurrency?: number;
   /** The time limit of each run. */
   readonly seconds?: number;
 }
@@ -51,7 +49,7 @@ export class Programs {
     private readonly options: ProgramOptions = {},
   ) {
     this.seconds = options.seconds ?? RENDER_LIMITS.seconds;
-    this.concurrency = options.concurrency ?? availableParallelism();
+    this.concurrency = availableParallelism();
     this.queue = new PQueue({ concurrency: this.concurrency });
   }
 

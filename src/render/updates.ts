@@ -1,11 +1,11 @@
 /** What a live Application or ApplicationSet becomes when its parent applies it, or its ApplicationSet updates it. */
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord, own, valuesAt, type KubeObject } from '../model/object.ts';
+import { isRecord, own, parseJson, valuesAt, type KubeObject } from '../model/object.ts';
 import { mergePatch, specOf, withoutEmptyFields, type Fields } from './spec.ts';
 import { asUnknown, Unrenderable } from './unrenderable.ts';
 import { textsAt } from './yaml.ts';
-
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+import { LAST_APPLIED } from '../model/keys.ts';
+import { pathOfPointer } from '../argocd/ignored-differences.ts';
 
 /** Applies as kubectl does: a field that someone else set stays, and one that was applied before and is gone now goes. */
 function threeWay(live: unknown, last: unknown, wanted: unknown): unknown {
@@ -19,19 +19,10 @@ function threeWay(live: unknown, last: unknown, wanted: unknown): unknown {
   return Object.fromEntries([...others, ...applied]);
 }
 
-function lastApplied({ metadata }: KubeObject): unknown {
-  try {
-    return JSON.parse(own(metadata.annotations, LAST_APPLIED) ?? '');
-  } catch {
-    return undefined;
-  }
-}
-
 /** The paths of rules that ignore differences. A jq expression that is more than a path is cut where the path ends. */
-function ignoredPaths(rules: readonly unknown[]): { path: string[]; exact: boolean }[] {
-  const unescape = (step: string): string => step.replaceAll('~1', '/').replaceAll('~0', '~');
+function ignoredPaths(rules: readonly unknown[]): { path: readonly string[]; exact: boolean }[] {
   const pointers = textsAt(rules, 'jsonPointers').map((text) => ({
-    path: text.split('/').slice(1).map(unescape),
+    path: pathOfPointer(text),
     exact: true,
   }));
   const expressions = textsAt(rules, 'jqPathExpressions').map((text) => {
@@ -70,7 +61,7 @@ function keepingIgnored(live: KubeObject, wanted: KubeObject, rules: readonly un
 /** The object after the Application `parent` has synced this manifest of it. */
 export function applied(live: KubeObject | undefined, manifest: KubeObject, parent: KubeObject): KubeObject {
   if (!live) return { ...manifest, status: undefined };
-  const last = lastApplied(live);
+  const last = parseJson(own(live.metadata.annotations, LAST_APPLIED));
   const spec = last ? threeWay(live.spec, at(last, ['spec']), manifest.spec) : manifest.spec;
   const metadata = mergePatch(live.metadata, {
     annotations: manifest.metadata.annotations ?? {},

@@ -1,4 +1,5 @@
 import type { CachedObject } from '../../model/cached-object.ts';
+import { compareText } from '../../model/text.ts';
 
 /** Every risk that `doctor` reports, the most serious first. */
 export const RISKS = [
@@ -86,6 +87,5 @@ export function objectName({ kind, namespace, name }: Pick<CachedObject, 'kind' 
 
 export function worstFirst(findings: readonly Finding[]): Finding[] {
   const keyOf = ({ family, object }: Finding): string => `${family} ${object.kind} ${object.namespace} ${object.name}`;
-  const byName = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
-  return [...findings].sort((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) || byName(keyOf(a), keyOf(b)));
+  return [...findings].sort((a, b) => RISKS.indexOf(a.risk) - RISKS.indexOf(b.risk) || compareText(keyOf(a), keyOf(b)));
 }

@@ -28,9 +28,7 @@ function refuseUnrendered(files: readonly string[]): void {
   for (const file of files) {
     const command = RENDERERS.get(basename(file));
     if (command)
-      throw new UsageError(
-        `${file}: --sync-to takes rendered manifests: give the output of ${command} ${dirname(file)}`,
-      );
+      throw new UsageError(`${file}: the manifests must be rendered: give the output of ${command} ${dirname(file)}`);
   }
 }
 

@@ -13,6 +13,7 @@ import { protectRules } from './link-choice.ts';
 import { isExact, linkRules, loadFor, type DryRunContext } from './link-rules.ts';
 import { patternsIn, pinnedEvidence } from './patterns.ts';
 import { ownerRollUps, withRollUp } from './roll-up.ts';
+import { compareText } from '../../model/text.ts';
 
 export interface ChildrenToCover {
   /** The children that may be linked, for each of which exactly one parent was inferred. */
@@ -48,7 +49,7 @@ function takenNames({ installed, shipped }: Inventory): Set<string> {
 /** One policy for each kind of parent. Their names are added to `taken`. */
 function byParent(rules: readonly ParentRule[], inventory: Inventory, taken = takenNames(inventory)): Suggestion[] {
   return [...groupBy(rules, ({ parentKind }) => parentKind)]
-    .sort(([a], [b]) => (a.id < b.id ? -1 : 1))
+    .sort(([a], [b]) => compareText(a.id, b.id))
     .map(([kind, ofKind]) => suggestionOf(kind, ofKind, taken, inventory));
 }
 

@@ -18,6 +18,7 @@ import type { ProfileDocument, ProfileRuleSpec } from '../../policy/profile/sche
 import { freeName, matcherType } from './document.ts';
 import { childrenSpec } from './marks.ts';
 import { tiesTo, type Tie } from './ties.ts';
+import { compareText } from '../../model/text.ts';
 
 export interface DraftedRule {
   readonly spec: ProfileRuleSpec;
@@ -101,7 +102,7 @@ export async function draftProfiles(inventory: Inventory, reader: ObjectReader):
   );
   // A profile replaces another of its name.
   const taken = new Set(inventory.predictor.cluster.contents.profiles?.map(({ name }) => name));
-  const byKind = [...groupBy(unprofiledIn(inventory), ({ kind }) => kind)].sort(([a], [b]) => (a.id < b.id ? -1 : 1));
+  const byKind = [...groupBy(unprofiledIn(inventory), ({ kind }) => kind)].sort(([a], [b]) => compareText(a.id, b.id));
   const finalizers = await Promise.all(byKind.map(([kind]) => finalizersOn(kind, inventory, reader)));
   return byKind.flatMap(([kind, parents], i): ProfileDraft[] => {
     const ties = parents.flatMap((parent) =>

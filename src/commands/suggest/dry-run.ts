@@ -5,6 +5,7 @@ import type { PolicyState, PolicyResult } from '../../link/context.ts';
 import { tryDecide } from '../../link/decide.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import type { Policy } from '../../policy/policy.ts';
+import { compareText } from '../../model/text.ts';
 
 /** Reads a snapshot under other policies. They must need no field that the snapshot was not loaded with. */
 class DryRunReader extends CacheReader {
@@ -30,7 +31,7 @@ class DryRunReader extends CacheReader {
 
 /** Returns the result that would take effect on each matched object if the policies were enforced. */
 export function dryRun(policies: readonly Policy[], snapshot: Snapshot): Map<CachedObject, PolicyResult> {
-  const byName = [...policies].sort((a, b) => (a.name < b.name ? -1 : 1));
+  const byName = [...policies].sort((a, b) => compareText(a.name, b.name));
   const cache = new DryRunReader(
     snapshot,
     byName.map((policy) => policyStateFromFile(policy, 'Enforce')),

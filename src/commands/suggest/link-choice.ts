@@ -12,6 +12,7 @@ import type { Kind } from '../../model/kind.ts';
 import type { RuleSpec } from '../../policy/schema/schema.ts';
 import type { SuggestedRule, RuleDraft } from './document.ts';
 import { childrenSpec, tightestNarrowing } from './marks.ts';
+import { compareText } from '../../model/text.ts';
 
 export interface LinkChoice {
   readonly fields: Pick<RuleSpec, 'link' | 'onGuardTaken' | 'recreated'>;
@@ -81,7 +82,7 @@ export function protectRules(children: readonly CachedObject[], inventory: Inven
   // Objects from different operators share too little for one selector.
   const originOf = (child: CachedObject): string => `${child.kind.id} ${inventory.traceOf(child).authors[0]}`;
   return [...groupBy(children, originOf)]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .sort(([a], [b]) => compareText(a, b))
     .map(([, alike]) => {
       const [{ kind }] = alike;
       const merges = (isDataKind(kind) && kind.group !== '') || kind.id === 'Pod';

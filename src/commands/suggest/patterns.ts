@@ -12,6 +12,7 @@ import { listOf, quote } from '../../policy/cel/write.ts';
 import { matcherType, type RuleDraft } from './document.ts';
 import { chooseLink, isOwnable } from './link-choice.ts';
 import { childrenSpec, operatorMarksOf } from './marks.ts';
+import { compareText } from '../../model/text.ts';
 
 /** Evidence that has the same parent kind, child kind and matcher, with the rules drafted from it. */
 export interface Pattern {
@@ -75,7 +76,7 @@ export function patternsIn(evidence: readonly Evidence[], inventory: Inventory):
     const isProtect = Number(pattern.drafts[0]?.link === 'Protect');
     return [{ pattern, key, rank: [isProtect, tier, -alike.length, PREFERENCE.indexOf(type), -first.weight] }];
   });
-  ranked.sort((a, b) => a.rank.map((n, i) => n - (b.rank[i] ?? 0)).find(Boolean) ?? (a.key < b.key ? -1 : 1));
+  ranked.sort((a, b) => a.rank.map((n, i) => n - (b.rank[i] ?? 0)).find(Boolean) ?? compareText(a.key, b.key));
   return ranked.map(({ pattern }) => pattern);
 }
 

@@ -22,7 +22,7 @@ import { POLICY, splitKindId } from '../../model/kind.ts';
 import { inOrder } from '../../evaluator/changes.ts';
 import { discoveryFailure } from '../../policy/kinds.ts';
 import { describeSkipped, type LiveCluster } from '../../read/live.ts';
-import type { ReportProgress } from '../../read/cluster.ts';
+import { nameSelector, type ReportProgress } from '../../read/cluster.ts';
 import { holderOf, UNKNOWN_POLICY, withdrawalOf, type UnlinkRequest, type Withdrawal } from './withdrawal.ts';
 
 export interface LinkSearch extends UnlinkRequest {
@@ -219,7 +219,7 @@ export class Unlinker {
     const metadataOnly = store.plan.projections.get(child.kind.id)?.metadataOnly;
     // Use a list rather than a get, so that this needs no permission beyond those of the first read.
     const { kind, namespace, name } = child;
-    const fieldSelector = `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
+    const fieldSelector = nameSelector(name);
     let entry: CachedObject | undefined;
     await this.client.list(
       { kind, namespace, metadataOnly, fieldSelector },

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { pathOf, type Client } from '../../kube/client.ts';
 import { ApiError, hasCode } from '../../kube/errors.ts';
 import { messageOf } from '../../model/errors.ts';
-import { MANAGER } from '../../model/keys.ts';
+import { EVENTS_NAMESPACE, MANAGER } from '../../model/keys.ts';
 import { EVENT, POLICY } from '../../model/kind.ts';
 import type { Reason } from '../../model/reason.ts';
 import type { Report } from '../../policy/schema/status.ts';
@@ -26,8 +26,6 @@ const NOTEWORTHY: readonly Reason[] = [
   'Forbidden',
   'ExpressionFailed',
 ];
-/** The API server takes Events about a cluster-scoped object only here. */
-const NAMESPACE = 'default';
 const QUIET_MS = 30_000;
 /** As many as client-go makes. */
 const MOST_ATTEMPTS = 12;
@@ -128,7 +126,7 @@ export class EventRecorder {
     try {
       const patch = { ...call, method: 'PATCH', contentType: 'application/merge-patch+json', body: update } as const;
       if (series.name)
-        return await this.client.transport.json({ ...patch, path: pathOf(EVENT, NAMESPACE, series.name) });
+        return await this.client.transport.json({ ...patch, path: pathOf(EVENT, EVENTS_NAMESPACE, series.name) });
     } catch (error) {
       // A 404 means that the Event has expired, and a new one is created.
       if (!hasCode(error, 404)) throw error;
@@ -137,6 +135,6 @@ export class EventRecorder {
     const involvedObject = { apiVersion: POLICY.apiVersion, kind: POLICY.kind, name: metadata.name, uid: metadata.uid };
     const fixed = { involvedObject, reason, type: 'Warning', firstTimestamp: now, source: { component: MANAGER } };
     const body = { ...update, ...fixed, metadata: { name: series.name } };
-    await this.client.transport.json({ ...call, method: 'POST', path: pathOf(EVENT, NAMESPACE), body });
+    await this.client.transport.json({ ...call, method: 'POST', path: pathOf(EVENT, EVENTS_NAMESPACE), body });
   }
 }

@@ -1,5 +1,5 @@
 /** An Application prunes what has left Git, and takes what it tracks with it when it is deleted. */
-import { APPLICATION } from '../../argocd/application.ts';
+import { APPLICATION, hasResourcesFinalizer, RESOURCES_FINALIZER } from '../../argocd/application.ts';
 import type { Application } from '../../argocd/argocd.ts';
 import { isHook, type SyncAction } from '../../argocd/exposure.ts';
 import { inferredOwner, STATEFUL_SET } from '../../argocd/inferred-owners.ts';
@@ -14,7 +14,6 @@ import type { DeletionRule, Handlers, RenderedManifest, Run, Sync } from '../run
 import { cleanUpConsequence, trackedConsequence, wasInGit } from '../tracked.ts';
 import { remainingOwners } from './garbage-collector.ts';
 
-const RESOURCES_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
 const NO_FINALIZER = `The Application has no ${RESOURCES_FINALIZER}, so its objects stay.`;
 export const CASCADE_HINT =
   " Argo CD's own command and web page add it by default: use --cascade to see what they delete.";
@@ -91,7 +90,7 @@ class Applications implements Handlers {
       ({ object, cascade }) => cascade && keyOf(object) === keyOf(key),
     );
     const finalizers = entry ? finalizersOf(entry) : application?.finalizers;
-    if (cascades || finalizers?.some((finalizer) => finalizer.split('/')[0] === RESOURCES_FINALIZER))
+    if (cascades || hasResourcesFinalizer(finalizers))
       return this.operate({ effect, action: 'Delete', wants: () => false });
     if (!finalizers) return;
     addNote(effect, NO_FINALIZER + (effect.cause ? '' : CASCADE_HINT));

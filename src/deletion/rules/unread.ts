@@ -10,6 +10,7 @@ import { garbageCollection, remainingOwners } from './garbage-collector.ts';
 import type { ApplicationReach, DeletionRule, Run } from '../run.ts';
 import type { CachedObject } from '../../model/cached-object.ts';
 import { groupBy } from '../../model/group-by.ts';
+import { isOperatorFinalizer } from './caveats.ts';
 
 const isStorage = (kindId: string): boolean => STORAGE_BINDINGS.some(({ storageKind }) => storageKind === kindId);
 
@@ -85,9 +86,7 @@ function suspicionsOf(cause: Effect): Suspicion[] {
   const here = { cluster, cause, namespace: key.namespace };
   if (key.kindId === NAMESPACE.id) return [{ ...here, namespace: key.name, involves: everyKind }];
   const hasOperator =
-    !BUILTIN_KINDS.find(key.kindId) ||
-    key.kindId === CRD.id ||
-    finalizersOf(entry).some((finalizer) => !/(^|\.)(kubernetes|k8s)\.io\//.test(finalizer));
+    !BUILTIN_KINDS.find(key.kindId) || key.kindId === CRD.id || finalizersOf(entry).some(isOperatorFinalizer);
   if (hasOperator) return [{ ...here, involves: isOperators }];
   return [{ ...here, involves: ['apps', 'batch'].includes(entry.kind.group) ? isWorkloads : isCoreData }];
 }

@@ -12,6 +12,7 @@ import type { OwnerReference } from '../../model/object.ts';
 import { categoriesOf } from './categories.ts';
 import type { Known } from './given.ts';
 import { instanceLabelsOf, refersToAnchor, type TreeOwner, type TreeResource } from './resources.ts';
+import { trackingNameOf } from '../../argocd/application.ts';
 
 /** Each gap is filled once with what deletes the most, and once with what deletes the least. */
 export type Guess = 'worst' | 'best';
@@ -21,12 +22,11 @@ type Metadata = Pick<CachedObject, 'labels' | 'annotations'>;
 /** The older one tracks by label, and ignores an Application's own `Prune=false` and `Delete=false`. */
 const GUESSED_VERSIONS = { worst: [2, 0], best: [3, 4] } as const;
 
-/** The name by which tracking metadata refers to the Application. */
-function trackingNameOf({ parsed, settings }: Known): string {
-  const { name, namespace, controllerNamespace } = parsed;
-  return namespace === (controllerNamespace ?? settings?.controllerNamespace ?? namespace)
-    ? name
-    : `${namespace}_${name}`;
+function trackingNameIn({ parsed, settings }: Known): string {
+  return trackingNameOf({
+    ...parsed,
+    controllerNamespace: parsed.controllerNamespace ?? settings?.controllerNamespace,
+  });
 }
 
 function argoCdOf(given: Known, trackingName: string, guess: Guess): ArgoCd {
@@ -116,7 +116,7 @@ function managedOf({ node, anchored, record }: TreeResource): CachedObject['mana
 
 export function guessedCluster(all: readonly TreeResource[], given: Known, guess: Guess): ClusterView {
   const resources = all.map((resource) => (resource.isStale ? { ...resource, live: undefined } : resource));
-  const trackingName = trackingNameOf(given);
+  const trackingName = trackingNameIn(given);
   const argocd = argoCdOf(given, trackingName, guess);
   const entryOf = (resource: TreeResource, kind: Kind): CachedObject => {
     const { namespace, name, node, live, gitOrigin } = resource;

@@ -1,5 +1,6 @@
 /** Chooses the one parent under which each resource is drawn. */
 import { isHookFromGit, type TreeResource } from './resources.ts';
+import { compareText } from '../../model/text.ts';
 
 /** How a resource is tied to what it is drawn under. For `git`, `tracked` and `unread`, that is the Application. */
 export type LinkSort = 'owner' | 'anchored' | 'tracking' | 'git' | 'tracked' | 'unread' | 'unlisted';
@@ -34,7 +35,7 @@ export function parentLinksOf(resources: ReadonlyMap<string, TreeResource>): Map
     return parent === child;
   };
   // The keys are sorted so that a cycle is cut in the same place after every update.
-  const sorted = [...resources.values()].sort((a, b) => (a.key < b.key ? -1 : 1));
+  const sorted = [...resources.values()].sort((a, b) => compareText(a.key, b.key));
   for (const byRecord of [false, true]) {
     for (const resource of sorted.filter(({ key }) => !links.has(key))) {
       const link = candidatesOf(resource, resources).find(

@@ -31,7 +31,7 @@ export type AdmissionVersion = (typeof ADMISSION_VERSIONS)[number];
 
 export interface AdmissionOptions extends ResourceOptions {
   readonly apiVersion: AdmissionVersion;
-  /** The same as the controller's `--instance-labels`, with the same default. */
+  /** The same as the controller's `--instance-labels`. Default: the two usual labels. */
   readonly instanceLabels?: readonly string[];
   /** For `run --namespaces`: covers namespaced children only in these namespaces. Default: the whole cluster. */
   readonly namespaces?: readonly string[];

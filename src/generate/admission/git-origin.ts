@@ -2,7 +2,7 @@
  * The CEL that tells whether an object came from Git. It makes the same checks as `gitOriginOf` in
  * argocd/git-origin.ts, and a test on the real API server compares the two.
  */
-import { ARGOCD_MANAGERS, LAST_APPLIED, MANAGER, LINK_RECORD, TRACKING_ID } from '../../model/keys.ts';
+import { ARGOCD_MANAGERS, LAST_APPLIED, LINK_RECORD, MANAGER, NO_MANAGERS, TRACKING_ID } from '../../model/keys.ts';
 import { allOf, anyOf, bind, JSON_STRING, listOf, quote } from '../../policy/cel/write.ts';
 import {
   ANNOTATIONS,
@@ -53,7 +53,7 @@ function isTrackingIdKinships(): string {
   const harmless = anyOf([
     `!${holdsId}`,
     isKinship(ENTRY_MANAGER),
-    `${ENTRY_MANAGER} in ['before-first-apply', 'ancient-changes']`,
+    `${ENTRY_MANAGER} in ${listOf(NO_MANAGERS)}`,
     holds('annotations', quote(LINK_RECORD)),
   ]);
   return allOf([claimed, `${ENTRIES}.all(entry, ${harmless})`]);

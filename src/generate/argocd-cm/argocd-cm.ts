@@ -10,6 +10,7 @@ import { builtinCheck, POLICY_CHECK } from './builtin.ts';
 import { luaMembership } from './lua.ts';
 import { podCheck } from './pod.ts';
 import { rollUpCheck } from './roll-up.ts';
+import { SETTINGS_NAME } from '../../model/keys.ts';
 
 export interface ArgoCdCmOptions {
   /** Argo CD's namespace. Default: none is named. */
@@ -158,7 +159,7 @@ export function generateArgoCdCm(policies: readonly Policy[], options: ArgoCdCmO
     // Argo CD runs its bundled checks with the standard library, so one that is kept may need it.
     if (kind === 'Pod' || ownChecks.has(kind)) data[customizationKey('useOpenLibs', kind)] = 'true';
   }
-  const metadata = { name: 'argocd-cm', ...(namespace && { namespace }) };
+  const metadata = { name: SETTINGS_NAME, ...(namespace && { namespace }) };
   const configMap = { apiVersion: 'v1', kind: 'ConfigMap', metadata, data };
   return { configMap, notes: notesFor(kinds, alwaysHealthy, parents.size > 0), warnings };
 }

@@ -1,6 +1,7 @@
 /** RBAC cannot limit `patch` to some fields. This ValidatingAdmissionPolicy limits it to what Kinship writes. */
 import {
   CHILD_ANNOTATIONS,
+  EVENTS_NAMESPACE,
   FINALIZER,
   GUARD_KEYS,
   GUARD_MARKER,
@@ -65,7 +66,7 @@ function ownWrites(leaseNamespace: string): string {
       allOf([isResource(POLICY.group, POLICY.plural), "request.?subResource.orValue('') == 'status'"]),
       allOf([
         isResource('', 'events'),
-        inNamespace('default'),
+        inNamespace(EVENTS_NAMESPACE),
         aboutPolicy('object'),
         anyOf(["request.operation == 'CREATE'", aboutPolicy('oldObject')]),
       ]),

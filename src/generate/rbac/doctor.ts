@@ -1,19 +1,19 @@
 /** The read-only role with which `doctor` skips nothing. */
 import type { Catalog } from '../../model/catalog.ts';
-import { ANCHOR_NAMESPACE } from '../../model/keys.ts';
+import { ANCHOR_NAMESPACE, SETTINGS_NAME } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
 import { DEFAULT_ACCOUNT, type Account, type Generated } from '../resources/output.ts';
 import { sortedGroups } from '../resources/resources.ts';
 import { bindingObject, roleObject, type PolicyRule, type RbacOptions } from './rbac.ts';
 
 /** It is not the controller's account, which must not gain access to every kind. */
-export const DOCTOR_ACCOUNT: Account = { namespace: DEFAULT_ACCOUNT.namespace, name: 'kinship-doctor' };
+const DOCTOR_ACCOUNT: Account = { namespace: DEFAULT_ACCOUNT.namespace, name: 'kinship-doctor' };
 
 /** With `get`, a wildcard would also open subresources such as `pods/exec` and `nodes/proxy`. With `list` it does not. */
 const LIST_EVERYTHING: PolicyRule = { apiGroups: ['*'], resources: ['*'], verbs: ['list'] };
 const GET_BY_NAME: readonly PolicyRule[] = [
   { apiGroups: [''], resources: ['namespaces'], resourceNames: [ANCHOR_NAMESPACE], verbs: ['get'] },
-  { apiGroups: [''], resources: ['configmaps'], resourceNames: ['argocd-cm'], verbs: ['get'] },
+  { apiGroups: [''], resources: ['configmaps'], resourceNames: [SETTINGS_NAME], verbs: ['get'] },
 ];
 
 /** What `doctor -n` reads outside its namespace: the cluster-scoped kinds, and Argo CD's Applications and projects. */

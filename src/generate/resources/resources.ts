@@ -6,6 +6,7 @@ import { discoveryFailure, parseKindName, resolveKinds } from '../../policy/kind
 import type { ObjectSetSpec } from '../../policy/schema/sets.ts';
 import { KNOWN_KINDS } from '../../model/known-kinds.ts';
 import { BUILTIN_GROUPS } from '../../model/builtin-kinds.ts';
+import { compareText } from '../../model/text.ts';
 
 export interface Resource {
   readonly group: string;
@@ -100,5 +101,5 @@ export function pluralsOf(resources: readonly Resource[]): string[] {
 
 /** Groups the items by a key, in the order of the keys. */
 export function sortedGroups<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  return [...groupBy(items, keyOf)].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group);
+  return [...groupBy(items, keyOf)].sort(([a], [b]) => compareText(a, b)).map(([, group]) => group);
 }

@@ -8,9 +8,7 @@ import type { Inventory } from '../inventory.ts';
 import { operatorManager } from '../writers.ts';
 import { hasWord, WEIGHT, type Evidence } from './evidence.ts';
 import { fieldsOf } from './references.ts';
-
-export const RELEASE_NAME = 'meta.helm.sh/release-name';
-const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
+import { RELEASE_NAME, RELEASE_NAMESPACE } from '../../model/keys.ts';
 
 /** Groups objects by the `namespace/name` of their release. */
 export function byRelease(children: readonly CachedObject[], { traceOf }: Inventory): Map<string, CachedObject[]> {

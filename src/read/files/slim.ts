@@ -8,6 +8,7 @@ import { Projection } from '../../cache/projection.ts';
 import { predictionPaths } from '../../deletion/fields.ts';
 import type { SavedObject } from './objects.ts';
 import { CRD_FIELDS, kindShownBy } from './saved-kinds.ts';
+import { SETTINGS_NAME } from '../../model/keys.ts';
 
 const READ_BY_KIND = new Map<string, readonly FieldPath[]>([
   [CRD.id, CRD_FIELDS],
@@ -21,7 +22,7 @@ function metadataFieldsOnly({ manager, time, fieldsV1 }: ManagedFieldsEntry): Ma
 
 /** The few objects that say how Argo CD and Kinship are set up. They are kept whole. */
 function describesSetup({ apiVersion, kind, metadata: { name, labels } }: SavedObject): boolean {
-  if (kind === 'ConfigMap') return name === 'argocd-cm';
+  if (kind === 'ConfigMap') return name === SETTINGS_NAME;
   if (kind !== 'Deployment' && kind !== 'StatefulSet')
     return apiVersion.startsWith('argoproj.io/') && (kind === 'Application' || kind === 'AppProject');
   const names = [name, labels?.['app.kubernetes.io/name'], labels?.['app.kubernetes.io/component']];

@@ -11,8 +11,7 @@ import { firstDocument, textsAt } from '../yaml.ts';
 import { limited, parametersOf, typeOfGenerator, type GeneratorContext } from './generators.ts';
 import { gitSchema, reachesGitGenerator } from './git-generator.ts';
 import { Templates } from './templates.ts';
-
-const RESOURCES_FINALIZER = 'resources-finalizer.argocd.argoproj.io';
+import { RESOURCES_FINALIZER } from '../../argocd/application.ts';
 
 const fields = z.record(z.string(), z.unknown());
 const setSchema = z.object({

@@ -8,9 +8,10 @@ import { Unrenderable } from '../unrenderable.ts';
 import { firstDocument } from '../yaml.ts';
 import { gitParameters, gitSchema } from './git-generator.ts';
 import { flattened, normalized, printed, type Templates } from './templates.ts';
-
-export const LOCAL_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };
-export const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
+import { compareText } from '../../model/text.ts';
+import { IN_CLUSTER } from '../../argocd/argocd.ts';
+import { requirementsOf, satisfies } from '../../policy/selector.ts';
+import { SECRET_TYPE } from '../../model/keys.ts';
 
 /** What the cluster generator reads from a Secret of the type `cluster`. */
 export interface ClusterSecret {
@@ -48,13 +49,8 @@ const clustersSchema = z.object({
 const matrixSchema = z.object({ generators: z.tuple([fields, fields]) });
 const mergeSchema = z.object({ generators: z.array(fields).min(2), mergeKeys: z.array(z.string()).min(1) });
 
-function selects({ matchLabels, matchExpressions }: z.output<typeof selectorSchema>, labels: Dictionary): boolean {
-  const satisfied = matchExpressions.every(({ key, operator, values }) => {
-    const value = own(labels, key);
-    const present = value !== undefined && (operator.endsWith('In') ? values.includes(value) : true);
-    return present === (operator === 'In' || operator === 'Exists');
-  });
-  return satisfied && Object.entries(matchLabels).every(([key, value]) => own(labels, key) === value);
+function selects(selector: z.output<typeof selectorSchema>, labels: Dictionary): boolean {
+  return satisfies(labels, requirementsOf(selector));
 }
 
 export function limited<T>(all: T[], count = all.length): T[] {
@@ -98,8 +94,8 @@ async function clusters(generator: z.output<typeof clustersSchema>, context: Gen
     };
   });
   const selectsAll = selector.matchExpressions.length + Object.keys(selector.matchLabels).length === 0;
-  if (selectsAll && !selected.some(({ server }) => server === LOCAL_CLUSTER.server))
-    found.push({ ...LOCAL_CLUSTER, nameNormalized: LOCAL_CLUSTER.name, project: '' });
+  if (selectsAll && !selected.some(({ server }) => server === IN_CLUSTER.server))
+    found.push({ ...IN_CLUSTER, nameNormalized: IN_CLUSTER.name, project: '' });
   const all = await Promise.all(found.map((parameters) => withValues(parameters, values, context.templates)));
   return flatList ? [{ clusters: all }] : all;
 }
@@ -153,7 +149,7 @@ async function merge(
 }
 
 function sortingKeys(_key: string, value: unknown): unknown {
-  return isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b))) : value;
 }
 
 /** The one field that says what a generator is, and its settings. */

@@ -11,7 +11,8 @@ import { APPLICATION } from '../../../argocd/application.ts';
 import type { Application } from '../../../argocd/argocd.ts';
 import { MOST_CHILDREN, objectName, type Finding } from '../finding.ts';
 import type { Subject } from '../subject.ts';
-import { CONFIG_MAP, SETTINGS_NAME } from '../../../read/read-argocd.ts';
+import { CONFIG_MAP } from '../../../read/read-argocd.ts';
+import { SETTINGS_NAME } from '../../../model/keys.ts';
 
 const FAMILY = 'Argo CD';
 

@@ -3,7 +3,15 @@
  * more, each for a part of that, tell what is certain, what needs no person, and what was due before the change.
  */
 import { APPLICATION, APPLICATION_SET } from '../../../argocd/application.ts';
-import { addNote, ANY_OBJECT, mayGo, type Consequence, type Effect, type Effects } from '../../../deletion/effects.ts';
+import {
+  addNote,
+  ANY_OBJECT,
+  leadsTo,
+  mayGo,
+  type Consequence,
+  type Effect,
+  type Effects,
+} from '../../../deletion/effects.ts';
 import { ALL_RULES, predict } from '../../../deletion/predict.ts';
 import { CASCADE_HINT } from '../../../deletion/rules/applications.ts';
 import { nestedApplications } from '../../../deletion/rules/nested-applications.ts';
@@ -225,7 +233,7 @@ class Judge {
       if (!effect || effect.cause) continue;
       const cause = ofSet(set);
       // An Application can manage the set that generates it.
-      if (!isBelow(effect, cause)) effect.cause = cause;
+      if (!leadsTo(effect, cause)) effect.cause = cause;
       // The hint at --cascade is for a person who deletes an Application.
       const notes = effect.consequence.notes?.map((note) => note.replace(CASCADE_HINT, ''));
       amend(effect, { notes, remedy: KEEP_GENERATED });
@@ -242,10 +250,6 @@ class Judge {
 
 const KEEP_GENERATED =
   "Go on generating it. To keep only its objects, first merge the set's syncPolicy.preserveResourcesOnDeletion: true.";
-
-function isBelow(top: Effect, effect: Effect | undefined): boolean {
-  return effect !== undefined && (effect === top || isBelow(top, effect.cause));
-}
 
 /** A forest of effects, with an Application or an ApplicationSet at the top of each tree. */
 export function judgeChange(read: WholeClusters, live: Live, change: RenderedChange): Effect[] {

@@ -12,9 +12,10 @@ import type { Clusters } from '../../../read/reader.ts';
 import { SavedCluster } from '../../../read/saved.ts';
 import { clusterFrom } from '../../../render/declarations.ts';
 import { SET_POLICIES, type Live } from '../../../render/result.ts';
-import { SECRET_TYPE, type ClusterSecret } from '../../../render/sets/generators.ts';
+import type { ClusterSecret } from '../../../render/sets/generators.ts';
 import type { Capabilities } from '../../../render/sources/build-environment.ts';
 import { textsAt } from '../../../render/yaml.ts';
+import { SECRET_TYPE } from '../../../model/keys.ts';
 
 export interface LiveOptions {
   readonly argocdNamespace?: string;

@@ -1,5 +1,5 @@
 /** The clusters as they are, with the Applications as the change leaves them. */
-import { APPLICATION, clusterOf, readApplication } from '../../../argocd/application.ts';
+import { APPLICATION, clusterOf, readApplication, trackingNameOf } from '../../../argocd/application.ts';
 import { IN_CLUSTER, type Application } from '../../../argocd/argocd.ts';
 import { ClusterView } from '../../../deletion/cluster-view.ts';
 import type { DeletionView, InCluster } from '../../../deletion/run.ts';
@@ -75,8 +75,8 @@ export class ChangedView implements DeletionView {
     this.clusters = read.view.clusters.map((one) => (one === read.hub.view ? this.hub : changed(one)));
   }
 
-  trackingNameOf({ metadata: { namespace, name } }: KubeObject): string {
-    return namespace === this.argoCdNamespace ? name : `${namespace}_${name}`;
+  trackingNameOf({ metadata: { namespace = '', name } }: KubeObject): string {
+    return trackingNameOf({ namespace, name, controllerNamespace: this.argoCdNamespace });
   }
 
   /** Undefined if the Application deploys to a cluster that was not read. */
