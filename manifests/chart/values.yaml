@@ -1,10 +1,10 @@
-# The shipped policies, each with the RBAC that it needs. `auto` takes those whose operators the cluster serves. A list
-# of names from `kinship policies` takes exactly those, and may hold `auto` too. Dropping one from the list withdraws
-# its links. Uninstalling the chart leaves the policies and the links. For example:
+# The shipped policies, each with the RBAC that it needs. `auto` takes those whose operators the cluster serves. Helm
+# then leaves alone a policy that you applied with kubectl. Argo CD takes it over, and prunes one whose operator's CRDs
+# have gone. `helm template` knows only its --api-versions.
+# A list of names from `kinship policies` takes exactly those, and may hold `auto` too. The controller then reports only
+# operators that came after it started. Dropping one from the list withdraws its links. Uninstalling the chart leaves
+# the policies and the links. For example:
 #   policies: [zalando-postgres, clickhouse, velero]
-# With `auto`, Helm leaves alone a policy that you applied with kubectl. Argo CD takes it over, and prunes one whose
-# operator's CRDs have gone. `helm template` knows only its --api-versions. With a list, the controller reports only
-# operators that came after it started.
 policies: auto
 
 # Your own policies with their RBAC and admission, as `kinship generate values POLICY...` prints them. A policy that

@@ -1,28 +1,12 @@
 /** The chart's entries for the shipped policies. Each category is a stand-in API group, which the chart fills in. */
 import { FIXED_CONDITIONS, LABEL_CONDITIONS } from '../../src/generate/admission/exposure.ts';
 import { generateAdmission, OPENSHIFT_CONDITIONS } from '../../src/generate/admission/admission.ts';
-import { anyOf, quote } from '../../src/policy/cel/write.ts';
-import { ANNOTATIONS, anyInstanceLabel } from '../../src/generate/admission/object.ts';
 import { KNOWN_KINDS } from '../../src/model/known-kinds.ts';
 import { describeNote } from '../../src/generate/resources/output.ts';
 import { chartEntry } from '../../src/generate/values/entry.ts';
 import { Catalog } from '../../src/model/catalog.ts';
-import { LINK_RECORD, TRACKING_ID } from '../../src/model/keys.ts';
 import { defineKind } from '../../src/model/kind.ts';
 import { setsOf, type Policy } from '../../src/policy/policy.ts';
-
-/**
- * With `instanceLabels: auto` the controller may know that a label means nothing while admission still has it. They
- * would then add and withdraw protection in turn, at every update. So admission leaves to the controller an object
- * that had the label before this update, and had no protection then.
- */
-const NOT_LEFT_UNPROTECTED = anyOf([
-  "request.operation != 'UPDATE'",
-  `${quote(TRACKING_ID)} in ${ANNOTATIONS}`,
-  'size(oldObject.metadata.?ownerReferences.orValue([])) > 0',
-  `${quote(LINK_RECORD)} in oldObject.metadata.?annotations.orValue({})`,
-  `!${anyInstanceLabel((key) => `${key} in oldObject.metadata.?labels.orValue({})`)}`,
-]);
 
 function withStandIns(categories: readonly string[]): Catalog {
   const standIns = categories.flatMap((category) =>
@@ -52,7 +36,6 @@ export function sharedAdmission(policies: readonly Policy[]): object {
   const [, binding] = generateAdmission(policies, KNOWN_KINDS, { apiVersion: 'v1' }).objects;
   return {
     conditions: { fixed: FIXED_CONDITIONS, readingLabels: LABEL_CONDITIONS, openshift: OPENSHIFT_CONDITIONS },
-    notLeftUnprotected: NOT_LEFT_UNPROTECTED,
     binding: { ...(binding?.spec as object), policyName: undefined },
   };
 }

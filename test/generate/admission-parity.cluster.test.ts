@@ -146,7 +146,9 @@ describe('is it from Git?', () => {
     ['a cluster-scoped kind', obj('example.com/v1', 'Fleet', 'x')],
     ['an Application', obj('argoproj.io/v1', 'Application', 'x', 'a')],
   ])('admission anchors %s just when the answer is No', async (_what, blank) => {
-    const live = await cluster.create({ ...blank, metadata: { ...blank.metadata, labels: EXPOSED } });
+    // Each update strips the guards, since admission leaves alone an object that was labelled and unprotected before.
+    const guarded = { labels: EXPOSED, annotations: { [SYNC_OPTIONS]: GUARDS } };
+    const live = await cluster.create({ ...blank, metadata: { ...blank.metadata, ...guarded } });
     const path = `${await cluster.path(live)}?dryRun=All&fieldManager=operator`;
     const answers = new Set<string>();
     const disagreements: string[] = [];
@@ -155,7 +157,7 @@ describe('is it from Git?', () => {
       const stored = await cluster.patch(live, { metadata: { annotations: { [LAST_APPLIED]: text ?? null } } });
       for (const [id, tracking] of Object.entries(trackingIds(live)))
         for (const [fields, one] of Object.entries(entries(live))) {
-          const annotations = { ...stored.metadata.annotations, ...tracking };
+          const annotations = { ...stored.metadata.annotations, [SYNC_OPTIONS]: undefined, ...tracking };
           const meta = { ...stored.metadata, labels: CHILD, annotations, managedFields: [one] };
           const result: Obj = await cluster.request('PUT', path, { ...stored, metadata: meta });
           const { managed } = provenanceOf(result.metadata, objectKeyOf(live), undefined);
@@ -209,6 +211,27 @@ describe('without Merge', () => {
   ])('the anchor remains for %s', async (_what, object) => {
     const result = await dryRun(cluster, object);
     expect([isAnchored(result), result.metadata.annotations]).toEqual([true, object.metadata.annotations]);
+  });
+
+  test.each<[string, Fields, Fields]>([
+    ['its guards', {}, BOTH_GUARDS],
+    ['keep and no hook', { ...TAKEN, [TRACKING_ID]: PARENTS_ID }, KEPT],
+  ])('an operator that wipes the annotations of a child with %s leaves nothing to write', async (what, own, link) => {
+    const name = `wiped-${what.length}`;
+    const wrote = Object.keys(CHILD_ANNOTATIONS).filter((key) => key in link);
+    const record = { child: `${PVC}/a/${name}`, format: 2, policy: 'guarding', parent: 'Db.example.com/a/one', wrote };
+    const annotations = { ...own, ...link, [LINK_RECORD]: JSON.stringify(record) };
+    const live = await cluster.create(pvc(name, 'a', meta('tracking', annotations)), 'kinship/guarding');
+    const wiped = await cluster.replace({ ...live, metadata: { ...live.metadata, annotations: own } });
+    expect(wiped.metadata.annotations).toEqual(annotations);
+  });
+
+  test('an update is left alone if the controller has taken all protection off but keep', async () => {
+    const record = { child: `${PVC}/a/released`, format: 2, policy: 'guarding', wrote: [RESOURCE_POLICY] };
+    const annotations = { ...TAKEN, [RESOURCE_POLICY]: 'keep', [LINK_RECORD]: JSON.stringify(record) };
+    const live = await cluster.create(pvc('released', 'a', meta('tracking', annotations)), 'kinship/guarding');
+    const updated = await cluster.patch(live, { metadata: { labels: { team: 'data' } } });
+    expect(updated.metadata.annotations).toEqual(annotations);
   });
 
   describe('a child with a lent tracking-id, even of a rule that admission skips,', () => {

@@ -58,7 +58,6 @@ get this release's value for it. Those for OpenShift are left out on other clust
 {{- $keys := .Values.instanceLabels -}}
 {{- if not (kindIs "slice" $keys) -}}
   {{- $keys = include "kinship.liveInstanceLabels" . | fromJsonArray -}}
-  {{- $_ := set $readingLabels "unguarded" (printf "(%s) && (%s)" $readingLabels.unguarded $base.notLeftUnprotected) -}}
 {{- end -}}
 {{- $labels := list -}}
 {{- range compact $keys -}}

@@ -16,6 +16,7 @@ import {
   metadataValue,
   NAME,
   namesItself,
+  OLD_LABELS,
   OWNERS,
   ownLinkRecord,
   recordsTrackingId,
@@ -27,10 +28,10 @@ const WRITER = "request.?options.?fieldManager.orValue('')";
 const LABELLED = anyInstanceLabel((key) => `${key} in ${LABELS}`);
 
 /** Of several options of one name, such as `Prune=true,Prune=false`, only the first counts. */
-export function hasOption(key: string, option: string): string {
+export function hasOption(key: string, option: string, object?: string): string {
   const [name, value] = option.split('=');
   const first = value === undefined ? '' : `.find(${quote(`(^|,)\\s*${name}=[^,]*`)})`;
-  return `${metadataValue('annotations', key)}${first}.matches(${quote(`(^|,)\\s*${option}\\s*(,|$)`)})`;
+  return `${metadataValue('annotations', key, object)}${first}.matches(${quote(`(^|,)\\s*${option}\\s*(,|$)`)})`;
 }
 
 const ID = metadataValue('annotations', TRACKING_ID);
@@ -39,6 +40,20 @@ export const IS_KEPT = hasOption(RESOURCE_POLICY, 'keep');
 const IS_HOOK = `(${quote(HOOK)} in ${ANNOTATIONS} ? ${metadataValue('annotations', HOOK)} != 'Skip' : !(${metadataValue('annotations', HELM_HOOK)} in ['', 'crd-install']))`;
 /** `keep` stops only the deletion with the Application, so it is enough only for an object that no sync prunes. */
 const GUARDED = anyOf([HAS_GUARDS, allOf([IS_KEPT, anyOf([IS_HOOK, `!${anyOf([LABELLED, namesItself(ID)])}`])])]);
+
+/**
+ * The controller may know that a label means nothing while admission still has it. They would then add and withdraw
+ * protection in turn, at every update. So admission leaves to the controller an object that had the label before this
+ * update, and had no protection then. `keep` alone is none, since the controller never withdraws it.
+ */
+const WAS_LEFT_UNPROTECTED = allOf([
+  "request.operation == 'UPDATE'",
+  `!(${quote(TRACKING_ID)} in ${ANNOTATIONS})`,
+  'size(oldObject.metadata.?ownerReferences.orValue([])) == 0',
+  `!${allOf(['Prune=false', 'Delete=false'].map((guard) => hasOption(SYNC_OPTIONS, guard, 'oldObject')))}`,
+  `!${allOf([hasOption(RESOURCE_POLICY, 'keep', 'oldObject'), anyOf([HOOK, HELM_HOOK].map((key) => `${metadataValue('annotations', key, 'oldObject')} != ''`))])}`,
+  anyInstanceLabel((key) => `${key} in ${OLD_LABELS}`),
+]);
 
 /** The conditions, by name, that are the same for every installation. */
 export const FIXED_CONDITIONS: Readonly<Record<string, string>> = {
@@ -54,7 +69,7 @@ export const FIXED_CONDITIONS: Readonly<Record<string, string>> = {
 /** The conditions, by name, that read the variable `instanceLabels`. */
 export const LABEL_CONDITIONS: Readonly<Record<string, string>> = {
   exposed: anyOf([`${quote(TRACKING_ID)} in ${ANNOTATIONS}`, LABELLED]),
-  unguarded: `!${GUARDED}`,
+  unguarded: `!${anyOf([GUARDED, WAS_LEFT_UNPROTECTED])}`,
   'not-from-git': `!${mayBeFromGit()}`,
 };
 

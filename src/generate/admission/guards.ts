@@ -18,7 +18,16 @@ import {
 import { RECORD_FORMAT } from '../../model/link-record.ts';
 import { allOf, anyOf, bind, JSON_STRING, listOf, quote } from '../../policy/cel/write.ts';
 import { hasOption } from './exposure.ts';
-import { ANNOTATIONS, LINK_RECORD_START, metadataValue, NAME, namesItself, ownLinkRecord } from './object.ts';
+import {
+  ANNOTATIONS,
+  LABELS,
+  LINK_RECORD_START,
+  metadataValue,
+  NAME,
+  namesItself,
+  OLD_LABELS,
+  ownLinkRecord,
+} from './object.ts';
 
 /** The link record's place in a JSON patch. */
 export const LINK_RECORD_PATH = `/metadata/annotations/${LINK_RECORD.replace('/', '~1')}`;
@@ -74,6 +83,23 @@ function merged(key: string): string {
   return `size(${missingOptions(key)}) == 0 ? '' : ${commaSeparated(parts)}`;
 }
 
+/**
+ * Only a child with a tracking label needs the hook, and the controller knows better which labels count. If it has taken
+ * the hook off, and nothing that decides this has changed since, the two must not add and remove it in turn.
+ */
+const HAS_DONE_WITHOUT_HOOK = allOf([
+  "request.operation == 'UPDATE'",
+  `${ownLinkRecord('oldObject')} != ''`,
+  ...[HOOK, HELM_HOOK].map((key) => `${metadataValue('annotations', key, 'oldObject')} == ''`),
+  `${LABELS} == ${OLD_LABELS}`,
+  ...GUARD_KEYS.map((key) =>
+    anyOf([
+      `!(${isTaken(key)})`,
+      `${metadataValue('annotations', key)} == ${metadataValue('annotations', key, 'oldObject')}`,
+    ]),
+  ),
+]);
+
 /** For each annotation, the value to write, or the empty string for none. */
 function valuesToWrite(merges: boolean): string {
   const hasNoHook = allOf([isFree(HOOK), isFree(HELM_HOOK)]);
@@ -82,7 +108,10 @@ function valuesToWrite(merges: boolean): string {
   const wanted: Record<string, string> = {
     ...Object.fromEntries(GUARD_KEYS.map((key) => [key, isFree(key)])),
     [RESOURCE_POLICY]: merges ? 'false' : allOf([isTaken(SYNC_OPTIONS), isFree(RESOURCE_POLICY)]),
-    [HOOK]: allOf([hasNoHook, anyOf([hasLentId, merges ? 'false' : IS_GUARD_TAKEN])]),
+    [HOOK]: allOf([
+      hasNoHook,
+      anyOf([hasLentId, merges ? 'false' : allOf([IS_GUARD_TAKEN, `!(${HAS_DONE_WITHOUT_HOOK})`])]),
+    ]),
   };
   return mapOf(Object.keys(wanted), (key) =>
     merges && GUARD_KEYS.includes(key) ? merged(key) : `${wanted[key]} ? ${quote(CHILD_ANNOTATIONS[key] ?? '')} : ''`,
@@ -118,8 +147,15 @@ function linkRecord(policy: string, merges: boolean): string {
   return `${commaSeparated(members)} + '}'`;
 }
 
-/** A write that keeps a tracking-id and drops the record leaves only the stored object to say whose the id is. */
-const EARLIER_RECORD = `${ownLinkRecord()} != '' || request.operation == 'CREATE' || ${isFree(TRACKING_ID)} ? ${ownLinkRecord()} : ${ownLinkRecord('oldObject')}`;
+/**
+ * A write that drops the record leaves only the stored object to say what the link was. Putting that back spares the
+ * controller a write, which would wake the operator again. A record of a lent id is of no use once the id is gone.
+ */
+const EARLIER_RECORD = `${anyOf([
+  `${ownLinkRecord()} != ''`,
+  "request.operation == 'CREATE'",
+  allOf([isFree(TRACKING_ID), `${ownLinkRecord('oldObject')}.contains('"trackingId":')`]),
+])} ? ${ownLinkRecord()} : ${ownLinkRecord('oldObject')}`;
 
 /**
  * The variables that `WRITE_GUARDS` reads, in the order in which they depend on each other.

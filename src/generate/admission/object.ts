@@ -4,6 +4,7 @@ import type { Requirement } from '../../policy/selector.ts';
 import { allOf, anyOf, bind, listOf, quote } from '../../policy/cel/write.ts';
 
 export const LABELS = 'object.metadata.?labels.orValue({})';
+export const OLD_LABELS = 'oldObject.metadata.?labels.orValue({})';
 export const ANNOTATIONS = 'object.metadata.?annotations.orValue({})';
 export const OWNERS = 'object.metadata.?ownerReferences.orValue([])';
 /** The object's name, or the empty string if the API server has yet to generate it. */
