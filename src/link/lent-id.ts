@@ -5,7 +5,7 @@
  */
 import { hasHookAnnotation, isExposed, isSafe } from '../argocd/exposure.ts';
 import { NO_METADATA, objectKeyOf, type CachedObject, type DesiredMetadata } from '../model/cached-object.ts';
-import { HOOK, IGNORED_HOOK, INSTALLATION_ID, TRACKING_ID } from '../model/keys.ts';
+import { HOOK, IGNORED_HOOK, INSTALLATION_ID, LINK_RECORD, TRACKING_ID } from '../model/keys.ts';
 import { own, type Dictionary } from '../model/object.ts';
 import { parseTrackingId, trackingIdFor, trackingIdNames, type TrackingId } from '../model/tracking-id.ts';
 import type { DecisionContext } from './context.ts';
@@ -17,6 +17,9 @@ export function lendingObstacle(child: CachedObject, context: DecisionContext): 
   if (hasHookAnnotation(child)) return 'it has a hook annotation, and would become a hook of the Application';
   if (mayPassOnAnnotations(child, context))
     return 'it is a parent too, and its operator may pass a tracking-id on without the guards';
+  // Only the record tells a lent id from Argo CD's own once managedFields is gone, as after a restore.
+  if (child.annotations[LINK_RECORD] !== undefined)
+    return `its operator has copied another object's ${LINK_RECORD}, which leaves no place to record the id`;
   return undefined;
 }
 

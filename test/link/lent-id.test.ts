@@ -62,6 +62,12 @@ describe('a lent id', () => {
     },
   );
 
+  test("is not for a child that has a copy of another's link record, since nothing lasting would show whose it is", () => {
+    const copied = { 'kinship.dev/link': JSON.stringify({ child: 'Db.example.com/a/one', wrote: [] }) };
+    const { reason, after } = decided(tracking, annotatedBy('operator', childOf('one'), copied), [one]);
+    expect([reason, after.metadata.annotations]).toEqual(['Protected', { ...GUARDS, ...copied }]);
+  });
+
   test('is not for a kind that a shipped policy names as a parent, even if that policy is not installed', () => {
     const kind = defineKind({
       group: 'acid.zalan.do',
