@@ -27,6 +27,7 @@ const OWN_PATHS: Readonly<Record<string, readonly FieldPath[]>> = {
   [APPLICATION.id]: [
     ['spec', 'syncPolicy'],
     ['status', 'controllerNamespace'],
+    ['status', 'sync', 'status'],
     ...['group', 'kind', 'namespace', 'name', 'status', 'requiresPruning'].map((one) => ['status', 'resources', one]),
   ],
 };
@@ -85,19 +86,28 @@ function applicationOf(entry: CachedObject): ListedApplication {
   return application;
 }
 
-/** Argo CD may know its own cluster by another address. An object here that the Application lists and tracks shows that. */
-function deploysHere(application: ListedApplication, store: Store, argocd: ArgoCd): boolean {
-  if (clusterOf(application) === IN_CLUSTER.server) return true;
-  return [...application.inGit.keys()].map(parseKey).some(({ kindId, namespace, name }) => {
-    const entry = store.get(kindId, namespace, name);
-    return entry && claimOn(entry, entry.annotations, argocd)?.name === trackingNameOf(application);
+/**
+ * Argo CD may know its own cluster by another address. An object here that the Application lists and tracks shows that.
+ * While Argo CD cannot compare it with Git, its list says nothing, so any object that it tracks counts.
+ */
+function deployingHere(listed: readonly ListedApplication[], store: Store, argocd: ArgoCd): ListedApplication[] {
+  const nameOn = (entry: CachedObject | undefined): string | undefined =>
+    entry && claimOn(entry, entry.annotations, argocd)?.name;
+  let named: ReadonlySet<string | undefined> | undefined;
+  return listed.filter((application) => {
+    if (clusterOf(application) === IN_CLUSTER.server) return true;
+    const trackingName = trackingNameOf(application);
+    if (application.comparisonFailed) return (named ??= new Set([...store.entries()].map(nameOn))).has(trackingName);
+    return [...application.inGit.keys()]
+      .map(parseKey)
+      .some(({ kindId, namespace, name }) => nameOn(store.get(kindId, namespace, name)) === trackingName);
   });
 }
 
 /** @param settings What is known of Argo CD's settings. The Applications come from the store. */
 export function guardView(store: Store, profiles: readonly Profile[], settings: ArgoCd): ClusterView {
   const listed = [...(store.indexer(APPLICATION.id)?.entries() ?? [])].filter(({ unreadable }) => !unreadable);
-  const here = listed.map(applicationOf).filter((one) => deploysHere(one, store, settings));
+  const here = deployingHere(listed.map(applicationOf), store, settings);
   return new ClusterView({
     store: {
       entries: () => [...store.entries()].filter((entry) => matters(entry, store)),

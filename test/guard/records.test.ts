@@ -8,6 +8,8 @@ import { APPLICATION, APPLICATION_SET } from '../../src/argocd/application.ts';
 import { BUILTIN_KINDS } from '../../src/model/builtin-kinds.ts';
 import { Catalog } from '../../src/model/catalog.ts';
 import { defineKind } from '../../src/model/kind.ts';
+import { compileProfile } from '../../src/policy/profile/compile.ts';
+import type { Profile } from '../../src/policy/profile/profile.ts';
 import { configMap, obj, ownedBy, pvc, TRACKING_ID, type Fields, type Obj } from '../support/index.ts';
 
 const custom = (kind: string) =>
@@ -56,13 +58,23 @@ const volume = (policy: string) =>
   );
 const record = (name: string, roots: Record<string, string>) => ({ metadata: { name }, roots });
 
-function rootsOf(objects: Obj[], forbidden?: string, stored: Record<string, string> = {}): Record<string, string> {
-  const snapshot = new Snapshot({ policyStates: [], instanceLabels: [], catalog, extra: guardNeeds(catalog, []) });
+function rootsOf(
+  objects: Obj[],
+  forbidden?: string,
+  stored: Record<string, string> = {},
+  profiles: Profile[] = [],
+): Record<string, string> {
+  const snapshot = new Snapshot({
+    policyStates: [],
+    instanceLabels: [],
+    catalog,
+    extra: guardNeeds(catalog, profiles),
+  });
   fillFromObjects(snapshot, objects);
   const { store } = snapshot;
   for (const source of store.watchSources)
     if (source.projection.kind.id === forbidden) source.unknown = { reason: 'Forbidden', message: 'forbidden' };
-  const verdicts = [...judgeRoots(guardView(store, [], { method: 'annotation', labelKeys: [] }))];
+  const verdicts = [...judgeRoots(guardView(store, profiles, { method: 'annotation', labelKeys: [] }))];
   return Object.fromEntries(wantedRoots(verdicts, [record('roots-0', stored)], gapsIn(store, []).gaps));
 }
 const guarded = (...args: Parameters<typeof rootsOf>) => Object.keys(rootsOf(...args)).sort();
@@ -93,6 +105,19 @@ describe('which roots are guarded', () => {
 
   test('an Application that deploys elsewhere is not guarded', () => {
     expect(guarded([application('app', 'https://elsewhere.example.com'), DB, DISK])).toEqual(['orders']);
+  });
+
+  test('an Application that knows this cluster by another address stays guarded while Git cannot be read', () => {
+    const status = { sync: { status: 'Unknown' } };
+    const failing = (name: string) => ({ ...application(name, 'https://gateway.example.com'), status });
+    expect(guarded([failing('app'), failing('other'), DB, DISK])).toEqual(['app', 'orders']);
+  });
+
+  test('a rule counts if it requires a kind that the guard does not watch', () => {
+    const rules = [{ name: 'r', outside: 'its tables', requires: { kinds: ['DaemonSet.apps'] } }];
+    const spec = { parent: { kinds: ['Db.example.com'] }, rules };
+    const { profile } = compileProfile(obj('kinship.dev/v1alpha1', 'DeletionProfile', 'p', undefined, {}, { spec }));
+    expect(rootsOf([DB], undefined, {}, [profile])).toEqual({ orders: 'may destroy the data that it holds' });
   });
 
   test('an Application with data outside a namespace that opted out stays guarded', () => {

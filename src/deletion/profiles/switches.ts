@@ -40,9 +40,9 @@ function among(set: ObjectSet, candidates: readonly CachedObject[], cluster: Clu
 
 function membersOf(set: ObjectSet, cluster: ClusterView): Found {
   return cluster.memoized(set, () => {
-    const { catalog, saved } = cluster.contents;
+    const { catalog, saved, store } = cluster.contents;
     const unlisted = kindsOfSet(set, catalog)
-      .map(({ id }) => cluster.whyUnlisted(id, ''))
+      .map(({ id }) => cluster.whyUnlisted(id, '') ?? (store.indexer(id) ? undefined : `no ${id} was read`))
       .find(Boolean);
     const found = among(set, objectsOfSet(set, cluster), cluster, unlisted);
     const names = [...(set.spec.kinds ?? []), ...(set.spec.categories ?? [])].join(' or ');
