@@ -15,11 +15,13 @@ export function kindOfEffect({ cluster, key, entry }: Effect): Kind {
   return cluster.contents.catalog.find(key.kindId) ?? defineKind(unserved);
 }
 
-/** A Secret that Git declares may still be an empty shell, which a controller or a person fills. */
+/** A Secret that Git declares may still be an empty shell, which a controller or a person fills. Only managedFields tells. */
 function isSecretFromGit({ cluster, entry }: Effect): boolean {
   if (entry?.kind.id !== 'Secret') return false;
   const isInGit = cluster.placements.claimOf(entry)?.application?.inGit.get(keyOf(entry));
-  const isFilledByOthers = valuesAt(entry.fields, FIELD_MANAGERS).some(
+  const writers = valuesAt(entry.fields, FIELD_MANAGERS);
+  if (writers.length === 0 && cluster.contents.saved) return false;
+  const isFilledByOthers = writers.some(
     (writer) =>
       !ARGOCD_MANAGERS.includes(stringAt(writer, ['manager']) ?? '') &&
       valuesAt(writer, ['fieldsV1', 'f:data']).length > 0,

@@ -76,5 +76,12 @@ export async function readClusterProfiles(
   const stored = catalog.find(PROFILE.id) ? await collect(cluster, { kind: PROFILE }, (object) => object) : [];
   if (!(stored instanceof ApiError)) return profilesFor(catalog, stored, given);
   const { profiles, notes } = profilesFor(catalog, [], given);
-  return { profiles, notes: [...notes, `used only the shipped profiles and those of --profile: ${stored.message}`] };
+  // One in the cluster may replace any shipped profile, so those say what goes, but do not prove what stays.
+  return {
+    profiles: profiles.map((profile) => (given?.includes(profile) ? profile : { ...profile, isPartial: true })),
+    notes: [
+      ...notes,
+      `used only the shipped profiles and those of --profile, and the cluster's may delete more: ${stored.message}`,
+    ],
+  };
 }

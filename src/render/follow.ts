@@ -206,6 +206,22 @@ export class Follower {
     return (enablePolicyOverride && known) || policy;
   }
 
+  /** Argo CD may know its own cluster by another address. What the Application manages there shows that. */
+  private deploysToHub(application: KubeObject): boolean {
+    const { clusters = [], argoCdNamespace } = this.live;
+    const tracksLive = (kind: string, live: ByKey<KubeObject>): boolean =>
+      managedBy(application, kind)
+        .flatMap((key) => live.get(key) ?? [])
+        .some((one) => isTrackedBy(one, application));
+    const secrets = managedBy(application, 'Secret');
+    return (
+      deploysHere(application, clusters) ||
+      clusters.some(({ secretName }) => secrets.includes(`${argoCdNamespace}/${secretName}`)) ||
+      tracksLive('Application', this.applications) ||
+      tracksLive('ApplicationSet', this.sets)
+    );
+  }
+
   private synced({ state, renderings }: Round): Synced[] {
     return [...state.applications].flatMap(([key, { object }]) => {
       const rendering = renderings.get(key);
@@ -217,8 +233,7 @@ export class Follower {
     return synced.flatMap((one) =>
       declaredBy(one, kind).flatMap((manifest) => {
         const live = (kind === 'Application' ? this.applications : this.sets).get(namespacedName(manifest));
-        if (!deploysHere(one.application, this.live.clusters) && !(live && isTrackedBy(live, one.application)))
-          return [];
+        if (!this.deploysToHub(one.application) && !(live && isTrackedBy(live, one.application))) return [];
         const parent = { kind: 'Application', key: namespacedName(one.application) } as const;
         return [expecting(parent, live ?? manifest, () => applied(live, manifest, one.application))];
       }),
@@ -242,7 +257,7 @@ export class Follower {
     const kept = [...round.state.applications].filter(
       ([key, { parent }]) => parent?.kind === 'Application' && parent.key === key && !keys.has(key),
     );
-    const here = synced.filter(({ application }) => deploysHere(application, this.live.clusters));
+    const here = synced.filter(({ application }) => this.deploysToHub(application));
     const clusters = clustersAfter(here, this.live.clusters, this.live.argoCdNamespace);
     return {
       applications: settle(this.applications, [...wanted, ...kept.map(([, expected]) => expected)]),

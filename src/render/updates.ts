@@ -6,6 +6,7 @@ import { asUnknown, Unrenderable } from './unrenderable.ts';
 import { textsAt } from './yaml.ts';
 import { LAST_APPLIED } from '../model/keys.ts';
 import { pathOfPointer } from '../argocd/ignored-differences.ts';
+import { applyMethodOf } from '../deletion/after-sync.ts';
 
 /** Applies as kubectl does: a field that someone else set stays, and one that was applied before and is gone now goes. */
 function threeWay(live: unknown, last: unknown, wanted: unknown): unknown {
@@ -62,12 +63,15 @@ function keepingIgnored(live: KubeObject, wanted: KubeObject, rules: readonly un
 export function applied(live: KubeObject | undefined, manifest: KubeObject, parent: KubeObject): KubeObject {
   if (!live) return { ...manifest, status: undefined };
   const last = parseJson(own(live.metadata.annotations, LAST_APPLIED));
-  const spec = last ? threeWay(live.spec, at(last, ['spec']), manifest.spec) : manifest.spec;
+  const syncOptions = textsAt(parent.spec, 'syncPolicy', 'syncOptions');
+  // The other methods do not keep the last-applied configuration up to date.
+  const isThreeWay = last && applyMethodOf(syncOptions, manifest, live) === 'ClientSide';
+  const spec = isThreeWay ? threeWay(live.spec, at(last, ['spec']), manifest.spec) : manifest.spec;
   const metadata = mergePatch(live.metadata, {
     annotations: manifest.metadata.annotations ?? {},
   }) as KubeObject['metadata'];
   const finalizers = manifest.metadata.finalizers ?? (at(last, ['metadata', 'finalizers']) ? [] : metadata.finalizers);
-  const respects = textsAt(parent.spec, 'syncPolicy', 'syncOptions').includes('RespectIgnoreDifferences=true');
+  const respects = syncOptions.includes('RespectIgnoreDifferences=true');
   const rules = valuesAt(respects ? parent.spec : {}, ['ignoreDifferences']).filter((rule) => {
     const fits = (field: string, value?: string): boolean =>
       textsAt(rule, field).every((text) => text === '*' || text === value);

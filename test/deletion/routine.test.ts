@@ -5,10 +5,13 @@ import { dirname, join } from 'node:path';
 import { impactLines, impactMarkdown } from '../../src/cli/render/impact.ts';
 import { assessImpact } from '../../src/commands/impact/impact.ts';
 import { readManifests } from '../../src/commands/impact/manifests.ts';
-import { failsOn } from '../../src/commands/impact/report.ts';
+import { failsOn, impactReport } from '../../src/commands/impact/report.ts';
+import { predict } from '../../src/deletion/predict.ts';
+import { ApiError } from '../../src/kube/errors.ts';
 import { CONFIRM_DELETION } from '../../src/model/keys.ts';
+import { readClusterProfiles } from '../../src/read/profiles.ts';
 import { SavedCluster } from '../../src/read/saved.ts';
-import { HOOK, kinship, tempFolder, TRACKING_ID } from '../support/index.ts';
+import { crd, HOOK, kinship, tempFolder, TRACKING_ID } from '../support/index.ts';
 import { app, ask, DB, make, outcomes, owned, readAbout, rowOf, SETTINGS, tracked, volume } from './saved.ts';
 
 const PVC = 'PersistentVolumeClaim';
@@ -20,9 +23,10 @@ const sync = (objects, manifests: any[] = [], accept?) =>
 
 describe('no loss of data', () => {
   test('is a Secret from Git, unless someone else has filled it, and a plain custom resource', async () => {
-    const managedFields = [{ manager: 'operator', fieldsV1: { 'f:data': { 'f:password': {} } } }];
-    expect(fails(await sync([fromGit('Secret', 'rotated'), DB]))).toBe(false);
-    expect(fails(await sync([fromGit('Secret', 'shell', {}, { managedFields })]))).toBe(true);
+    const filledBy = (manager) => ({ managedFields: [{ manager, fieldsV1: { 'f:data': { 'f:password': {} } } }] });
+    expect(fails(await sync([fromGit('Secret', 'rotated', {}, filledBy('argocd-controller')), DB]))).toBe(false);
+    expect(fails(await sync([fromGit('Secret', 'shell', {}, filledBy('operator'))]))).toBe(true);
+    expect(fails(await sync([fromGit('Secret', 'saved-without-its-writers')]))).toBe(true);
     expect(fails(await sync([make('Secret', 'operators', tracked())]))).toBe(true);
   });
 
@@ -38,7 +42,7 @@ describe('no loss of data', () => {
 });
 
 describe('a kind that may not be listed', () => {
-  async function askWithout(kindId, name, objects, question = {}) {
+  async function readWithout(kindId, name, objects) {
     const cluster = new SavedCluster([SETTINGS, ...objects]);
     const fill = cluster.fill.bind(cluster);
     cluster.fill = async (snapshot) => {
@@ -46,8 +50,10 @@ describe('a kind that may not be listed', () => {
       for (const source of snapshot.store.watchSources)
         if (source.projection.kind.id === kindId) source.unknown = { reason: 'Forbidden', message: 'forbidden' };
     };
-    return assessImpact(await readAbout(name, [cluster]), question);
+    return readAbout(name, [cluster]);
   }
+  const askWithout = async (kindId, name, objects, question = {}) =>
+    assessImpact(await readWithout(kindId, name, objects), question);
   const resources = [{ kind: 'ConfigMap', namespace: 'shop', name: 'settings', status: 'Synced' }];
   const objects = [
     ...[app('shop', {}, {}, { resources }), make('ConfigMap', 'settings', tracked())],
@@ -68,6 +74,36 @@ describe('a kind that may not be listed', () => {
     const report = await askWithout(kindId, name, objects, { manifests });
     expect(fails(report)).toBe(is);
     if (!is) expect(report.nodes[0].row.notes).toContainEqual(expect.stringContaining('1 kind that could not be'));
+  });
+
+  test('is Unknown for each Application that is deleted, so that accepting one does not accept the others', async () => {
+    const secret = make('Secret', 'unrelated');
+    const { view, cluster } = await readWithout('Secret', 'application/shop', [app('shop'), app('blog'), secret]);
+    const deletions = cluster.byKind.get('Application.argoproj.io').map((object) => ({ cluster, object }));
+    const accepting = (...names) =>
+      fails(
+        impactReport(
+          predict(view, { deletions }).all,
+          'Deleting',
+          names.map((name) => `application/${name}`),
+        ),
+      );
+    expect([accepting('shop'), accepting('blog'), accepting('shop', 'blog')]).toEqual([true, true, false]);
+  });
+
+  test("leaves the shipped profiles no proof, if it is that of the cluster's own", async () => {
+    const certificate = { ...make('Certificate', 'web'), apiVersion: 'cert-manager.io/v1' };
+    const definition = crd('kinship.dev', 'DeletionProfile', { scope: 'Cluster' });
+    const cluster = new SavedCluster([SETTINGS, definition, certificate, make('Secret', 'web-tls')]);
+    const answer = async () => outcomes(assessImpact(await readAbout('certificate/web', [cluster]), {}));
+    expect(await answer()).toEqual({ web: 'Deleted' });
+    const refusing = Object.create(cluster);
+    refusing.list = (collection, ...rest) =>
+      collection.kind.kind === 'DeletionProfile'
+        ? Promise.reject(ApiError.from(403, undefined))
+        : cluster.list(collection, ...rest);
+    const { profiles } = await readClusterProfiles(refusing, await cluster.discover());
+    expect(profiles.find(({ name }) => name === 'cert-manager')).toMatchObject({ isPartial: true });
   });
 });
 

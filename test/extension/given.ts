@@ -44,6 +44,7 @@ export function familyOf(
     labels,
     spec,
     finalizers,
+    managedFields,
     object,
   }: Fields) => {
     if (object) return object;
@@ -54,6 +55,7 @@ export function familyOf(
       uid,
       resourceVersion: '5',
       finalizers,
+      managedFields,
       labels,
       annotations: { [TRACKING_ID]: id, ...annotations },
     };

@@ -31,6 +31,12 @@ describe('a guarded claim from Git', () => {
     ['nothing was compared yet', {}, { status: { reconciledAt: undefined } }, /has not compared/],
     ['the sync status is unknown', {}, { status: { sync: { status: 'Unknown' } } }, /has not compared/],
     ['the source has changed since', {}, { spec: { source: { path: 'new' } } }, /source has changed/],
+    [
+      'the destination has changed since',
+      {},
+      { status: { sync: { status: 'Synced', comparedTo: { destination: { namespace: 'old' } } } } },
+      /destination has changed/,
+    ],
     ['the comparison is old', {}, { outdated: true }, /minutes old/],
     ['the tree lacks a resource', {}, { status: { resources: [{ name: 'x', requiresPruning: true }] } }, /tree/],
     ['it was not read', {}, { objects: [] }, /not read/],
@@ -122,8 +128,10 @@ describe('what the page cannot list', () => {
 });
 
 test('data from Git is counted, unless Git can make it again', () => {
-  const items = [claim('disk', { git: true }), item('tls', { kind: 'Secret', git: true })];
-  expect(safetiesOf(items)).toEqual({ disk: 'at-risk' });
+  const secret = (manager: string) =>
+    item(manager, { kind: 'Secret', git: true, managedFields: [{ manager, fieldsV1: { 'f:data': {} } }] });
+  const items = [claim('disk', { git: true }), secret('argocd-controller'), secret('operator')];
+  expect(safetiesOf(items)).toEqual({ disk: 'at-risk', operator: 'at-risk' });
 });
 
 describe.each(yamlNames('profiles'))('the fixture of profile %s', (name) => {

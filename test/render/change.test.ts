@@ -171,6 +171,10 @@ test('a field that someone set on a nested Application stays, and one that Git d
   expect(summary(await render(made, [app('root', appSpec(made.url, { path: 'root' })), live])).child).toEqual([
     'child-large',
   ]);
+  // A server-side apply leaves the annotation as it was, so that does not show who set the parameter.
+  const syncPolicy = { syncOptions: ['ServerSideApply=true'] };
+  const serverSide = app('root', appSpec(made.url, { path: 'root' }, { syncPolicy }));
+  expect(summary(await render(made, [serverSide, live])).child).toEqual(['child-small']);
 });
 
 test("a set's policy and ignored differences decide whether its Applications get a new spec", async () => {
@@ -234,6 +238,13 @@ test('a cluster Secret in Git that loses a label drops the Applications for that
   ];
   const clusters = [{ secretName: 'edge', name: 'edge', server: 'https://edge.invalid', labels: { db: 'yes' } }];
   expect((await render(made, objects, { live: { clusters } })).applicationSets).toMatchObject([
+    { generation: { dropped: ['argocd/db'] } },
+  ]);
+  const byGateway = {
+    ...app('root', appSpec(made.url, { path: 'root' }, { destination: { server: 'https://hub.invalid' } })),
+    status: { resources: [{ kind: 'Secret', namespace: 'argocd', name: 'edge' }] },
+  };
+  expect((await render(made, [byGateway, ...objects.slice(1)], { live: { clusters } })).applicationSets).toMatchObject([
     { generation: { dropped: ['argocd/db'] } },
   ]);
 });

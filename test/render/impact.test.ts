@@ -129,6 +129,11 @@ describe('a nested Application', () => {
     expect((await nested().ask(change, '--accept', 'application/shop')).code).toBe(0);
   });
 
+  test('that is removed without its objects may prune them first, if it cannot be rendered', async () => {
+    const { ask } = nested(AUTOMATED, { source: { plugin: { name: 'cue' } }, meta: { finalizers: [] } });
+    expect(await ask({ 'root/shop.json': null, 'shop/orders.json': null })).toMatchObject({ code: 1, '*': 'Unknown' });
+  });
+
   test('that is new prunes the objects that have its name', async () => {
     const left = pvc('left', 'shop', { labels: { 'app.kubernetes.io/instance': 'blog' } });
     const { ask, manifest } = platform({ root: { disks: ['a'] } }, [left]);

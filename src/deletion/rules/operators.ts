@@ -167,7 +167,11 @@ class Operators implements Handlers {
       );
       if (empties)
         this.lose(this.effects.add(cause(), cluster, object, { outcome: 'Kept', reason: '' }), rule, consequence);
-      else this.effects.add(cause(), cluster, object, ifAllowed(object, consequence), answer === false);
+      else {
+        // A remedy for objects that were not read would be taken for the way to find out about them.
+        const remedy = object.name === ANY_OBJECT ? undefined : consequence.remedy;
+        this.effects.add(cause(), cluster, object, ifAllowed(object, { ...consequence, remedy }), answer === false);
+      }
     }
   }
 }

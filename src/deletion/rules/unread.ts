@@ -114,17 +114,24 @@ function unlistedIn({ cluster, namespace }: Suspicion): [kindId: string, why: st
 /** Adds one Unknown for each kind that could not be listed, if anything suggests that it is involved. */
 function addUnlistedKinds(effects: Effects, suspicions: readonly Suspicion[]): void {
   const [involved, unlisted] = [new Set<string>(), new Set<string>()];
+  const covered = new Map<Effect | ClusterView, Set<string>>();
   for (const suspicion of suspicions) {
     const { cluster, cause, namespace, involves } = suspicion;
+    // It stands for what any deletion under the root takes, so it is not put under one that could be accepted alone.
+    let root = cause;
+    while (root.cause) root = root.cause;
+    // A root that is deleted can be accepted too, so each gets its own. Those that are only synced share theirs.
+    const group = mayGo(root) ? root : cluster;
+    const places = covered.get(group) ?? new Set<string>();
+    covered.set(group, places);
     for (const [kindId, why] of unlistedIn(suspicion)) {
       unlisted.add(kindId);
-      if (!involves(kindId) || effects.of(cluster, { kindId, namespace: '', name: ANY_OBJECT })) continue;
+      if (!involves(kindId) || [namespace, ''].some((one) => places.has(`${kindId}/${one}`))) continue;
       involved.add(kindId);
-      // It stands for what any of the deletions here takes, so it is not put under one that could be accepted alone.
-      let root = cause;
-      while (root.cause) root = root.cause;
-      const reason = `Some may go, but ${why}.`;
-      effects.add(root, cluster, { kindId, namespace, name: ANY_OBJECT }, { outcome: 'Unknown', reason });
+      places.add(`${kindId}/${namespace}`);
+      const key = { kindId, namespace, name: ANY_OBJECT };
+      const view = effects.of(cluster, key) ? cluster.blank() : cluster;
+      effects.add(root, view, key, { outcome: 'Unknown', reason: `Some may go, but ${why}.` });
     }
   }
   const [[first], others] = [effects.all, unlisted.size - involved.size];

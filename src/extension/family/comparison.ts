@@ -32,6 +32,9 @@ export function whyUnproved({ application: { spec, status }, tree, outdated }: G
     return 'Argo CD has not compared the Application with Git.';
   if (sourcesOf(spec) && sourcesOf(spec) !== sourcesOf(status.sync?.comparedTo))
     return "The Application's source has changed since Argo CD compared it with Git.";
+  const compared = status.sync?.comparedTo?.destination;
+  if (compared && compared.namespace !== spec?.destination?.namespace)
+    return "The Application's destination has changed since Argo CD compared it with Git.";
   if (outdated) return `Argo CD's last comparison with Git is more than ${TRUSTED_MINUTES} minutes old.`;
   const drawn = new Set(tree.nodes?.map((node) => keyOf(keyOfRef(node))));
   const absent = status.resources?.find(

@@ -34,6 +34,7 @@ export interface ResourceTree {
 export interface Sources {
   readonly source?: unknown;
   readonly sources?: readonly unknown[];
+  readonly destination?: { readonly namespace?: string };
 }
 
 export interface ListedResource extends ResourceRef {

@@ -32,7 +32,7 @@ export interface Profile {
   readonly rules: readonly ProfileRule[];
   /** What the rules read of the parent's Namespace, if they read it. */
   readonly namespace?: ObjectSet;
-  /** Another profile about its kinds is invalid, so this one does not say all that the operator deletes. */
+  /** Another profile about its kinds is invalid or may not have been read, so this one does not say all that the operator deletes. */
   readonly isPartial?: boolean;
 }
 

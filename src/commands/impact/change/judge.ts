@@ -2,7 +2,7 @@
  * Asks the deletion model what a whole change destroys. The answer is the prediction for all that may happen. Three
  * more, each for a part of that, tell what is certain, what needs no person, and what was due before the change.
  */
-import { APPLICATION, APPLICATION_SET } from '../../../argocd/application.ts';
+import { APPLICATION, APPLICATION_SET, hasResourcesFinalizer, readApplication } from '../../../argocd/application.ts';
 import {
   addNote,
   ANY_OBJECT,
@@ -171,12 +171,15 @@ class Judge {
     }
   }
 
-  /** A rendering that failed is never "deletes nothing". It does not matter for an object that can never sync again. */
+  /** A rendering that failed is never "deletes nothing". It does not matter for an object that goes with all that it has. */
   private addUnrendered(effects: Effects): void {
     const add = (object: KubeObject, kindId: string, reason: string): void => {
       const target = this.view.targetOf(object, kindId);
-      if (effects.of(target.cluster, target.object)?.consequence.outcome === 'Deleted') return;
       const isSet = kindId === APPLICATION_SET.id;
+      // An Application that leaves its objects behind may prune them in a last sync.
+      const { prunesAutomatically, finalizers } = readApplication(object);
+      const mayPruneFirst = !isSet && prunesAutomatically && !hasResourcesFinalizer(finalizers);
+      if (effects.of(target.cluster, target.object)?.consequence.outcome === 'Deleted' && !mayPruneFirst) return;
       const kept = { outcome: 'Kept', reason: 'The change may reach it.' } as const;
       const cause = effects.add(undefined, target.cluster, target.object, kept);
       const flag = `--manifests ${isSet ? 'applicationset' : 'application'}/${namespacedName(object)}=PATH`;

@@ -16,11 +16,21 @@ import type { ClusterSecret } from '../../../render/sets/generators.ts';
 import type { Capabilities } from '../../../render/sources/build-environment.ts';
 import { textsAt } from '../../../render/yaml.ts';
 import { SECRET_TYPE } from '../../../model/keys.ts';
+import { Failure } from '../../../model/errors.ts';
 
 export interface LiveOptions {
   readonly argocdNamespace?: string;
   /** In place of the API server's version, which saved objects do not have. */
   readonly kubeVersion?: string;
+}
+
+const PARAMETERS = 'argocd-cmd-params-cm';
+
+/** Whether Argo CD is known to manage objects of the kind in its own namespace only. */
+async function isConfined(hub: Cluster, kind: Kind, namespace: string): Promise<boolean> {
+  const parameters = await findOne(hub, { kind: CONFIG_MAP, namespace, name: PARAMETERS });
+  const key = kind === APPLICATION ? 'application.namespaces' : 'applicationsetcontroller.namespaces';
+  return !(parameters instanceof ApiError) && !textsAt(parameters, 'data', key).some((value) => value.trim());
 }
 
 /** No answer is possible without them: whatever was left out would seem untouched. */
@@ -30,9 +40,14 @@ async function listAll(hub: Cluster, kind: Kind, namespace: string): Promise<Kub
     metadata: { ...object.metadata, managedFields: undefined },
   });
   const everywhere = await collect(hub, { kind }, keep);
-  const found = everywhere instanceof ApiError ? await collect(hub, { kind, namespace }, keep) : everywhere;
+  if (!(everywhere instanceof ApiError)) return everywhere;
+  if (everywhere.code !== 403) throw everywhere;
+  const found = await collect(hub, { kind, namespace }, keep);
   if (found instanceof ApiError) throw found;
-  return found;
+  if (await isConfined(hub, kind, namespace)) return found;
+  throw new Failure(
+    `you may list ${kind.plural} only in namespace ${namespace}, and Argo CD may have others. Get the right to list them everywhere or, if it has none, to read ConfigMap ${PARAMETERS}`,
+  );
 }
 
 /** The credentials are dropped on arrival. Saved objects with no cluster Secret may just lack them. */
@@ -55,7 +70,7 @@ async function readSetController(
 ): Promise<Pick<Live, 'applicationSetController' | 'newGitFileGlobbing'>> {
   const kind = BUILTIN_KINDS.find('Deployment.apps');
   const [parameters, deployments = []] = await Promise.all([
-    findOne(hub, { kind: CONFIG_MAP, namespace, name: 'argocd-cmd-params-cm' }),
+    findOne(hub, { kind: CONFIG_MAP, namespace, name: PARAMETERS }),
     kind && collect(hub, { kind, namespace }, controllerContainers),
   ]);
   const containers = deployments instanceof ApiError ? [] : deployments.flat();
