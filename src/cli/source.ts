@@ -24,6 +24,7 @@ import {
 } from './options.ts';
 import { warn, type Format } from './render/output.ts';
 import { withProgress } from './render/progress.ts';
+import { listed } from '../model/text.ts';
 
 export interface ArgoCdChoice {
   readonly argocdContext?: string;
@@ -118,7 +119,12 @@ export async function controllerLabels(
 ): Promise<readonly string[]> {
   const { instanceLabels = DEFAULT_INSTANCE_LABELS } = flags;
   if (givenLabels({ instanceLabels }) || !hasCluster) return instanceLabels;
-  return withLiveCluster(flags, async (cluster) => (await readArgoCd(cluster)).followedLabels);
+  const { followedLabels, hasUnreadSettings } = await withLiveCluster(flags, (cluster) => readArgoCd(cluster));
+  if (hasUnreadSettings)
+    warn(
+      `Argo CD's settings could not be read, so this is for ${listed(followedLabels)}. If it tracks by another label, give --instance-labels`,
+    );
+  return followedLabels;
 }
 
 export interface DecisionScope {

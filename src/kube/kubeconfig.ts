@@ -18,6 +18,17 @@ export interface ClusterChoice {
   readonly context?: string;
 }
 
+/** The name that the library makes up for a Pod's own account. No kubeconfig has it. */
+const IN_POD_CONTEXT = 'inClusterContext';
+
+/** The flags that lead another command, such as kubectl, to the same cluster. */
+export function clusterFlags({ kubeconfig, context }: ClusterChoice, contextFlag = '--context'): string[] {
+  return [
+    ...(kubeconfig ? ['--kubeconfig', kubeconfig] : []),
+    ...(context && context !== IN_POD_CONTEXT ? [contextFlag, context] : []),
+  ];
+}
+
 export class NoCluster extends UsageError {}
 
 type Section = Record<string, unknown>;

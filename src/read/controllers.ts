@@ -92,16 +92,15 @@ export function controllerIn(deployment: KubeObject): InstalledController | unde
   );
 }
 
-/** A user who may not list Deployments in all namespaces gets those in Kinship's default one, or none. */
-export async function readControllers(cluster: Cluster): Promise<InstalledController[]> {
+/** A user who may not list Deployments in all namespaces gets those in Kinship's default one, or the refusal. */
+export async function readControllers(cluster: Cluster): Promise<InstalledController[] | ApiError> {
   const selectors = [{ labelSelector: `${NAME_LABEL}=${NAME}` }, { fieldSelector: `metadata.name=${NAME}` }];
   for (const selector of selectors) {
     const list = (namespace?: string): Promise<InstalledController[] | ApiError> =>
       collect(cluster, { kind: DEPLOYMENT, namespace, ...selector }, controllerIn);
     const everywhere = await list();
     const found = everywhere instanceof ApiError ? await list(KINSHIP_NAMESPACE) : everywhere;
-    if (found instanceof ApiError) break;
-    if (found.length > 0) return found;
+    if (found instanceof ApiError || found.length > 0) return found;
   }
   return [];
 }

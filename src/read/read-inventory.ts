@@ -42,7 +42,7 @@ export interface InventoryNotes {
   readonly remarks: string[];
 }
 
-function notesOnUnknowns({ store, cache }: Snapshot): string[] {
+function notesOnUnknowns({ store, cache, objectErrors }: Snapshot): string[] {
   const [forbidden, failed] = [new Set<string>(), [] as string[]];
   for (const { unknown, projection } of store.watchSources) {
     if (unknown?.reason === 'Forbidden') forbidden.add(resourceName(projection.kind));
@@ -52,6 +52,7 @@ function notesOnUnknowns({ store, cache }: Snapshot): string[] {
   return [
     ...(names ? [`skipped ${counted(forbidden.size, 'kind')} that you may not list: ${names}`] : []),
     ...failed,
+    ...objectErrors,
     ...[...cache.catalog.doubtful].map((group) => `skipped the API group ${group}: it does not answer`),
   ];
 }

@@ -71,7 +71,7 @@ interface Opened {
   readonly policies: readonly LivePolicy[] | ApiError;
   readonly installation: Installation;
   readonly local?: Installation;
-  readonly controllers: readonly InstalledController[];
+  readonly controllers: readonly InstalledController[] | ApiError;
 }
 
 export class Reader implements Clusters {
@@ -93,6 +93,8 @@ export class Reader implements Clusters {
   /** Argo CD's settings alone. Undefined if they could not be read, or if there is more than one Argo CD to choose. */
   readonly settings?: ArgoCd;
   readonly controllers: readonly InstalledController[];
+  /** Why Deployments could not be listed. `controllers` is then empty. */
+  readonly controllersRefusal?: ApiError;
   /** The namespace of `-n`, or else of the kubeconfig's context. Saved objects have no context. */
   readonly namespace: string | undefined;
   private profileFields?: ReadonlyMap<string, readonly KindFields[]>;
@@ -105,7 +107,9 @@ export class Reader implements Clusters {
   ) {
     const { settings, version, isOneOfSeveral } = installation;
     [this.cluster, this.hub, this.catalog] = [cluster, hub, catalog];
-    [this.installation, this.local, this.controllers] = [installation, local, controllers];
+    [this.installation, this.local] = [installation, local];
+    [this.controllers, this.controllersRefusal] =
+      controllers instanceof ApiError ? [[], controllers] : [controllers, undefined];
     [this.live, this.policiesRefusal] = policies instanceof ApiError ? [[], policies] : [policies, undefined];
     [this.givenProfiles, this.profiles, this.notesOnProfiles] = [givenProfiles, profiles.profiles, profiles.notes];
     this.given = options.given ?? [];
@@ -116,7 +120,7 @@ export class Reader implements Clusters {
   static async open(clusters: Clusters, options: ReaderOptions = {}): Promise<Reader> {
     const { cluster, hub } = clusters;
     const { given = [], withoutKinship, argocdNamespace, readsAll } = options;
-    // Saved objects keep only the fields that the given policies read, so a saved policy could not be evaluated.
+    // Saved objects may have kept only the fields that the given policies read, so a saved policy is left out.
     const skipsPolicies = withoutKinship || (cluster.saved && given.length > 0);
     const discovered = cluster.discover();
     const [catalog, profiles, policies, installation, local, controllers] = await Promise.all([

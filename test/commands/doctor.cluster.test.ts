@@ -414,6 +414,27 @@ describe('doctor', () => {
     expect(JSON.parse(json.stdout)).toContainEqual(expect.objectContaining({ object, outcome: 'Unknown' }));
   });
 
+  test.concurrent('a command says so if its answer would rest on what it may not read', async () => {
+    await cluster.namespace('narrow');
+    const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'narrow' };
+    const subjects = [{ kind: 'ServiceAccount', namespace: 'narrow', name: 'tenant' }];
+    const rules = [{ apiGroups: ['kinship.dev'], resources: ['linkagepolicies'], verbs: ['list'] }];
+    await cluster.createAll(
+      obj(RBAC, 'ClusterRole', 'narrow', undefined, {}, { rules }),
+      obj(RBAC, 'ClusterRoleBinding', 'narrow', undefined, {}, { roleRef, subjects }),
+      configMap('argocd-cmd-params-cm', 'narrow', {}, { data: { 'application.namespaces': 'team-*' } }),
+    );
+    const kubeconfig = await tenant('narrow', ['configmaps', 'applications', 'applicationsets']);
+    const [values, admission, change] = await Promise.all([
+      kinship(['doctor', '-o', 'values'], { kubeconfig }),
+      kinship(['generate', 'admission', 'velero'], { kubeconfig }),
+      kinship(['impact', '--repo', cluster.dir, '--argocd-namespace', 'narrow'], { kubeconfig }),
+    ]);
+    expect(values).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining("Kinship's Deployment") });
+    expect(admission).toMatchObject({ code: 0, stderr: expect.stringContaining('give --instance-labels') });
+    expect(change).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('Argo CD may have others') });
+  });
+
   test.concurrent('takes the settings and Applications of an Argo CD in another cluster', async () => {
     await cluster.namespace('spoke');
     const id = (name: string, installation = 'hub') => ({

@@ -71,3 +71,8 @@ test.concurrent('a plain custom resource, and one with a shipped profile, get no
   expect([code, drafts]).toEqual([0, [{ apiVersion: 'v1', kind: 'List', items: [] }]]);
   expect(stderr).toContain('Nothing to suggest');
 });
+
+test.concurrent('finalizers that a template left empty are none', async () => {
+  const { code, drafts } = await suggest([db('orders', { finalizers: null }), claim('orders-0')]);
+  expect([code, drafts.length]).toEqual([0, 1]);
+});

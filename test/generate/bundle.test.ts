@@ -134,3 +134,7 @@ test.concurrent.each<[string[], string, RegExp]>([
     stderr: expect.stringMatching(message),
   });
 });
+
+test.concurrent("--doctor is refused, since a bundle has the controller's roles", async () => {
+  expect(await bundle([VELERO, ...FLAGS, '--doctor'])).toMatchObject({ code: 2, stdout: '' });
+});

@@ -7,7 +7,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { parse, stringify } from 'yaml';
-import { loadKubeConfig } from '../../src/kube/kubeconfig.ts';
+import { clusterFlags, loadKubeConfig } from '../../src/kube/kubeconfig.ts';
 import type { Fields } from '../support/objects.ts';
 import { tempFolder } from '../support/processes.ts';
 
@@ -119,3 +119,9 @@ test('a refresh token is not spent if its successor could not be saved, and a re
     await expect(authorization(save(user))).rejects.toThrow(/has expired.*400 invalid_grant/);
     expect(issued).toEqual([]);
   }));
+
+test("a printed command names the context, but not a Pod's, which no kubeconfig has", () => {
+  expect(clusterFlags({ kubeconfig: 'k', context: 'eu' })).toEqual(['--kubeconfig', 'k', '--context', 'eu']);
+  const inPod = loadKubeConfig({}, { HOME: folder.path, KUBERNETES_SERVICE_HOST: '127.0.0.1' });
+  expect(clusterFlags({ context: inPod.getCurrentContext() })).toEqual([]);
+});

@@ -213,3 +213,11 @@ describe('decoding is strict', () => {
     expect((await readPolicies([save(bytes)]))[0]?.rules[0]?.children.where?.source).toBe(where);
   });
 });
+
+test("another project's kind that is close to ours is not taken for a misspelt policy", async () => {
+  const ours = policy('p', 'ConfigMap', [rule('Secret', { label: { key: 'of' } })]);
+  const flux = { apiVersion: 'image.toolkit.fluxcd.io/v1', kind: 'ImagePolicy', metadata: { name: 'web' } };
+  expect(await policyRefusal(documents([ours, flux]))).toBe('accepted');
+  const misspelt = { ...ours, apiVersion: 'kinshp.dev/v1alpha1', kind: 'LinkagePolcy', metadata: { name: 'q' } };
+  expect(await policyRefusal(documents([ours, misspelt]))).toContain('LinkagePolicy');
+});

@@ -59,7 +59,7 @@ async function checkCluster(
 ): Promise<ClusterReport> {
   const { result, notes, skipped } = await inspect(flags, async (read) => ({
     ...read,
-    all: await diagnose(read, flags),
+    all: await diagnose(read, flags.from ? flags : { ...flags, context }),
   }));
   notes.forEach(onNote);
   const { snapshot, predictor } = result.inventory;
@@ -111,7 +111,9 @@ function checkOutput({ output, from, context = [] }: Flags): void {
 
 function printValues([report]: readonly ClusterReport[]): void {
   if (!report?.installing)
-    throw new Failure('you may not list LinkagePolicies, and values that left one out would have it deleted');
+    throw new Failure(
+      "you may not list LinkagePolicies or Kinship's Deployment, and values that left out what is installed would remove it",
+    );
   printYaml([report.installing.values], `Values for Kinship's chart, from \`kinship doctor\` on ${report.context}.`);
 }
 

@@ -49,6 +49,8 @@ async function reviewCluster(choice: ClusterChoice): Promise<Result> {
     });
     return (policy ? adviceOn(policy) : problems).map(reported);
   });
+  if (stored instanceof ApiError)
+    findings.push({ profile: '*', severity: 'warning', message: `they were not checked: ${stored.message}` });
   for (const { name, faults } of reviews)
     findings.push(
       ...faults.map((fault): ReportedProblem => ({

@@ -2,21 +2,11 @@
 import { existsSync } from 'node:fs';
 import type { ChartValues, Installing } from '../../commands/doctor/install.ts';
 import { DEFAULT_ACCOUNT } from '../../generate/resources/output.ts';
-import type { ClusterChoice } from '../../kube/kubeconfig.ts';
-import { harmless, listed } from '../../model/text.ts';
+import { clusterFlags, type ClusterChoice } from '../../kube/kubeconfig.ts';
+import { listed, shellLine } from '../../model/text.ts';
 import { upgradeCommand } from '../../read/chart-release.ts';
 import { packagePath } from '../../read/files/shipped.ts';
 import { colors, toYaml } from './output.ts';
-
-function shellLine(words: readonly string[]): string {
-  const quoted = words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`));
-  return harmless(quoted.join(' '));
-}
-
-/** The flags that lead a command to the cluster that was checked. */
-function clusterFlags({ kubeconfig, context }: ClusterChoice, contextFlag = '--context'): string[] {
-  return [...(kubeconfig ? ['--kubeconfig', kubeconfig] : []), ...(context ? [contextFlag, context] : [])];
-}
 
 function helmLines(command: readonly string[], values: ChartValues, cluster: ClusterChoice): string[] {
   const settings = Object.entries(values).flatMap(([key, value]: [string, string | string[] | undefined]) =>

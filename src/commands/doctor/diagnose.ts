@@ -12,13 +12,14 @@ import { childRisks } from './checks/children.ts';
 import { controllerRisks } from './checks/controller.ts';
 import { standingConfirmations } from './checks/guard.ts';
 import { helmRisks } from './checks/helm.ts';
-import { leftovers, type KubectlTarget } from './checks/leftovers.ts';
+import { leftovers } from './checks/leftovers.ts';
 import { ownerRisks, suspectReferences, type Suspect } from './checks/owners.ts';
 import { podRisks } from './checks/pods.ts';
 import { idleControllers, policyRisks } from './checks/policies.ts';
 import { unhealthyChildren } from './checks/unhealthy.ts';
 import { worstFirst, type Finding } from './finding.ts';
 import { Subject } from './subject.ts';
+import type { ClusterChoice } from '../../kube/kubeconfig.ts';
 
 async function withoutAdmission(exposed: readonly CachedObject[], inspection: Inspection): Promise<Finding[]> {
   if (exposed.length === 0) return [];
@@ -39,7 +40,7 @@ async function staleOperations({ inventory, reader }: Inspection): Promise<Findi
   return stale.map((one) => ({ ...staleOperation(one), assumes: ['no admission policy prevents it'] }));
 }
 
-export async function diagnose(inspection: Inspection, target: KubectlTarget = {}): Promise<Finding[]> {
+export async function diagnose(inspection: Inspection, target: ClusterChoice = {}): Promise<Finding[]> {
   const { inventory, onSkip } = inspection;
   const { cluster } = inspection.reader;
   const reader = clusterReader(inspection);

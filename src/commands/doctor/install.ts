@@ -64,10 +64,10 @@ function instanceLabelsFor(
   return { value: sorted([...(isRemote ? known : []), ...right]), isOutdated: isRemote || !controller?.chart?.helm };
 }
 
-/** Returns undefined if it is not known what the cluster serves, or which policies it has. */
+/** Returns undefined if it is not known what the cluster serves, or which policies and controller it has. */
 export function installing(inspection: Inspection, findings: readonly Finding[]): Installing | undefined {
   const { inventory, reader } = inspection;
-  if (reader.cluster.saved || reader.policiesRefusal) return undefined;
+  if (reader.cluster.saved || reader.policiesRefusal || reader.controllersRefusal) return undefined;
   const [controller] = reader.controllers;
   const needed = [
     ...servedPolicies(inventory.operators, reader.catalog),

@@ -59,8 +59,8 @@ function unsettledBy(parent: CachedObject, { predictor: { cluster, argocd } }: I
 
 async function finalizersOn(kind: Kind, { namespace }: Inventory, reader: ObjectReader): Promise<string[]> {
   const found = new Set<string>();
-  await reader.each({ kind, namespace }, 'the finalizers of', ({ metadata: { finalizers = [] } }) =>
-    finalizers.filter(isOperatorFinalizer).forEach((one) => found.add(one)),
+  await reader.each({ kind, namespace }, 'the finalizers of', ({ metadata: { finalizers } }) =>
+    finalizers?.filter(isOperatorFinalizer).forEach((one) => found.add(one)),
   );
   return [...found].sort();
 }

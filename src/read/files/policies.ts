@@ -35,8 +35,13 @@ const NAMESPACED =
 
 /** Either the kind or the apiVersion is enough, so that a policy with a typo in one is reported and not skipped. */
 function looksLikePolicy({ apiVersion, kind }: Record<string, unknown>): boolean {
-  if (typeof apiVersion === 'string' && groupOf(apiVersion) === POLICY.group) return true;
-  return typeof kind === 'string' && closest(kind, [POLICY.kind, PROFILE.kind]) !== undefined;
+  const group = typeof apiVersion === 'string' ? groupOf(apiVersion) : '';
+  if (group === POLICY.group) return true;
+  if (typeof kind !== 'string') return false;
+  // Another project's kind can be close to ours, as Flux's ImagePolicy is.
+  const isOthers = group !== '' && !closest(group, [POLICY.group]);
+  const kinds = [POLICY.kind, PROFILE.kind];
+  return isOthers ? kinds.includes(kind) : closest(kind, kinds) !== undefined;
 }
 
 function findingAt({ fragment, path }: Item, severity: PolicyProblem['severity'], problem: Diagnostic): PolicyProblem {

@@ -65,7 +65,8 @@ export function bundleCommand(): Command {
     .option('--check <file>', 'print only how this file differs from the bundle; exit 1 if it does')
     .addOption(new Option('--no-admission', 'leave out MutatingAdmissionPolicies').conflicts('apiVersion'));
   for (const option of [...rbacCommand().options, ...admissionCommand().options])
-    if (!bundle.options.some(({ long }) => long === option.long)) bundle.addOption(option);
+    if (option.long !== '--doctor' && !bundle.options.some(({ long }) => long === option.long))
+      bundle.addOption(option);
   const example = 'kinship generate bundle velero --offline --no-admission';
   return bundle
     .addHelpText('after', `\nExamples:\n  ${example} > velero.yaml\n  ${example} --check velero.yaml`)

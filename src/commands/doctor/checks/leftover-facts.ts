@@ -36,6 +36,7 @@ const PODS: Readonly<Record<string, FieldPath>> = {
   'Deployment.apps': ['spec', 'template'],
   [STATEFUL_SET]: ['spec', 'template'],
   'DaemonSet.apps': ['spec', 'template'],
+  'Job.batch': ['spec', 'template'],
   'CronJob.batch': ['spec', 'jobTemplate', 'spec', 'template'],
 };
 

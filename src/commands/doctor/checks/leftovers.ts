@@ -6,28 +6,20 @@ import { resourceName } from '../../../model/kind.ts';
 import type { Inspection } from '../../../read/read-inventory.ts';
 import { objectName, type Finding } from '../finding.ts';
 import { claimSizes, usersOf } from './leftover-facts.ts';
-
-/** How the user chose the cluster. A command that deletes must reach the same one. */
-export interface KubectlTarget {
-  readonly kubeconfig?: string;
-  readonly context?: string;
-}
+import { shellLine } from '../../../model/text.ts';
+import { clusterFlags, type ClusterChoice } from '../../../kube/kubeconfig.ts';
 
 const MESSAGE = 'Its parent does not exist, and nothing will delete it.';
 const REMEDY =
   'Keep it if the parent may come back, or if anything uses it. Otherwise run the command beside it, which cannot be undone.';
 
-function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+/** It names the cluster that was checked, since the current context may have changed by the time it runs. */
+function deleteCommand({ kind, namespace, name }: CachedObject, target: ClusterChoice): string {
+  const scope = namespace ? ['-n', namespace] : [];
+  return shellLine(['kubectl', 'delete', `${resourceName(kind)}/${name}`, ...scope, ...clusterFlags(target)]);
 }
 
-function deleteCommand({ kind, namespace, name }: CachedObject, { kubeconfig, context }: KubectlTarget): string {
-  const flags = Object.entries({ '-n': namespace, '--context': context, '--kubeconfig': kubeconfig });
-  const words = [`${resourceName(kind)}/${name}`, ...flags.flatMap(([flag, value]) => (value ? [flag, value] : []))];
-  return `kubectl delete ${words.map(shellWord).join(' ')}`;
-}
-
-export async function leftovers(inspection: Inspection, target: KubectlTarget): Promise<Finding[]> {
+export async function leftovers(inspection: Inspection, target: ClusterChoice): Promise<Finding[]> {
   const { inventory, reader } = inspection;
   const { store, cache } = inventory.snapshot;
   const found = [...store.entries()].flatMap((entry) => {
