@@ -64,7 +64,10 @@ async function timeDeletes(cluster: Cluster, make: typeof configMap): Promise<nu
   return median(times);
 }
 
-/** Takes turns with and without the policy, so that a change in the machine's load meets both alike. */
+/**
+ * Takes turns with and without the policy, so that a change in the machine's load meets both alike. Only a kind that can be
+ * a root, as a ConfigMap can, pays for a look-up in each record.
+ */
 async function compareDeletes(cluster: Cluster, guarded: Obj, runs: number): Promise<Figure[]> {
   const policy = (await cluster.get(POLICY))!;
   const measure = async () => ({
