@@ -1,6 +1,7 @@
 /** Finds, in the manifests of Applications, what they say about Argo CD itself: Applications, sets and clusters. */
 import { isRecord, own, valuesAt, type KubeObject } from '../model/object.ts';
 import { isSecret, withoutSecretValues, type Manifest } from './manifests.ts';
+import type { Live } from './result.ts';
 import type { ClusterSecret } from './sets/generators.ts';
 import { namespacedName } from './spec.ts';
 import { textsAt } from './yaml.ts';
@@ -46,6 +47,24 @@ export function managedBy(application: KubeObject, kind: string): string[] {
   return valuesAt(application, ['status', 'resources'])
     .filter((resource) => isRecord(resource) && resource.kind === kind)
     .map((resource) => `${textsAt(resource, 'namespace').join()}/${textsAt(resource, 'name').join()}`);
+}
+
+/** Argo CD may know its own cluster by another address too. What the Application manages there shows that. */
+export function deploysToHub(
+  application: KubeObject,
+  { clusters = [], argoCdNamespace, applications, applicationSets }: Live,
+): boolean {
+  const tracksAny = (kind: string, live: readonly KubeObject[]): boolean => {
+    const managed = new Set(managedBy(application, kind));
+    return managed.size > 0 && live.some((one) => managed.has(namespacedName(one)) && isTrackedBy(one, application));
+  };
+  const secrets = managedBy(application, 'Secret');
+  return (
+    deploysHere(application, clusters) ||
+    clusters.some(({ secretName }) => secrets.includes(`${argoCdNamespace}/${secretName}`)) ||
+    tracksAny('Application', applications) ||
+    tracksAny('ApplicationSet', applicationSets)
+  );
 }
 
 /** A template can print any annotation, and the last-applied configuration has the cluster's credentials. */

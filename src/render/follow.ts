@@ -8,7 +8,15 @@ import { groupBy } from '../model/group-by.ts';
 import { own, type KubeObject } from '../model/object.ts';
 import { listed } from '../model/text.ts';
 import { ApplicationRenderer, type Context } from './application.ts';
-import { clustersAfter, declaredBy, deploysHere, isTrackedBy, managedBy, type Synced } from './declarations.ts';
+import {
+  clustersAfter,
+  declaredBy,
+  deploysHere,
+  deploysToHub,
+  isTrackedBy,
+  managedBy,
+  type Synced,
+} from './declarations.ts';
 import { RENDER_LIMITS } from './limits.ts';
 import { withoutSecretValues } from './manifests.ts';
 import {
@@ -206,22 +214,6 @@ export class Follower {
     return (enablePolicyOverride && known) || policy;
   }
 
-  /** Argo CD may know its own cluster by another address. What the Application manages there shows that. */
-  private deploysToHub(application: KubeObject): boolean {
-    const { clusters = [], argoCdNamespace } = this.live;
-    const tracksLive = (kind: string, live: ByKey<KubeObject>): boolean =>
-      managedBy(application, kind)
-        .flatMap((key) => live.get(key) ?? [])
-        .some((one) => isTrackedBy(one, application));
-    const secrets = managedBy(application, 'Secret');
-    return (
-      deploysHere(application, clusters) ||
-      clusters.some(({ secretName }) => secrets.includes(`${argoCdNamespace}/${secretName}`)) ||
-      tracksLive('Application', this.applications) ||
-      tracksLive('ApplicationSet', this.sets)
-    );
-  }
-
   private synced({ state, renderings }: Round): Synced[] {
     return [...state.applications].flatMap(([key, { object }]) => {
       const rendering = renderings.get(key);
@@ -233,7 +225,7 @@ export class Follower {
     return synced.flatMap((one) =>
       declaredBy(one, kind).flatMap((manifest) => {
         const live = (kind === 'Application' ? this.applications : this.sets).get(namespacedName(manifest));
-        if (!this.deploysToHub(one.application) && !(live && isTrackedBy(live, one.application))) return [];
+        if (!deploysToHub(one.application, this.live) && !(live && isTrackedBy(live, one.application))) return [];
         const parent = { kind: 'Application', key: namespacedName(one.application) } as const;
         return [expecting(parent, live ?? manifest, () => applied(live, manifest, one.application))];
       }),
@@ -257,7 +249,7 @@ export class Follower {
     const kept = [...round.state.applications].filter(
       ([key, { parent }]) => parent?.kind === 'Application' && parent.key === key && !keys.has(key),
     );
-    const here = synced.filter(({ application }) => this.deploysToHub(application));
+    const here = synced.filter(({ application }) => deploysToHub(application, this.live));
     const clusters = clustersAfter(here, this.live.clusters, this.live.argoCdNamespace);
     return {
       applications: settle(this.applications, [...wanted, ...kept.map(([, expected]) => expected)]),

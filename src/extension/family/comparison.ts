@@ -24,17 +24,20 @@ function sourcesOf({ source, sources }: Sources = {}): string | undefined {
   return JSON.stringify(sources?.length ? sources : source);
 }
 
+function changedSince(compared: Sources = {}, spec: Sources = {}): 'source' | 'destination' | undefined {
+  if (sourcesOf(spec) && sourcesOf(spec) !== sourcesOf(compared)) return 'source';
+  const { destination } = compared;
+  return destination && destination.namespace !== spec.destination?.namespace ? 'destination' : undefined;
+}
+
 /** Why the comparison proves nothing, if it does not. */
 export function whyUnproved({ application: { spec, status }, tree, outdated }: Given): string | undefined {
   const failure = status?.conditions?.find(({ type = '' }) => FAILURES.includes(type));
   if (failure) return `Argo CD could not compare the Application with Git (${failure.message}).`;
   if (!status?.reconciledAt || !['Synced', 'OutOfSync'].includes(status.sync?.status ?? ''))
     return 'Argo CD has not compared the Application with Git.';
-  if (sourcesOf(spec) && sourcesOf(spec) !== sourcesOf(status.sync?.comparedTo))
-    return "The Application's source has changed since Argo CD compared it with Git.";
-  const compared = status.sync?.comparedTo?.destination;
-  if (compared && compared.namespace !== spec?.destination?.namespace)
-    return "The Application's destination has changed since Argo CD compared it with Git.";
+  const changed = changedSince(status.sync?.comparedTo, spec);
+  if (changed) return `The Application's ${changed} has changed since Argo CD compared it with Git.`;
   if (outdated) return `Argo CD's last comparison with Git is more than ${TRUSTED_MINUTES} minutes old.`;
   const drawn = new Set(tree.nodes?.map((node) => keyOf(keyOfRef(node))));
   const absent = status.resources?.find(
