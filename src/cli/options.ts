@@ -1,15 +1,16 @@
 /** Flags that several commands share, and the parsers of their values. */
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { DEFAULT_INSTANCE_LABELS } from '../model/keys.ts';
+import { commaList, DNS_LABEL, variableOf } from '../model/flags.ts';
 
 export const POLICY_ARGUMENT =
   "shipped policies by name, files, folders, or - for standard input (default: the cluster's policies)";
 export const OBJECT_ARGUMENT = 'KIND/NAME or KIND NAME, as kubectl takes it: pvc/data, deployments.apps web';
 
-/** A flag that can also be set by its variable: KINSHIP_LOG_LEVEL for --log-level. */
+/** A flag that can also be set by its variable. */
 export function setting(flags: string, description: string): Option {
   const option = new Option(flags, description);
-  return option.env(`KINSHIP_${option.name().toUpperCase().replaceAll('-', '_')}`);
+  return option.env(variableOf(option.name()));
 }
 
 export function withClusterFlags(command: Command): Command {
@@ -22,13 +23,6 @@ export function withClusterFlags(command: Command): Command {
 
 export function repeatable(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
-}
-
-export function commaList(text: string): string[] {
-  return text
-    .split(',')
-    .map((item) => item.trim())
-    .filter(Boolean);
 }
 
 export function instanceLabelsFlag(): Option {
@@ -49,7 +43,7 @@ export function givenLabels({
 /** Returns the names sorted and without repeats. The flag may be given more than once. */
 export function namespaceList(text: string, earlier: readonly string[] = []): string[] {
   const names = commaList(text);
-  const wrong = names.find((name) => !/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(name));
+  const wrong = names.find((name) => !new RegExp(`^${DNS_LABEL}$`).test(name));
   if (wrong !== undefined) throw new InvalidArgumentError(`"${wrong}" is not the name of a namespace.`);
   return [...new Set([...earlier, ...names])].sort();
 }

@@ -3,7 +3,7 @@ import { sleep } from '../kube/backoff.ts';
 import { ApiError, hasCode, LossyWrite, retryAfterMs } from '../kube/errors.ts';
 import type { HealthDecision } from '../link/decide-health.ts';
 import type { Decision } from '../link/decide.ts';
-import { fieldManager, type MetadataPatch } from '../link/patch.ts';
+import { fieldManager, isEmpty, type MetadataPatch } from '../link/patch.ts';
 import { nameOf, type CachedObject } from '../model/cached-object.ts';
 import { LINK_RECORD } from '../model/keys.ts';
 import type { KubeObject, OwnerReference } from '../model/object.ts';
@@ -15,6 +15,7 @@ import type { Metrics } from '../telemetry/metrics.ts';
 import type { DriftDetector } from './drift.ts';
 import { newOwner, type Expectations } from './expectations.ts';
 import { DENIAL_MS, type ControllerState } from './state.ts';
+import { endsLink } from '../evaluator/evaluation.ts';
 
 export type WriteOutcome =
   | { readonly type: 'written' }
@@ -85,7 +86,8 @@ export class Writer {
     const { log, metrics, drifts } = this;
     drifts.expect(decision);
     const result = results[0]?.rule.policy === policy ? results[0] : undefined;
-    const { reason, rule, parent, message = 'link withdrawn' } = result ?? {};
+    const withoutRule = endsLink(decision) || isEmpty(desired) ? 'link withdrawn' : 'protection updated';
+    const { reason, rule, parent, message = withoutRule } = result ?? {};
     const [manager, addsOwner] = [fieldManager(policy, desired), newOwner(decision) !== undefined];
     const outcome = await this.send(child, { patch, policy, manager, addsOwner, parentUid: parent?.uid });
     if (outcome.type !== 'written') return outcome;

@@ -15,7 +15,7 @@ import {
   type Account,
   type Generated,
 } from './resources/output.ts';
-import { sortedGroups } from './resources/resources.ts';
+import { resourcesByGroup } from './resources/resources.ts';
 
 export const GUARD_ACTIONS = ['Deny', 'Warn'] as const;
 /** The name of the admission policy and of its binding. A cluster has one guard. */
@@ -41,13 +41,6 @@ const READ = ['list', 'watch'];
 export function isReadByGuard({ id, group }: Kind): boolean {
   if (BUILTIN_GROUPS.has(group)) return BUILTIN_READS.includes(id);
   return id === PROFILE.id || !OTHER_GROUPS.includes(group);
-}
-
-function resourcesByGroup(kinds: readonly Kind[]): Omit<PolicyRule, 'verbs'>[] {
-  return sortedGroups(kinds, ({ group }) => group).map((alike) => ({
-    apiGroups: [alike[0].group],
-    resources: alike.map(({ plural }) => plural).sort(),
-  }));
 }
 
 export function recordDefinition(): KubeObject {

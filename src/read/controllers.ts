@@ -7,6 +7,7 @@ import { valuesAt, type KubeObject } from '../model/object.ts';
 import { chartReleaseOf, type ChartRelease } from './chart-release.ts';
 import { collect, type Cluster } from './cluster.ts';
 import { KINSHIP_NAMESPACE } from '../model/keys.ts';
+import { commaList, variableOf } from '../model/flags.ts';
 
 export const DEPLOYMENT = defineKind({
   group: 'apps',
@@ -45,8 +46,7 @@ const containerSchema = z.object({
 type Container = z.infer<typeof containerSchema>;
 
 function keysIn(value: string | undefined): string[] | undefined {
-  const keys = value?.includes('$(') ? undefined : value?.split(',').map((key) => key.trim());
-  return keys?.filter(Boolean);
+  return value === undefined || value.includes('$(') ? undefined : commaList(value);
 }
 
 /** As in the controller, the last flag wins over the variable. The value is undefined if it is not in the Deployment. */
@@ -54,7 +54,7 @@ function settingOf({ command, args, env }: Container, flag: string): { value: st
   const line = [...command, ...args];
   const at = line.findLastIndex((word) => word === flag || word.startsWith(`${flag}=`));
   if (at >= 0) return { value: line[at] === flag ? line[at + 1] : line[at]?.slice(flag.length + 1) };
-  const variable = env.findLast(({ name }) => name === `KINSHIP_${flag.slice(2).toUpperCase().replaceAll('-', '_')}`);
+  const variable = env.findLast(({ name }) => name === variableOf(flag.slice(2)));
   return variable && { value: variable.valueFrom ? undefined : (variable.value ?? '') };
 }
 

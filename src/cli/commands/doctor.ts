@@ -9,10 +9,11 @@ import { loadKubeConfig } from '../../kube/kubeconfig.ts';
 import { Failure, UsageError } from '../../model/errors.ts';
 import { counted } from '../../model/text.ts';
 import { inspect, withInventoryFlags, type InventoryFlags } from '../source.ts';
-import { commaList, repeatable } from '../options.ts';
+import { repeatable } from '../options.ts';
 import { findingsAsMarkdown } from '../render/doctor-markdown.ts';
 import { findingLines } from '../render/doctor.ts';
 import { outputFlag, print, printData, printYaml, warn, type Format } from '../render/output.ts';
+import { commaList } from '../../model/flags.ts';
 
 interface Flags extends Omit<InventoryFlags, 'context'>, ExitPolicy {
   readonly context?: readonly string[];

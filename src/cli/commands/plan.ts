@@ -5,10 +5,11 @@ import { childrenIn } from '../../commands/plan/plan.ts';
 import { reportPlan, wouldChange } from '../../commands/plan/report.ts';
 import { resultIn } from '../../commands/plan/rows.ts';
 import { failedChecks, PLAN_CHECKS, type PlanCheck } from '../../commands/plan/summary.ts';
-import { commaList, POLICY_ARGUMENT } from '../options.ts';
+import { POLICY_ARGUMENT } from '../options.ts';
 import { outputFlag, print, printData, warn } from '../render/output.ts';
 import { planLines, summaryData } from '../render/plan.ts';
 import { withArgoCdFlags, withSource, withSourceFlags, type SourceFlags } from '../source.ts';
+import { commaList } from '../../model/flags.ts';
 
 interface Flags extends SourceFlags {
   readonly exitCode?: boolean;

@@ -1,4 +1,5 @@
 /** Whether a matcher names a parent, as far as the child alone can tell. Admission can look at no other object. */
+import { RE2JS } from 're2js';
 import { TRACKING_ID } from '../../model/keys.ts';
 import type { FieldPath } from '../../model/object.ts';
 import { parseKindName, type KindName } from '../../policy/kinds.ts';
@@ -21,10 +22,6 @@ const PLACEHOLDERS = new Map([
   ['{n}', '[0-9]+'],
   ['*', '.*'],
 ]);
-
-function escapePattern(text: string): string {
-  return text.replace(/[\\^$.|?*+()[\]{}]/g, '\\$&');
-}
 
 /** Returns undefined if the parent's kinds cannot be listed, as for a category or a whole group. */
 function parentKinds({ spec }: ObjectSet): KindName[] | undefined {
@@ -70,14 +67,14 @@ function pointerAt(path: FieldPath, parents: ObjectSet, from = 'object'): string
 }
 
 function fitsTemplate({ parts }: Template): string {
-  const pattern = parts.map((part) => PLACEHOLDERS.get(part) ?? escapePattern(part)).join('');
+  const pattern = parts.map((part) => PLACEHOLDERS.get(part) ?? RE2JS.quote(part)).join('');
   // A name that the server is yet to generate is not known, and may fit.
   return `(!has(object.metadata.name) || object.metadata.name.matches(${quote(`^${pattern}$`)}))`;
 }
 
 function namesParentKind(parents: ObjectSet): string {
   const kinds = parentKinds(parents)?.map(({ kind, group }) =>
-    group === undefined ? `[^/:]*/${kind}` : `${escapePattern(group)}/${kind}`,
+    group === undefined ? `[^/:]*/${kind}` : `${RE2JS.quote(group)}/${kind}`,
   );
   const pattern = `^[^:]*:(${kinds?.join('|') ?? '[^/:]*/[^/:]+'}):[^/]*/.+$`;
   return `${metadataValue('annotations', TRACKING_ID)}.matches(${quote(pattern)})`;

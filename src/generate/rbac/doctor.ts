@@ -2,8 +2,8 @@
 import type { Catalog } from '../../model/catalog.ts';
 import { ANCHOR_NAMESPACE, SETTINGS_NAME } from '../../model/keys.ts';
 import type { KubeObject } from '../../model/object.ts';
-import { DEFAULT_ACCOUNT, type Account, type Generated } from '../resources/output.ts';
-import { sortedGroups } from '../resources/resources.ts';
+import { DEFAULT_ACCOUNT, prefixFor, type Account, type Generated } from '../resources/output.ts';
+import { resourcesByGroup } from '../resources/resources.ts';
 import { bindingObject, roleObject, type PolicyRule, type RbacOptions } from './rbac.ts';
 
 /** It is not the controller's account, which must not gain access to every kind. */
@@ -20,19 +20,14 @@ const GET_BY_NAME: readonly PolicyRule[] = [
 function outsideNamespaces(catalog: Catalog): PolicyRule[] {
   const global = catalog.watchable().filter(({ namespaced }) => !namespaced);
   return [
-    ...sortedGroups(global, ({ group }) => group).map((alike) => ({
-      apiGroups: [alike[0].group],
-      resources: alike.map(({ plural }) => plural).sort(),
-      verbs: ['list'],
-    })),
+    ...resourcesByGroup(global).map((rule) => ({ ...rule, verbs: ['list'] })),
     { apiGroups: ['argoproj.io'], resources: ['applications', 'appprojects'], verbs: ['list'] },
   ];
 }
 
 export function generateDoctorRbac(catalog: Catalog, options: RbacOptions): Generated {
   const { serviceAccount: account = DOCTOR_ACCOUNT, namespaces = [] } = options;
-  const isDefault = account.namespace === DOCTOR_ACCOUNT.namespace && account.name === DOCTOR_ACCOUNT.name;
-  const name = `${isDefault ? 'kinship' : `kinship.${account.namespace}.${account.name}`}:doctor`;
+  const name = `${prefixFor(account, DOCTOR_ACCOUNT)}:doctor`;
   const grant = (rules: readonly PolicyRule[], namespace?: string): KubeObject[] => {
     const granted = roleObject(undefined, name, namespace, { rules });
     return [granted, bindingObject(granted, account)];

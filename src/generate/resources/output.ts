@@ -39,8 +39,8 @@ export function describeNote({ policy, rule, message }: Note): string {
 }
 
 /** The name prefix of an account's cluster-scoped objects, so that two installations do not overwrite each other. */
-export function prefixFor({ namespace, name }: Account): string {
-  const isDefault = namespace === DEFAULT_ACCOUNT.namespace && name === DEFAULT_ACCOUNT.name;
+export function prefixFor({ namespace, name }: Account, usual = DEFAULT_ACCOUNT): string {
+  const isDefault = namespace === usual.namespace && name === usual.name;
   return isDefault ? 'kinship' : `kinship.${namespace}.${name}`;
 }
 

@@ -103,3 +103,11 @@ export function pluralsOf(resources: readonly Resource[]): string[] {
 export function sortedGroups<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
   return [...groupBy(items, keyOf)].sort(([a], [b]) => compareText(a, b)).map(([, group]) => group);
 }
+
+/** The kinds as a role's rules name them, but for the verbs. */
+export function resourcesByGroup(kinds: readonly Kind[]): { apiGroups: string[]; resources: string[] }[] {
+  return sortedGroups(kinds, ({ group }) => group).map((alike) => ({
+    apiGroups: [alike[0].group],
+    resources: alike.map(({ plural }) => plural).sort(),
+  }));
+}

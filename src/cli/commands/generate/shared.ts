@@ -12,8 +12,9 @@ import { Catalog } from '../../../model/catalog.ts';
 import { messageOf, UsageError } from '../../../model/errors.ts';
 import { CRD, kindIdOf } from '../../../model/kind.ts';
 import { withClient } from '../../../read/policies.ts';
-import { commaList, namespaceList, repeatable } from '../../options.ts';
+import { namespaceList, repeatable } from '../../options.ts';
 import { outputFlag, printData, printYaml, warn, yamlDocument } from '../../render/output.ts';
+import { commaList, DNS_LABEL } from '../../../model/flags.ts';
 
 export interface GeneratorFlags extends ClusterChoice {
   readonly offline?: boolean;
@@ -21,12 +22,11 @@ export interface GeneratorFlags extends ClusterChoice {
   readonly output: 'yaml' | 'json';
 }
 
-const LABEL = '[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?';
-const SUBDOMAIN = `${LABEL}(?:\\.${LABEL})*`;
+const SUBDOMAIN = `${DNS_LABEL}(?:\\.${DNS_LABEL})*`;
 const DISCOVERY_MS = 15_000;
 
 export function serviceAccount(text: string): Account {
-  const [, namespace, name] = new RegExp(`^(${LABEL})/(${SUBDOMAIN})$`).exec(text) ?? [];
+  const [, namespace, name] = new RegExp(`^(${DNS_LABEL})/(${SUBDOMAIN})$`).exec(text) ?? [];
   if (!namespace || !name) throw new InvalidArgumentError('It must be NAMESPACE/NAME, such as kinship-system/kinship.');
   return { namespace, name };
 }
@@ -39,7 +39,7 @@ export function someNamespaces(text: string, earlier?: readonly string[]): strin
 
 export function groupList(text: string, earlier: readonly string[] = []): string[] {
   const groups = commaList(text);
-  const wrong = groups.find((group) => !new RegExp(`^${LABEL}\\.${SUBDOMAIN}$`).test(group));
+  const wrong = groups.find((group) => !new RegExp(`^${DNS_LABEL}\\.${SUBDOMAIN}$`).test(group));
   if (wrong !== undefined) throw new InvalidArgumentError(`"${wrong}" is not an API group such as example.org.`);
   return [...new Set([...earlier, ...groups])];
 }
