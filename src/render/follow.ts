@@ -4,9 +4,7 @@
  */
 import { isDeepStrictEqual } from 'node:util';
 import PQueue from 'p-queue';
-import { groupBy } from '../model/group-by.ts';
 import { own, type KubeObject } from '../model/object.ts';
-import { listed } from '../model/text.ts';
 import { ApplicationRenderer, type Context } from './application.ts';
 import {
   clustersAfter,
@@ -17,6 +15,7 @@ import {
   managedBy,
   type Synced,
 } from './declarations.ts';
+import { doubtingDifferences, expecting, settle, type ByKey, type Expected, type State } from './expected.ts';
 import { RENDER_LIMITS } from './limits.ts';
 import { withoutSecretValues } from './manifests.ts';
 import {
@@ -47,22 +46,6 @@ export interface FollowOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-/** What an object will be. With `doubt`, Kinship cannot tell, and the object is a guess. */
-interface Expected {
-  readonly object: KubeObject;
-  readonly parent?: Parent;
-  readonly doubt?: UnknownRendering;
-}
-
-type ByKey<T> = ReadonlyMap<string, T>;
-
-interface State {
-  readonly applications: ByKey<Expected>;
-  readonly sets: ByKey<Expected>;
-  /** Set if the change's manifests hold or drop a cluster Secret. */
-  readonly clusters?: readonly ClusterSecret[];
-}
-
 interface Round {
   readonly state: State;
   readonly renderings: ByKey<Rendering>;
@@ -77,25 +60,6 @@ function byKey(objects: readonly KubeObject[], kind: string): ByKey<KubeObject> 
 
 async function mapValues<T, R>(map: ByKey<T>, transform: (value: T) => Promise<R>): Promise<ByKey<R>> {
   return new Map(await Promise.all([...map].map(async ([key, value]) => [key, await transform(value)] as const)));
-}
-
-function expecting(parent: Parent, fallback: KubeObject, update: () => KubeObject): Expected {
-  try {
-    return { object: update(), parent };
-  } catch (error) {
-    return { object: fallback, parent, doubt: asUnknown(error) };
-  }
-}
-
-/** The live objects, overlaid with what their parents want. */
-function settle(live: ByKey<KubeObject>, wanted: readonly Expected[]): ByKey<Expected> {
-  const result = new Map([...live].map(([key, object]): [string, Expected] => [key, { object }]));
-  for (const [key, [first, ...others]] of groupBy(wanted, ({ object }) => namespacedName(object))) {
-    const rivals = others.filter(({ object }) => !hasSameSpec(object, first.object));
-    const names = listed([first, ...rivals].map(({ parent }) => `${parent?.kind} ${parent?.key}`));
-    result.set(key, rivals.length > 0 ? { ...first, doubt: unknown(`${names} give it different specs.`) } : first);
-  }
-  return result;
 }
 
 export class Follower {
@@ -328,20 +292,4 @@ export class Follower {
       this.sets.has(key) ? [] : { key, object, policy: 'sync', generation },
     );
   }
-}
-
-/** When the rounds do not end, whatever would still change is unknown, and so is whatever keeps creating more. */
-function doubtingDifferences(state: State, next: State): State {
-  const doubt = unknown('Applications and ApplicationSets keep changing or creating one another.');
-  const unsettled = (now: ByKey<Expected>, then: ByKey<Expected>): [string, Expected][] =>
-    [...now, ...then].filter(([key]) => !isDeepStrictEqual(now.get(key), then.get(key)));
-  const all = [...unsettled(state.applications, next.applications), ...unsettled(state.sets, next.sets)];
-  const keys = new Set(all.flatMap(([key, { parent }]) => [key, parent?.key]));
-  const marked = (now: ByKey<Expected>, everything = false): ByKey<Expected> =>
-    new Map([...now].map(([key, one]) => [key, everything || keys.has(key) ? { ...one, doubt } : one]));
-  return {
-    ...state,
-    applications: marked(state.applications),
-    sets: marked(state.sets, !isDeepStrictEqual(state.clusters, next.clusters)),
-  };
 }
