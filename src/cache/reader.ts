@@ -71,6 +71,11 @@ export class CacheReader implements DecisionContext {
     return this.store.plan.kindsOf(set);
   }
 
+  /** The objects of the set's kinds, whether or not it selects them. */
+  objectsOf(set: ObjectSet): CachedObject[] {
+    return this.kindsOf(set).kinds.flatMap(({ id }) => this.store.entriesOf(id));
+  }
+
   policyStatesFor(kindId: string): readonly PolicyState[] {
     return this.store.plan.policyStatesFor(kindId);
   }

@@ -123,6 +123,11 @@ export class Store {
     return kindCache?.indexer.get(kindCache.projection.kind.namespaced ? namespace : '', name);
   }
 
+  /** The objects of one kind. There are none if the kind is not watched. */
+  entriesOf(kindId: string): CachedObject[] {
+    return [...(this.indexer(kindId)?.entries() ?? [])];
+  }
+
   *entries(): Generator<CachedObject, void, void> {
     for (const [id, { indexer }] of this.kindCaches) if (id !== MENTIONS.id) yield* indexer.entries();
   }

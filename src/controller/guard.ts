@@ -137,7 +137,7 @@ export class Guard {
     store.trackBy(argocd.instanceLabels);
     if (this.needsPlan) {
       this.needsPlan = false;
-      const stored = [...(store.indexer(PROFILE.id)?.entries() ?? [])].filter(({ unreadable }) => !unreadable);
+      const stored = store.entriesOf(PROFILE.id).filter(({ unreadable }) => !unreadable);
       const { profiles, notes } = profilesFor(catalog, stored.map(objectOf));
       for (const note of notes) this.log.warn(note);
       this.profiles = profiles;

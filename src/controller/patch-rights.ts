@@ -111,7 +111,8 @@ export class PatchRights {
   private async namespacesOf(set: ObjectSet, signal: AbortSignal): Promise<readonly string[] | undefined> {
     if (set.namespaceSelector.length === 0) return this.store.options.namespaces;
     while (this.store.whyUnknown(NAMESPACE.id)?.transient && !signal.aborted) await sleep(100, signal);
-    return [...(this.store.indexer(NAMESPACE.id)?.entries() ?? [])]
+    return this.store
+      .entriesOf(NAMESPACE.id)
       .filter(({ labels }) => satisfies(labels, set.namespaceSelector))
       .map(({ name }) => name)
       .filter((name) => this.store.options.namespaces?.includes(name) ?? true)

@@ -7,7 +7,12 @@ import { valuesAt } from '../model/object.ts';
 import { ANY_OBJECT, mayGo, type Effect } from './effects.ts';
 import { boundClaimOf, FIELD_MANAGERS, finalizersOf, stringAt } from './fields.ts';
 
-const CROSSPLANE_FINALIZER = /^(finalizer\.(managedresource|apiextensions)|composite\.apiextensions)\.crossplane\.io$/;
+/** Crossplane's finalizers, each with the API category of the objects that have it. */
+export const CROSSPLANE_FINALIZERS: ReadonlyMap<string, string> = new Map([
+  ['finalizer.apiextensions.crossplane.io', 'claim'],
+  ['composite.apiextensions.crossplane.io', 'composite'],
+  ['finalizer.managedresource.crossplane.io', 'managed'],
+]);
 
 export function kindOfEffect({ cluster, key, entry }: Effect): Kind {
   if (entry) return entry.kind;
@@ -42,7 +47,7 @@ export function holdsData(effect: Effect): boolean {
   return (
     isDataKind(kindOfEffect(effect)) ||
     // Saved objects have no categories unless their CRDs were saved too.
-    (effect.entry !== undefined && finalizersOf(effect.entry).some((one) => CROSSPLANE_FINALIZER.test(one)))
+    (effect.entry !== undefined && finalizersOf(effect.entry).some((one) => CROSSPLANE_FINALIZERS.has(one)))
   );
 }
 

@@ -106,7 +106,7 @@ function deployingHere(listed: readonly ListedApplication[], store: Store, argoc
 
 /** @param settings What is known of Argo CD's settings. The Applications come from the store. */
 export function guardView(store: Store, profiles: readonly Profile[], settings: ArgoCd): ClusterView {
-  const listed = [...(store.indexer(APPLICATION.id)?.entries() ?? [])].filter(({ unreadable }) => !unreadable);
+  const listed = store.entriesOf(APPLICATION.id).filter(({ unreadable }) => !unreadable);
   const here = deployingHere(listed.map(applicationOf), store, settings);
   return new ClusterView({
     store: {

@@ -6,6 +6,7 @@ import * as z from 'zod';
 import type { CachedObject } from '../model/cached-object.ts';
 import { HEALTH, HEALTH_GENERATION, HEALTH_MESSAGE, HEALTH_SOURCE } from '../model/keys.ts';
 import { HEALTHY, progressing, type Health } from './builtin/reader.ts';
+import { parseJson } from '../model/object.ts';
 
 const statusSchema = z.enum(['Healthy', 'Progressing', 'Degraded']);
 
@@ -63,11 +64,7 @@ export function isVerdictCurrent({ annotations, generation }: CachedObject): boo
 }
 
 function parseParts(text: string): ShardVerdict[] | undefined {
-  try {
-    return z.array(partSchema).parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
+  return z.array(partSchema).safeParse(parseJson(text)).data;
 }
 
 /**

@@ -1,6 +1,6 @@
 /** What the objects that the Helm chart made say about how it was installed. */
 import * as z from 'zod';
-import type { ObjectMeta } from '../model/object.ts';
+import { parseJson, type ObjectMeta } from '../model/object.ts';
 import { RELEASE_NAME, RELEASE_NAMESPACE } from '../model/keys.ts';
 
 export interface HelmRelease {
@@ -23,21 +23,13 @@ export interface ChartRelease {
   readonly choices?: z.infer<typeof choicesSchema>;
 }
 
-function choicesIn(text = ''): ChartRelease['choices'] {
-  try {
-    return choicesSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
-
 /** Takes the metadata of the controller's Deployment, and returns undefined if the chart did not make it. */
 export function chartReleaseOf({ labels, annotations = {} }: ObjectMeta): ChartRelease | undefined {
   if (!labels?.['helm.sh/chart']) return undefined;
   const [namespace, name] = [annotations[RELEASE_NAMESPACE], annotations[RELEASE_NAME]];
   return {
     helm: namespace && name ? { namespace, name } : undefined,
-    choices: choicesIn(annotations['kinship.dev/chart']),
+    choices: choicesSchema.safeParse(parseJson(annotations['kinship.dev/chart'])).data,
   };
 }
 

@@ -98,7 +98,7 @@ export function findObject(
   const within = kind.namespaced ? namespace : '';
   const unknown = store.whyUnknown(kind.id, within);
   if (unknown) throw new Failure(unknown.message);
-  const all = [...(store.indexer(kind.id)?.entries() ?? [])];
+  const all = store.entriesOf(kind.id);
   const sameName = all.filter((entry) => entry.name === name);
   const [found, other] = sameName.filter((entry) => entry.namespace === (within ?? entry.namespace));
   const namespaceHint = listed(

@@ -165,6 +165,11 @@ export class Reader implements Clusters {
     return settings ? settingsIn(settings, undefined).labelKeys : otherwise;
   }
 
+  /** Whether the chart installed Kinship. */
+  get hasChart(): boolean {
+    return this.controllers.some(({ chart }) => chart);
+  }
+
   /** The fields of a kind that predictions read. */
   predictedFields(kind: Kind, predicts: Needs['predicts']): KindFields {
     this.profileFields ??= groupBy(

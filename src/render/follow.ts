@@ -185,11 +185,16 @@ export class Follower {
     });
   }
 
-  private declared(synced: readonly Synced[], kind: 'Application' | 'ApplicationSet'): Expected[] {
+  /** @param here Those that deploy to Argo CD's own cluster. */
+  private declared(
+    synced: readonly Synced[],
+    here: ReadonlySet<Synced>,
+    kind: 'Application' | 'ApplicationSet',
+  ): Expected[] {
     return synced.flatMap((one) =>
       declaredBy(one, kind).flatMap((manifest) => {
         const live = (kind === 'Application' ? this.applications : this.sets).get(namespacedName(manifest));
-        if (!deploysToHub(one.application, this.live) && !(live && isTrackedBy(live, one.application))) return [];
+        if (!here.has(one) && !(live && isTrackedBy(live, one.application))) return [];
         const parent = { kind: 'Application', key: namespacedName(one.application) } as const;
         return [expecting(parent, live ?? manifest, () => applied(live, manifest, one.application))];
       }),
@@ -198,6 +203,7 @@ export class Follower {
 
   private after(round: Round): State {
     const synced = this.synced(round);
+    const here = new Set(synced.filter(({ application }) => deploysToHub(application, this.live)));
     const generated = [...round.state.sets].flatMap(([key, { object: set }]) => {
       const generation = round.generations.get(key);
       const updates = ['sync', 'create-update'].includes(this.policyOf(set));
@@ -207,17 +213,16 @@ export class Follower {
         return expecting({ kind: 'ApplicationSet', key }, live ?? application, update);
       });
     });
-    const wanted = [...this.declared(synced, 'Application'), ...generated];
+    const wanted = [...this.declared(synced, here, 'Application'), ...generated];
     // An Application that has given itself a new spec keeps it, even if it no longer renders itself.
     const keys = new Set(wanted.map(({ object }) => namespacedName(object)));
     const kept = [...round.state.applications].filter(
       ([key, { parent }]) => parent?.kind === 'Application' && parent.key === key && !keys.has(key),
     );
-    const here = synced.filter(({ application }) => deploysToHub(application, this.live));
-    const clusters = clustersAfter(here, this.live.clusters, this.live.argoCdNamespace);
+    const clusters = clustersAfter([...here], this.live.clusters, this.live.argoCdNamespace);
     return {
       applications: settle(this.applications, [...wanted, ...kept.map(([, expected]) => expected)]),
-      sets: settle(this.sets, this.declared(synced, 'ApplicationSet')),
+      sets: settle(this.sets, this.declared(synced, here, 'ApplicationSet')),
       ...(clusters && { clusters }),
     };
   }

@@ -37,9 +37,9 @@ function isExecutable(path: string): boolean {
 /** The programs, and a private temporary folder for all that they read and write. */
 export class Programs {
   readonly seconds: number;
-  readonly concurrency: number;
+  readonly concurrency = availableParallelism();
   private readonly scratch = realpathSync(mkdtempSync(join(tmpdir(), 'kinship-render-')));
-  private readonly queue: PQueue;
+  private readonly queue = new PQueue({ concurrency: this.concurrency });
   private readonly stopping = new AbortController();
   private folders = 0;
 
@@ -49,8 +49,6 @@ export class Programs {
     private readonly options: ProgramOptions = {},
   ) {
     this.seconds = options.seconds ?? RENDER_LIMITS.seconds;
-    this.concurrency = availableParallelism();
-    this.queue = new PQueue({ concurrency: this.concurrency });
   }
 
   newFolder(): string {

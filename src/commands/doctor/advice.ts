@@ -18,15 +18,14 @@ function whatToAdd({ setting, fields, keys }: IgnoreSetting, configuration: Cach
 
 /** How to switch on the rule that would link the child once the operator ignores Kinship's annotations. */
 export function adviceToIgnore({ entry, operator, operatorRules, inventory }: Subject): string | undefined {
-  const { cache, store } = inventory.snapshot;
+  const { cache } = inventory.snapshot;
   const ignoring = operator?.ignoring;
   const rule = operatorRules.find(({ name }) => name === ignoring?.rule);
   if (!ignoring || !rule?.unless || cache.conditionsMet(rule) === true) return undefined;
   const { children, unless } = rule;
   if (!hasKind(children, entry.kind.id, cache) || selects(children, entry, cache) !== true) return undefined;
   const steps = cache
-    .kindsOf(unless)
-    .kinds.flatMap(({ id }) => [...(store.indexer(id)?.entries() ?? [])])
+    .objectsOf(unless)
     .filter((one) => selects(unless, one, cache) === true)
     .flatMap((one) => whatToAdd(ignoring, one));
   const unseen = `Have \`${ignoring.keys.join()}\` in the operator's \`${ignoring.setting}\`.`;

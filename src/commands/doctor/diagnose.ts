@@ -45,7 +45,7 @@ export async function diagnose(inspection: Inspection, target: ClusterChoice = {
   const { cluster } = inspection.reader;
   const reader = clusterReader(inspection);
   const inferred = await inferParents(inventory, reader, false);
-  const hasChart = inspection.reader.controllers.some(({ chart }) => chart);
+  const { hasChart } = inspection.reader;
   const subjectOf = (entry: CachedObject): Subject => new Subject(entry, inventory, inferred.get(entry), hasChart);
   const [findings, suspects]: [Finding[], Suspect[]] = [[], []];
   const [exposed, anchored]: [CachedObject[], CachedObject[]] = [[], []];

@@ -40,11 +40,8 @@ function describeSet({ spec, selector }: ObjectSet): string {
   return `${kinds}${demands.length > 0 ? `, and needs ${listed(demands)}` : ''}`;
 }
 
-function objectsOf(set: ObjectSet, cache: CacheReader): CachedObject[] {
-  return cache
-    .kindsOf(set)
-    .kinds.flatMap(({ id }) => [...(cache.store.indexer(id)?.entries() ?? [])])
-    .sort(inOrder);
+function sortedObjectsOf(set: ObjectSet, cache: CacheReader): CachedObject[] {
+  return cache.objectsOf(set).sort(inOrder);
 }
 
 /** Completes "The rule …", for a rule whose `children` has the object's kind and does not select it. */
@@ -62,7 +59,7 @@ export function whyUnselected({ children }: Rule, child: CachedObject, cache: Ca
 
 /** Of many objects, those that another condition of the policy selects are likely to be the operator. */
 function nearMisses(rule: Rule, requires: ObjectSet, cache: CacheReader): CachedObject[] {
-  const candidates = objectsOf(requires, cache).filter(({ labels }) => satisfies(labels, requires.selector));
+  const candidates = sortedObjectsOf(requires, cache).filter(({ labels }) => satisfies(labels, requires.selector));
   if (candidates.length <= MOST_OBJECTS) return candidates;
   const rules = cache.policyState(rule.policy)?.policy?.rules ?? [];
   const others = rules.flatMap((one) => [one.requires ?? [], one.unless ?? []].flat());
@@ -77,7 +74,7 @@ export function whySwitchedOff(rule: Rule, cache: CacheReader): string {
   const unserved = parents && whyUnserved(parents, cache);
   if (unserved) return `is switched off, because ${unserved}`;
   const members = (set: ObjectSet): CachedObject[] =>
-    objectsOf(set, cache).filter((entry) => selects(set, entry, cache) === true);
+    sortedObjectsOf(set, cache).filter((entry) => selects(set, entry, cache) === true);
   const shown = (entries: CachedObject[], set: ObjectSet): string =>
     listed(entries.slice(0, MOST_OBJECTS).map((entry) => nameOf(entry) + valuesOf(entry, set)));
   const { requires, unless } = rule;

@@ -147,11 +147,6 @@ export function childrenIn({ snapshot: { store, cache }, objects }: PlanResult):
   const rules = store.plan.policyStates.flatMap(({ policy }) => policy?.rules ?? []);
   const protectable = rules
     .filter(({ link }) => link === 'Protect')
-    .flatMap(({ children }) =>
-      cache
-        .kindsOf(children)
-        .kinds.flatMap(({ id }) => [...(store.indexer(id)?.entries() ?? [])])
-        .filter((entry) => satisfies(entry.labels, children.selector)),
-    );
+    .flatMap(({ children }) => cache.objectsOf(children).filter((entry) => satisfies(entry.labels, children.selector)));
   return [...[...objects.values()].map(({ decision }) => decision.child), ...protectable];
 }

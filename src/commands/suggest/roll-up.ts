@@ -41,7 +41,7 @@ export function ownerRollUps(failed: readonly FailedChild[], inventory: Inventor
     const ownerKinds = [...new Set(children.flatMap(({ owners }) => owners.map(({ kind }) => kind)))].sort();
     const where = `object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind in ${listOf(ownerKinds)})`;
     const isSelected = ({ owners }: CachedObject): boolean => owners.some(({ kind }) => ownerKinds.includes(kind));
-    const walksFrom = [...(inventory.snapshot.store.indexer(first.child.kind.id)?.entries() ?? [])].filter(isSelected);
+    const walksFrom = inventory.snapshot.store.entriesOf(first.child.kind.id).filter(isSelected);
     const draft: RuleDraft = {
       children: childrenSpec(first.child.kind.id, { where }),
       match: [{ owner: {} }],

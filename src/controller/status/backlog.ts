@@ -106,7 +106,7 @@ export class Backlog {
       expectations.includesKind(id),
     );
     const kinds = new Set([...inFlight, ...pending.map(({ kindId }) => kindId)]);
-    progress.owed = [...kinds].flatMap((id) => [...(store.indexer(id)?.entries() ?? [])].filter(isOwed));
+    progress.owed = [...kinds].flatMap((id) => store.entriesOf(id).filter(isOwed));
     progress.searches = progress.owed.length > 0 ? progress.searches + 1 : SEARCHES;
   }
 

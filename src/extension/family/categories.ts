@@ -3,12 +3,7 @@ import { stringAt } from '../../deletion/fields.ts';
 import { kindIdOf } from '../../model/kind.ts';
 import type { KubeObject } from '../../model/object.ts';
 import type { TreeResource } from './resources.ts';
-
-const BY_FINALIZER = new Map([
-  ['finalizer.apiextensions.crossplane.io', 'claim'],
-  ['composite.apiextensions.crossplane.io', 'composite'],
-  ['finalizer.managedresource.crossplane.io', 'managed'],
-]);
+import { CROSSPLANE_FINALIZERS } from '../../deletion/data.ts';
 
 function kindIn(object: KubeObject, reference: string): string | undefined {
   const [apiVersion, kind] = ['apiVersion', 'kind'].map((field) => stringAt(object, ['spec', reference, field]));
@@ -24,7 +19,8 @@ export function categoriesOf(resources: readonly TreeResource[], byShape: boolea
   const categories = new Map<string, string>();
   for (const { kindId, live } of resources) {
     if (!live || !kindId.includes('.')) continue;
-    const [category] = live.metadata.finalizers?.flatMap((finalizer) => BY_FINALIZER.get(finalizer) ?? []) ?? [];
+    const [category] =
+      live.metadata.finalizers?.flatMap((finalizer) => CROSSPLANE_FINALIZERS.get(finalizer) ?? []) ?? [];
     const [claim, composite] = [kindIn(live, 'claimRef'), kindIn(live, 'resourceRef')];
     if (category) categories.set(kindId, category);
     if (category === 'claim' && composite) categories.set(composite, 'composite');

@@ -6,6 +6,7 @@ import type { KubeObject } from '../../model/object.ts';
 import { isOlder, keyOfRef, type ApplicationObject, type ResourceNode, type ResourceTree } from '../family/given.ts';
 import { refersToAnchor } from '../family/resources.ts';
 import { get, type Answer } from './answers.ts';
+import { compareText } from '../../model/text.ts';
 
 /** Each one costs Argo CD a request to Kubernetes. A mark that depends on one of the rest is unknown. */
 export const MOST_READS = 100;
@@ -31,7 +32,7 @@ export function unlistedIn({ status }: ApplicationObject, { nodes = [] }: Resour
   };
   return nodes
     .filter((node) => node.uid && (isHook.get(keyOf(keyOfRef(node))) ?? matters(node)))
-    .sort((a, b) => rankOf(b) - rankOf(a) || (keyOf(keyOfRef(a)) < keyOf(keyOfRef(b)) ? -1 : 1));
+    .sort((a, b) => rankOf(b) - rankOf(a) || compareText(keyOf(keyOfRef(a)), keyOf(keyOfRef(b))));
 }
 
 /** Argo CD can leave an object in `managed-resources` as it was until its next comparison. */

@@ -34,9 +34,17 @@ export function hasOption(key: string, option: string, object?: string): string 
   return `${metadataValue('annotations', key, object)}${first}.matches(${quote(`(^|,)\\s*${option}\\s*(,|$)`)})`;
 }
 
+function hasGuards(object: string): string {
+  return allOf(['Prune=false', 'Delete=false'].map((guard) => hasOption(SYNC_OPTIONS, guard, object)));
+}
+
+function isKept(object: string): string {
+  return hasOption(RESOURCE_POLICY, 'keep', object);
+}
+
 const ID = metadataValue('annotations', TRACKING_ID);
-export const HAS_GUARDS = allOf([hasOption(SYNC_OPTIONS, 'Prune=false'), hasOption(SYNC_OPTIONS, 'Delete=false')]);
-export const IS_KEPT = hasOption(RESOURCE_POLICY, 'keep');
+export const HAS_GUARDS = hasGuards('object');
+export const IS_KEPT = isKept('object');
 const IS_HOOK = `(${quote(HOOK)} in ${ANNOTATIONS} ? ${metadataValue('annotations', HOOK)} != 'Skip' : !(${metadataValue('annotations', HELM_HOOK)} in ['', 'crd-install']))`;
 /** `keep` stops only the deletion with the Application, so it is enough only for an object that no sync prunes. */
 const GUARDED = anyOf([HAS_GUARDS, allOf([IS_KEPT, anyOf([IS_HOOK, `!${anyOf([LABELLED, namesItself(ID)])}`])])]);
@@ -50,8 +58,8 @@ const WAS_LEFT_UNPROTECTED = allOf([
   "request.operation == 'UPDATE'",
   `!(${quote(TRACKING_ID)} in ${ANNOTATIONS})`,
   'size(oldObject.metadata.?ownerReferences.orValue([])) == 0',
-  `!${allOf(['Prune=false', 'Delete=false'].map((guard) => hasOption(SYNC_OPTIONS, guard, 'oldObject')))}`,
-  `!${allOf([hasOption(RESOURCE_POLICY, 'keep', 'oldObject'), anyOf([HOOK, HELM_HOOK].map((key) => `${metadataValue('annotations', key, 'oldObject')} != ''`))])}`,
+  `!${hasGuards('oldObject')}`,
+  `!${allOf([isKept('oldObject'), anyOf([HOOK, HELM_HOOK].map((key) => `${metadataValue('annotations', key, 'oldObject')} != ''`))])}`,
   anyInstanceLabel((key) => `${key} in ${OLD_LABELS}`),
 ]);
 

@@ -2,7 +2,15 @@ import { Command, Option } from 'commander';
 import { generateGuard, GUARD_ACTIONS, type GuardOptions } from '../../../generate/guard.ts';
 import { withClusterFlags } from '../../options.ts';
 import { outputFlag } from '../../render/output.ts';
-import { catalogFrom, clusterKinds, groupList, printGenerated, serviceAccount, type GeneratorFlags } from './shared.ts';
+import {
+  catalogFrom,
+  clusterKinds,
+  groupList,
+  offlineFlag,
+  printGenerated,
+  serviceAccount,
+  type GeneratorFlags,
+} from './shared.ts';
 
 async function run(flags: GeneratorFlags & GuardOptions): Promise<void> {
   printGenerated(generateGuard(await catalogFrom(await clusterKinds(flags), flags), flags), 'guard', flags);
@@ -14,7 +22,7 @@ export function guardCommand(): Command {
     .addOption(new Option('--action <action>', 'Warn refuses nothing').choices(GUARD_ACTIONS).default('Deny'))
     .option('--service-account <namespace/name>', "the controller's (default: kinship-system/kinship)", serviceAccount)
     .option('--api-groups <groups>', 'API groups of operators that are not installed yet', groupList)
-    .addOption(new Option('--offline', 'ask no cluster for its kinds').conflicts(['kubeconfig', 'context']))
+    .addOption(offlineFlag())
     .addOption(outputFlag(['yaml', 'json']))
     .addHelpText('after', '\nExample:\n  kinship generate guard | kubectl apply -f -')
     .action(run);

@@ -44,11 +44,15 @@ export function groupList(text: string, earlier: readonly string[] = []): string
   return [...new Set([...earlier, ...groups])];
 }
 
+export function offlineFlag(): Option {
+  return new Option('--offline', 'ask no cluster for its kinds').conflicts(['kubeconfig', 'context']);
+}
+
 export function withGeneratorFlags(command: Command): Command {
   return command
     .option('--category-groups <groups>', "API groups that hold the kinds of a policy's categories", groupList)
     .option('--crds <path>', 'a file or folder with the CRDs of kinds that no cluster serves yet', repeatable)
-    .addOption(new Option('--offline', 'ask no cluster for its kinds').conflicts(['kubeconfig', 'context']))
+    .addOption(offlineFlag())
     .addOption(outputFlag(['yaml', 'json']));
 }
 

@@ -58,10 +58,7 @@ export function admissionRisks(
   const uncovered = exposed.filter((entry) => !admission.anchors(asCreated(entry, inventory)));
   if (uncovered.length === 0) return [];
   const kinds = new Set(uncovered.map(({ kind }) => kind.id));
-  const remedy = admissionRemedy(
-    admission,
-    reader.controllers.some(({ chart }) => chart),
-  );
+  const remedy = admissionRemedy(admission, reader.hasChart);
   return [
     {
       object: objectName({ kind: CONFIG_MAP, namespace: reader.installation.namespace, name: SETTINGS_NAME }),

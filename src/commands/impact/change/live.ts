@@ -26,15 +26,17 @@ export interface LiveOptions {
 
 const PARAMETERS = 'argocd-cmd-params-cm';
 
+/** That ConfigMap, if it exists, or the refusal to read it. */
+type ParameterMap = KubeObject | undefined | ApiError;
+
 /** Whether Argo CD is known to manage objects of the kind in its own namespace only. */
-async function isConfined(hub: Cluster, kind: Kind, namespace: string): Promise<boolean> {
-  const parameters = await findOne(hub, { kind: CONFIG_MAP, namespace, name: PARAMETERS });
+function isConfined(kind: Kind, parameters: ParameterMap): boolean {
   const key = kind === APPLICATION ? 'application.namespaces' : 'applicationsetcontroller.namespaces';
   return !(parameters instanceof ApiError) && !textsAt(parameters, 'data', key).some((value) => value.trim());
 }
 
 /** No answer is possible without them: whatever was left out would seem untouched. */
-async function listAll(hub: Cluster, kind: Kind, namespace: string): Promise<KubeObject[]> {
+async function listAll(hub: Cluster, kind: Kind, namespace: string, parameters: ParameterMap): Promise<KubeObject[]> {
   const keep = (object: KubeObject): KubeObject => ({
     ...object,
     metadata: { ...object.metadata, managedFields: undefined },
@@ -44,7 +46,7 @@ async function listAll(hub: Cluster, kind: Kind, namespace: string): Promise<Kub
   if (everywhere.code !== 403) throw everywhere;
   const found = await collect(hub, { kind, namespace }, keep);
   if (found instanceof ApiError) throw found;
-  if (await isConfined(hub, kind, namespace)) return found;
+  if (isConfined(kind, parameters)) return found;
   throw new Failure(
     `you may list ${kind.plural} only in namespace ${namespace}, and Argo CD may have others. Get the right to list them everywhere or, if it has none, to read ConfigMap ${PARAMETERS}`,
   );
@@ -67,12 +69,10 @@ function controllerContainers(deployment: KubeObject): unknown[] | undefined {
 async function readSetController(
   hub: Cluster,
   namespace: string,
+  parameters: ParameterMap,
 ): Promise<Pick<Live, 'applicationSetController' | 'newGitFileGlobbing'>> {
   const kind = BUILTIN_KINDS.find('Deployment.apps');
-  const [parameters, deployments = []] = await Promise.all([
-    findOne(hub, { kind: CONFIG_MAP, namespace, name: PARAMETERS }),
-    kind && collect(hub, { kind, namespace }, controllerContainers),
-  ]);
+  const deployments = kind ? await collect(hub, { kind, namespace }, controllerContainers) : [];
   const containers = deployments instanceof ApiError ? [] : deployments.flat();
   const line = [...textsAt(containers, 'command'), ...textsAt(containers, 'args')].join(' ');
   const setting = (flag: string): string | undefined => {
@@ -114,11 +114,12 @@ async function capabilitiesOf(cluster: Cluster, kubeVersion?: string): Promise<C
 export async function readLive(clusters: Clusters, options: LiveOptions): Promise<Live> {
   const hub = clusters.hub instanceof SavedCluster ? clusters.hub.withOneCopyEach() : clusters.hub;
   const { namespace, settings = {} } = await readArgoCd(hub, options.argocdNamespace);
+  const parameters = await findOne(hub, { kind: CONFIG_MAP, namespace, name: PARAMETERS });
   const [applications, applicationSets, secrets, setController, capabilities, atHub] = await Promise.all([
-    listAll(hub, APPLICATION, namespace),
-    listAll(hub, APPLICATION_SET, namespace),
+    listAll(hub, APPLICATION, namespace, parameters),
+    listAll(hub, APPLICATION_SET, namespace, parameters),
     readClusterSecrets(hub, namespace),
-    readSetController(hub, namespace),
+    readSetController(hub, namespace, parameters),
     capabilitiesOf(clusters.cluster, options.kubeVersion),
     isSameCluster(clusters.cluster, clusters.hub) ? undefined : capabilitiesOf(hub),
   ]);
